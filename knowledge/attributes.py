@@ -1,0 +1,103 @@
+"""What a tree asks about, what it concludes, and the conditions on its branches."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from knowledge.numerals import write_number
+from knowledge.text import Vocabulary, listing
+
+ANYTHING_ELSE = "anything else"
+
+
+@dataclass(frozen=True)
+class Attribute:
+    """A choice among `values`, or a number that lay within `span` in the table."""
+
+    name: str
+    values: tuple[str, ...] = ()
+    span: tuple[float, float] | None = None
+    question: str = ""
+    help: str = ""
+    unit: str = ""
+    labels: Mapping[str, str] = field(default_factory=dict)
+    cost: float = 1.0
+
+    @property
+    def is_number(self) -> bool:
+        return self.span is not None
+
+    @property
+    def is_open(self) -> bool:
+        """Whether "anything else" stands for every value that the table does not name."""
+        return self.values[-1:] == (ANYTHING_ELSE,)
+
+    @property
+    def prompt(self) -> str:
+        """The question as it is put to a person."""
+        return self.question or f"{self.name.rstrip('?')}?"
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary(self.values, self.labels.items())
+
+    def label(self, value: str) -> str:
+        return self.labels.get(value, value)
+
+    def measure(self, number: float) -> str:
+        """Write a number with its unit."""
+        return f"{write_number(number)} {self.unit}".rstrip()
+
+
+class Outcome(NamedTuple):
+    """A possible conclusion. `importance` is the cost of missing it."""
+
+    name: str
+    advice: str = ""
+    importance: float = 1.0
+
+
+class OneOf(NamedTuple):
+    """The condition that a choice has one of these values."""
+
+    values: tuple[str, ...]
+
+    def holds(self, value: str | float) -> bool:
+        return value in self.values
+
+    def describe(self, attribute: Attribute, most: int | None = None) -> str:
+        """Write the condition as a branch's label."""
+        return listing([attribute.label(value) for value in self.values], "or", most)
+
+
+class Interval(NamedTuple):
+    """The condition `low <= number < high`. Either end may be infinite."""
+
+    low: float
+    high: float
+
+    def holds(self, value: str | float) -> bool:
+        return not isinstance(value, str) and self.low <= value < self.high
+
+    def describe(self, attribute: Attribute, most: int | None = None) -> str:
+        """Write the condition as a branch's label."""
+        if self.low == -math.inf:
+            return f"under {attribute.measure(self.high)}"
+        if self.high == math.inf:
+            return f"{attribute.measure(self.low)} or more"
+        return f"{write_number(self.low)} to under {attribute.measure(self.high)}"
+
+
+Condition = OneOf | Interval
+
+
+def both(first: Condition | None, second: Condition) -> Condition:
+    """Return the one condition that two tests of the same attribute amount to."""
+    if isinstance(first, Interval) and isinstance(second, Interval):
+        return Interval(max(first.low, second.low), min(first.high, second.high))
+    if isinstance(first, OneOf) and isinstance(second, OneOf):
+        allowed = set(first.values)
+        return OneOf(tuple(value for value in second.values if value in allowed))
+    return second

@@ -1,0 +1,116 @@
+"""Reads and writes files so that a failure names the file and leaves the old one whole."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from knowledge import limits
+from knowledge.errors import InputError
+
+PathLike = str | os.PathLike[str]
+
+# What editors and spreadsheets save today. Rarer code pages only win wrong guesses on short files.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1251", "gb18030", "big5hkscs", "cp932", "cp949"),
+)
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Put the file's name on any bad input or system error that comes up inside."""
+    try:
+        yield
+    except InputError as error:
+        if str(error).startswith(f"{path}"):
+            raise
+        raise InputError(f"{path}: {error}") from None
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror or error}.") from None
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    with naming(path):
+        limits.enforce("bytes", path.stat().st_size, limit)
+        if not path.is_file():
+            raise InputError("This is not a file.")
+        return path.read_bytes()
+
+
+def encoding_of(data: bytes) -> str:
+    import chardet
+
+    found = chardet.detect(
+        data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False
+    )
+    return found["encoding"] or "utf-8"
+
+
+def decode(data: bytes, encoding: str | None = None) -> str:
+    """Turn a file's bytes into text."""
+    encoding = encoding or encoding_of(data)
+    try:
+        return data.decode(encoding).removeprefix("\ufeff")
+    except LookupError:
+        raise InputError(f"There is no encoding '{encoding}'. Try utf-8 or cp1252.") from None
+    except UnicodeError:
+        raise InputError(f"This is not {encoding} text. Save it as UTF-8.") from None
+
+
+def read_text(path: Path) -> str:
+    """Read a profile, a script or an answer file, with every line end as a line feed."""
+    with naming(path):
+        text = decode(read_bytes(path, limits.TEXT_BYTES))
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Open a file whose content takes the place of `path` only once it is complete."""
+    with naming(path):
+        real = path.resolve()
+        if real.exists() and not (real.is_file() and os.access(real, os.W_OK)):
+            raise InputError("This is not a file that can be written. Choose another name.")
+        if not real.parent.is_dir():
+            raise InputError("Its folder does not exist.")
+        draft = real.with_name(f".{real.name[:100]}.{os.urandom(4).hex()}.tmp")
+        try:
+            with draft.open("xb") as file:
+                if real.exists():
+                    draft.chmod(real.stat().st_mode)
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(real)
+        finally:
+            if draft.exists():
+                draft.unlink()
+
+
+def write_bytes(path: Path, data: bytes) -> None:
+    with replacing(path) as file:
+        file.write(data)
+
+
+def update(path: Path, revise: Callable[[], bytes]) -> None:
+    """Replace a file by a revision of itself. A lock keeps two programs from crossing."""
+    from filelock import FileLock, Timeout
+
+    with naming(path):
+        real = path.resolve()
+        if not real.parent.is_dir():
+            raise InputError("Its folder does not exist.")
+        try:
+            with FileLock(real.with_name(f".{real.name}.lock"), timeout=20):
+                write_bytes(path, revise())
+        except Timeout:
+            raise InputError("Another program is writing to it. Try again.") from None
+
+
+def same_file(first: Path, second: Path) -> bool:
+    try:
+        return first.samefile(second)
+    except OSError:
+        return False

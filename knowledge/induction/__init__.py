@@ -1,0 +1,1 @@
+"""Makes a tree from a table: count -> score -> choose -> grow -> prune -> assemble."""

@@ -1,0 +1,121 @@
+"""Sends the cases at each fork down its branches."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from knowledge.arrays import Floats, Ints, first_best, ranges, run_starts
+from knowledge.induction.batch import Batch
+from knowledge.induction.choosing import Choice
+from knowledge.induction.draft import Branches
+from knowledge.tables.table import ANY, MISSING, Table
+
+# Less of a case than this follows the largest branch alone, or gaps would multiply without end.
+_SLIVER = 0.05
+
+
+class _Forks(NamedTuple):
+    """The branches of a batch's nodes, numbered across the batch."""
+
+    first: Ints
+    widths: Ints
+    owner: Ints  # by branch: its node
+
+
+def divide(table: Table, batch: Batch, choice: Choice, next_id: int) -> tuple[Batch, Branches]:
+    """Return the batch of children, numbered from `next_id`, and their conditions."""
+    is_fork = choice.attribute >= 0
+    batch, attribute = batch.with_nodes(is_fork), choice.attribute[is_fork]
+    node, code, branch = choice.routes
+    node = (np.cumsum(is_fork) - 1)[node]
+    starts = np.flatnonzero(run_starts(node))
+    widths = np.maximum.reduceat(branch, starts) + 1
+    forks = _Forks(np.cumsum(widths) - widths, widths, np.repeat(np.arange(len(batch)), widths))
+    branch = forks.first[node] + branch
+    is_number = np.array([each.is_number for each in table.attributes])[attribute]
+
+    # A choice looks its code up in a row of `lookup`. So does a number, as 0 or 1 for its side.
+    sizes = np.where(is_number, 2, np.array([len(each) for each in table.levels])[attribute]) - ANY
+    rows = np.cumsum(sizes) - sizes - ANY
+    lookup = np.full(sizes.sum(), -1)
+    slots = np.where(is_number[node], branch - forks.first[node], code)
+    lookup[(rows[node] + slots)[code >= 0]] = branch[code >= 0]
+    cells = table.codes.ravel().take((attribute * len(table)).take(batch.node) + batch.case)
+    if is_number.any():
+        last_left = np.where(is_number, code[starts], np.iinfo(cells.dtype).max).astype(cells.dtype)
+        ceiling = np.where(is_number, 0, last_left).astype(cells.dtype)
+        cells = np.minimum(cells, ceiling.take(batch.node)) + (cells > last_left.take(batch.node))
+    child = lookup.take(rows.take(batch.node) + cells)
+    case, share = batch.case, batch.share
+    if cells.min() < 0:
+        case, child, share = _share_out(table, batch, forks, cells, child)
+
+    asked = batch.asked[forks.owner]
+    asked[np.arange(len(asked)), attribute[forks.owner]] = True
+    idle = np.where(choice.is_idle[is_fork], batch.idle + 1, 0)[forks.owner]
+    ids = next_id + np.arange(len(forks.owner))
+    high = np.full(len(ids), np.inf)
+    for number in np.unique(attribute[is_number]).tolist():
+        mine, levels = np.flatnonzero(attribute == number), table.levels[number]
+        below, above = levels[code[starts[mine]]], levels[code[starts[mine] + 1]]
+        high[forks.first[mine]] = round_between(below, above)
+    listed = ~is_number[node]
+    value_node, value_code = _spell_out_any(table, attribute, node[listed], code[listed], branch[listed])
+    branches = Branches(batch.ids[forks.owner], high, next_id + value_node, value_code)
+    return Batch(case, child, share, ids, asked, idle, batch.depth + 1), branches
+
+
+def round_between(below: Floats, above: Floats) -> Floats:
+    """Return the roundest t with `below < t <= above`, and of those the nearest to the middle.
+
+    It is `above` only if nothing between the two can be written with as few decimals as they.
+    """
+    thresholds, left = above.copy(), np.arange(len(above))
+    size = np.log10(max(np.abs(below).max(), np.abs(above).max()))
+    for decimals in range(-min(int(size) + 1, 22), 23):
+        low, high = below[left], above[left]
+        with np.errstate(over="ignore", invalid="ignore"):
+            middle = np.round(low / 2 + high / 2, decimals)
+            is_exact = (np.round(low, decimals) == low) & (np.round(high, decimals) == high)
+        is_inside = (low < middle) & (middle < high)
+        thresholds[left[is_inside]] = middle[is_inside]
+        left = left[~(is_inside | (is_exact & (decimals >= 0)))]
+        if not left.size:
+            break
+    return thresholds + 0.0
+
+
+def _share_out(
+    table: Table, batch: Batch, forks: _Forks, cells: Ints, child: Ints
+) -> tuple[Ints, Ints, Floats]:
+    """`*` goes down every branch equally, and a missing value in step with the other cases."""
+    share = np.ones(len(child)) if batch.share is None else batch.share
+    weight = share if table.weights is None else share * table.weights.take(batch.case)
+    is_known, is_any = cells >= 0, cells == ANY
+    anywhere = np.bincount(batch.node[is_any], weight[is_any], len(batch)) / forks.widths
+    known = np.bincount(child[is_known], weight[is_known], len(forks.owner)) + anywhere[forks.owner]
+    fractions = known / np.add.reduceat(known, forks.first)[forks.owner]
+    is_sliver = (cells == MISSING) & (share < _SLIVER)
+    child = np.where(is_sliver, first_best(fractions, forks.first, 1e-9)[batch.node], child)
+
+    whole, shared = np.flatnonzero(child >= 0), np.flatnonzero(child < 0)
+    node = batch.node[shared]
+    branch, owner = ranges(forks.first[node], forks.widths[node])
+    part = np.where(is_any[shared][owner], 1 / forks.widths[node][owner], fractions[branch])
+    return (
+        np.append(batch.case[whole], batch.case[shared][owner]),
+        np.append(child[whole], branch),
+        np.append(share[whole], np.maximum(share[shared][owner] * part, 1e-250)),
+    )
+
+
+def _spell_out_any(
+    table: Table, attribute: Ints, node: Ints, code: Ints, branch: Ints
+) -> tuple[Ints, Ints]:
+    """Give the branch of the `*` rows all the values that no row at its fork names."""
+    branches, codes = [branch[code != ANY]], [code[code != ANY]]
+    for entry in np.flatnonzero(code == ANY).tolist():
+        named = code[entry : np.searchsorted(node, node[entry], "right")]
+        codes.append(np.setdiff1d(np.arange(len(table.levels[attribute[node[entry]]])), named))
+        branches.append(np.full(len(codes[-1]), branch[entry]))
+    return np.concatenate(branches), np.concatenate(codes)

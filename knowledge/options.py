@@ -1,0 +1,49 @@
+"""How a table is read and trained on. Profiles and the command line give the same options."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from knowledge.errors import InputError
+from knowledge.text import listing
+
+METHODS = ("auto", "id3", "brief")
+DECIMAL_MARKS = ("point", "comma")
+
+
+@dataclass(frozen=True)
+class Options:
+    """None means "not given". docs/tables.md describes each option."""
+
+    target: str | None = None
+    names: tuple[str, ...] | None = None
+    header: bool | None = None
+    ignore: tuple[str, ...] | None = None
+    keep: tuple[str, ...] | None = None
+    weight: str | None = None
+    sheet: str | None = None
+    encoding: str | None = None
+    decimal: str | None = None
+    missing: tuple[str, ...] | None = None
+    wildcard: tuple[str, ...] | None = None
+    literal: tuple[str, ...] | None = None
+    method: str | None = None
+    max_depth: int | None = None
+    brevity: float | None = None
+
+    def __post_init__(self) -> None:
+        for name, allowed in (("method", METHODS), ("decimal", DECIMAL_MARKS)):
+            if getattr(self, name) not in (None, *allowed):
+                raise InputError(f"{name} must be {listing(allowed, 'or')}.")
+        if not (0 <= (self.brevity or 0) <= 1000 and (self.max_depth or 0) >= 0):
+            raise InputError("max_depth must be 0 or more, and brevity from 0 to 1,000.")
+        for name in ("names", "ignore", "keep", "missing", "wildcard", "literal"):
+            if (words := getattr(self, name)) is not None:
+                words = words.split(",") if isinstance(words, str) else words
+                object.__setattr__(self, name, tuple(word.strip() for word in words))
+
+    def given(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if value is not None}
+
+    def overridden(self, **changes: Any) -> "Options":
+        """Return these options with each change that is not None."""
+        return replace(self, **Options(**changes).given())

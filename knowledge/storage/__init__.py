@@ -1,0 +1,48 @@
+"""Saves and loads trees as pickles. Loading runs no code from the file."""
+
+import pickle
+import re
+from pathlib import Path
+
+from knowledge import limits
+from knowledge.errors import InputError
+from knowledge.files import PathLike, naming, read_bytes, write_bytes
+from knowledge.storage import native
+from knowledge.storage.unpickler import unpickle
+from knowledge.tree import Tree
+
+# How pickles begin: protocols 2 to 5, and in 0 and 1 a dict, a list, a callable or a lone leaf.
+_PICKLE_START = re.compile(
+    rb"\x80[\x02-\x05]|\([dl](p\d+\r?\n|[SVI(.])|[}\]]q"
+    rb"|c[\w.]+\r?\n[\w.]+\r?\n(\(|p\d|q[\0\1])|[SV].*\r?\np\d+\r?\n\.\Z"
+)
+
+
+def is_pickle(path: Path) -> bool:
+    """Whether a file is a pickle. The book names its pickles .txt, so the content decides."""
+    with naming(path), path.open("rb") as file:
+        return bool(_PICKLE_START.match(file.read(500)))
+
+
+def save(tree: Tree, path: PathLike) -> None:
+    """Write a tree as a pickle of built-in types."""
+    data = pickle.dumps(native.to_plain(tree), protocol=4)
+    with naming(Path(path)):
+        limits.enforce("bytes", len(data), limits.PICKLE_BYTES)
+        unpickle(data)  # What is saved must load, so a tree over the limits is refused now.
+    write_bytes(Path(path), data)
+
+
+def load(path: PathLike) -> Tree:
+    """Read one of our saved trees, or the nested dicts of *Machine Learning in Action*."""
+    path = Path(path)
+    with naming(path):
+        data = read_bytes(path, limits.PICKLE_BYTES)
+        if not _PICKLE_START.match(data[:500]):
+            raise InputError("This is not a saved tree. If it is a table, use train.")
+        plain = unpickle(data)
+        if native.is_ours(plain):
+            return native.from_plain(plain)
+        from knowledge.storage import book
+
+        return book.from_dicts(plain, title=path.stem)

@@ -1,0 +1,115 @@
+"""Settles whether a column is a choice or a number, and codes its cells."""
+
+import re
+from collections import defaultdict
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from knowledge.arrays import Flags, Ints, narrow_type
+from knowledge.attributes import ANYTHING_ELSE, Attribute
+from knowledge.errors import InputError
+from knowledge.numerals import write_number
+from knowledge.tables.table import ANY, MISSING, SMALL_TABLE
+from knowledge.tables.values import Values
+from knowledge.text import listing, value_key
+
+_MANY_NUMBERS = 10  # More different numbers than this are never codes among words.
+_UNCLEAR_MARKS = {"-", "any", "n/a"}
+
+
+class Coded(NamedTuple):
+    """A cell's code is its value's index among the sorted `levels`, or MISSING or ANY."""
+
+    attribute: Attribute
+    levels: NDArray[Any]
+    codes: Ints
+
+
+def code_attribute(values: Values, declared: str | None, notes: list[str]) -> Coded:
+    if declared == "number" or (declared is None and _is_number(values)):
+        return code_number(values, notes)
+    if len(values.codes) <= SMALL_TABLE:
+        _refuse_unclear_marks(values)
+    return code_choice(values, notes)
+
+
+def code_number(values: Values, notes: list[str]) -> Coded:
+    levels = values.distinct_numbers
+    if not len(levels):
+        raise InputError(f"The column {values.name} holds no numbers.")
+    if (strays := values.is_word | values.is_any).any():
+        notes.append(f"{values.cell(strays)} is not a number; it and its like are missing.")
+    by_text = np.where(np.isnan(values.numbers), MISSING, np.searchsorted(levels, values.numbers))
+    span = (float(levels[0]), float(levels[-1]))
+    attribute = Attribute(values.name, span=span, unit=values.unit)
+    return Coded(attribute, levels, by_text.astype(narrow_type(len(levels))).take(values.codes))
+
+
+def code_choice(values: Values, notes: list[str]) -> Coded:
+    """Give the spellings of a value one code, and show the commonest of them."""
+    are_codes = bool(len(values.distinct_numbers)) and not values.is_word.any()
+    is_value = values.is_value & ~values.is_not_a_number if are_codes else values.is_value
+    spellings: defaultdict[str, defaultdict[str, int]] = defaultdict(lambda: defaultdict(int))
+    keys = {}
+    for index in np.flatnonzero(is_value).tolist():
+        text, number = values.texts[index], float(values.numbers[index])
+        is_whole = are_codes and number.is_integer() and not re.match(r"0\d|.{16}", text)
+        keys[index] = write_number(number) if is_whole else value_key(text)
+        spellings[keys[index]][text] += int(values.tallies[index])
+    shown = {key: max(sorted(times), key=times.__getitem__) for key, times in spellings.items()}
+    if merged := [listing([*times], "=") for times in spellings.values() if len(times) > 1]:
+        notes.append(f"Merged spellings in {values.name}: {listing(merged, most=3)}.")
+    if (marks := is_value & values.flag({"na", "n/a", "nan", "null"} - values.literal)).any():
+        mark = next(values.chosen(marks))
+        notes.append(f"{mark} is a value of {values.name}; --missing {mark} makes it unknown.")
+    if values.is_any.any():
+        shown[ANYTHING_ELSE] = shown.pop(ANYTHING_ELSE, ANYTHING_ELSE).lower()
+    order = {key: code for code, key in enumerate(sorted(shown))}
+    by_text = np.where(values.is_any, ANY, MISSING).astype(narrow_type(len(order)))
+    by_text[list(keys)] = [order[key] for key in keys.values()]
+    levels = np.array([shown[key] for key in order], dtype=object)
+    return Coded(Attribute(values.name, tuple(shown.values())), levels, by_text.take(values.codes))
+
+
+def _is_number(values: Values) -> bool:
+    numbers = values.distinct_numbers
+    are_digits = len(numbers) <= 5 and np.isin(numbers, range(10)).all()
+    if len(numbers) <= 2 or are_digits or _are_padded_codes(values):
+        return False
+    strays = values.is_word | values.is_any
+    if not strays.any():
+        return True
+    stray_cells = values.tallies[strays].sum()
+    share = stray_cells / values.tallies[values.is_value | strays].sum()
+    is_lone_slip = share < 0.05 or (stray_cells == 1 and len(numbers) > 3)
+    is_too_many = len(numbers) > max(_MANY_NUMBERS, strays.sum())
+    if is_too_many or (is_lone_slip and not values.is_any.any()):
+        raise stray_word(values, strays)
+    return False
+
+
+def stray_word(values: Values, strays: Flags) -> InputError:
+    return InputError(
+        f"{values.cell(strays)} is not a number, as the rest of its column is. Correct it, or "
+        'give --missing with that word. For a choice, set type = "choice" in the profile.'
+    )
+
+
+def _are_padded_codes(values: Values) -> bool:
+    """Whether the numerals are labels, as 007 and 042 are. Padding to two digits proves nothing."""
+    return any(re.fullmatch(r"0\d\d+", text) for text in values.chosen(values.is_value, 200))
+
+
+def _refuse_unclear_marks(values: Values) -> None:
+    marks = _UNCLEAR_MARKS - values.literal
+    if any(text.startswith("+") for text in values.chosen(values.is_value)):
+        marks -= {"-"}  # a test's result
+    unclear = values.flag(marks) & values.is_value
+    if unclear.any() and values.is_word.any():
+        mark = values.texts[values.codes[unclear[values.codes].argmax()]]
+        raise InputError(
+            f"{values.cell(unclear)} may mean any value, an unknown one, or itself. Write * or ? "
+            f"there, or give --wildcard {mark}, --missing {mark} or --literal {mark}."
+        )

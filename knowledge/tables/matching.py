@@ -1,0 +1,85 @@
+"""Reads further cases with the types of attributes that are already known."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from knowledge.answers import spelled_value
+from knowledge.arrays import Flags, Ints, narrow_type
+from knowledge.attributes import ANYTHING_ELSE, Attribute
+from knowledge.errors import InputError, suggestion
+from knowledge.options import Options
+from knowledge.profile import profile_path, read_profile
+from knowledge.tables.layout import Sheet
+from knowledge.tables.sheets import read_sheet
+from knowledge.tables.table import MISSING, Cases
+from knowledge.tables.values import Values
+from knowledge.text import Vocabulary, counted, listing
+
+
+class Matched(NamedTuple):
+    """A column's codes, and which of its texts were neither a known value nor missing."""
+
+    levels: NDArray[Any]
+    codes: Ints
+    is_unseen: Flags
+
+
+def open_cases(path: Path, names: Sequence[str], **options: Any) -> tuple[Sheet, Options]:
+    """Open a table whose header should hold these names, and spell them so."""
+    settled = read_profile(profile_path(path)).options.overridden(**options)
+    known = Vocabulary(names)
+    sheet = read_sheet(path, settled, known)
+    return replace(sheet, names=[known.get(name) or name for name in sheet.names]), settled
+
+
+def require_columns(sheet: Sheet, names: Sequence[str]) -> None:
+    if absent := [name for name in names if name not in sheet.index]:
+        hint = suggestion(absent[0], [name for name in sheet.names if name not in names])
+        remedy = hint if sheet.has_header else " Add a header, or give --names."
+        raise InputError(f"There is no column named {listing(absent, 'or', 5)}.{remedy}")
+
+
+def match_column(values: Values, attribute: Attribute) -> Matched:
+    if attribute.is_number:
+        levels, is_unseen = values.distinct_numbers, values.is_word
+        if values.unit and attribute.unit and values.unit != attribute.unit:
+            raise InputError(f"{values.name} is in {values.unit} here, not in {attribute.unit}.")
+        found = np.searchsorted(levels, values.numbers)
+        by_text = np.where(np.isnan(values.numbers), MISSING, found)
+    else:
+        levels = np.array(attribute.values, dtype=object)
+        code_of: dict[str | None, int] = {value: code for code, value in enumerate(attribute.values)}
+        by_text = np.full(len(values.texts), MISSING)
+        for index in np.flatnonzero(values.tallies).tolist():
+            text = values.texts[index]
+            value = attribute.vocabulary.get(text)
+            if value is None and values.is_value[index] and not values.is_not_a_number[index]:
+                value = spelled_value(attribute, text) or (ANYTHING_ELSE if attribute.is_open else None)
+            by_text[index] = code_of.get(value, MISSING)
+        is_unseen = values.is_value & ~values.is_not_a_number & (by_text == MISSING)
+    codes = by_text.astype(narrow_type(len(levels))).take(values.codes)
+    return Matched(levels, codes, is_unseen)
+
+
+def match_cases(
+    sheet: Sheet, rows: Ints | slice, attributes: tuple[Attribute, ...], options: Options
+) -> tuple[Cases, list[str]]:
+    """Return the rows as answers, and a note for each column that has unseen values."""
+    require_columns(sheet, [attribute.name for attribute in attributes])
+    columns, notes = [], []
+    for attribute in attributes:
+        values = Values(sheet, attribute.name, rows, options)
+        columns.append(match_column(values, attribute))
+        if unseen := int(values.tallies[columns[-1].is_unseen].sum()):
+            notes.append(
+                f"{counted(unseen, 'unseen value')} of {attribute.name} taken as unknown. "
+                f"{values.cell(columns[-1].is_unseen)} is the first."
+            )
+    codes = [column.codes for column in columns]
+    stacked = np.stack(codes) if codes else np.zeros((0, len(sheet.numbers[rows])), np.int8)
+    return Cases(attributes, tuple(column.levels for column in columns), stacked), notes

@@ -1,0 +1,105 @@
+"""A table of cases, typed and coded."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from knowledge.answers import Answer
+from knowledge.arrays import Flags, Floats, Ints
+from knowledge.attributes import Attribute, Condition, OneOf, Outcome
+from knowledge.options import Options
+from knowledge.text import counted
+
+MISSING = -1
+ANY = -2  # a `*` cell
+SMALL_TABLE = 100  # Up to this many cases, a table is taken for an expert's own.
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Cases:
+    """Answers in bulk. Case i has the value `levels[a][codes[a, i]]` of attribute a."""
+
+    attributes: tuple[Attribute, ...]
+    levels: tuple[NDArray[Any], ...]
+    codes: Ints
+
+    def __len__(self) -> int:
+        return int(self.codes.shape[1])
+
+    @cached_property
+    def position(self) -> dict[str, int]:
+        return {attribute.name: index for index, attribute in enumerate(self.attributes)}
+
+    def answers(self, case: int) -> dict[str, Answer]:
+        """Return a case as a consultation's answers. Missing and `*` cells are unknown."""
+        cells = zip(self.attributes, self.levels, self.codes[:, case].tolist(), strict=True)
+        return {each.name: levels.item(code) if code >= 0 else None for each, levels, code in cells}
+
+    def meeting(self, name: str, condition: Condition) -> Flags:
+        """Flag the cases whose value meets a condition. `*` meets them all."""
+        levels = self.levels[self.position[name]]
+        if isinstance(condition, OneOf):
+            allowed = set(condition.values)
+            holds = np.array([value in allowed for value in levels], dtype=bool)
+        else:
+            holds = (levels >= condition.low) & (levels < condition.high)
+        return np.append(holds, [True, False])[self.codes[self.position[name]]]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Table(Cases):
+    """Cases with their outcomes. Levels are sorted, so that row order cannot sway a tree."""
+
+    target: str
+    outcomes: tuple[Outcome, ...]  # the commonest first
+    outcome_codes: Ints
+    weights: Floats | None  # None if every row is one case
+    rows: Ints  # each case's row number: in the table's file or, negated, among the taught cases
+    path: Path
+    options: Options
+    title: str = ""
+    left_out: Mapping[str, str] = field(default_factory=dict)  # a column's name, and why
+    notes: tuple[str, ...] = ()
+    untaught: Table | None = None  # the table as its file has it, if cases were taught
+
+    def __repr__(self) -> str:
+        return f"<Table {self.path.name!r}: {counted(self.cases, 'case')}>"
+
+    @property
+    def cases(self) -> float:
+        return float(len(self) if self.weights is None else self.weights.sum())
+
+    @cached_property
+    def least_weight(self) -> float:
+        """The weight of one case: 1, unless some row weighs less."""
+        return 1.0 if self.weights is None else min(1.0, float(self.weights.min()))
+
+    @cached_property
+    def has_wildcards(self) -> bool:
+        opened = [index for index, each in enumerate(self.attributes) if each.is_open]
+        return bool((self.codes[opened] == ANY).any())
+
+    @property
+    def outcome_counts(self) -> Floats:
+        counts = np.bincount(self.outcome_codes, self.weights, len(self.outcomes))
+        return counts.astype(np.float64)
+
+    def take(self, cases: Ints | Flags) -> Table:
+        return replace(
+            self,
+            codes=np.ascontiguousarray(self.codes[:, cases]),
+            outcome_codes=self.outcome_codes[cases],
+            weights=None if self.weights is None else self.weights[cases],
+            rows=self.rows[cases],
+        )
+
+    def row_name(self, case: int) -> str:
+        row = int(self.rows[case])
+        return str(row) if row > 0 else f"taught {-row}"

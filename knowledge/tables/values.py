@@ -1,0 +1,147 @@
+"""Reads what a column's different texts mean: numbers, words, `*`, or nothing."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from knowledge.arrays import Flags, Floats, Ints
+from knowledge.errors import InputError
+from knowledge.numerals import readings, write_number
+from knowledge.options import Options
+from knowledge.tables.layout import Sheet
+from knowledge.tables.shapes import MISSING_MARKS, NOT_A_NUMBER, is_quantity, without_unit
+from knowledge.text import clip, fold, tidy
+
+_PLAIN_NUMBERS = re.compile(r"(?:-?\d{1,15}+(?:\.\d++)?+(?:e-\d\d?)?+\n)*+", re.ASCII)
+_CLEARLY_DECIMAL = re.compile(r"\.(?!\d{3}\n)|\d{4}\.|\b0\.")
+
+
+class Values:
+    """A column's cells in the rows that are cases. Each array has an entry for each text."""
+
+    def __init__(self, sheet: Sheet, name: str, rows: Ints | slice, options: Options) -> None:
+        self.name, self.sheet, self.options, self._rows = name, sheet, options, rows
+        texts, self.codes = sheet.columns[sheet.index[name]].take(rows)
+        self.tallies = np.bincount(self.codes, minlength=len(texts))
+        self.texts = [tidy(text) for text in texts]
+
+    def flag(self, marks: frozenset[str] | set[str]) -> Flags:
+        """Flag the texts that are among some marks, in any letter case."""
+        flags = np.zeros(len(self.texts), bool)
+        candidates = self.tallies > 0
+        if not any(mark[-1:].isdigit() for mark in marks):  # This spares a million numerals.
+            candidates &= ~self._ends_in_digit
+        for index in np.flatnonzero(candidates).tolist():
+            flags[index] = fold(self.texts[index]) in marks
+        return flags
+
+    @cached_property
+    def _ends_in_digit(self) -> Flags:
+        return np.array([text[-1:].isdigit() for text in self.texts], dtype=bool)
+
+    @cached_property
+    def literal(self) -> set[str]:
+        return set(map(fold, self.options.literal or ()))
+
+    @cached_property
+    def is_missing(self) -> Flags:
+        return self.flag({*MISSING_MARKS, *map(fold, self.options.missing or ())} - self.literal)
+
+    @cached_property
+    def is_any(self) -> Flags:
+        return self.flag({"*", *map(fold, self.options.wildcard or ())} - self.literal)
+
+    @cached_property
+    def is_value(self) -> Flags:
+        """The texts that occur, and are neither missing nor `*`."""
+        return (self.tallies > 0) & ~self.is_missing & ~self.is_any
+
+    @cached_property
+    def is_not_a_number(self) -> Flags:
+        return self.is_value & self.flag(NOT_A_NUMBER - self.literal)
+
+    @cached_property
+    def is_word(self) -> Flags:
+        """The values that could not stand in a column of numbers."""
+        return self.is_value & ~self.is_not_a_number & np.isnan(self.numbers)
+
+    @cached_property
+    def distinct_numbers(self) -> Floats:
+        return np.unique(self.numbers[~np.isnan(self.numbers)])
+
+    @property
+    def numbers(self) -> Floats:
+        """The number that each text spells, or NaN."""
+        return self._quantities[0]
+
+    @property
+    def unit(self) -> str:
+        return self._quantities[1]
+
+    def chosen(self, flags: Flags, most: int | None = None) -> Iterator[str]:
+        return (self.texts[index] for index in np.flatnonzero(flags)[:most].tolist())
+
+    def cell(self, flags: Flags) -> str:
+        """Name the first cell whose text is flagged, as "Row 4, age: 'old'"."""
+        position = int(flags[self.codes].argmax())
+        row = self.sheet.numbers[self._rows][position]
+        return f"Row {row}, {self.name}: '{clip(self.texts[self.codes[position]])}'"
+
+    @cached_property
+    def _quantities(self) -> tuple[Floats, str]:
+        numbers = np.full(len(self.texts), np.nan)
+        wanted = self.is_value & ~self.is_not_a_number
+        texts = list(self.chosen(wanted))
+        joined = "\n".join([*texts, ""])
+        is_clear = "." not in joined or _CLEARLY_DECIMAL.search(joined)
+        if self.options.decimal != "comma" and is_clear and _PLAIN_NUMBERS.fullmatch(joined):
+            numbers[wanted] = np.array(texts, dtype=np.float64)
+            return numbers, ""
+        if len(texts) > 200 and not any(map(is_quantity, texts[:: len(texts) // 100])):
+            return numbers, ""
+        parts = [without_unit(text) for text in texts]
+        pairs = [readings(numeral) for numeral, _ in parts]
+        unit = _shared_unit([u for (_, u), p in zip(parts, pairs, strict=True) if p != (None, None)])
+        pairs = [p if u in ("", unit) else (None, None) for (_, u), p in zip(parts, pairs, strict=True)]
+        side = self._decimal_side(pairs, np.flatnonzero(wanted))
+        numbers[wanted] = [pair[side] if pair[side] is not None else pair[1 - side] for pair in pairs]
+        return numbers, unit
+
+    def _decimal_side(self, pairs: list[tuple[float | None, float | None]], at: Ints) -> int:
+        """Return 0 if 1.234 is a little over one, and 1 if it is over a thousand."""
+        if self.options.decimal:
+            return int(self.options.decimal == "comma")
+        doubtful = [i for i, (a, b) in enumerate(pairs) if a is not None and b not in (None, a)]
+        if not doubtful or sum(pair != (None, None) for pair in pairs) <= len(pairs) / 2:
+            return 0
+        sides = _clear_sides(pairs)
+        if len(sides) != 1:
+            sides = self._sides_in_other_columns()
+        if len(sides) == 1:
+            return sides.pop()
+        text = self.texts[at[doubtful[0]]]
+        if self.sheet.separator == "," or (self.sheet.separator != ";" and "," not in text):
+            return 0
+        either = " or ".join(write_number(number or 0) for number in pairs[doubtful[0]])
+        cell = self.cell(np.arange(len(self.texts)) == at[doubtful[0]])
+        raise InputError(f"{cell} could be {either}. Give --decimal point or --decimal comma.")
+
+    def _sides_in_other_columns(self) -> set[int]:
+        samples = (column.texts[:50] for column in self.sheet.columns[:100])
+        return _clear_sides([readings(text) for texts in samples for text in texts])
+
+
+def _clear_sides(pairs: list[tuple[float | None, float | None]]) -> set[int]:
+    """Return the decimal marks that some text can only be read with."""
+    return {pair.index(None) ^ 1 for pair in pairs if pair.count(None) == 1}
+
+
+def _shared_unit(units: list[str]) -> str:
+    """Return the unit that the numbers carry. In 2, 3, 4, 5more there is none."""
+    [(unit, times)] = Counter(filter(None, units)).most_common(1) or [("", 0)]
+    return unit if times >= 0.8 * len(units) or not unit[:1].isalpha() else ""
