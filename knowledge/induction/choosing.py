@@ -1,7 +1,7 @@
 """Chooses each node's split. This is where `id3` and `brief` differ while a tree grows."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Sequence
+from concurrent.futures import Executor
 from typing import NamedTuple
 
 import numpy as np
@@ -13,17 +13,24 @@ from knowledge.induction.counting import Counter
 from knowledge.induction.draft import Census
 from knowledge.induction.splits import Routes, Splits
 from knowledge.tables.table import Table
-import os
-P=lambda k,d: float(os.environ.get(k,d))
 
-LEAST_BRANCH = P("LEAST",1)  # cases on either side of a `brief` split
-ORDERS_TRIED = int(P("ORD",3))  # outcomes whose shares are used to order the values for grouping
-QUESTION_BITS = P("QB",0.05)  # per case: what a split must gain to be worth a new question
-LARGE_NODE = 200  # From this many cases on, a gain that chance could give is a reason to stop.
-PATIENCE = 3  # Such splits are still tried this often in a row where no outcome dominates.
-DOMINANT = 0.8
+ORDERS_TRIED = 2  # the outcomes whose shares are used to order the values for grouping
+RETEST_BITS = 2  # taken off a test of an attribute that is known, lest free splits chase noise
+# These three only save time, by not growing what pruning would remove.
+LARGE_NODE = 200  # From this many cases on, a gain that chance could give is a reason to stop,
+DOMINANT = 0.8  # at once if an outcome has this share,
+PATIENCE = 3  # and otherwise after this many such splits in a row.
 
-Mapper = Callable[[Callable[[list[int]], Splits], list[list[int]]], Iterator[Splits]]
+_WORTH_THREADS = 200_000  # cells
+
+
+class Settings(NamedTuple):
+    is_brief: bool
+    usable: list[int]  # the attributes that may be asked
+    importance: Floats  # by outcome
+    costs: Floats  # by attribute
+    max_depth: int | None = None
+    red_flags: Sequence[tuple[int, int]] = ()  # (attribute, code)
 
 
 class Choice(NamedTuple):
@@ -34,39 +41,36 @@ class Choice(NamedTuple):
     is_idle: Flags
 
 
-@dataclass(frozen=True)
 class Chooser:
-    table: Table
-    counter: Counter
-    usable: list[int]
-    is_brief: bool
-    map: Mapper = map
+    def __init__(self, table: Table, settings: Settings, pool: Executor | None = None) -> None:
+        self.table, self.settings, self.pool = table, settings, pool
+        self.counter = Counter(table, settings.importance)
 
     def choose(self, batch: Batch, census: Census) -> Choice:
-        blocks, found = self.candidates(batch, census)
-        shape = (len(self.table.attributes), len(batch))
-        gain, options = np.full(shape, -np.inf), np.zeros(shape)
-        for block, each in zip(blocks, found, strict=True):
-            gain[block] = each.gain.reshape(len(block), -1)
-            options[block] = each.options.reshape(len(block), -1)
-        score = self._brief_score(gain - options, batch, census) if self.is_brief else gain
-        # Among equals, the leftmost column wins.
-        best = np.argmax(score >= score.max(axis=0) - _tolerance(census), axis=0)
-        nodes = np.arange(len(batch))
-        goes_on = np.isfinite(score[best, nodes])
-        is_idle = np.zeros(len(batch), bool)
-        if self.is_brief:
-            is_idle = self._is_chance((gain - options).max(axis=0), census)
+        blocks = list(self.counter.blocks(self.settings.usable, batch))
+        found = self._splits(blocks, batch, census)
+        score = _scores(blocks, found, (len(self.table.attributes), len(batch)))
+        is_idle = goes_on = np.ones(len(batch), bool)
+        if self.settings.is_brief:
+            is_idle = self._is_chance(score.max(axis=0), census)
             is_dominated = census.errors <= (1 - DOMINANT) * census.weight
-            goes_on &= ~(is_idle & (is_dominated | (batch.idle >= PATIENCE)))
-        attribute = np.where(goes_on, best, -1)
+            goes_on = ~(is_idle & (is_dominated | (batch.idle >= PATIENCE)))
+            score = self._per_question(score, batch.asked.T)
+        top = score.max(axis=0)
+        leftmost_best = np.argmax(score >= top - _tolerance(census), axis=0)
+        attribute = np.where(goes_on & np.isfinite(top), leftmost_best, -1)
         return Choice(attribute, _routes_of(attribute, blocks, found), is_idle)
 
-    def candidates(self, batch: Batch, census: Census) -> tuple[list[list[int]], list[Splits]]:
-        """Return blocks of attributes, and each block's best splits."""
+    def gains(self, batch: Batch, census: Census) -> Floats:
+        """Return each attribute's score at each node, before questions are priced."""
+        blocks = list(self.counter.blocks(self.settings.usable, batch))
+        found = self._splits(blocks, batch, census)
+        return _scores(blocks, found, (len(self.table.attributes), len(batch)))
+
+    def _splits(self, blocks: list[list[int]], batch: Batch, census: Census) -> list[Splits]:
         weights, tolerance = batch.weights(self.table), _tolerance(census)
-        least = LEAST_BRANCH * self.table.least_weight if self.is_brief else 0
-        leaders = census.leaders(ORDERS_TRIED) if self.is_brief else None
+        least = self.table.least_weight if self.settings.is_brief else 0
+        leaders = census.leaders(ORDERS_TRIED) if self.settings.is_brief else None
 
         def split(block: list[int]) -> Splits:
             counts, segments = self.counter.count(block, batch, weights), len(block) * len(batch)
@@ -74,28 +78,49 @@ class Chooser:
                 return splits.no_splits(segments)
             if self.table.attributes[block[0]].is_number:
                 return splits.by_threshold(counts, segments, least, tolerance)
-            if leaders is None:
-                found = splits.by_value(counts, segments)
-                found.gain[batch.asked[:, block].T.ravel()] = -np.inf
-                return found
-            return splits.by_groups(counts, segments, np.tile(leaders, len(block)), least, tolerance)
+            if leaders is not None:
+                return splits.by_groups(counts, np.tile(leaders, len(block)), least, tolerance)
+            found = splits.by_value(counts, segments)
+            found.gain[batch.asked[:, block].T.ravel()] = -np.inf  # `*` rows could split again.
+            return found
 
-        blocks = list(self.counter.blocks(self.usable, batch))
-        return blocks, list((self.map if len(batch.case) > 20_000 else map)(split, blocks))
+        if self.pool and len(batch.case) * len(self.settings.usable) > _WORTH_THREADS:
+            return list(self.pool.map(split, blocks))
+        return list(map(split, blocks))
 
-    def _brief_score(self, gain: Floats, batch: Batch, census: Census) -> Floats:
-        costs = np.array([attribute.cost for attribute in self.table.attributes])
-        return gain - QUESTION_BITS * (costs[:, None] * ~batch.asked.T) * census.bits
+    def _per_question(self, score: Floats, asked: Flags) -> Floats:
+        """Favour the attributes that are known: at cost 1, a new one must gain twice as much."""
+        score = score - RETEST_BITS * asked
+        divisor = 1 + self.settings.costs[:, None] * ~asked
+        return np.where(score > 0, score / divisor, score)
 
-    def _is_chance(self, gain: Floats, census: Census) -> Flags:
-        """Whether a large node's best gain is within what the best of many useless splits gets."""
-        chance = np.log2(len(self.usable) * 20) + census.outcomes - 1
-        return (census.weight >= LARGE_NODE) & (gain < chance)
+    def _is_chance(self, score: Floats, census: Census) -> Flags:
+        """Whether a large node's best score is within what the best useless attribute gets."""
+        chance = np.log2(20 * len(self.settings.usable)) + census.outcomes - 1
+        return (census.weight >= LARGE_NODE) & (score < chance)
+
+
+def one_value_apart(table: Table, batch: Batch, attribute: int, code: int) -> Choice | None:
+    """Return the split of a single node into one value and the others, if it has both."""
+    present = np.unique(table.codes[attribute, batch.case]).astype(np.intp)
+    present = present[present >= 0]
+    if code not in present or len(present) < 2:
+        return None
+    routes = Routes(np.zeros_like(present), present, (present != code).astype(np.intp))
+    return Choice(np.array([attribute]), routes, np.zeros(1, bool))
 
 
 def _tolerance(census: Census) -> float:
     """Gains this close are equal. Running sums span the batch, so their rounding grows with it."""
     return 1e-11 * float(census.weight.sum())
+
+
+def _scores(blocks: list[list[int]], found: list[Splits], shape: tuple[int, int]) -> Floats:
+    """Return, by attribute and node, the gain less the bits that it takes to name the split."""
+    score = np.full(shape, -np.inf)
+    for block, each in zip(blocks, found, strict=True):
+        score[block] = (each.gain - each.options).reshape(len(block), -1)
+    return score
 
 
 def _routes_of(attribute: Ints, blocks: list[list[int]], found: list[Splits]) -> Routes:

@@ -108,6 +108,7 @@ class Draft:
     depth: Ints
     attribute: Ints  # -1 for a leaf
     is_new_question: Flags
+    is_fixed: Flags  # the forks that ask for red flags, which are never pruned
     census: Census
 
     @cached_property
@@ -122,3 +123,37 @@ class Draft:
             above = self.branches.parent[level]
             remains[level] = remains[above] & keeps[above]
         return remains
+
+
+class Ledger:
+    """Collects a draft, batch by batch."""
+
+    def __init__(self) -> None:
+        none = np.zeros(0, np.intp)
+        self.nodes = 0
+        self._branches = [Branches(np.array([-1]), np.array([np.inf]), none, none)]
+        self._forks: list[tuple[Ints, Ints, Flags, bool]] = []
+        self._counts: list[tuple[Ints, Ints, Floats]] = []
+        self._depths: list[Ints] = []
+
+    def add_nodes(self, census: Census, depth: int) -> None:
+        self._importance = census.importance
+        self._counts.append((census.node + self.nodes, census.outcome, census.count))
+        self._depths.append(np.full(len(census.starts), depth))
+        self.nodes += len(census.starts)
+
+    def add_forks(
+        self, nodes: Ints, attribute: Ints, is_new: Flags, is_fixed: bool, branches: Branches
+    ) -> None:
+        self._forks.append((nodes, attribute, is_new, is_fixed))
+        self._branches.append(branches)
+
+    def draft(self) -> Draft:
+        attribute = np.full(self.nodes, -1)
+        is_new, is_fixed = np.zeros((2, self.nodes), bool)
+        for nodes, *columns in self._forks:
+            attribute[nodes], is_new[nodes], is_fixed[nodes] = columns
+        node, outcome, count = map(np.concatenate, zip(*self._counts, strict=True))
+        census = Census(node, outcome, count, self._importance)
+        branches = Branches(*map(np.concatenate, zip(*self._branches, strict=True)))
+        return Draft(branches, np.concatenate(self._depths), attribute, is_new, is_fixed, census)

@@ -1,22 +1,19 @@
 """The one grower: count the cases, stop or choose a split, divide them, and go on below."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
 
 import numpy as np
 
 from knowledge import limits
-from knowledge.arrays import Flags, Floats, Ints
+from knowledge.arrays import Flags
 from knowledge.errors import InputError
 from knowledge.induction.batch import Batch
-from knowledge.induction.choosing import Choice, Chooser
-from knowledge.induction.counting import Counter
+from knowledge.induction.choosing import Choice, Chooser, Settings, one_value_apart
 from knowledge.induction.dividing import divide
-from knowledge.induction.draft import Branches, Census, Draft
+from knowledge.induction.draft import Census, Draft, Ledger
 from knowledge.induction.overlaps import settle_overlaps
-from knowledge.induction.splits import Routes
 from knowledge.tables.table import Table
 
 Progress = Callable[[float], None]
@@ -26,114 +23,83 @@ _BATCH_SEGMENTS = 4_000_000
 _WILDCARD_NODES = 200_000
 
 
-class Settings(NamedTuple):
-    is_brief: bool
-    usable: list[int]  # the attributes that may be asked
-    importance: Floats
-    max_depth: int | None = None
-    first_splits: Sequence[tuple[int, int]] = ()  # (attribute, code): that value, or any other
-
-
 def grow(table: Table, settings: Settings, progress: Progress) -> Draft:
-    none = np.zeros(0, np.intp)
-    branches = [Branches(np.array([-1]), np.array([np.inf]), none, none)]
-    depths, forks, censuses = [np.zeros(1, np.intp)], [], []
-    stack = [_counted(table, Batch.root(table), settings)]
-    censuses.append(stack[0][1])
-    nodes = 1
+    grower = _Grower(table, settings)
+    stack = grower.ask_red_flags()
+    all_bits = sum(census.bits.sum() for _, census in stack) or 1
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
-        counter = Counter(table, settings.importance)
-        chooser = Chooser(table, counter, settings.usable, settings.is_brief, pool.map)
+        chooser = Chooser(table, settings, pool)
         while stack:
-            progress(1 - sum(census.bits.sum() for _, census in stack) / (censuses[0].bits[0] or 1))
+            progress(1 - sum(census.bits.sum() for _, census in stack) / all_bits)
             batch, census = stack.pop()
-            goes_on = _goes_on(table, batch, census, settings)
-            if not goes_on.any():
-                continue
-            if half := _half(table, batch, goes_on):
-                stack += [(batch.with_nodes(part), census.with_nodes(part)) for part in half]
-                continue
-            batch, census = batch.with_nodes(goes_on), census.with_nodes(goes_on)
-            choice = chooser.choose(batch, census)
-            if batch.depth < len(settings.first_splits):
-                choice = _forced(table, batch, *settings.first_splits[batch.depth])
-            if not (split := np.flatnonzero(choice.attribute >= 0)).size:
-                continue
-            attribute = choice.attribute[split]
-            forks.append((batch.ids[split], attribute, ~batch.asked[split, attribute]))
-            children, conditions = divide(table, batch, choice, nodes)
-            stack.append(_counted(table, children, settings))
-            branches.append(conditions)
-            depths.append(np.full(len(children), children.depth))
-            censuses.append(stack[-1][1])
-            nodes += len(children)
-            _enforce_limits(table, nodes, children.depth)
-    return _joined(branches, np.concatenate(depths), forks, censuses)
+            goes_on = grower.goes_on(batch, census)
+            if halves := grower.halves(batch, goes_on):
+                stack += [(batch.with_nodes(half), census.with_nodes(half)) for half in halves]
+            elif goes_on.any():
+                batch, census = batch.with_nodes(goes_on), census.with_nodes(goes_on)
+                choice = chooser.choose(batch, census)
+                if (choice.attribute >= 0).any():
+                    stack.append(grower.split(batch, choice))
+    return grower.ledger.draft()
 
 
-def _counted(table: Table, batch: Batch, settings: Settings) -> tuple[Batch, Census]:
-    if table.has_wildcards:
-        batch = settle_overlaps(table, batch)
-    outcome = table.outcome_codes.take(batch.case)
-    return batch, Census.of(batch.node, outcome, batch.weights(table), settings.importance)
+class _Grower:
+    def __init__(self, table: Table, settings: Settings) -> None:
+        self.table, self.settings, self.ledger = table, settings, Ledger()
 
+    def ask_red_flags(self) -> list[tuple[Batch, Census]]:
+        """Begin the tree with a fork for each red flag, and return the nodes that are left."""
+        batch, census = self._counted(Batch.root(self.table))
+        flagged = []
+        for attribute, code in self.settings.red_flags[: self.settings.max_depth]:
+            if choice := one_value_apart(self.table, batch, attribute, code):
+                batch, census = self.split(batch, choice, is_fixed=True)
+                is_flag = np.array([True, False])
+                flagged.append((batch.with_nodes(is_flag), census.with_nodes(is_flag)))
+                batch, census = batch.with_nodes(~is_flag), census.with_nodes(~is_flag)
+        return [*flagged, (batch, census)]
 
-def _goes_on(table: Table, batch: Batch, census: Census, settings: Settings) -> Flags:
-    """A node is finished when it has one outcome, but for parts of cases with missing values."""
-    if batch.depth == settings.max_depth or not settings.usable:
-        return np.zeros(len(batch), bool)
-    if table.has_wildcards:
-        return census.outcomes > 1
-    strays = census.cases - np.maximum.reduceat(census.count, census.starts)
-    return strays > 0.5 * table.least_weight
+    def goes_on(self, batch: Batch, census: Census) -> Flags:
+        """A node is finished when it has one outcome, but for parts of cases with missing values."""
+        if batch.depth == self.settings.max_depth or not self.settings.usable:
+            return np.zeros(len(batch), bool)
+        if self.table.has_wildcards:
+            return census.outcomes > 1
+        strays = census.cases - np.maximum.reduceat(census.count, census.starts)
+        return strays > 0.5 * self.table.least_weight
 
+    def halves(self, batch: Batch, goes_on: Flags) -> tuple[Flags, Flags] | None:
+        """Return the two halves of a batch that is too large."""
+        nodes, attributes = int(goes_on.sum()), self.table.attributes
+        widest = max(len(attributes), *(len(each.values) for each in attributes))
+        if nodes < 2 or (len(batch.case) <= _BATCH_PAIRS and nodes * widest <= _BATCH_SEGMENTS):
+            return None
+        first = goes_on & (np.cumsum(goes_on) <= nodes // 2)
+        return goes_on & ~first, first
 
-def _half(table: Table, batch: Batch, goes_on: Flags) -> tuple[Flags, Flags] | None:
-    """Return the two halves of a batch that is too large."""
-    nodes = int(goes_on.sum())
-    widest = max(len(table.attributes), *(len(each.values) for each in table.attributes))
-    if nodes < 2 or (len(batch.case) <= _BATCH_PAIRS and nodes * widest <= _BATCH_SEGMENTS):
-        return None
-    first = goes_on & (np.cumsum(goes_on) <= nodes // 2)
-    return goes_on & ~first, first
+    def split(self, batch: Batch, choice: Choice, is_fixed: bool = False) -> tuple[Batch, Census]:
+        forks = np.flatnonzero(choice.attribute >= 0)
+        attribute = choice.attribute[forks]
+        children, branches = divide(self.table, batch, choice, self.ledger.nodes)
+        is_new = ~batch.asked[forks, attribute]
+        self.ledger.add_forks(batch.ids[forks], attribute, is_new, is_fixed, branches)
+        return self._counted(children)
 
-
-def _forced(table: Table, batch: Batch, attribute: int, code: int) -> Choice:
-    """Split the batch's last node, where the cases without the earlier values are, on one value."""
-    last = len(batch) - 1
-    present = np.unique(table.codes[attribute, batch.case[batch.node == last]])
-    present = present[present >= 0].astype(np.intp)
-    chosen = np.full(len(batch), -1)
-    chosen[last] = attribute
-    routes = Routes(np.full(len(present), last), present, (present != code).astype(np.intp))
-    return Choice(chosen, routes, np.zeros(len(batch), bool))
-
-
-def _enforce_limits(table: Table, nodes: int, depth: int) -> None:
-    if table.has_wildcards and nodes > _WILDCARD_NODES:
-        raise InputError(
-            f"{table.path}: Its * rows overlap in too many ways for one tree. "
-            "Name more of their cells, or give --max-depth."
-        )
-    if nodes > limits.NODES or depth > limits.DEPTH:
-        raise InputError(
-            f"{table.path}: The tree would pass {limits.NODES:,} nodes or {limits.DEPTH:,} levels. "
-            "Give --method brief or --max-depth."
-        )
-
-
-def _joined(
-    branches: list[Branches], depth: Ints, forks: list[tuple[Ints, Ints, Flags]], censuses: list[Census]
-) -> Draft:
-    attribute, is_new = np.full(len(depth), -1), np.zeros(len(depth), bool)
-    for ids, asked, new in forks:
-        attribute[ids], is_new[ids] = asked, new
-    offsets = np.cumsum([0, *(len(each.parent) for each in branches[:-1])])
-    census = Census(
-        np.concatenate([each.node + offset for each, offset in zip(censuses, offsets, strict=True)]),
-        np.concatenate([each.outcome for each in censuses]),
-        np.concatenate([each.count for each in censuses]),
-        censuses[0].importance,
-    )
-    joined = Branches(*map(np.concatenate, zip(*branches, strict=True)))
-    return Draft(joined, depth, attribute, is_new, census)
+    def _counted(self, batch: Batch) -> tuple[Batch, Census]:
+        table = self.table
+        if table.has_wildcards:
+            batch = settle_overlaps(table, batch)
+        outcome = table.outcome_codes.take(batch.case)
+        census = Census.of(batch.node, outcome, batch.weights(table), self.settings.importance)
+        self.ledger.add_nodes(census, batch.depth)
+        if table.has_wildcards and self.ledger.nodes > _WILDCARD_NODES:
+            raise InputError(
+                f"{table.path}: Its * rows overlap in too many ways for one tree. "
+                "Name more of their cells, or give --max-depth."
+            )
+        if self.ledger.nodes > limits.NODES or batch.depth > limits.DEPTH:
+            raise InputError(
+                f"{table.path}: The tree would pass {limits.NODES:,} nodes or "
+                f"{limits.DEPTH:,} levels. Give --method brief or --max-depth."
+            )
+        return batch, census

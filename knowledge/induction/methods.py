@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from knowledge.errors import InputError
+from knowledge.options import Options
 from knowledge.tables.table import SMALL_TABLE, Table
 from knowledge.text import percent
 
@@ -18,9 +19,10 @@ class Method(NamedTuple):
     reason: str
 
 
-def settle_method(table: Table, wanted: str | None = None) -> Method:
+def settle_method(table: Table, options: Options | None = None) -> Method:
     """Return the method that was asked for, or the one that suits the table as its file has it."""
-    wanted = wanted or table.options.method or "auto"
+    options = options or table.options
+    wanted = options.method or "auto"
     if wanted == "brief" and table.has_wildcards:
         raise InputError(f"{table.path}: A table with * cells is a set of rules. Use --method id3.")
     if wanted != "auto":
@@ -28,6 +30,8 @@ def settle_method(table: Table, wanted: str | None = None) -> Method:
     table = table.untaught or table
     if table.has_wildcards:
         return Method("id3", "the table has * cells")
+    if options.brevity is not None:
+        return Method("brief", "brevity is set")
     if table.cases <= SMALL_TABLE:
         return Method("id3", "the table is small")
     counts = table.outcome_counts

@@ -1,50 +1,53 @@
 """Prunes a `brief` tree for errors, size and questions."""
 
+import math
+
 import numpy as np
 
 from knowledge.arrays import Flags, Floats
 from knowledge.induction.draft import Draft
-from knowledge.induction.choosing import P
 
-_CONFIDENCE, _DEVIATIONS = 0.25, 0.6745  # C4.5's default, and its normal deviate
+# All prices are in errors.
+CONFIDENCE, DEVIATIONS = 0.15, 1.036  # the one-sided limit on a leaf's errors, and its z
+LEAF_PRICE = 0.4
+QUESTION_PRICE = 0.04  # for each case that is asked, times the square root of the error rate
+CLEAN, NOISY = 0.01, 0.25  # error rates: below one, pruning fades; above the other, it levels off
 
 
-def prune(draft: Draft, costs: Floats, brevity: float, protected: int) -> Flags:
-    """Flag the forks that are worth keeping. The first `protected` levels always are."""
+def prune(draft: Draft, costs: Floats, brevity: float) -> Flags:
+    """Flag the forks that are worth keeping.
+
+    A first pass measures the table's own error rate. The prices scale with it, so that a table
+    that can be learned without errors loses nothing.
+    """
     census = draft.census
-    pessimism = _pessimism(census.weight, census.errors)
-    as_leaf = census.errors + pessimism
-    free = np.zeros(len(as_leaf))
-    keeps = _cheapest(draft, as_leaf + P("L0",0.4), free, protected)
-    noise = _at_leaves(draft, keeps, census.errors) / census.weight[0]
-    scale = min(noise / P("NS",0.3), 1)
+    doubt = _pessimism(census.weight, census.errors) + LEAF_PRICE
+    keeps = _cheapest(draft, census.errors + doubt, np.zeros(len(doubt)))
+    noise = census.errors[draft.reachable(keeps) & ~keeps].sum() / census.weight[0]
+    # Past its default of 1, brevity is a wish to pay with errors, even on a clean table.
+    rate = min(max(noise, CLEAN if brevity > 1 else 0), NOISY)
+    price = brevity * QUESTION_PRICE * math.sqrt(rate)
     questions = np.where(draft.is_new_question, costs[draft.attribute] * census.cases, 0)
-    doubt = min(noise / P("NL",0.02), 1)
-    leaf = census.errors + doubt * (pessimism + P("LEAF",0.4))
-    return _cheapest(draft, leaf, brevity * P("PRICE",0.03) * scale**P("POW",1) * questions, protected)
+    return _cheapest(draft, census.errors + min(noise / CLEAN, 1) * doubt, price * questions)
 
 
-def _cheapest(draft: Draft, as_leaf: Floats, as_fork: Floats, protected: int) -> Flags:
+def _cheapest(draft: Draft, as_leaf: Floats, as_fork: Floats) -> Flags:
     """From the bottom up, keep each fork that costs less with its subtrees than as a leaf."""
-    parent = draft.branches.parent
-    keeps, below = np.zeros(len(parent), bool), as_fork.copy()
+    keeps, below = np.zeros(len(as_leaf), bool), as_fork.copy()
     for level in [*reversed(draft.levels), np.zeros(1, np.intp)]:
-        is_better = (below[level] < as_leaf[level] - 1e-9) | (draft.depth[level] < protected)
+        is_better = (below[level] < as_leaf[level] - 1e-6) | draft.is_fixed[level]
         keeps[level] = (draft.attribute[level] >= 0) & is_better
         if level[0]:
-            np.add.at(below, parent[level], np.where(keeps[level], below[level], as_leaf[level]))
+            cost = np.where(keeps[level], below[level], as_leaf[level])
+            np.add.at(below, draft.branches.parent[level], cost)
     return keeps
-
-
-def _at_leaves(draft: Draft, keeps: Flags, amounts: Floats) -> float:
-    return float(amounts[draft.reachable(keeps) & ~keeps].sum())
 
 
 def _pessimism(cases: Floats, errors: Floats) -> Floats:
     """Return the errors to expect beyond those seen: the upper limit of a confidence interval."""
-    none_seen = cases * (1 - _CONFIDENCE ** (1 / cases))
+    none_seen = cases * (1 - CONFIDENCE ** (1 / cases))
     seen = np.maximum(errors, 1)
-    rate, z = np.minimum((seen + 0.5) / cases, 1), _DEVIATIONS
+    rate, z = np.minimum((seen + 0.5) / cases, 1), DEVIATIONS
     spread = z * np.sqrt(rate * (1 - rate) / cases + (z / (2 * cases)) ** 2)
     limit = (rate + z * z / (2 * cases) + spread) / (1 + z * z / cases)
     some_seen = np.maximum(cases * limit - seen, 0)

@@ -33,7 +33,7 @@ def no_splits(segments: int) -> Splits:
 def by_threshold(counts: Counts, segments: int, least: float, tolerance: float) -> Splits:
     gain, options, _ = no_splits(segments)
     is_first = counts.value_starts()
-    if least:
+    if least:  # `id3` has no least weight, and takes the gain as it is.
         values = np.bincount(counts.segment[is_first], minlength=segments)
         options = np.log2(np.maximum(values - 1, 1))
     # The best cut is never inside a run of values that all have the same one outcome.
@@ -61,13 +61,13 @@ def by_value(counts: Counts, segments: int) -> Splits:
     return Splits(gain, np.zeros(segments), routes)
 
 
-def by_groups(counts: Counts, segments: int, leaders: Ints, least: float, tolerance: float) -> Splits:
+def by_groups(counts: Counts, leaders: Ints, least: float, tolerance: float) -> Splits:
     """Two groups of values. `leaders[i]` gives, by segment, an outcome to order the values by.
 
     With two outcomes, the best grouping is a cut in the order of either one's share (Breiman et
     al., 1984). With more, the orders of the commonest few are tried.
     """
-    is_first = counts.value_starts()
+    segments, is_first = leaders.shape[1], counts.value_starts()
     values = np.flatnonzero(is_first)
     sizes, segment = run_lengths(values, len(is_first)), counts.segment[values]
     totals = np.add.reduceat(counts.weight, values)

@@ -5,11 +5,15 @@ from collections.abc import Collection
 import numpy as np
 
 from knowledge.induction.assembly import assemble
-from knowledge.induction.growing import Progress, Settings, grow
+from knowledge.induction.choosing import Settings
+from knowledge.induction.growing import Progress, grow
 from knowledge.induction.methods import settle_method
 from knowledge.induction.pruning import prune
+from knowledge.induction.red_flags import dropped_flags
 from knowledge.tables.table import Table
 from knowledge.tree import Tree
+
+GAP_COST = 2
 
 
 def train(
@@ -23,21 +27,29 @@ def train(
 ) -> Tree:
     """Grow a tree. Options that are not given are the table's. `without` are never asked."""
     options = table.options.overridden(method=method, max_depth=max_depth, brevity=brevity)
-    name = settle_method(table, options.method).name
-    is_brief = name == "brief"
-    outcomes = table.outcomes if is_brief else tuple(o._replace(importance=1.0) for o in table.outcomes)
+    name = settle_method(table, options).name
+    brevity = 1.0 if options.brevity is None else options.brevity
+    outcomes = table.outcomes
+    if name == "id3":
+        outcomes = tuple(outcome._replace(importance=1.0) for outcome in outcomes)
     importance = np.array([outcome.importance for outcome in outcomes])
-    importance /= np.average(importance, weights=table.outcome_counts)
-    usable = [index for name, index in table.position.items() if name not in without]
     costs = np.array([attribute.cost for attribute in table.attributes])
+    settings = Settings(
+        is_brief=name == "brief",
+        usable=[index for each, index in table.position.items() if each not in without],
+        importance=importance / np.average(importance, weights=table.outcome_counts),
+        # An answer that is often not to be had leads to more questions, down every branch.
+        costs=min(brevity, 1) * costs * (1 + GAP_COST * table.missing / table.cases),
+        max_depth=options.max_depth,
+    )
 
     def grown(settings: Settings) -> Tree:
         draft = grow(table, settings, progress)
-        keeps = draft.attribute >= 0
-        if is_brief:
-            price = 1 if options.brevity is None else options.brevity
-            keeps = prune(draft, costs, price, protected=len(settings.first_splits))
+        keeps = prune(draft, costs, brevity) if settings.is_brief else draft.attribute >= 0
         arrays = assemble(table, draft, keeps)
         return Tree(table.attributes, outcomes, arrays, table.target, name, table.cases, table.title)
 
-    return grown(Settings(is_brief, usable, importance, options.max_depth))
+    tree = grown(settings)
+    if settings.is_brief and (flags := dropped_flags(table, tree, settings.usable)):
+        return grown(settings._replace(red_flags=flags))
+    return tree

@@ -117,9 +117,10 @@ def _kind(cell: str, column: Counter[str]) -> str:
         is_alike = read_number(cell) is not None or is_date(cell)
         has_units = any(read_number(text) is None for text in sample)
         return "value" if is_alike or (has_units and is_quantity(cell)) else "word over numbers"
+    if sum(column[text] == 1 for text in texts) <= 0.25 * sum(column[text] for text in texts):
+        return "name"
+    # Where many values occur only once, one more proves nothing, unless they are codes like E01.
     patterns = {re.sub(r"\d+", "0", text) for text in sample}
-    if len(patterns) == 1 and len(sample) > 1:  # Codes such as E01, E02.
+    if len(patterns) == 1 and len(sample) > 1:
         return "value" if re.sub(r"\d+", "0", cell) in patterns else "name"
-    # Where many values occur only once, one more proves nothing.
-    singles = sum(column[text] == 1 for text in texts)
-    return "name" if singles <= 0.25 * sum(column[text] for text in texts) else ""
+    return ""

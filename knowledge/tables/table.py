@@ -91,6 +91,13 @@ class Table(Cases):
         counts = np.bincount(self.outcome_codes, self.weights, len(self.outcomes))
         return counts.astype(np.float64)
 
+    @property
+    def missing(self) -> Floats:
+        """For each attribute, the cases that lack it."""
+        if self.weights is None:
+            return np.array([np.count_nonzero(codes == MISSING) for codes in self.codes], float)
+        return np.array([self.weights[codes == MISSING].sum() for codes in self.codes])
+
     def take(self, cases: Ints | Flags) -> Table:
         return replace(
             self,

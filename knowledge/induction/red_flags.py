@@ -1,0 +1,58 @@
+"""Finds the red flags that a `brief` tree has dropped.
+
+A red flag is a rare value whose every case has the same outcome, such as chest pain. Greedy growth
+scatters its few cases among the leaves, and pruning takes each of them for noise.
+"""
+
+import numpy as np
+
+from knowledge.arrays import run_lengths, run_starts, tally
+from knowledge.bulk import consult_all
+from knowledge.routing import Stop, follow
+from knowledge.tables.table import Table
+from knowledge.tree import Tree
+
+FEWEST_CASES = 4
+RARE = 0.1  # of all cases
+MISSED = 0.2  # of a flag's cases: a tree that gets this many wrong has dropped it
+FALSE_FLAG = 0.05  # the accepted risk of taking luck for a flag
+LOST_FLAG = 0.01  # and of the opposite
+MOST_FLAGS = 20
+
+
+def dropped_flags(table: Table, tree: Tree, usable: list[int]) -> list[tuple[int, int]]:
+    """Return (attribute, code) for each flag that the tree may overlook, the surest first."""
+    return [flag[:2] for flag in _flags(table, usable) if _is_dropped(table, tree, *flag)]
+
+
+def _flags(table: Table, usable: list[int]) -> list[tuple[int, int, int]]:
+    outcomes, shares = len(table.outcomes), table.outcome_counts / table.cases
+    found, rare_values = [], 0
+    for attribute in usable:
+        if table.attributes[attribute].is_number:
+            continue
+        keys = (table.codes[attribute].astype(np.intp) + 1) * outcomes + table.outcome_codes
+        keys, counts = tally(keys, table.weights, (len(table.levels[attribute]) + 1) * outcomes)
+        code, outcome = keys // outcomes - 1, keys % outcomes
+        starts = np.flatnonzero(run_starts(code))
+        cases = np.add.reduceat(counts, starts)
+        is_rare = (code[starts] >= 0) & (cases >= FEWEST_CASES) & (cases <= RARE * table.cases)
+        rare_values += int(is_rare.sum())
+        for entry in starts[is_rare & (run_lengths(starts, len(code)) == 1)].tolist():
+            chance = shares[outcome[entry]] ** counts[entry]
+            found.append((chance, attribute, int(code[entry]), int(outcome[entry])))
+    return [flag[1:] for flag in sorted(found)[:MOST_FLAGS] if flag[0] * rare_values < FALSE_FLAG]
+
+
+def _is_dropped(table: Table, tree: Tree, attribute: int, code: int, outcome: int) -> bool:
+    flagged = table.take(table.codes[attribute] == code)
+    if (consult_all(tree, flagged).conclusion != outcome).mean() >= MISSED:
+        return True
+    if outcome == 0 or table.attributes[attribute] not in tree.asked:
+        return False  # It is the commonest outcome anyway, or the other answers lead to it.
+    # The tree gets these cases right. If it honours the flag only in some of its parts, that is
+    # safe where the flag belongs to those parts, and not where its cases fell there by luck.
+    answers = {table.attributes[attribute].name: table.levels[attribute][code]}
+    stops = follow(Stop(tree.root, 1.0, answers), lambda node, name: False)
+    missed = sum(s.weight for s in stops if s.node.conclusion != table.outcomes[outcome].name)
+    return missed > 0 and (1 - missed) ** flagged.cases > LOST_FLAG
