@@ -1,0 +1,49 @@
+"""The engine: read a table, train a tree, consult it, save it. See docs/python-api.md.
+
+Names are imported on first use, so that consulting a saved tree never loads NumPy.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from knowledge.classification import classify as classify
+    from knowledge.consultation import Consultation as Consultation
+    from knowledge.consultation import consult as consult
+    from knowledge.errors import InputError as InputError
+    from knowledge.evaluation import evaluate as evaluate
+    from knowledge.explanation import what_if as what_if
+    from knowledge.exports import export as export
+    from knowledge.induction.gains import gains as gains
+    from knowledge.induction.training import train as train
+    from knowledge.rules import list_rules as list_rules
+    from knowledge.storage import load as load
+    from knowledge.storage import save as save
+    from knowledge.tables.reader import read_table as read_table
+    from knowledge.tables.table import Table as Table
+    from knowledge.tree import Tree as Tree
+
+_MODULES = {
+    "Consultation": "consultation",
+    "InputError": "errors",
+    "Table": "tables.table",
+    "Tree": "tree",
+    "classify": "classification",
+    "consult": "consultation",
+    "evaluate": "evaluation",
+    "export": "exports",
+    "gains": "induction.gains",
+    "list_rules": "rules",
+    "load": "storage",
+    "read_table": "tables.reader",
+    "save": "storage",
+    "train": "induction.training",
+    "what_if": "explanation",
+}
+__all__ = list(_MODULES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'knowledge' has no attribute {name!r}")
+    return getattr(import_module(f"knowledge.{_MODULES[name]}"), name)

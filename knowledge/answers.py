@@ -196,5 +196,7 @@ def _weighted_parts(text: str) -> list[tuple[str, float]]:
     weights = [float(weight.replace(",", ".")) for weight in pieces[1::3]]
     total = sum(weights)
     if not math.isclose(total, 100 if any(pieces[2::3]) or total > 50 else 1, rel_tol=0.02):
-        raise InputError(f"The shares in '{clip(text)}' add up to {total:g}. Make them add up to 1.")
+        raise InputError(
+            f"The shares in '{clip(text)}' add up to {total:g}. Make them add up to 1."
+        )
     return list(zip(pieces[0::3], weights, strict=True))

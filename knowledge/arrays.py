@@ -39,7 +39,7 @@ def run_starts(values: NDArray[Any]) -> Flags:
 
 
 def run_lengths(starts: Ints, total: int) -> Ints:
-    return np.append(starts[1:], total) - starts
+    return np.diff(starts, append=total)
 
 
 def running_sums(values: Floats, starts: Ints) -> tuple[Floats, Floats]:

@@ -50,6 +50,16 @@ class Attribute:
         """Write a number with its unit."""
         return f"{write_number(number)} {self.unit}".rstrip()
 
+    def describe(self, condition: "Condition") -> str:
+        """Write a condition for the person who answers. `str` writes it in the table's words."""
+        if isinstance(condition, OneOf):
+            return listing([self.label(value) for value in condition.values], "or", 8)
+        if condition.low == -math.inf:
+            return f"under {self.measure(condition.high)}"
+        if condition.high == math.inf:
+            return f"{self.measure(condition.low)} or more"
+        return f"{write_number(condition.low)} to under {self.measure(condition.high)}"
+
 
 class Outcome(NamedTuple):
     """A possible conclusion. `importance` is the cost of missing it."""
@@ -67,9 +77,8 @@ class OneOf(NamedTuple):
     def holds(self, value: str | float) -> bool:
         return value in self.values
 
-    def describe(self, attribute: Attribute, most: int | None = None) -> str:
-        """Write the condition as a branch's label."""
-        return listing([attribute.label(value) for value in self.values], "or", most)
+    def __str__(self) -> str:
+        return listing(self.values, "or", None)
 
 
 class Interval(NamedTuple):
@@ -81,13 +90,11 @@ class Interval(NamedTuple):
     def holds(self, value: str | float) -> bool:
         return not isinstance(value, str) and self.low <= value < self.high
 
-    def describe(self, attribute: Attribute, most: int | None = None) -> str:
-        """Write the condition as a branch's label."""
+    def __str__(self) -> str:
+        low, high = write_number(self.low), write_number(self.high)
         if self.low == -math.inf:
-            return f"under {attribute.measure(self.high)}"
-        if self.high == math.inf:
-            return f"{attribute.measure(self.low)} or more"
-        return f"{write_number(self.low)} to under {attribute.measure(self.high)}"
+            return f"< {high}"
+        return f">= {low}" if self.high == math.inf else f">= {low} and < {high}"
 
 
 Condition = OneOf | Interval

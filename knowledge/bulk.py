@@ -64,7 +64,9 @@ class Router:
         columns = [cases.position.get(attribute.name, LEAF) for attribute in tree.attributes]
         self.column = np.array([*columns, LEAF])[np.asarray(arrays.attribute)]
         self.width = max(map(len, cases.levels), default=0) + 2
-        self.parent = np.append(0, np.repeat(np.arange(len(self.column)), np.diff(self.child_start)))
+        self.parent = np.append(
+            0, np.repeat(np.arange(len(self.column)), np.diff(self.child_start))
+        )
         self.keys, self.targets = self._branches()
         self.lookup = None
         if len(self.column) * self.width <= 4 * len(cases):  # Then a full table is quicker still.
@@ -85,7 +87,7 @@ class Router:
     def confidence(self) -> Floats:
         """Return the share that each node's conclusion has there."""
         arrays = self.tree.arrays
-        starts, count = np.asarray(arrays.count_start), np.asarray(arrays.count)
+        starts, count = np.asarray(arrays.count_start), np.asarray(arrays.count_cases)
         leads = np.asarray(arrays.count_outcome) == np.repeat(arrays.conclusion, np.diff(starts))
         return np.add.reduceat(count * leads, starts[:-1]) / np.add.reduceat(count, starts[:-1])
 
@@ -117,7 +119,9 @@ class Router:
             can_end[is_known] = target == _GAP
             differs[owner[can_end & (self.verdict[node] != verdict[owner])]] = True
             fork = node[~is_known]
-            children, of = ranges(self.child_start[fork], self.child_start[fork + 1] - self.child_start[fork])
+            children, of = ranges(
+                self.child_start[fork], self.child_start[fork + 1] - self.child_start[fork]
+            )
             owner = np.append(owner[~is_known][of], owner[is_known][target >= 0])
             node = np.append(children, target[target >= 0])
             owner, node = owner[~differs[owner]], node[~differs[owner]]
@@ -146,7 +150,7 @@ class Router:
     def _is_new(self) -> Flags:
         """Flag the forks that are the first on their path to ask their attribute."""
         nodes = np.arange(len(self.column))
-        return (self.column != LEAF) & ~self._is_asked_above(self.column, nodes)
+        return np.where(self.column == LEAF, False, ~self._is_asked_above(self.column, nodes))
 
     @cached_property
     def _new_questions(self) -> tuple[Ints, Ints]:
@@ -168,7 +172,7 @@ class Router:
             children = np.flatnonzero(self._is_new[self.parent[level]]) + level.start
             np.minimum.at(lowest, self.parent[children], lowest[children])
             np.maximum.at(highest, self.parent[children], highest[children])
-        return lowest < highest
+        return np.less(lowest, highest)
 
     def _step(self, node: Ints, case: Ints) -> Ints:
         codes = self.cases.codes
@@ -189,14 +193,19 @@ class Router:
         targets = [np.array([_GAP]), np.full(len(forks), _UNKNOWN), np.full(len(forks), _GAP)]
         for attribute in self.tree.asked:
             column = self.cases.position[attribute.name]
-            levels, children = self.cases.levels[column], np.flatnonzero(asked_above[1:] == column) + 1
+            levels, children = (
+                self.cases.levels[column],
+                np.flatnonzero(asked_above[1:] == column) + 1,
+            )
             if attribute.is_number:
                 is_first = children == self.child_start[self.parent[children]]
                 codes = np.searchsorted(levels, np.where(is_first, -np.inf, high[children - 1]))
             else:
                 code_of = {level: code for code, level in enumerate(levels)}
                 entries, owner = ranges(value_start[children], np.diff(value_start)[children])
-                codes = np.array([code_of.get(each, -1) for each in attribute.values])[value[entries]]
+                codes = np.array([code_of.get(each, -1) for each in attribute.values])[
+                    value[entries]
+                ]
                 children, codes = children[owner][codes >= 0], codes[codes >= 0]
                 keys.append(self.parent[children] * self.width + codes + 2)
                 targets.append(np.full(len(children), _GAP))

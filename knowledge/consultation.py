@@ -119,6 +119,11 @@ class Consultation:
         ended = [stop for stop in self.stops if not stop.is_halted]
         return ended + [ending for _, _, endings in self._waiting for ending in endings]
 
+    def beyond(self, stop: Stop) -> list[Stop]:
+        """Follow every branch from a stop, for as far as some answer still tells them apart."""
+        below, known = self.tree.below.attributes, self._known
+        return list(follow(stop, lambda node, _: not below[node.index] & known))
+
     def reached(self, stops: Iterable[Stop] | None = None) -> list[Node]:
         """Return every node on the way to the stops, in breadth-first order."""
         nodes: dict[int, Node] = {}
@@ -132,16 +137,12 @@ class Consultation:
     @cached_property
     def _waiting(self) -> list[tuple[Stop, int, list[Stop]]]:
         """Each fork that has no answer yet, with the verdict and the endings below it."""
-        halted = [stop for stop in self.stops if stop.is_halted]
-        if not halted:
-            return []
-        known = self._bits(name for name, answer in self.answers.items() if answer is not None)
-        below = self.tree.below.attributes
-        waiting = []
-        for stop in halted:
-            endings = list(follow(stop, lambda node, _: not below[node.index] & known))
-            waiting.append((stop, _common_verdict(endings), endings))
-        return waiting
+        halted = ((stop, self.beyond(stop)) for stop in self.stops if stop.is_halted)
+        return [(stop, _common_verdict(endings), endings) for stop, endings in halted]
+
+    @cached_property
+    def _known(self) -> int:
+        return self._bits(name for name, answer in self.answers.items() if answer is not None)
 
     @cached_property
     def _verdict(self) -> int:

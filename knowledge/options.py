@@ -44,6 +44,11 @@ class Options:
     def given(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if value is not None}
 
+    def for_other_tables(self) -> "Options":
+        """Return what also holds for further cases, which may be saved in another way."""
+        shared = ("names", "weight", "missing", "wildcard", "literal")
+        return Options(**{name: getattr(self, name) for name in shared})
+
     def overridden(self, **changes: Any) -> "Options":
         """Return these options with each change that is not None."""
         return replace(self, **Options(**changes).given())

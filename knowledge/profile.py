@@ -24,9 +24,8 @@ class Profile:
     outcomes: Mapping[str, Section] = field(default_factory=dict)
     path: Path | None = None
 
-    def for_columns(self, names: list[str]) -> dict[str, Section]:
+    def for_columns(self, columns: Vocabulary) -> dict[str, Section]:
         """Return the attributes' sections under the table's own spelling of their names."""
-        columns = Vocabulary(names)
         return {self._find(columns, n, "column"): part for n, part in self.attributes.items()}
 
     def word_attribute(self, attribute: Attribute, section: Section) -> Attribute:
@@ -39,8 +38,8 @@ class Profile:
         for value, label in labels.items():
             if shown.setdefault(value_key(label), value) != value:
                 raise InputError(f"{self.path}: Two values of {attribute.name} read '{label}'.")
-        wording = {key: item for key, item in section.items() if key != "type"}
-        return replace(attribute, **wording | {"labels": labels})
+        wording = {key: item for key, item in section.items() if key not in ("type", "labels")}
+        return replace(attribute, labels=labels, **wording)
 
     def word_outcomes(self, names: list[str], *, may_add: bool) -> tuple[Outcome, ...]:
         """`may_add` allows for outcomes that only taught cases have."""

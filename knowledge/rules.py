@@ -1,9 +1,11 @@
 """A tree as IF/THEN rules."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from knowledge.attributes import Attribute, Condition, Interval, OneOf, both
+from knowledge.numerals import write_number
 from knowledge.text import amount, counted
 from knowledge.tree import Node, Tree
 
@@ -15,7 +17,16 @@ class Clause(NamedTuple):
     condition: Condition
 
     def __str__(self) -> str:
-        return f"{self.attribute.name} is {self.condition.describe(self.attribute)}"
+        name, condition = self.attribute.name, self.condition
+        if isinstance(condition, OneOf):
+            return f"{name} = {condition}"
+        if math.isinf(condition.low) or math.isinf(condition.high):
+            return f"{name} {condition}"
+        return f"{write_number(condition.low)} <= {name} < {write_number(condition.high)}"
+
+    def describe(self) -> str:
+        """Write the clause for the person who answers."""
+        return f"{self.attribute.name} is {self.attribute.describe(self.condition)}"
 
 
 class Rule(NamedTuple):
@@ -75,7 +86,7 @@ def evidence(nodes: Sequence[Node], noun: str = "case") -> str:
     """Return "3 of 4 cases" for nodes that share a conclusion, or "" if the tree counts none."""
     if not nodes[0].tree.has_evidence:
         return ""
-    agreeing = sum(node.counts.get(node.conclusion, 0) for node in nodes)
+    agreeing = sum(node.counts.get(nodes[0].conclusion, 0) for node in nodes)
     return f"{amount(agreeing)} of {counted(sum(node.weight for node in nodes), noun)}"
 
 

@@ -1,5 +1,6 @@
 """When two spellings are the same word, and how words are joined into sentences."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
@@ -7,6 +8,13 @@ from knowledge.errors import InputError, suggestion
 
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u2060\ufeff\u00ad"))
 _PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
+# Control characters but the line feed, marks that reorder text, and halves of surrogate pairs.
+_UNPRINTABLE = re.compile("[\0-\t\v-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Spell out the characters that a terminal or a viewer would act on."""
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def tidy(text: str) -> str:
@@ -79,7 +87,7 @@ def listing(words: Sequence[object], last: str = "and", most: int | None = 12) -
 
 def amount(number: float) -> str:
     """Write a count. It has a fraction where cases were shared among branches."""
-    return f"{number:,.1f}".removesuffix(".0") if number >= 0.1 else f"{number:.1g}"
+    return f"{number:,.1f}".removesuffix(".0") if number >= 0.1 or not number else f"{number:.1g}"
 
 
 def counted(number: float, noun: str, plural: str = "") -> str:

@@ -34,10 +34,15 @@ class Arrays(NamedTuple):
     value: array[int]  # under a choice: the indexes of the values that lead to the node
     count_start: array[int]
     count_outcome: array[int]
-    count: array[float]
+    count_cases: array[float]
 
 
-TYPECODES = dict.fromkeys(Arrays._fields, "i") | {"tied": "B", "gap": "B", "high": "d", "count": "d"}
+TYPECODES = dict.fromkeys(Arrays._fields, "i") | {
+    "tied": "B",
+    "gap": "B",
+    "high": "d",
+    "count_cases": "d",
+}
 
 
 class Size(NamedTuple):
@@ -142,7 +147,9 @@ class Tree:
             asked = above[node] | 1 << attribute
             if asked != above[node]:
                 most = max(most, asked.bit_count())
-                weighted += sum(arrays.count[arrays.count_start[node] : arrays.count_start[node + 1]])
+                weighted += sum(
+                    arrays.count_cases[arrays.count_start[node] : arrays.count_start[node + 1]]
+                )
             branches = starts[node + 1] - starts[node]
             above += [asked] * branches
             depths += [depths[node] + 1] * branches
@@ -203,7 +210,9 @@ class Node:
         if self._counts is None:
             arrays, outcomes = self.tree.arrays, self.tree.outcomes
             mine = range(arrays.count_start[self.index], arrays.count_start[self.index + 1])
-            self._counts = {outcomes[arrays.count_outcome[i]].name: arrays.count[i] for i in mine}
+            self._counts = {
+                outcomes[arrays.count_outcome[i]].name: arrays.count_cases[i] for i in mine
+            }
         return self._counts
 
     @property

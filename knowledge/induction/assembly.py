@@ -44,7 +44,7 @@ def assemble(table: Table, draft: Draft, keeps: Flags) -> Arrays:
         value=value[by_node],
         count_start=_starts(census.node, len(nodes)),
         count_outcome=census.outcome,
-        count=census.count,
+        count_cases=census.count,
     )
 
 
@@ -64,7 +64,11 @@ def _merge_chains(draft: Draft, keeps: Flags) -> tuple[Flags, Ints, Floats, Ints
 
     Return the nodes that stay, and each node's new parent, threshold and depth.
     """
-    parent, high, depth = draft.branches.parent.copy(), draft.branches.high.copy(), draft.depth.copy()
+    parent, high, depth = (
+        draft.branches.parent.copy(),
+        draft.branches.high.copy(),
+        draft.depth.copy(),
+    )
     dissolves = keeps & (draft.attribute == draft.attribute[parent]) & (parent >= 0)
     for level in draft.levels:
         moved = level[dissolves[parent[level]]]
@@ -87,7 +91,9 @@ def _values(table: Table, draft: Draft, stays: Flags) -> tuple[Ints, Ints]:
     return node, np.array(places, dtype=np.intp)[first + code]
 
 
-def _summed_up(grown: Census, nodes: Ints, attribute: Ints, above: Ints, sizes: list[int]) -> Census:
+def _summed_up(
+    grown: Census, nodes: Ints, attribute: Ints, above: Ints, sizes: list[int]
+) -> Census:
     """Count each fork from its leaves. Overruled `*` rows are then gone from every count."""
     leaves = np.flatnonzero(attribute == LEAF)
     entry, owner = ranges(grown.starts[nodes[leaves]], grown.outcomes[nodes[leaves]])
@@ -107,7 +113,9 @@ def _summed_up(grown: Census, nodes: Ints, attribute: Ints, above: Ints, sizes: 
     return Census(node, outcome, count, grown.importance)
 
 
-def _gaps(table: Table, attribute: Ints, above: Ints, value_start: Ints, child_start: Ints) -> Flags:
+def _gaps(
+    table: Table, attribute: Ints, above: Ints, value_start: Ints, child_start: Ints
+) -> Flags:
     """Flag the forks whose branches have fewer values than can come there."""
     widths = np.array([*(len(each.values) for each in table.attributes), 0])
     covered = np.diff(value_start[child_start])

@@ -48,4 +48,6 @@ class Batch:
             return self
         batch = self.with_pairs(np.flatnonzero(kept.take(self.node)))
         node = (np.cumsum(kept) - 1).take(batch.node)
-        return replace(batch, node=node, ids=self.ids[kept], asked=self.asked[kept], idle=self.idle[kept])
+        return replace(
+            batch, node=node, ids=self.ids[kept], asked=self.asked[kept], idle=self.idle[kept]
+        )

@@ -97,7 +97,7 @@ class Chooser:
     def _is_chance(self, score: Floats, census: Census) -> Flags:
         """Whether a large node's best score is within what the best useless attribute gets."""
         chance = np.log2(20 * len(self.settings.usable)) + census.outcomes - 1
-        return (census.weight >= LARGE_NODE) & (score < chance)
+        return np.where(census.weight >= LARGE_NODE, score < chance, False)
 
 
 def one_value_apart(table: Table, batch: Batch, attribute: int, code: int) -> Choice | None:

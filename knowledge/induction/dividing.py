@@ -60,7 +60,9 @@ def divide(table: Table, batch: Batch, choice: Choice, next_id: int) -> tuple[Ba
         below, above = levels[code[starts[mine]]], levels[code[starts[mine] + 1]]
         high[forks.first[mine]] = round_between(below, above)
     listed = ~is_number[node]
-    value_node, value_code = _spell_out_any(table, attribute, node[listed], code[listed], branch[listed])
+    value_node, value_code = _spell_out_any(
+        table, attribute, node[listed], code[listed], branch[listed]
+    )
     branches = Branches(batch.ids[forks.owner], high, next_id + value_node, value_code)
     return Batch(case, child, share, ids, asked, idle, batch.depth + 1), branches
 

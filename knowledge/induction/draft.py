@@ -8,7 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knowledge.arrays import Flags, Floats, Ints, first_best, group_by, run_lengths, run_starts, tally
+from knowledge.arrays import (
+    Flags,
+    Floats,
+    Ints,
+    first_best,
+    group_by,
+    run_lengths,
+    run_starts,
+    tally,
+)
 from knowledge.induction.scoring import n_log_n
 from knowledge.tree import verdict_of
 

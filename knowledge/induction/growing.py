@@ -60,7 +60,7 @@ class _Grower:
         return [*flagged, (batch, census)]
 
     def goes_on(self, batch: Batch, census: Census) -> Flags:
-        """A node is finished when it has one outcome, but for parts of cases with missing values."""
+        """A node is finished when it has one outcome, but for parts of incomplete cases."""
         if batch.depth == self.settings.max_depth or not self.settings.usable:
             return np.zeros(len(batch), bool)
         if self.table.has_wildcards:

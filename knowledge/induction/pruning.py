@@ -45,10 +45,11 @@ def _cheapest(draft: Draft, as_leaf: Floats, as_fork: Floats) -> Flags:
 
 def _pessimism(cases: Floats, errors: Floats) -> Floats:
     """Return the errors to expect beyond those seen: the upper limit of a confidence interval."""
-    none_seen = cases * (1 - CONFIDENCE ** (1 / cases))
+    none_seen = cases * (1 - np.power(CONFIDENCE, 1 / cases))
     seen = np.maximum(errors, 1)
     rate, z = np.minimum((seen + 0.5) / cases, 1), DEVIATIONS
     spread = z * np.sqrt(rate * (1 - rate) / cases + (z / (2 * cases)) ** 2)
     limit = (rate + z * z / (2 * cases) + spread) / (1 + z * z / cases)
     some_seen = np.maximum(cases * limit - seen, 0)
-    return np.where(errors < 1, none_seen + errors * (some_seen - none_seen), some_seen)
+    extra: Floats = none_seen + np.minimum(errors, 1) * (some_seen - none_seen)
+    return extra

@@ -25,12 +25,6 @@ def n_log_n(counts: Floats) -> Floats:
     return counts * np.log2(np.maximum(counts, 1e-300))
 
 
-def entropy(counts: Floats) -> float:
-    """Return the bits per case that it takes to name the outcome."""
-    total = counts.sum(keepdims=True)
-    return max(float((n_log_n(total).sum() - n_log_n(counts).sum()) / total.sum()), 0.0)
-
-
 def branch_per_value(counts: Counts, segments: int) -> Floats:
     """Return each segment's gain from a branch for each of its values."""
 
@@ -38,7 +32,9 @@ def branch_per_value(counts: Counts, segments: int) -> Floats:
         return np.bincount(segment, n_log_n(weights), segments).astype(np.float64, copy=False)
 
     outcomes = int(counts.outcome.max()) + 1
-    keys, by_outcome = tally(counts.segment * outcomes + counts.outcome, counts.weight, segments * outcomes)
+    keys, by_outcome = tally(
+        counts.segment * outcomes + counts.outcome, counts.weight, segments * outcomes
+    )
     totals = np.bincount(counts.segment, counts.weight, segments).astype(np.float64, copy=False)
     before = n_log_n(totals) - summed(keys // outcomes, by_outcome)
     values = np.flatnonzero(counts.value_starts())

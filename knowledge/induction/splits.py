@@ -44,7 +44,8 @@ def by_threshold(counts: Counts, segments: int, least: float, tolerance: float) 
     joined = counts.take(runs)._replace(weight=np.add.reduceat(counts.weight, runs))
     cuts = best_cuts(joined, least, tolerance)
     gain[cuts.segment] = cuts.gain
-    beside = (runs[cuts.entry + 1, None] + [-1, 0]).ravel()
+    beside = np.repeat(runs[cuts.entry + 1], 2)
+    beside[::2] -= 1
     branches = np.tile([0, 1], len(cuts.entry))
     return Splits(gain, options, Routes(counts.segment[beside], counts.code[beside], branches))
 

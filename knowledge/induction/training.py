@@ -47,7 +47,9 @@ def train(
         draft = grow(table, settings, progress)
         keeps = prune(draft, costs, brevity) if settings.is_brief else draft.attribute >= 0
         arrays = assemble(table, draft, keeps)
-        return Tree(table.attributes, outcomes, arrays, table.target, name, table.cases, table.title)
+        return Tree(
+            table.attributes, outcomes, arrays, table.target, name, table.cases, table.title
+        )
 
     tree = grown(settings)
     if settings.is_brief and (flags := dropped_flags(table, tree, settings.usable)):

@@ -47,7 +47,9 @@ def from_dicts(root: object, title: str) -> Tree:
     arrays.high.extend([math.inf] * len(queue))
     _sum_up(arrays, counts, [len(each) for each in values])
     attributes = tuple(Attribute(name, tuple(values[index])) for name, index in names.items())
-    return Tree(attributes, tuple(map(Outcome, outcomes)), arrays, "outcome", "imported", None, title)
+    return Tree(
+        attributes, tuple(map(Outcome, outcomes)), arrays, "outcome", "imported", None, title
+    )
 
 
 def _fork(subtree: dict[Any, Any], seen: set[int]) -> tuple[str, dict[str, Any]]:
@@ -82,8 +84,8 @@ def _sum_up(arrays: Arrays, counts: list[dict[int, float]], widths: list[int]) -
         arrays.tied.append(len(leaders) > 1)
         arrays.gap.append(asked != LEAF and branches - arrays.child_start[node] < widths[asked])
         arrays.count_outcome.extend(mine)
-        arrays.count.extend(mine.values())
-        arrays.count_start.append(len(arrays.count))
+        arrays.count_cases.extend(mine.values())
+        arrays.count_start.append(len(arrays.count_cases))
 
 
 def _word(value: object) -> str:

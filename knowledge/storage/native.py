@@ -112,11 +112,11 @@ def _check_arrays(tree: Tree) -> None:
     nodes = len(a.attribute)
     limits.enforce("nodes", nodes, limits.NODES)
     sizes = {len(a.conclusion), len(a.tied), len(a.gap), len(a.high)}
-    _require(nodes > 0 and sizes == {nodes} and len(a.count) == len(a.count_outcome), "sizes")
+    _require(nodes > 0 and sizes == {nodes} and len(a.count_cases) == len(a.count_outcome), "sizes")
     for starts, first, last, order in (
         (a.child_start, 1, nodes, operator.le),
         (a.value_start, 0, len(a.value), operator.le),
-        (a.count_start, 0, len(a.count), operator.lt),
+        (a.count_start, 0, len(a.count_cases), operator.lt),
     ):
         _require(len(starts) == nodes + 1 and (starts[0], starts[-1]) == (first, last), "offsets")
         _require(all(map(order, starts, starts[1:])), "offsets")
@@ -124,7 +124,7 @@ def _check_arrays(tree: Tree) -> None:
     for indexes in (a.conclusion, a.count_outcome):
         _require(min(indexes) >= 0 and max(indexes) < len(tree.outcomes), "indexes")
     _require(max(a.tied) <= 1 and max(a.gap) <= 1, "flags")
-    _require(min(a.count) >= 1e-300 and math.isfinite(sum(a.count)), "counts")
+    _require(min(a.count_cases) >= 1e-300 and math.isfinite(sum(a.count_cases)), "counts")
 
 
 def _check_forks(tree: Tree) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import count, islice, zip_longest
+from itertools import chain, count, islice, repeat, zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -71,9 +71,11 @@ def encode_rows(rows: Iterable[Sequence[str]]) -> tuple[list[Column], Ints]:
         while len(books) < width:
             books.append(defaultdict(count().__next__))
             parts.append([np.full(done, books[-1][""], np.int8)] if done else [])
-        cells = zip_longest(*chunk, fillvalue="")
-        for book, part, texts in zip_longest(books, parts, cells, fillvalue=[""] * len(chunk)):
+        cells = chain(zip_longest(*chunk, fillvalue=""), repeat([""] * len(chunk)))
+        for book, part, texts in zip(books, parts, cells, strict=False):
             codes = np.fromiter(map(book.__getitem__, texts), np.int32, len(chunk))
             part.append(codes.astype(narrow_type(len(book))))
-    columns = [Column([*book], np.concatenate(part)) for book, part in zip(books, parts, strict=True)]
+    columns = [
+        Column([*book], np.concatenate(part)) for book, part in zip(books, parts, strict=True)
+    ]
     return columns, np.array(widths, dtype=np.int32)

@@ -16,7 +16,7 @@ _DEEPEST = 30  # The header is among this many rows that are not blank.
 class Line(NamedTuple):
     """A row that is not blank, with its cells folded."""
 
-    index: int
+    row: int
     number: int
     cells: list[str]
     is_short: bool  # It has fewer separators than the table's rows.
@@ -95,7 +95,9 @@ def vote(line: Line, below: Sequence[Line]) -> Votes:
     ]
     over_numbers = kinds.count("word over numbers")
     is_last_a_name = kinds[-1] in ("name", "word over numbers")
-    return Votes(kinds.count("name") + over_numbers, kinds.count("value"), over_numbers, is_last_a_name)
+    return Votes(
+        kinds.count("name") + over_numbers, kinds.count("value"), over_numbers, is_last_a_name
+    )
 
 
 def _is_units(line: Line) -> bool:

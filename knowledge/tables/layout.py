@@ -39,6 +39,10 @@ class Sheet:
     notes: list[str]
 
     @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary(self.names)
+
+    @cached_property
     def index(self) -> dict[str, int]:
         return {name: index for index, name in enumerate(self.names)}
 
@@ -55,7 +59,7 @@ def lay_out(grid: Grid, options: Options, known: Vocabulary | None = None) -> Sh
     lines = _first_lines(grid, used, is_filled, is_short)
 
     first, has_header = _find_start(grid, lines, options, known)
-    top = lines[first].index
+    top = lines[first].row
     used = [index for index in used if filled[index][top:].any()] or used
     start = top + has_header
     is_case = is_filled.copy()
@@ -67,7 +71,7 @@ def lay_out(grid: Grid, options: Options, known: Vocabulary | None = None) -> Sh
             is_case[rows] = False
             notes.append(f"Skipped {rows_named(grid.numbers[rows])}: {what}.")
 
-    skip([line.index for line in lines[:first]], "above the table")
+    skip([line.row for line in lines[:first]], "above the table")
     columns = [grid.columns[index] for index in used]
     headings = [column.texts[column.codes[top]] if has_header else "" for column in columns]
     if grid.has_header is None:
@@ -77,10 +81,12 @@ def lay_out(grid: Grid, options: Options, known: Vocabulary | None = None) -> Sh
         skip(_remarks(grid, is_case & (is_short | is_long), width), "a remark, not a case")
         if has_header:
             skip(_repeats(columns, headings, is_case), "the header again")
-            body = [line for line in lines[first + 1 :] if is_case[line.index]]
-            skip([line.index for line in body[: count_subheadings(body)]], "units or headings")
+            body = [line for line in lines[first + 1 :] if is_case[line.row]]
+            skip([line.row for line in body[: count_subheadings(body)]], "units or headings")
     given = options.names if options.names and not (known and has_header) else None
-    names = _unique(_given_names(given, len(used)) if given else _found_names(headings, notes), notes)
+    names = _unique(
+        _given_names(given, len(used)) if given else _found_names(headings, notes), notes
+    )
     return Sheet(
         names,
         headings if has_header and not given else names,
@@ -145,13 +151,13 @@ def _refuse_ragged_header(
     grid: Grid, lines: list[Line], first: int, has_header: bool, is_long: Flags, width: int
 ) -> None:
     """A header or a first case with a cell too few must not pass for a title."""
-    if has_header and is_long[lines[first].index]:
-        raise _ragged(grid, lines[first].index, width)
+    if has_header and is_long[lines[first].row]:
+        raise _ragged(grid, lines[first].row, width)
     if first and not has_header:
         above = lines[first - 1]
         is_near = above.filled > max(width / 2, 1) and not above.ends_block
         if above.is_short and is_near:
-            raise _ragged(grid, above.index, width)
+            raise _ragged(grid, above.row, width)
 
 
 def _remarks(grid: Grid, is_ragged: Flags, width: int) -> Ints:
@@ -210,7 +216,7 @@ def _is_sum(cells: list[str], row: int, cases: Ints) -> bool:
 
 
 def _adds_up(columns: list[Column], cases: Ints) -> bool:
-    """Whether the last row has only numbers, each larger than any above it and equal to their sum."""
+    """Whether the last row has only numbers, and each is the sum of those above it."""
     sums = 0
     for column, cell in zip(columns, _cells(columns, cases[-1]), strict=True):
         if cell:

@@ -19,6 +19,7 @@ from knowledge.tables.sheets import read_sheet
 from knowledge.tables.table import MISSING, Cases
 from knowledge.tables.values import Values
 from knowledge.text import Vocabulary, counted, listing
+from knowledge.tree import Tree
 
 
 class Matched(NamedTuple):
@@ -29,12 +30,12 @@ class Matched(NamedTuple):
     is_unseen: Flags
 
 
-def open_cases(path: Path, names: Sequence[str], **options: Any) -> tuple[Sheet, Options]:
-    """Open a table whose header should hold these names, and spell them so."""
-    settled = read_profile(profile_path(path)).options.overridden(**options)
-    known = Vocabulary(names)
-    sheet = read_sheet(path, settled, known)
-    return replace(sheet, names=[known.get(name) or name for name in sheet.names]), settled
+def open_cases(path: Path, tree: Tree, given: Options) -> tuple[Sheet, Options]:
+    """Open a table whose header should hold a tree's names, and spell them as the tree does."""
+    options = read_profile(profile_path(path)).options.overridden(**given.given())
+    known = Vocabulary([*tree.position, tree.target])
+    sheet = read_sheet(path, options, known)
+    return replace(sheet, names=[known.get(name) or name for name in sheet.names]), options
 
 
 def require_columns(sheet: Sheet, names: Sequence[str]) -> None:
@@ -53,13 +54,17 @@ def match_column(values: Values, attribute: Attribute) -> Matched:
         by_text = np.where(np.isnan(values.numbers), MISSING, found)
     else:
         levels = np.array(attribute.values, dtype=object)
-        code_of: dict[str | None, int] = {value: code for code, value in enumerate(attribute.values)}
+        code_of: dict[str | None, int] = {
+            value: code for code, value in enumerate(attribute.values)
+        }
         by_text = np.full(len(values.texts), MISSING)
         for index in np.flatnonzero(values.tallies).tolist():
             text = values.texts[index]
             value = attribute.vocabulary.get(text)
             if value is None and values.is_value[index] and not values.is_not_a_number[index]:
-                value = spelled_value(attribute, text) or (ANYTHING_ELSE if attribute.is_open else None)
+                value = spelled_value(attribute, text) or (
+                    ANYTHING_ELSE if attribute.is_open else None
+                )
             by_text[index] = code_of.get(value, MISSING)
         is_unseen = values.is_value & ~values.is_not_a_number & (by_text == MISSING)
     codes = by_text.astype(narrow_type(len(levels))).take(values.codes)

@@ -18,7 +18,7 @@ from knowledge.tables.sheets import read_sheet
 from knowledge.tables.table import Table
 from knowledge.tables.taught import taught_path, with_taught_cases
 from knowledge.tables.values import Values
-from knowledge.text import Vocabulary, counted, listing
+from knowledge.text import counted, listing
 
 
 def read_table(path: PathLike, **options: Any) -> Table:
@@ -66,18 +66,22 @@ def _table(path: Path, sheet: Sheet, options: Options, profile: Profile) -> Tabl
     order = np.argsort(-np.bincount(outcome.codes, weights), kind="stable")
 
     columns = [Values(sheet, n, rows, options) for n in sheet.names if n not in unused | {target}]
-    sections = profile.for_columns(sheet.names)
+    sections = profile.for_columns(sheet.vocabulary)
     types = dict.fromkeys(sheet.choices, "choice")
     types |= {name: section["type"] for name, section in sections.items() if "type" in section}
     wanted = {*kept, *(name for name, section in sections.items() if "type" in section)}
     left_out = _left_out(columns, wanted, weights)
     coded = [code_attribute(v, types.get(v.name), notes) for v in columns if v.name not in left_out]
     return Table(
-        tuple(profile.word_attribute(c.attribute, sections.get(c.attribute.name, {})) for c in coded),
+        tuple(
+            profile.word_attribute(c.attribute, sections.get(c.attribute.name, {})) for c in coded
+        ),
         tuple(column.levels for column in coded),
         np.stack([column.codes for column in coded]),
         target=target,
-        outcomes=profile.word_outcomes(outcome.levels[order].tolist(), may_add=taught_path(path, options).exists()),
+        outcomes=profile.word_outcomes(
+            outcome.levels[order].tolist(), may_add=taught_path(path, options).exists()
+        ),
         outcome_codes=np.argsort(order).astype(outcome.codes.dtype).take(outcome.codes),
         weights=weights,
         rows=sheet.numbers[rows],
@@ -90,8 +94,7 @@ def _table(path: Path, sheet: Sheet, options: Options, profile: Profile) -> Tabl
 
 
 def _columns(sheet: Sheet, names: Iterable[str] | None) -> list[str]:
-    known = Vocabulary(sheet.names if names else ())
-    return [known.find(name, "column") for name in names or () if name]
+    return [sheet.vocabulary.find(name, "column") for name in names or () if name]
 
 
 def _target(sheet: Sheet, options: Options, unused: set[str]) -> str:
@@ -120,7 +123,9 @@ def _cases(
                 f"The outcome's column, {target}, is empty in {counted(len(skipped), 'row')} "
                 f"of {sheet.is_case.sum():,}. Name the outcome with --target."
             )
-        notes.append(f"Skipped {counted(len(skipped), 'row')} with no outcome: {rows_named(skipped)}.")
+        notes.append(
+            f"Skipped {counted(len(skipped), 'row')} with no outcome: {rows_named(skipped)}."
+        )
     if not counts:
         return case_rows(is_case), None
     weights = read_weights(Values(sheet, counts[0], case_rows(is_case), options))

@@ -16,7 +16,9 @@ _SERIAL_NAME = re.compile(
     r"|(case|patient|record|serial|row|ticket|order|sample|account|phone)[ _]?(number|num|id)?"
     r"|number|.*[编編序番]号"
 )
-_MEASURE_NAME = re.compile(r"(.*[\W_])?(x|age|temp\w*|score|weight|height|size|days|years?)([\W_].*)?")
+_MEASURE_NAME = re.compile(
+    r"(.*[\W_])?(x|age|temp\w*|score|weight|height|size|days|years?)([\W_].*)?"
+)
 _PROSE_NAME = re.compile(r"(.*[\W_])?(name|surname|notes?|comments?|remarks?|e-?mail)|姓名|备注")
 _DATE_NAME = re.compile(r"(.*[\W_])?(date|datum|timestamp|dob)([\W_].*)?|.*日期")
 

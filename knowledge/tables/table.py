@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from knowledge.answers import Answer
+from knowledge.answers import Answer, write_answer
 from knowledge.arrays import Flags, Floats, Ints
-from knowledge.attributes import Attribute, Condition, OneOf, Outcome
+from knowledge.attributes import Attribute, Outcome
 from knowledge.options import Options
 from knowledge.text import counted
 
@@ -41,16 +41,6 @@ class Cases:
         """Return a case as a consultation's answers. Missing and `*` cells are unknown."""
         cells = zip(self.attributes, self.levels, self.codes[:, case].tolist(), strict=True)
         return {each.name: levels.item(code) if code >= 0 else None for each, levels, code in cells}
-
-    def meeting(self, name: str, condition: Condition) -> Flags:
-        """Flag the cases whose value meets a condition. `*` meets them all."""
-        levels = self.levels[self.position[name]]
-        if isinstance(condition, OneOf):
-            allowed = set(condition.values)
-            holds = np.array([value in allowed for value in levels], dtype=bool)
-        else:
-            holds = (levels >= condition.low) & (levels < condition.high)
-        return np.append(holds, [True, False])[self.codes[self.position[name]]]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -106,6 +96,16 @@ class Table(Cases):
             weights=None if self.weights is None else self.weights[cases],
             rows=self.rows[cases],
         )
+
+    def outcome_of(self, case: int) -> str:
+        return self.outcomes[int(self.outcome_codes[case])].name
+
+    def cell(self, name: str, case: int) -> str:
+        """Return a cell as the table has it, in its commonest spelling."""
+        code = int(self.codes[self.position[name], case])
+        if code < 0:
+            return "*" if code == ANY else "?"
+        return write_answer(self.levels[self.position[name]].item(code))
 
     def row_name(self, case: int) -> str:
         row = int(self.rows[case])

@@ -98,7 +98,9 @@ def _open(path: Path, table: Table) -> Sheet:
 def _joined(table: Table, sheet: Sheet, rows: Ints) -> Table:
     columns = [
         _extended(attribute, levels, codes, _answers(sheet, rows, attribute))
-        for attribute, levels, codes in zip(table.attributes, table.levels, table.codes, strict=True)
+        for attribute, levels, codes in zip(
+            table.attributes, table.levels, table.codes, strict=True
+        )
     ]
     outcome = Attribute(table.target, tuple(each.name for each in table.outcomes))
     concluded = [str(answer) for answer in _answers(sheet, rows, outcome)]
@@ -128,7 +130,9 @@ def _answers(sheet: Sheet, rows: Ints, attribute: Attribute) -> list[Answer]:
     else:
         new: dict[str, str] = {}
         by_text = [
-            spelled_value(attribute, text) or new.setdefault(value_key(text), text) if known else None
+            spelled_value(attribute, text) or new.setdefault(value_key(text), text)
+            if known
+            else None
             for text, known in zip(values.texts, values.is_value, strict=True)
         ]
     return [by_text[code] for code in values.codes.tolist()]

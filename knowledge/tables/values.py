@@ -106,10 +106,16 @@ class Values:
             return numbers, ""
         parts = [without_unit(text) for text in texts]
         pairs = [readings(numeral) for numeral, _ in parts]
-        unit = _shared_unit([u for (_, u), p in zip(parts, pairs, strict=True) if p != (None, None)])
-        pairs = [p if u in ("", unit) else (None, None) for (_, u), p in zip(parts, pairs, strict=True)]
+        unit = _shared_unit(
+            [u for (_, u), p in zip(parts, pairs, strict=True) if p != (None, None)]
+        )
+        pairs = [
+            p if u in ("", unit) else (None, None) for (_, u), p in zip(parts, pairs, strict=True)
+        ]
         side = self._decimal_side(pairs, np.flatnonzero(wanted))
-        numbers[wanted] = [pair[side] if pair[side] is not None else pair[1 - side] for pair in pairs]
+        numbers[wanted] = [
+            pair[side] if pair[side] is not None else pair[1 - side] for pair in pairs
+        ]
         return numbers, unit
 
     def _decimal_side(self, pairs: list[tuple[float | None, float | None]], at: Ints) -> int:

@@ -76,4 +76,6 @@ def _enforce_limits(archive: zipfile.ZipFile) -> None:
 
 
 def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("@")) * int(26**place) for place, letter in enumerate(reversed(letters)))
+    return sum(
+        (letter - ord("@")) * int(26**place) for place, letter in enumerate(reversed(letters))
+    )

@@ -1,0 +1,1 @@
+"""The conversation: lines come in, and replies go to the screen."""

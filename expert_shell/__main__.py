@@ -1,0 +1,5 @@
+import sys
+
+from expert_shell.cli import main
+
+sys.exit(main())

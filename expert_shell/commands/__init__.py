@@ -1,0 +1,40 @@
+"""Every command, defined once for the command line, the prompt and scripts."""
+
+from collections.abc import Iterator
+
+from expert_shell.commands import (
+    authoring,
+    consulting,
+    explaining,
+    measuring,
+    pictures,
+    shell,
+    showing,
+    teaching,
+    trees,
+)
+from expert_shell.commands.parsing import parse, split
+from expert_shell.commands.records import COMMANDS, Command
+from expert_shell.commands.resolving import resolve_source
+from expert_shell.replies import Reply
+from expert_shell.session import Session
+
+__all__ = ["COMMANDS", "Command", "run_line", "run_words"]
+
+# Importing a module registers its commands. This is also the order in which `help` lists them.
+GROUPS = (trees, consulting, explaining, showing, pictures, measuring, authoring, teaching, shell)
+
+
+def run_line(session: Session, command: Command, rest: str) -> Iterator[Reply]:
+    """Run a command with the rest of a typed line."""
+    return run_words(session, command, [rest] if command.text else split(rest))
+
+
+def run_words(session: Session, command: Command, words: list[str]) -> Iterator[Reply]:
+    if "--help" in words or "-h" in words:
+        yield from shell.describe(session, command)
+        return
+    arguments = parse(command, words, session.in_shell)
+    if command.source:
+        yield from resolve_source(session, command, arguments)
+    yield from command.handler(session, arguments)

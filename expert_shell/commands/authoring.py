@@ -1,0 +1,161 @@
+"""Commands for the author of a table."""
+
+from argparse import Namespace
+from collections.abc import Iterator
+from pathlib import Path
+
+from expert_shell import dialogue
+from expert_shell.commands.records import Argument, command
+from expert_shell.interview import Interview
+from expert_shell.replies import Failure, Grid, Outline, Reply, Text
+from expert_shell.session import Session
+from expert_shell.sources import EXAMPLES, Source, example_path, open_source
+from knowledge import files, storage
+from knowledge.answers import write_answer
+from knowledge.consultation import Consultation
+from knowledge.errors import InputError
+from knowledge.text import Vocabulary, counted, listing
+
+_MOST_CLASHES = 20
+
+
+@command("check", source="TABLE")
+def check(session: Session, arguments: Namespace) -> Iterator[Reply]:
+    """Look for clashing rows, uncovered combinations and useless columns."""
+    from knowledge.checking import clashes, coverage
+
+    table, tree = arguments.source.needed_table(), arguments.source.tree
+    groups, covered = clashes(table), coverage(table)
+    lines = [] if groups else ["No rows clash."]
+    for group in groups[:_MOST_CLASHES]:
+        rows = [f"{table.row_name(case)} ({table.outcome_of(case)})" for case in group.tolist()]
+        lines.append(f"Rows {listing(rows, most=8)} clash.")
+    if covered.uncovered == 0:
+        lines += ["Every combination of the choices has a row."] if covered.combinations > 1 else []
+    elif covered.uncovered or covered.examples:
+        part = "some" if covered.uncovered is None else _large(covered.uncovered)
+        lines.append(
+            f"No row covers {part} of the {_large(covered.combinations)} combinations, such as:"
+        )
+        lines += [f"  {' AND '.join(map(str, clauses))}" for clauses in covered.examples]
+    else:
+        lines.append("The * rows overlap in too many ways to look for uncovered combinations.")
+    asked, concluded = {each.name for each in tree.asked}, set(tree.concluded)
+    if unasked := [name for name in tree.position if name not in asked]:
+        lines.append(f"Never asked: {listing(unasked, most=30)}.")
+    if unreached := [name for name in tree.rank if name not in concluded]:
+        lines.append(f"Never concluded: {listing(unreached, most=30)}.")
+    yield Outline(("  " * line.startswith(" "), "    ", line.strip()) for line in lines)
+    if groups:
+        yield Failure(
+            f"{counted(len(groups), 'clash', 'clashes')}: the same answers, different outcomes."
+        )
+
+
+@command("record", Argument("file", metavar="FILE", help="an answer file"), in_chat=True)
+def record(session: Session, arguments: Namespace) -> Iterator[Reply]:
+    """Append this consultation to an answer file, as a regression test."""
+    dialogue.concluded(session)
+    path = session.output(arguments.file, session.source)
+    lines = _transcript(session.current_interview())
+
+    def appended() -> bytes:
+        if not path.exists():
+            return lines.encode()
+        earlier = "" if storage.is_pickle(path) else files.read_text(path)
+        is_answer_file = any(mark in earlier for mark in ("=", "---", "#")) or (
+            path.suffix in (".txt", ".answers", "") and "\t" not in earlier and earlier
+        )
+        if path.stat().st_size and (not is_answer_file or path.suffix in (".toml", ".csv", ".py")):
+            raise InputError("That is not an answer file, so it is left as it is.")
+        divider = "" if not earlier.strip() or earlier.rstrip().endswith("---") else "---\n"
+        return f"{earlier.rstrip()}\n{divider}{lines}".lstrip("\n").encode()
+
+    files.update(path, appended)
+    yield Text(f"Recorded in {path}. consult --answers replays it.")
+
+
+@command("profile", source="TABLE")
+def profile(session: Session, arguments: Namespace) -> Iterator[Reply]:
+    """Write a starter profile beside the table, for wording its questions."""
+    from knowledge.profile import profile_path, starter_profile
+
+    table = own_table(arguments.source).needed_table()
+    if (path := profile_path(table.path)).exists():
+        raise InputError(f"{path}: There is a profile already, so it is left as it is.")
+    text = starter_profile(table.title, table.options, table.attributes, table.outcomes)
+    files.write_bytes(path, text.encode())
+    yield Text(f"Wrote {path}. Put your own questions and advice in it.")
+
+
+@command(
+    "examples",
+    Argument("name", metavar="EXAMPLE", nargs="?", help="the example to copy"),
+    Argument("-o", "--output", metavar="DIR", help="where to; default: the current folder"),
+)
+def examples(session: Session, arguments: Namespace) -> Iterator[Reply]:
+    """List the bundled examples, or copy one with its profile and an answer file."""
+    from knowledge.profile import profile_path, read_profile
+
+    if arguments.name is None:
+        if arguments.output:
+            raise InputError(f"Name the example to copy: {listing([*EXAMPLES], 'or')}.")
+        yield Grid([[n, read_profile(profile_path(example_path(n))).title] for n in EXAMPLES])
+        return
+    name = Vocabulary(EXAMPLES).find(arguments.name, "example")
+    table, folder = example_path(name), session.output(arguments.output or ".", None)
+    contents = {folder / each.name: each.read_bytes() for each in (table, profile_path(table))}
+    contents[folder / f"{name}.answers"] = _sample_answers(table).encode()
+    with files.naming(folder):
+        if taken := [str(path) for path in contents if path.exists()]:
+            raise InputError(f"{listing(taken)} would be overwritten. Choose another folder.")
+        folder.mkdir(parents=True, exist_ok=True)
+    for path, content in contents.items():
+        files.write_bytes(path, content)
+    yield Text(f"Wrote {listing([*contents])}.")
+
+
+def own_table(source: Source) -> Source:
+    """Refuse a source that has no table to keep files beside."""
+    if source.is_example:
+        raise InputError(
+            f"A bundled example cannot be changed. Copy it with: examples {source.name} -o DIR, "
+            "and then train on the copy."
+        )
+    source.needed_table()
+    return source
+
+
+def _sample_answers(table: Path) -> str:
+    """One consultation for each of the first few outcomes."""
+    source = open_source(str(table), {})
+    tree, cases = source.tree, source.needed_table()
+    wanted, parts = set(tree.concluded[:5]), []
+    for case in range(len(cases)):
+        whole = Consultation(tree, cases.answers(case))
+        if whole.decided and cases.outcome_of(case) == whole.conclusion in wanted:
+            wanted.remove(whole.conclusion)
+            needed = {name: whole.answers[name] for name in whole.asked}
+            parts.append(_transcript(Interview(Consultation(tree, needed))))
+    usage = f"# Replay with: expert-shell consult {table.name} --answers {table.stem}.answers\n"
+    return usage + "---\n".join(parts)
+
+
+def _transcript(interview: Interview) -> str:
+    """The answers by name, with `instead` where the tree was changed, and the expectation."""
+    stages = [interview.consultation]
+    for step in interview.steps():
+        if step.consultation.tree is not stages[-1].tree:
+            stages.append(step.consultation)
+    lines: list[str] = []
+    known: list[str] = []
+    for stage in reversed(stages):
+        facts = [f"{name} = {write_answer(answer)}" for name, answer in stage.answers.items()]
+        lines += [*(fact for fact in facts if fact not in known), "/instead"]
+        known = facts
+    lines[-1] = f"=> {interview.consultation.conclusion}"
+    return "\n".join([*lines, ""])
+
+
+def _large(number: int) -> str:
+    return f"{number:,}" if number < 10**12 else f"about 10^{round(number.bit_length() * 0.30103)}"

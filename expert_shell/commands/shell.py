@@ -1,0 +1,85 @@
+"""Commands about the shell itself."""
+
+import re
+from argparse import Namespace
+from collections.abc import Iterator
+
+from expert_shell.commands.parsing import spelled, usage
+from expert_shell.commands.records import COMMANDS, TRAINING, Argument, Command, command
+from expert_shell.replies import Aside, Grid, Menu, Reply, Say, Text
+from expert_shell.session import Session
+from expert_shell.sources import locate
+from knowledge.attributes import Attribute
+from knowledge.text import Vocabulary
+
+
+@command("run", Argument("script", metavar="SCRIPT", help="a text file of lines"))
+def run(session: Session, arguments: Namespace) -> Iterator[Reply]:
+    """Take each line of a file as if it were typed."""
+    from expert_shell.script import run_file
+
+    return run_file(session, locate(arguments.script)[0])
+
+
+@command("help", text="[COMMAND]")
+def help_(session: Session, arguments: Namespace) -> Iterator[Reply]:
+    """List the commands, or explain one. At a question, explain the question."""
+    question = session.interview and session.interview.question
+    if arguments.text and arguments.text != "commands":
+        name = Vocabulary(COMMANDS).find(arguments.text.removeprefix("/"), "command")
+        yield from describe(session, COMMANDS[name])
+    elif question and not arguments.text:
+        yield from _about_question(question)
+    else:
+        yield from _overview(session)
+
+
+@command("quit")
+def quit_(session: Session, arguments: Namespace) -> Iterator[Reply]:
+    """Leave. So do exit and Ctrl-D."""
+    session.is_over = True
+    yield from ()
+
+
+COMMANDS["exit"] = COMMANDS["quit"]
+
+
+def describe(session: Session, command: Command) -> Iterator[Reply]:
+    program = "" if session.in_shell else "expert-shell "
+    paragraphs = (
+        " ".join(part.split()) for part in re.split(r"\n\s*\n", command.handler.__doc__ or "")
+    )
+    yield Text(f"usage: {program}{usage(command, session.in_shell)}\n\n" + "\n".join(paragraphs))
+    for title, arguments in (
+        ("", command.arguments),
+        ("\nFor a table:", TRAINING * bool(command.source)),
+    ):
+        if arguments:
+            yield Text(title)
+            yield Grid([[spelled(each, each.flags), each.settings["help"]] for each in arguments])
+
+
+def _overview(session: Session) -> Iterator[Reply]:
+    if not session.in_shell:
+        yield Text(
+            "usage: expert-shell [SOURCE]\n       expert-shell COMMAND ...\n\n"
+            "SOURCE is a table, a saved tree or an example. Try: expert-shell lenses\n"
+        )
+    listed = [each for name, each in COMMANDS.items() if name == each.name]
+    rows = [[each.name, each.summary] for each in listed if not each.in_chat]
+    rows += [["", ""], ["", "In a consultation:"]]
+    rows += [[each.name, each.summary] for each in listed if each.in_chat]
+    yield Grid([*rows, ["", ""], ["", "help COMMAND says more."]])
+
+
+def _about_question(attribute: Attribute) -> Iterator[Reply]:
+    yield Say(attribute.help or f"This question is about the column {attribute.name}.")
+    if attribute.is_number:
+        yield Aside("Type a number, a range such as 10 to 20, or ? if you don't know.")
+    else:
+        labels = [attribute.label(value) for value in attribute.values]
+        if len(labels) > 24:
+            yield Menu(labels)
+        doubt = " or ".join(labels[:2])
+        yield Aside(f"Type a choice or its first letters, doubt ({doubt}), or ? if you don't know.")
+    yield Aside("why shows where each answer leads, and help commands lists the commands.")

@@ -1,0 +1,1 @@
+"""Pictures, with matplotlib. A tree goes select -> measure -> arrange -> draw."""

@@ -1,0 +1,138 @@
+"""A picture, and the lettering on it: fonts that have its letters, and the size of its text."""
+
+import io
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import matplotlib
+from matplotlib import font_manager
+from matplotlib.backends.backend_agg import RendererAgg
+from matplotlib.figure import Figure
+
+from expert_shell.typesetting import wrap
+from knowledge.files import write_bytes
+from knowledge.text import clip, printable
+
+LINE_HEIGHT = 1.35
+_DPI, _MOST_PIXELS = 150, 40e6
+_BASE_FONT = "DejaVu Sans"
+_LIKELY_FONTS = (
+    "NotoSansCJK-R",
+    "CJK",
+    "SourceHanSans",
+    "PingFang",
+    "msyh",
+    "wqy",
+    "Gothic",
+    "Noto",
+)
+
+
+class Label(NamedTuple):
+    """Wrapped text, with its size in points."""
+
+    lines: list[str]
+    size: float
+    width: float
+    is_bold: bool = False
+
+    @property
+    def height(self) -> float:
+        return len(self.lines) * self.size * LINE_HEIGHT
+
+
+class Lettering:
+    def __init__(self, texts: Iterable[str]) -> None:
+        self.families, self.has_every_letter = _fonts_for(frozenset("".join(map(printable, texts))))
+        self._renderer = RendererAgg(1, 1, 72 * 4)
+        self._widths: dict[tuple[str, bool], float] = {}
+
+    def label(self, text: str, size: float, room: float, is_bold: bool = False) -> Label:
+        def measure(line: str) -> float:
+            return size * sum(self._width(letter, is_bold) for letter in line)
+
+        parts = printable(clip(text, 240)).split("\n")
+        lines = [line for part in parts for line in wrap(part, room, measure)] if text else []
+        return Label(lines, size, max(map(measure, lines), default=0), is_bold)
+
+    @contextmanager
+    def style(self) -> Iterator[None]:
+        """Keep `$` and `\\` as text, and text as text in SVG and PDF."""
+        settings: Any = {"font.family": self.families, "text.parse_math": False, "pdf.fonttype": 42}
+        with matplotlib.rc_context(), warnings.catch_warnings():
+            matplotlib.rcdefaults()
+            matplotlib.rcParams.update(settings | {"svg.fonttype": "none"})
+            warnings.filterwarnings("ignore", "Glyph .* missing")  # The advice says it once.
+            yield
+
+    def _width(self, letter: str, is_bold: bool) -> float:
+        """Return a letter's advance at size 1. Between two bars, spaces and bearings count too."""
+        if (letter, is_bold) not in self._widths:
+            weight: Any = "bold" if is_bold else "normal"
+            font = font_manager.FontProperties(self.families, size=25, weight=weight)
+            with warnings.catch_warnings(action="ignore"):
+                both, bars = (
+                    self._renderer.get_text_width_height_descent(text, font, False)[0]
+                    for text in (f"|{letter}|", "||")
+                )
+            self._widths[letter, is_bold] = 1.02 * (both - bars) / 100
+        return self._widths[letter, is_bold]
+
+
+class Picture(NamedTuple):
+    figure: Figure
+    lettering: Lettering
+    title: str
+    hidden: str = ""  # what was left out, in a sentence
+
+    @property
+    def font_advice(self) -> str:
+        if self.lettering.has_every_letter:
+            return ""
+        return (
+            "No installed font has some of these letters. For Chinese, Japanese or Korean, "
+            "install Noto Sans CJK (fonts-noto-cjk on Debian and Ubuntu)."
+        )
+
+    def rendered(self, kind: str) -> bytes:
+        width, height = self.figure.get_size_inches()
+        dpi = max(min(_DPI, (_MOST_PIXELS / (width * height)) ** 0.5), 72)
+        with self.lettering.style(), io.BytesIO() as file:
+            self.figure.savefig(file, format=kind, dpi=dpi)
+            return file.getvalue()
+
+    def save(self, path: Path) -> None:
+        write_bytes(path, self.rendered(path.suffix[1:].lower()))
+
+
+@cache
+def _fonts_for(letters: frozenset[str]) -> tuple[list[str], bool]:
+    """Return font families that between them have the letters, and whether they have them all."""
+    families = [_BASE_FONT]
+    lacking = _lacking(font_manager.findfont(_BASE_FONT), letters - {"\n"})
+    # The system is searched afresh, since matplotlib's own list misses fonts installed later.
+    for path in sorted(font_manager.findSystemFonts(), key=_likelihood) if lacking else ():
+        with suppress(RuntimeError, OSError, ValueError):
+            if lacking and (fewer := _lacking(path, lacking)) != lacking:
+                font_manager.fontManager.addfont(path)
+                families.append(font_manager.get_font(path).family_name)
+                lacking = fewer
+    return families, not lacking
+
+
+def _lacking(path: str, letters: frozenset[str]) -> frozenset[str]:
+    font = font_manager.get_font(path)
+    if not font.scalable or "LastResort" in font.family_name.replace(" ", ""):
+        return letters
+    return frozenset(letter for letter in letters if not font.get_char_index(ord(letter)))
+
+
+def _likelihood(path: str) -> tuple[int, str]:
+    name = Path(path).name
+    return next(
+        (i for i, part in enumerate(_LIKELY_FONTS) if part in name), len(_LIKELY_FONTS)
+    ), name

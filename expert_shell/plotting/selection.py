@@ -1,0 +1,60 @@
+"""Chooses the part of a tree that one picture can show."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from knowledge.tree import Node
+
+MOST_ENDS = 60  # boxes with nothing drawn below them
+MOST_ENDS_ON_REQUEST = 300
+MOST_LEVELS = 12
+WIDEST_FORK = 24
+
+
+@dataclass(eq=False)
+class Shown:
+    """A box in the picture: one node, or the siblings that a wide fork has no room for."""
+
+    nodes: tuple[Node, ...]
+    children: list["Shown"] = field(default_factory=list)
+
+    @property
+    def hidden_rules(self) -> int:
+        is_leaf = len(self.nodes) == 1 and self.nodes[0].attribute is None
+        return 0 if is_leaf or self.children else sum(node.leaves for node in self.nodes)
+
+
+def select(start: Node, depth: int | None, taken: Collection[Node]) -> list[Shown]:
+    """Return the boxes, parents first. Whole levels are added while they fit, then the path."""
+    boxes = [Shown((start,))]
+    level, ends = boxes[:], 1
+    most = MOST_ENDS if depth is None else MOST_ENDS_ON_REQUEST
+    for _ in range(MOST_LEVELS if depth is None else min(depth, 5 * MOST_LEVELS)):
+        forks = [box for box in level if _can_open(box)]
+        ends += sum(min(len(box.nodes[0].children), WIDEST_FORK) - 1 for box in forks)
+        if not forks or ends > most:
+            break
+        level = [child for box in forks for child in _open(box, taken)]
+        boxes += level
+    if depth is None:
+        for box in boxes:
+            is_on_path = _can_open(box) and not box.children and box.nodes[0] in taken
+            if is_on_path and len(boxes) < 3 * MOST_ENDS:
+                boxes += _open(box, taken)
+    return boxes
+
+
+def _can_open(box: Shown) -> bool:
+    return len(box.nodes) == 1 and box.nodes[0].attribute is not None
+
+
+def _open(box: Shown, taken: Collection[Node]) -> list[Shown]:
+    children = box.nodes[0].children
+    kept = set(children)
+    if len(children) > WIDEST_FORK:
+        by_interest = sorted(children, key=lambda child: (child not in taken, -child.weight))
+        kept = set(by_interest[: WIDEST_FORK - 1])
+    box.children = [Shown((child,)) for child in children if child in kept]
+    if others := tuple(child for child in children if child not in kept):
+        box.children.append(Shown(others))
+    return box.children

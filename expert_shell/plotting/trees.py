@@ -1,0 +1,225 @@
+"""Draws a tree in the book's manner: sawtooth questions, round leaves and labelled arrows."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import product
+from typing import Any, NamedTuple
+
+from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure
+from matplotlib.patches import FancyArrowPatch, FancyBboxPatch, Rectangle
+from matplotlib.path import Path
+
+from expert_shell.plotting.canvas import LINE_HEIGHT, Label, Lettering, Picture
+from expert_shell.plotting.layout import Layout, Pair, Placed, arrange
+from expert_shell.plotting.selection import Shown, select
+from knowledge.attributes import OneOf
+from knowledge.rules import Clause, evidence
+from knowledge.text import counted, listing
+from knowledge.tree import Node
+
+# Okabe and Ito's colours, which stay apart under colour blindness. Hatching extends them.
+COLOURS = ("#56B4E9", "#E69F00", "#009E73", "#CC79A7", "#0072B2", "#D55E00", "#F0E442")
+_FILLS = [(colour, hatch) for hatch, colour in product(("", "/////", "....."), COLOURS)]
+_OTHERS = ("#BBBBBB", "")
+_INK, _FAINT = "#1A1A1A", "#8C8C8C"
+_MARGIN, _PADDING, _BAR, _SWATCH = 18, 9, 6, 12
+
+
+class _Words(NamedTuple):
+    """What a box and the arrow to it say."""
+
+    name: str
+    detail: str
+    branch: str
+
+
+class _Sheet:
+    """A figure on which positions are in points from the top left."""
+
+    def __init__(self, width: float, height: float) -> None:
+        self.figure = Figure(figsize=(width / 72, height / 72))
+        self.axes = self.figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(height, 0))
+        self.axes.set_axis_off()
+
+    def write(self, label: Label, x: float, top: float, side: str = "center", **style: Any) -> None:
+        weight = "bold" if label.is_bold else "normal"
+        style = {"size": label.size, "weight": weight, "ha": side, "color": _INK, **style}
+        for number, line in enumerate(label.lines):
+            self.axes.text(x, top + label.size * (1 + number * LINE_HEIGHT), line, **style)
+
+    def patch(self, corner: Pair, width: float, height: float, fill: tuple[str, str]) -> None:
+        colour, hatch = fill
+        style: dict[str, Any] = {"hatch": hatch, "edgecolor": "white", "linewidth": 0, "zorder": 3}
+        self.axes.add_artist(Rectangle(corner, width, height, facecolor=colour, **style))
+
+
+def tree_picture(start: Node, depth: int | None = None, taken: Sequence[Node] = ()) -> Picture:
+    """Draw from `start` down. `taken` holds the nodes on a consultation's path."""
+    path = set(taken) if len(taken) > 1 else set()
+    return _Drawing(select(start, depth, path), path).picture()
+
+
+class _Drawing:
+    def __init__(self, boxes: list[Shown], taken: set[Node]) -> None:
+        self.boxes, self.taken, self.start = boxes, taken, boxes[0].nodes[0]
+        self.tree = tree = self.start.tree
+        words = {box: _words(box, is_first=box is boxes[0]) for box in boxes}
+        self.fills = self._fills()
+        self.hidden = self._hidden()
+        remarks = self._remarks()
+        texts = [tree.title, *remarks, *self.fills, *(t for each in words.values() for t in each)]
+        self.lettering = lettering = Lettering(texts)
+        self.remarks = remarks
+        self.labels = {
+            box: (
+                lettering.label(name, 11, 150),
+                lettering.label(detail, 9, 150),
+                lettering.label(branch, 10, 140),
+            )
+            for box, (name, detail, branch) in words.items()
+        }
+
+    def picture(self) -> Picture:
+        sizes = {box: (self._size(box), self._label_size(box)) for box in self.boxes}
+        layout = arrange(self.boxes, sizes)
+        room = max(layout.size[0], 340)
+        headings = [self.lettering.label(self.tree.title, 15, room, is_bold=True)]
+        headings += [self.lettering.label(remark, 10, room) for remark in self.remarks]
+        legend, legend_height = self._legend(room)
+        top = _MARGIN + sum(label.height for label in headings) + legend_height + _MARGIN
+        with self.lettering.style():
+            sheet = _Sheet(room + 2 * _MARGIN, top + layout.size[1] + _MARGIN)
+            y: float = _MARGIN
+            for label in headings:
+                sheet.write(label, _MARGIN, y, "left")
+                y += label.height
+            for (x, down), label, fill in legend:
+                sheet.patch((_MARGIN + x, y + down + 1), _SWATCH, _SWATCH, fill)
+                sheet.write(label, _MARGIN + x + _SWATCH + 5, y + down, "left")
+            for box, place in _moved(layout, _MARGIN + (room - layout.size[0]) / 2, top).items():
+                self._draw_box(sheet, box, place.box)
+                if place.arrow:
+                    self._draw_arrow(sheet, box, place)
+        return Picture(sheet.figure, self.lettering, self.tree.title, self.hidden)
+
+    def _fills(self) -> dict[str, tuple[str, str]]:
+        """Give the outcomes in view their fills, in the tree's order so that pictures agree."""
+        counts = self.start.counts
+        leaves = {box.nodes[0].conclusion for box in self.boxes if not box.children}
+        chosen = sorted(counts, key=lambda name: (name not in leaves, -counts[name]))[: len(_FILLS)]
+        names = sorted(chosen, key=self.tree.rank.__getitem__)
+        if len(self.tree.outcomes) <= len(_FILLS):
+            return {name: _FILLS[self.tree.rank[name]] for name in names}
+        return dict(zip(names, _FILLS, strict=False))
+
+    def _hidden(self) -> str:
+        if not (rules := sum(box.hidden_rules for box in self.boxes)):
+            return ""
+        return (
+            f"{rules:,} of {counted(self.start.leaves, 'rule')} are hidden in the dashed boxes. "
+            "plot --from ATTRIBUTE=VALUE starts further down."
+        )
+
+    def _remarks(self) -> list[str]:
+        clauses = [
+            Clause(self.tree.attribute(n), each) for n, each in self.start.conditions().items()
+        ]
+        remarks = [
+            f"Where {listing(clauses, most=6)}." if clauses else "",
+            self.hidden,
+            "The black path is the one that the answers took." if self.taken else "",
+        ]
+        return [remark for remark in remarks if remark]
+
+    def _legend(self, room: float) -> tuple[list[tuple[Pair, Label, tuple[str, str]]], float]:
+        others = [("other outcomes", _OTHERS)] if len(self.start.counts) > len(self.fills) else []
+        entries, x, y, row = [], 0.0, 6.0, 0.0
+        for name, fill in [*self.fills.items(), *others]:
+            label = self.lettering.label(name, 10, 300)
+            if x and x + _SWATCH + 5 + label.width > room:
+                x, y, row = 0, y + row + 3, 0
+            entries.append(((x, y), label, fill))
+            x, row = x + _SWATCH + 5 + label.width + 14, max(row, label.height)
+        return entries, y + row
+
+    def _size(self, box: Shown) -> Pair:
+        name, detail, _ = self.labels[box]
+        bar = _BAR + 2 if self.tree.has_evidence else 0
+        width = max(name.width, detail.width, 36) + 2 * _PADDING + 4
+        return width, name.height + detail.height + bar + 2 * _PADDING - 4
+
+    def _label_size(self, box: Shown) -> Pair:
+        return self.labels[box][2].width + 6, self.labels[box][2].height
+
+    def _draw_box(self, sheet: _Sheet, box: Shown, centre: Pair) -> None:
+        node, (width, height) = box.nodes[0], self._size(box)
+        left, top = centre[0] - width / 2, centre[1] - height / 2
+        is_taken = node in self.taken and len(box.nodes) == 1
+        style: dict[str, Any] = {"boxstyle": "sawtooth,pad=0,tooth_size=4", "facecolor": "#F2F2F2"}
+        if box.hidden_rules:
+            style = {"boxstyle": "square,pad=0", "facecolor": "white", "linestyle": "--"}
+        elif node.attribute is None:
+            tint = [0.75 + part / 4 for part in to_rgb(self.fills.get(node.conclusion, _OTHERS)[0])]
+            style = {"boxstyle": "round,pad=0,rounding_size=13", "facecolor": tint}
+        edge = {"edgecolor": _INK, "linewidth": 1.8} if is_taken else {"edgecolor": _FAINT}
+        sheet.axes.add_artist(
+            FancyBboxPatch((left, top), width, height, zorder=2, gid="box", **style, **edge)
+        )
+        name, detail, _ = self.labels[box]
+        y = top + _PADDING - 3
+        sheet.write(name, centre[0], y, zorder=4)
+        sheet.write(detail, centre[0], y + name.height, zorder=4, color="#4D4D4D")
+        if self.tree.has_evidence:
+            parts: Counter[tuple[str, str]] = Counter()
+            for each in box.nodes:
+                for outcome, cases in each.counts.items():
+                    parts.update({self.fills.get(outcome, _OTHERS): cases})
+            x, scale = left + _PADDING + 2, (width - 2 * _PADDING - 4) / parts.total()
+            for fill, cases in parts.items():
+                if cases * scale > 0.05:
+                    sheet.patch((x, y + name.height + detail.height + 1), cases * scale, _BAR, fill)
+                x += cases * scale
+
+    def _draw_arrow(self, sheet: _Sheet, box: Shown, place: Placed) -> None:
+        share = sum(node.weight for node in box.nodes) / self.start.weight
+        is_taken = box.nodes[0] in self.taken and len(box.nodes) == 1
+        width = 0.7 + 4.5 * share if self.tree.has_evidence else 1
+        arrow = FancyArrowPatch(
+            path=Path(place.arrow),
+            arrowstyle="-|>,head_length=6,head_width=3",
+            color=_INK if is_taken else _FAINT if not self.taken else "#BFBFBF",
+            linewidth=max(width, 1.8 * is_taken),
+            zorder=1 + is_taken / 2,
+        )
+        sheet.axes.add_artist(arrow)
+        (width, height), (x, y) = self._label_size(box), place.label
+        sheet.patch((x - width / 2, y - height / 2), width, height, ("white", ""))
+        sheet.write(self.labels[box][2], x, y - height / 2, zorder=4, gid="branch")
+
+
+def _words(box: Shown, is_first: bool) -> _Words:
+    node, tree = box.nodes[0], box.nodes[0].tree
+    rules = counted(box.hidden_rules, "rule")
+    if len(box.nodes) > 1:
+        return _Words(f"{len(box.nodes):,} more branches", f"{rules} hidden", "others")
+    branch = ""
+    if not is_first:
+        condition = node.test[1]
+        branch = (
+            listing(condition.values, "or", 6) if isinstance(condition, OneOf) else str(condition)
+        )
+    if node.attribute is None:
+        return _Words(node.conclusion + " (a tie)" * node.tied, evidence([node]), branch)
+    cases = counted(node.weight, "case") if tree.has_evidence else ""
+    return _Words(node.attribute.name, f"{rules} hidden" if box.hidden_rules else cases, branch)
+
+
+def _moved(layout: Layout, right: float, down: float) -> dict[Shown, Placed]:
+    def move(point: Pair) -> Pair:
+        return point[0] + right, point[1] + down
+
+    return {
+        box: Placed(move(place.box), move(place.label), [*map(move, place.arrow)])
+        for box, place in layout.places.items()
+    }

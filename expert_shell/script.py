@@ -1,0 +1,111 @@
+"""Feeds the dispatcher from a script, an answer file or a pipe. Nothing here waits for a key."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from expert_shell import dialogue, dispatch
+from expert_shell.replies import Error, Failure, Note, Reply, Text
+from expert_shell.session import Session
+from knowledge.errors import InputError
+from knowledge.files import read_text, same_file
+from knowledge.text import counted
+
+
+def run_file(session: Session, path: Path) -> Iterator[Reply]:
+    with _reading(session, path):
+        yield from run_lines(session, read_text(path).split("\n"), str(path))
+
+
+def run_lines(session: Session, lines: Iterable[str], name: str) -> Iterator[Reply]:
+    """Take each line as if it were typed. An error names its line, and the rest still run."""
+    number = 0
+    for number, line in enumerate(lines, 1):
+        yield from _located(session, dispatch.respond(session, line), name, number)
+        if session.is_over:
+            yield from dialogue.close(session)
+            return
+    if not session.scripts[1:] and not session.in_terminal:
+        yield from _located(session, dispatch.end_consultation(session), name, number)
+
+
+def replay_file(session: Session, path: Path) -> Iterator[Reply]:
+    """Hold an answer file's consultations, and then go back to the one that was in hand."""
+    interview = session.interview
+    with _reading(session, path):
+        session.is_replay = True
+        try:
+            yield from replay(session, read_text(path).split("\n"), str(path))
+        finally:
+            session.interview, session.is_over = interview, False
+
+
+def replay(session: Session, lines: Iterable[str], name: str) -> Iterator[Reply]:
+    """After an error, skip to the next consultation: this one's answers would be out of step."""
+    held = expectations = failed = 0
+    for part in _consultations(lines):
+        dialogue.begin(session)
+        session.has_failed = False
+        for number, line in part:
+            for reply in _located(session, dispatch.respond(session, line), name, number):
+                failed += isinstance(reply, Failure)
+                yield reply
+            if session.has_failed or session.is_over:
+                break
+            expectations += line.startswith("=>")
+        if not session.has_failed:
+            yield from _located(session, _finish(session), name, part[-1][0])
+        held += 1
+        if session.is_over:
+            break
+    if not held:
+        dialogue.begin(session)
+        yield from _located(session, _finish(session), name, 1)
+    elif not session.wants_json:
+        met = f"{expectations - failed:,} of {counted(expectations, 'expectation')} met"
+        yield Text(
+            f"{counted(held, 'consultation')}; {met if expectations else 'no expectations'}."
+        )
+
+
+def _consultations(lines: Iterable[str]) -> Iterator[list[tuple[int, str]]]:
+    """Yield the numbered lines between each `---`, if they are more than comments."""
+    part: list[tuple[int, str]] = []
+    for number, line in enumerate([*map(str.strip, lines), "---"], 1):
+        if len(line) > 2 and not line.strip("-"):
+            if any(text[0] != "#" for _, text in part):
+                yield part
+            part = []
+        elif line:
+            part.append((number, line))
+
+
+def _finish(session: Session) -> Iterator[Reply]:
+    dialogue.concluded(session)
+    yield from dialogue.close(session)
+
+
+def _located(session: Session, replies: Iterator[Reply], name: str, number: int) -> Iterator[Reply]:
+    try:
+        for reply in replies:
+            if isinstance(reply, Failure) or (session.is_replay and isinstance(reply, Note)):
+                reply = type(reply)(f"{name}, line {number}: {reply.text}")
+            yield reply
+    except InputError as error:
+        session.has_failed = True
+        yield Error(f"{name}, line {number}: {error}")
+        yield from dialogue.ask_again(session)
+
+
+@contextmanager
+def _reading(session: Session, path: Path) -> Iterator[None]:
+    if any(same_file(path, script) for script in session.scripts):
+        raise InputError(f"{path}: This file is already running, and would never end.")
+    before = session.is_typed, session.is_replay, session.in_shell, session.has_failed
+    session.is_typed, session.in_shell = False, True
+    session.scripts.append(path)
+    try:
+        yield
+    finally:
+        session.scripts.pop()
+        session.is_typed, session.is_replay, session.in_shell, session.has_failed = before

@@ -1,0 +1,139 @@
+"""How the expert puts a question and gives a conclusion."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from expert_shell.interview import Interview
+from expert_shell.replies import Aside, Grid, Json, Menu, Reply, Say
+from knowledge.answers import Answer, describe_answer, has_menu
+from knowledge.attributes import Attribute
+from knowledge.consultation import Consultation
+from knowledge.rules import evidence
+from knowledge.text import counted, listing, percent
+from knowledge.tree import Tree
+
+if TYPE_CHECKING:
+    from knowledge.tables.table import Table
+
+_MENU_LENGTH = 24
+_RANKING_LENGTH = 8
+
+
+def banner(tree: Tree) -> str:
+    cases = [] if tree.cases is None else [counted(tree.cases, "case")]
+    size = [
+        counted(tree.size.leaves, "rule"),
+        f"at most {counted(tree.size.most_questions, 'question')}",
+    ]
+    return f"{tree.title}: {', '.join(cases + size)}."
+
+
+def question(interview: Interview, attribute: Attribute) -> Iterator[Reply]:
+    if interview.queried is not None:
+        yield Say(f"{far_out(attribute, interview.queried)} Is that right?", is_key=True)
+        yield Aside("Type yes, or the right number.")
+        return
+    yield Say(attribute.prompt, is_key=True)
+    if attribute.is_number:
+        yield Aside(f"A number{attribute.unit and f' in {attribute.unit}'}; {_span(attribute)}.")
+    else:
+        labels = [attribute.label(value) for value in attribute.values[:_MENU_LENGTH]]
+        if has_menu(attribute):
+            labels = [f"{number} {label}" for number, label in enumerate(labels, 1)]
+        yield Menu(labels)
+        if hidden := len(attribute.values) - len(labels):
+            yield Aside(f"and {hidden:,} more: type the first letters and press Tab, or type help.")
+    if attribute.name in interview.defaults:
+        yield Aside(f"Enter: {describe_answer(attribute, interview.defaults[attribute.name])}")
+
+
+def far_out(attribute: Attribute, answer: Answer) -> str:
+    shown = describe_answer(attribute, answer)
+    return f"{shown} is far out for {attribute.name}: {_span(attribute)}."
+
+
+def conclusion(consultation: Consultation, lead: str = "Conclusion") -> Iterator[Reply]:
+    if not consultation.decided:
+        yield from _undecided(consultation)
+        return
+    support = ""
+    if is_definite_path(consultation):
+        support = evidence([stop.node for stop in consultation.endings], "matching case")
+    elif consultation.tree.cases is not None:
+        support = "whatever the unknown answers are"
+    lines = [f"{lead}: {consultation.conclusion}" + (f" ({support})" if support else "")]
+    if consultation.is_estimate:
+        lines.append(_estimate(consultation))
+    yield Say("\n".join(filter(None, [*lines, consultation.advice])), is_key=True)
+    if not is_definite_path(consultation) and len(consultation.shares) > 1:
+        yield ranking(consultation.shares)
+
+
+def ranking(shares: Mapping[str, float]) -> Grid:
+    rows = [[outcome, percent(share)] for outcome, share in [*shares.items()][:_RANKING_LENGTH]]
+    if others := [*shares.values()][_RANKING_LENGTH:]:
+        rows.append([f"{len(others):,} others", percent(sum(others))])
+    return Grid(rows, "<>", in_chat=True)
+
+
+def rows_of(table: "Table", cases: Sequence[int], names: Sequence[str]) -> Grid:
+    rows = [
+        [table.row_name(case), *(table.cell(name, case) for name in names), table.outcome_of(case)]
+        for case in cases
+    ]
+    return Grid(rows, "><", header=["row", *names, table.target], in_chat=True)
+
+
+def as_json(consultation: Consultation) -> Json:
+    return Json(
+        {
+            "asked": consultation.asked,
+            "conclusion": consultation.conclusion,
+            "decided": consultation.decided,
+            "shares": consultation.shares,
+            "estimate": consultation.is_estimate,
+        }
+    )
+
+
+def path_taken(consultation: Consultation) -> str:
+    return facts(consultation, consultation.asked) or "No question was needed"
+
+
+def facts(consultation: Consultation, names: tuple[str, ...]) -> str:
+    attribute, answers = consultation.tree.attribute, consultation.answers
+    return listing(
+        [f"{n} is {describe_answer(attribute(n), answers[n])}" for n in names], most=None
+    )
+
+
+def is_definite_path(consultation: Consultation) -> bool:
+    """Whether the answers lead one way only."""
+    return len(consultation.stops) == 1
+
+
+def _span(attribute: Attribute) -> str:
+    low, high = attribute.span or (0, 0)
+    return f"the cases range from {low:.15g} to {attribute.measure(high)}"
+
+
+def _estimate(consultation: Consultation) -> str:
+    fork = next(stop.node for stop in consultation.stops if stop.in_gap and stop.weight)
+    assert fork.attribute
+    lacking = "the tree has no branch" if consultation.tree.cases is None else "there is no case"
+    return f"This is an estimate: at this point {lacking} for that {fork.attribute.name}."
+
+
+def _undecided(consultation: Consultation) -> Iterator[Reply]:
+    from knowledge.explanation import best_to_settle
+
+    attribute = best_to_settle(consultation)
+    if attribute:
+        yield Say(f"Undecided. Knowing {attribute.name} would best settle it.", is_key=True)
+    else:
+        yield Say("Undecided: it is a tie.", is_key=True)
+    yield ranking(consultation.shares)
+    if consultation.is_estimate:
+        yield Aside(_estimate(consultation))
+    if consultation.tree.cases is None:
+        yield Aside("This tree has no case counts, so every branch weighs the same.")

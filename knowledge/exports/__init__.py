@@ -1,0 +1,30 @@
+"""Writes a tree in a form that works without this package. The suffix chooses the form."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from knowledge.errors import InputError
+from knowledge.exports import book, clips, dot, page, python, sql
+from knowledge.files import PathLike, naming, write_bytes
+from knowledge.text import listing
+from knowledge.tree import Tree
+
+FORMATS: dict[str, Callable[[Tree], str | bytes]] = {
+    ".html": page.write,
+    ".dot": dot.write,
+    ".sql": sql.write,
+    ".py": python.write,
+    ".clp": clips.write,
+    ".pkl": book.write,
+}
+
+
+def export(tree: Tree, path: PathLike) -> None:
+    path = Path(path)
+    with naming(path):
+        if path.suffix.lower() not in FORMATS:
+            raise InputError(f"End the name in {listing([*FORMATS], 'or')}.")
+        content = FORMATS[path.suffix.lower()](tree)
+    if isinstance(content, str):
+        content = content.replace("\0", "\ufffd").encode()  # A null would end a C parser's input.
+    write_bytes(path, content)

@@ -1,0 +1,48 @@
+"""The nested dicts of *Machine Learning in Action*, pickled."""
+
+import pickle
+import re
+from typing import Any
+
+from knowledge.attributes import Attribute, OneOf
+from knowledge.errors import InputError
+from knowledge.tree import Node, Tree
+
+_DEEPEST = 150  # The book's code, and pickle itself, recurse.
+_MOST_BRANCHES = 100_000
+
+
+def write(tree: Tree) -> bytes:
+    """A group of values becomes a branch for each of them, with its own copy of the subtree."""
+    for attribute in tree.asked:
+        if attribute.is_number or attribute.is_open:
+            kind = "thresholds" if attribute.is_number else '"anything else"'
+            raise _refusal(f"{attribute.name} has {kind}, and they have only a branch per value")
+    if tree.size.depth > _DEEPEST:
+        raise _refusal(f"it is over {_DEEPEST} levels deep")
+    keys = {attribute.name: _keys(attribute) for attribute in tree.asked}
+    top: dict[Any, Any] = {}
+    queue: list[tuple[Node, dict[Any, Any], Any]] = [(tree.root, top, None)]
+    for node, siblings, key in queue:
+        if len(queue) > _MOST_BRANCHES:
+            raise _refusal(f"it would take over {_MOST_BRANCHES:,} branches")
+        if node.attribute is None:
+            siblings[key] = node.conclusion
+            continue
+        branches: dict[Any, Any] = {}
+        siblings[key] = {node.attribute.name: branches}
+        for child in node.children:
+            condition = child.test[1]
+            assert isinstance(condition, OneOf)
+            queue += [(child, branches, keys[node.attribute.name][v]) for v in condition.values]
+    return pickle.dumps(top[None], protocol=2)
+
+
+def _keys(attribute: Attribute) -> dict[str, str | int]:
+    """Codes such as 0 and 1 are integers, as they are in the book."""
+    are_integers = all(re.fullmatch(r"0|-?[1-9][0-9]{0,8}", value) for value in attribute.values)
+    return {value: int(value) if are_integers else value for value in attribute.values}
+
+
+def _refusal(cause: str) -> InputError:
+    return InputError(f"The book's dicts cannot express this tree: {cause}. Use save, or .py.")

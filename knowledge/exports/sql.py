@@ -1,0 +1,35 @@
+"""A bare CASE expression in standard SQL."""
+
+from knowledge.attributes import Interval
+from knowledge.exports.flat import comparisons, header, membership, remarked_rules
+from knowledge.numerals import read_number
+from knowledge.rules import Clause
+from knowledge.tree import Tree
+
+
+def write(tree: Tree) -> str:
+    usage = "Standard SQL, for use as SELECT <this> FROM <a table with the attributes as columns>."
+    lines = [*header(tree, usage, "the result is NULL", "--"), "CASE"]
+    for rule, remark in remarked_rules(tree):
+        premise = " AND ".join(map(_test, rule.clauses)) or "1 = 1"
+        comment = f"  -- {remark}" if remark else ""
+        lines.append(f"  WHEN {premise} THEN {_text(rule.conclusion)}{comment}")
+    return "\n".join([*lines, "END", ""])
+
+
+def _test(clause: Clause) -> str:
+    attribute, condition = clause
+    column = '"' + attribute.name.replace('"', '""') + '"'
+    if isinstance(condition, Interval):
+        # SQLite keeps text such as '?' in any column, and would cast it to 0.
+        number = f"CAST({column} AS DOUBLE PRECISION)"
+        ends = (f"{number} {operator} {end}" for operator, end in comparisons(condition))
+        return " AND ".join([f"{column} = {number}", *ends])
+    is_among, values = membership(attribute, condition)
+    if any(read_number(value) is not None for value in values):
+        column = f"CAST({column} AS TEXT)"
+    return f"{column} {'IN' if is_among else 'NOT IN'} ({', '.join(map(_text, values))})"
+
+
+def _text(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
