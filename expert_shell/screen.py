@@ -93,7 +93,7 @@ class Screen:
         for number, lines in enumerate(tabulate(rows, grid.align, width and width - len(margin))):
             if number and not number % len(rows):
                 yield ""
-            yield from (margin + line for line in lines)
+            yield from ((margin + line).rstrip() for line in lines)
 
     def _page(self, lines: Iterator[str]) -> None:
         if self.may_page and self.chat is sys.stdout:

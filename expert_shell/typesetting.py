@@ -18,11 +18,11 @@ def cells(text: str) -> int:
 
 
 def wrap(text: str, width: float, measure: Measure = cells) -> list[str]:
-    """Break one line at spaces and, where a word is too long for a line, inside it."""
+    """Break one line at spaces and, where a word is too long for a line, at hyphens or anywhere."""
     if len(text) < 1000 and measure(text) <= width:
         return [text]
     lines, line = [], ""
-    for word in re.findall(r"\s*\S{1,200}", text):
+    for word in _pieces(text, width, measure):
         if measure(line + word) <= width:
             line += word
             continue
@@ -36,6 +36,12 @@ def wrap(text: str, width: float, measure: Measure = cells) -> list[str]:
                 line = ""
             line = (line + letter).lstrip()
     return [*lines, line]
+
+
+def _pieces(text: str, width: float, measure: Measure) -> Iterator[str]:
+    for word in re.findall(r"\s*\S{1,200}", text):
+        fits = measure(word.lstrip()) <= width
+        yield from [word] if fits else re.split(r"(?<=[-_/])(?=.)", word)
 
 
 def hanging(first: str, rest: str, text: str, width: int | None) -> list[str]:

@@ -1,5 +1,6 @@
 """How the expert puts a question and gives a conclusion."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
@@ -130,8 +131,10 @@ def _undecided(consultation: Consultation) -> Iterator[Reply]:
     attribute = best_to_settle(consultation)
     if attribute:
         yield Say(f"Undecided. Knowing {attribute.name} would best settle it.", is_key=True)
-    else:
+    elif math.isclose(*[*consultation.shares.values(), 0][:2]):
         yield Say("Undecided: it is a tie.", is_key=True)
+    else:
+        yield Say("Undecided: the cases with these answers do not agree.", is_key=True)
     yield ranking(consultation.shares)
     if consultation.is_estimate:
         yield Aside(_estimate(consultation))

@@ -172,7 +172,7 @@ class Router:
             children = np.flatnonzero(self._is_new[self.parent[level]]) + level.start
             np.minimum.at(lowest, self.parent[children], lowest[children])
             np.maximum.at(highest, self.parent[children], highest[children])
-        return np.less(lowest, highest)
+        return np.asarray(lowest < highest)
 
     def _step(self, node: Ints, case: Ints) -> Ints:
         codes = self.cases.codes

@@ -22,7 +22,7 @@ from knowledge.tables.values import Values
 from knowledge.text import counted
 from knowledge.tree import Tree
 
-BREVITIES = (0.0, 0.5, 1.0, 2.0, 4.0, 8.0)  # the points of the curve
+BREVITIES = (0.0, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0)  # the points of the curve
 
 
 @dataclass

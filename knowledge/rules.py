@@ -86,8 +86,12 @@ def evidence(nodes: Sequence[Node], noun: str = "case") -> str:
     """Return "3 of 4 cases" for nodes that share a conclusion, or "" if the tree counts none."""
     if not nodes[0].tree.has_evidence:
         return ""
-    agreeing = sum(node.counts.get(nodes[0].conclusion, 0) for node in nodes)
-    return f"{amount(agreeing)} of {counted(sum(node.weight for node in nodes), noun)}"
+    agreeing = sum(node.counts.get(nodes[0].conclusion, 0.0) for node in nodes)
+    cases = sum(node.weight for node in nodes)
+    if cases < 1 or (agreeing.is_integer() and cases.is_integer()):
+        return f"{amount(agreeing)} of {counted(cases, noun)}"
+    # Cases with missing values are shared among the branches.
+    return f"about {round(agreeing):,} of {counted(round(cases), noun)}"
 
 
 def rule_number(leaf: Node) -> int:

@@ -87,7 +87,9 @@ def listing(words: Sequence[object], last: str = "and", most: int | None = 12) -
 
 def amount(number: float) -> str:
     """Write a count. It has a fraction where cases were shared among branches."""
-    return f"{number:,.1f}".removesuffix(".0") if number >= 0.1 or not number else f"{number:.1g}"
+    if number >= 10:
+        return f"{number:,.0f}"
+    return f"{number:.1f}".removesuffix(".0") if number >= 0.1 or not number else f"{number:.1g}"
 
 
 def counted(number: float, noun: str, plural: str = "") -> str:

@@ -21,8 +21,21 @@ from expert_shell.session import Session
 
 __all__ = ["COMMANDS", "Command", "run_line", "run_words"]
 
-# Importing a module registers its commands. This is also the order in which `help` lists them.
-GROUPS = (trees, consulting, explaining, showing, pictures, measuring, authoring, teaching, shell)
+# Importing a module registers its commands. `help` lists them in this order.
+for _module in (
+    trees,
+    consulting,
+    explaining,
+    showing,
+    pictures,
+    measuring,
+    authoring,
+    teaching,
+    shell,
+):
+    for _name, _command in [*COMMANDS.items()]:
+        if _command.handler.__module__ == _module.__name__:
+            COMMANDS[_name] = COMMANDS.pop(_name)
 
 
 def run_line(session: Session, command: Command, rest: str) -> Iterator[Reply]:

@@ -1,5 +1,6 @@
 """Commands for the author of a table."""
 
+import math
 from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
@@ -33,10 +34,7 @@ def check(session: Session, arguments: Namespace) -> Iterator[Reply]:
     if covered.uncovered == 0:
         lines += ["Every combination of the choices has a row."] if covered.combinations > 1 else []
     elif covered.uncovered or covered.examples:
-        part = "some" if covered.uncovered is None else _large(covered.uncovered)
-        lines.append(
-            f"No row covers {part} of the {_large(covered.combinations)} combinations, such as:"
-        )
+        lines.append(f"{_uncovered(covered.uncovered, covered.combinations)}, such as:")
         lines += [f"  {' AND '.join(map(str, clauses))}" for clauses in covered.examples]
     else:
         lines.append("The * rows overlap in too many ways to look for uncovered combinations.")
@@ -157,5 +155,8 @@ def _transcript(interview: Interview) -> str:
     return "\n".join([*lines, ""])
 
 
-def _large(number: int) -> str:
-    return f"{number:,}" if number < 10**12 else f"about 10^{round(number.bit_length() * 0.30103)}"
+def _uncovered(uncovered: int | None, combinations: int) -> str:
+    if combinations > 10**12:
+        return f"No complete row covers many of some 10^{math.log10(combinations):.0f} combinations"
+    part = "some" if uncovered is None else f"{uncovered:,}"
+    return f"No complete row covers {part} of the {combinations:,} combinations"

@@ -12,8 +12,14 @@ from knowledge.tables.table import Table
 from knowledge.tree import LEAF, MIXED, TYPECODES, Arrays
 
 
-def assemble(table: Table, draft: Draft, keeps: Flags) -> Arrays:
-    keeps = _without_needless_forks(draft, keeps)
+def assemble(table: Table, draft: Draft, keeps: Flags, *, must_agree: bool) -> Arrays:
+    """With `must_agree`, a node is undecided unless its cases agree, and not only at a tie."""
+
+    def is_undecided(census: Census) -> Flags:
+        return census.tied | (must_agree & (census.errors > 0.5 * table.least_weight))
+
+    verdict = 2 * draft.census.conclusion + is_undecided(draft.census)
+    keeps = _without_needless_forks(draft, keeps, verdict)
     stays, parent, high, depth = _merge_chains(draft, keeps)
     value_node, value = _values(table, draft, stays)
     first_value = np.full(len(parent), np.iinfo(np.intp).max)
@@ -36,7 +42,7 @@ def assemble(table: Table, draft: Draft, keeps: Flags) -> Arrays:
     return _packed(
         attribute=attribute,
         conclusion=census.conclusion,
-        tied=census.tied,
+        tied=is_undecided(census),
         gap=_gaps(table, attribute, above, value_start, child_start),
         child_start=child_start,
         high=high[nodes],
@@ -48,9 +54,9 @@ def assemble(table: Table, draft: Draft, keeps: Flags) -> Arrays:
     )
 
 
-def _without_needless_forks(draft: Draft, keeps: Flags) -> Flags:
+def _without_needless_forks(draft: Draft, keeps: Flags, verdict: Ints) -> Flags:
     """Make a leaf of each fork whose every answer gives the same conclusion."""
-    verdict, parent = draft.census.verdict, draft.branches.parent
+    parent = draft.branches.parent
     lowest, highest = np.where(keeps, verdict.max(), verdict), np.where(keeps, MIXED, verdict)
     for level in reversed(draft.levels):
         level = level[keeps[parent[level]]]

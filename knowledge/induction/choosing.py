@@ -21,8 +21,6 @@ LARGE_NODE = 200  # From this many cases on, a gain that chance could give is a 
 DOMINANT = 0.8  # at once if an outcome has this share,
 PATIENCE = 3  # and otherwise after this many such splits in a row.
 
-_WORTH_THREADS = 200_000  # cells
-
 
 class Settings(NamedTuple):
     is_brief: bool
@@ -47,7 +45,7 @@ class Chooser:
         self.counter = Counter(table, settings.importance)
 
     def choose(self, batch: Batch, census: Census) -> Choice:
-        blocks = list(self.counter.blocks(self.settings.usable, batch))
+        blocks = list(self.counter.blocks(self.settings.usable, batch, len(census.node)))
         found = self._splits(blocks, batch, census)
         score = _scores(blocks, found, (len(self.table.attributes), len(batch)))
         is_idle = goes_on = np.ones(len(batch), bool)
@@ -63,7 +61,7 @@ class Chooser:
 
     def gains(self, batch: Batch, census: Census) -> Floats:
         """Return each attribute's score at each node, before questions are priced."""
-        blocks = list(self.counter.blocks(self.settings.usable, batch))
+        blocks = list(self.counter.blocks(self.settings.usable, batch, len(census.node)))
         found = self._splits(blocks, batch, census)
         return _scores(blocks, found, (len(self.table.attributes), len(batch)))
 
@@ -84,7 +82,7 @@ class Chooser:
             found.gain[batch.asked[:, block].T.ravel()] = -np.inf  # `*` rows could split again.
             return found
 
-        if self.pool and len(batch.case) * len(self.settings.usable) > _WORTH_THREADS:
+        if self.pool and len(blocks) > 1 and len(batch.case) > 10_000:
             return list(self.pool.map(split, blocks))
         return list(map(split, blocks))
 

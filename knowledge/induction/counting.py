@@ -15,7 +15,10 @@ from knowledge.arrays import Flags, Floats, Ints, narrow_type, run_starts, tally
 from knowledge.induction.batch import Batch
 from knowledge.tables.table import ANY, MISSING, Table
 
-_BLOCK = 150_000  # Attributes are counted together up to this many cells, which fit in the cache.
+# Each NumPy call should be long enough to repay its overhead, and short enough to stay in the cache.
+_CELLS_AT_ONCE = 150_000
+_ENTRIES_AT_ONCE = 200_000
+_CELLS_TO_A_THREAD = 2_000_000
 
 
 class Counts(NamedTuple):
@@ -47,14 +50,24 @@ class Counter:
             keys = (codes.astype(kind) - ANY) << self.outcome_bits
             self.keys.append(keys | table.outcome_codes.astype(kind))
 
-    def blocks(self, attributes: list[int], batch: Batch) -> Iterator[list[int]]:
-        size = max(_BLOCK // len(batch.case), 1)
+    def blocks(self, attributes: list[int], batch: Batch, present: int) -> Iterator[list[int]]:
+        """Group attributes of one kind. `present` is the number of (node, outcome) pairs."""
+        pairs = len(batch.case)
         for is_number in (False, True):
             alike = [a for a in attributes if self.table.attributes[a].is_number == is_number]
+            entries = min(pairs, present << max((self.code_bits[a] for a in alike), default=0))
+            size = max(min(_ENTRIES_AT_ONCE // entries, _CELLS_TO_A_THREAD // pairs), 1)
             yield from (alike[start : start + size] for start in range(0, len(alike), size))
 
     def count(self, block: list[int], batch: Batch, weights: Floats | None) -> Counts:
         """Count the known cells. Segment `i * len(batch) + node` is for attribute `block[i]`."""
+        size, parts = max(_CELLS_AT_ONCE // len(batch.case), 1), []
+        for start in range(0, len(block), size):
+            part = self._count_at_once(block[start : start + size], batch, weights)
+            parts.append(part._replace(segment=part.segment + start * len(batch)))
+        return Counts(*map(np.concatenate, zip(*parts, strict=True))) if parts[1:] else parts[0]
+
+    def _count_at_once(self, block: list[int], batch: Batch, weights: Floats | None) -> Counts:
         code_bits = max(self.code_bits[attribute] for attribute in block)
         bits = code_bits + self.outcome_bits
         keys = np.empty((len(block), len(batch.case)), np.intp)

@@ -19,7 +19,6 @@ from knowledge.arrays import (
     tally,
 )
 from knowledge.induction.scoring import n_log_n
-from knowledge.tree import verdict_of
 
 
 @dataclass(frozen=True)
@@ -79,10 +78,6 @@ class Census:
         enough = self._weighted[self._leading] - 1e-9 * self.weight
         is_level = self._weighted >= np.repeat(enough, self.outcomes)
         return np.add.reduceat(is_level, self.starts, dtype=np.intp) > 1
-
-    @property
-    def verdict(self) -> Ints:
-        return verdict_of(self.conclusion, self.tied)  # type: ignore[arg-type,return-value]
 
     def leaders(self, most: int) -> Ints:
         """Return each node's commonest outcomes, as [place, node]. The last one adds nothing."""

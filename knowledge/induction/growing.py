@@ -18,7 +18,7 @@ from knowledge.tables.table import Table
 
 Progress = Callable[[float], None]
 
-_BATCH_PAIRS = 200_000  # A larger batch is halved, so that its arrays stay in the cache.
+_BATCH_PAIRS = 600_000  # A larger batch is halved, so that its arrays stay in the cache.
 _BATCH_SEGMENTS = 4_000_000
 _WILDCARD_NODES = 200_000
 

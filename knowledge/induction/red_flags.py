@@ -20,9 +20,15 @@ LOST_FLAG = 0.01  # and of the opposite
 MOST_FLAGS = 20
 
 
-def dropped_flags(table: Table, tree: Tree, usable: list[int]) -> list[tuple[int, int]]:
-    """Return (attribute, code) for each flag that the tree may overlook, the surest first."""
-    return [flag[:2] for flag in _flags(table, usable) if _is_dropped(table, tree, *flag)]
+def red_flags(
+    table: Table, tree: Tree, usable: list[int], will_shrink: bool
+) -> list[tuple[int, int]]:
+    """Return (attribute, code) for each flag that must be asked first, the surest first.
+
+    If the tree `will_shrink`, that includes the flags that it honours on every path today.
+    """
+    flags = _flags(table, usable)
+    return [flag[:2] for flag in flags if _is_at_risk(table, tree, *flag, will_shrink)]
 
 
 def _flags(table: Table, usable: list[int]) -> list[tuple[int, int, int]]:
@@ -44,7 +50,9 @@ def _flags(table: Table, usable: list[int]) -> list[tuple[int, int, int]]:
     return [flag[1:] for flag in sorted(found)[:MOST_FLAGS] if flag[0] * rare_values < FALSE_FLAG]
 
 
-def _is_dropped(table: Table, tree: Tree, attribute: int, code: int, outcome: int) -> bool:
+def _is_at_risk(
+    table: Table, tree: Tree, attribute: int, code: int, outcome: int, will_shrink: bool
+) -> bool:
     flagged = table.take(table.codes[attribute] == code)
     if (consult_all(tree, flagged).conclusion != outcome).mean() >= MISSED:
         return True
@@ -55,4 +63,4 @@ def _is_dropped(table: Table, tree: Tree, attribute: int, code: int, outcome: in
     answers = {table.attributes[attribute].name: table.levels[attribute][code]}
     stops = follow(Stop(tree.root, 1.0, answers), lambda node, name: False)
     missed = sum(s.weight for s in stops if s.node.conclusion != table.outcomes[outcome].name)
-    return missed > 0 and (1 - missed) ** flagged.cases > LOST_FLAG
+    return bool((1 - missed) ** flagged.cases > LOST_FLAG) if missed else will_shrink

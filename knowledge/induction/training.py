@@ -6,14 +6,15 @@ import numpy as np
 
 from knowledge.induction.assembly import assemble
 from knowledge.induction.choosing import Settings
+from knowledge.induction.draft import Draft
 from knowledge.induction.growing import Progress, grow
 from knowledge.induction.methods import settle_method
 from knowledge.induction.pruning import prune
-from knowledge.induction.red_flags import dropped_flags
+from knowledge.induction.red_flags import red_flags
 from knowledge.tables.table import Table
 from knowledge.tree import Tree
 
-GAP_COST = 2
+GAP_COST = 2  # An attribute that is always missing costs this many questions more.
 
 
 def train(
@@ -43,15 +44,17 @@ def train(
         max_depth=options.max_depth,
     )
 
-    def grown(settings: Settings) -> Tree:
-        draft = grow(table, settings, progress)
+    def finished(draft: Draft, brevity: float) -> Tree:
         keeps = prune(draft, costs, brevity) if settings.is_brief else draft.attribute >= 0
-        arrays = assemble(table, draft, keeps)
+        # Where an expert's rows differ only in what is withheld, a majority decides nothing.
+        arrays = assemble(table, draft, keeps, must_agree=bool(without) and name == "id3")
         return Tree(
             table.attributes, outcomes, arrays, table.target, name, table.cases, table.title
         )
 
-    tree = grown(settings)
-    if settings.is_brief and (flags := dropped_flags(table, tree, settings.usable)):
-        return grown(settings._replace(red_flags=flags))
-    return tree
+    draft = grow(table, settings, progress)
+    # Flags are judged at ordinary brevity. In a stump, every rare value would look dropped.
+    tree = finished(draft, min(brevity, 1))
+    if settings.is_brief and (flags := red_flags(table, tree, settings.usable, brevity > 1)):
+        return finished(grow(table, settings._replace(red_flags=flags), progress), brevity)
+    return finished(draft, brevity) if brevity > 1 else tree

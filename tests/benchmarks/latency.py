@@ -1,0 +1,130 @@
+"""Times the start of the program, each reply at the prompt, and long answer files."""
+
+import io
+import random
+import sys
+import tempfile
+import time
+from contextlib import redirect_stdout
+from pathlib import Path
+from statistics import median
+
+import pexpect
+from measure import PROGRAM, side_by_side
+from prompt_toolkit.completion import CompleteEvent
+from prompt_toolkit.document import Document
+from shapes import lottery, many_values, write
+
+from expert_shell.completion import ShellCompleter
+from expert_shell.dispatch import respond
+from expert_shell.screen import Screen
+from expert_shell.session import Session
+from knowledge import read_table, save, train
+
+BARE = [sys.executable, "-c", "from prompt_toolkit import prompt; prompt('you ')"]
+
+
+def saved(folder, name, columns):
+    write(folder / f"{name}.csv", columns)
+    tree = train(read_table(folder / f"{name}.csv"), method="id3")
+    save(tree, folder / f"{name}.pkl")
+    return str(folder / f"{name}.pkl"), tree
+
+
+def seconds_to_prompt(command):
+    started = time.perf_counter()
+    child = pexpect.spawn(command[0], command[1:])
+    child.expect(r"\x1b\[\?2004h")  # prompt_toolkit sends this as it draws a prompt
+    elapsed = time.perf_counter() - started
+    child.close(force=True)
+    return elapsed
+
+
+def starts(tree_file):
+    commands = {
+        "bare prompt": BARE,
+        "saved tree": [PROGRAM, tree_file],
+        "lenses": [PROGRAM, "lenses"],
+    }
+    rounds = [[seconds_to_prompt(command) for command in commands.values()] for _ in range(21)]
+    times = [median(column) for column in zip(*rounds, strict=True)]
+    for name, seconds in zip(commands, times, strict=True):
+        print(f"  {name:14}{1000 * seconds:6.0f} ms{seconds / times[0]:6.2f} x")
+
+
+def replies(tree_file):
+    """Print each kind of reply's slowest time in 12 fresh sessions, toolbar included."""
+    times = {}
+    for seed in range(12):
+        session, chance = Session(), random.Random(seed)
+        session.in_shell = session.is_typed = True
+
+        def timed(kind, line, session=session):
+            started = time.perf_counter()
+            with redirect_stdout(io.StringIO()):
+                if kind == "Tab":
+                    list(ShellCompleter(session).get_completions(Document(line), CompleteEvent()))
+                else:
+                    Screen().show_all(respond(session, line))
+                    consultation = session.interview.consultation
+                    _ = consultation.shares, consultation.questions_left
+            times.setdefault(kind, []).append(time.perf_counter() - started)
+
+        timed("", f"consult {tree_file}")
+        while question := session.interview.question:
+            value = chance.choice(question.values)
+            timed("Tab", value[:2])
+            timed("why", "why")
+            timed("answer", value)
+            timed("back", "back")
+            timed(*(("?", "?") if chance.random() < seed / 11 else ("answer", value)))
+        timed("whatif", "whatif")
+    for kind, seconds in times.items():
+        if kind:
+            print(
+                f"  {kind:8}median{1000 * median(seconds):6.1f} ms, slowest{1000 * max(seconds):6.1f} ms"
+            )
+
+
+def replays(folder, source, tree):
+    chance = random.Random(0)
+    parts = [
+        "".join(f"{each.name} = {chance.choice(each.values)}\n" for each in tree.attributes)
+        for _ in range(10_000)
+    ]
+    commands = {}
+    for count in (1, 10_000):
+        (folder / f"{count}.answers").write_text("---\n".join(parts[:count]))
+        commands[count] = [
+            PROGRAM,
+            "consult",
+            source,
+            "--answers",
+            folder / f"{count}.answers",
+            "--json",
+        ]
+    times = side_by_side(commands, 5)
+    one, many = times[1][0], times[10_000][0]
+    print(f"  {Path(source).name:14}one{one:6.2f} s, 10,000{many:6.2f} s{many / one:6.1f} x")
+
+
+if __name__ == "__main__":
+    from expert_shell.sources import example_path
+
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        small, small_tree = saved(folder, "small", lottery(1400))
+        large, large_tree = saved(folder, "large", lottery(7200))
+        wide, _ = saved(folder, "wide", many_values(5000))
+        print(f"To the first question; the saved tree has {small_tree.size.leaves:,} leaves")
+        starts(small)
+        print(f"Replies with {large_tree.size.leaves:,} leaves")
+        replies(large)
+        print("Replies at a question with 5,000 choices")
+        replies(wide)
+        print("Answer files that give every attribute by name, at random")
+        lenses = train(read_table(example_path("lenses")))
+        save(lenses, folder / "lenses.pkl")
+        replays(folder, "lenses", lenses)
+        replays(folder, str(folder / "lenses.pkl"), lenses)
+        replays(folder, small, small_tree)
