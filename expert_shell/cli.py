@@ -1,5 +1,6 @@
 """The program's entry: one command from the command line, or the shell."""
 
+import io
 import os
 import sys
 from collections.abc import Iterator, Sequence
@@ -14,9 +15,11 @@ from knowledge.errors import InputError, suggestion
 def main(arguments: Sequence[str] | None = None) -> int:
     # Nothing here multiplies matrices, and starting BLAS's threads slows the import of NumPy.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    if reconfigure := getattr(sys.stdout, "reconfigure", None):
-        reconfigure(errors="backslashreplace")
-    screen = Screen()
+    for stream in (sys.stdin, sys.stdout):
+        if isinstance(stream, io.TextIOWrapper):  # Pipes carry UTF-8, whatever the locale.
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+    screen = Screen(Session())
     try:
         _run(list(sys.argv[1:] if arguments is None else arguments), screen)
         sys.stdout.flush()
@@ -36,12 +39,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _run(arguments: list[str], screen: Screen) -> None:
-    session = Session()
+    session = screen.session
     is_typed = sys.stdin is not None and sys.stdin.isatty()
     session.is_typed = session.in_terminal = is_typed and arguments[:1] != ["run"]
-    for reply in _opening(session, arguments):
-        screen.chat = sys.stderr if session.wants_json else sys.stdout
-        screen.show(reply)
+    screen.show_all(_opening(session, arguments))
     if not session.in_shell:
         return
     if is_typed:
@@ -92,8 +93,6 @@ def _piped(session: Session) -> Iterator[Reply]:
             sys.stdout.flush()
 
     sys.stdout.flush()
-    if reconfigure := getattr(sys.stdin, "reconfigure", None):
-        reconfigure(errors="replace")
     feed = script.replay if session.is_replay else script.run_lines
     return feed(session, lines(), "standard input")
 

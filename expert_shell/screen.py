@@ -8,6 +8,7 @@ from typing import TextIO
 
 from expert_shell import replies
 from expert_shell.replies import Reply
+from expert_shell.session import Session
 from expert_shell.typesetting import flow, hanging, tabulate
 from knowledge.text import printable
 
@@ -22,10 +23,14 @@ def wants_colour(stream: TextIO) -> bool:
 class Screen:
     """`status` is the exit status that the replies so far call for."""
 
-    def __init__(self) -> None:
-        self.status = 0
-        self.chat = sys.stdout  # With --json, the chat moves to standard error.
+    def __init__(self, session: Session) -> None:
+        self.session, self.status = session, 0
         self.may_page = sys.stdout.isatty() and sys.stdin is not None and sys.stdin.isatty()
+
+    @property
+    def chat(self) -> TextIO:
+        """With --json, standard output is for the JSON alone."""
+        return sys.stderr if self.session.wants_json else sys.stdout
 
     def show_all(self, shown: Iterable[Reply]) -> None:
         for reply in shown:

@@ -43,7 +43,8 @@ def replay_file(session: Session, path: Path) -> Iterator[Reply]:
 def replay(session: Session, lines: Iterable[str], name: str) -> Iterator[Reply]:
     """After an error, skip to the next consultation: this one's answers would be out of step."""
     held = expectations = failed = 0
-    for part in _consultations(lines):
+    first = session.current_source().tree.root.attribute
+    for part in _consultations(lines, first.values if first else ()):
         dialogue.begin(session)
         session.has_failed = False
         for number, line in part:
@@ -68,12 +69,14 @@ def replay(session: Session, lines: Iterable[str], name: str) -> Iterator[Reply]
         )
 
 
-def _consultations(lines: Iterable[str]) -> Iterator[list[tuple[int, str]]]:
-    """Yield the numbered lines between each `---`, if they are more than comments."""
+def _consultations(
+    lines: Iterable[str], values: tuple[str, ...]
+) -> Iterator[list[tuple[int, str]]]:
+    """Yield the numbered lines between each `---`, unless they are only comments."""
     part: list[tuple[int, str]] = []
     for number, line in enumerate([*map(str.strip, lines), "---"], 1):
         if len(line) > 2 and not line.strip("-"):
-            if any(text[0] != "#" for _, text in part):
+            if any(text[0] != "#" or text in values for _, text in part):
                 yield part
             part = []
         elif line:

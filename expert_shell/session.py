@@ -47,6 +47,8 @@ class Session:
         read: Iterable[Path] = [*(source.files if source else ()), *inputs, *self.scripts]
         if any(same_file(path, each) for each in read):
             raise InputError(f"{name}: That file is an input. Choose another name.")
+        if not os.path.isdir(path.parent):
+            raise InputError(f"{name}: Its folder does not exist.")
         if self.has_failed and os.path.exists(path):
             raise InputError(f"{name}: Left as it is, because an earlier line failed.")
         return path

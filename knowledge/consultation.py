@@ -98,7 +98,7 @@ class Consultation:
 
     @property
     def questions_left(self) -> int:
-        """The most questions that can still be asked."""
+        """The most questions that can still be asked, if they get definite answers."""
         if self.question is None:
             return 0
         below, attributes, heights = self.tree.below, 0, 0

@@ -18,17 +18,21 @@ _ENCODINGS = (
 )
 
 
+class _Named(InputError):
+    """Its message already names the file at fault."""
+
+
 @contextmanager
 def naming(path: Path) -> Iterator[None]:
     """Put the file's name on any bad input or system error that comes up inside."""
     try:
         yield
+    except _Named:
+        raise
     except InputError as error:
-        if str(error).startswith(f"{path}"):
-            raise
-        raise InputError(f"{path}: {error}") from None
+        raise _Named(f"{path}: {error}") from None
     except OSError as error:
-        raise InputError(f"{path}: {error.strerror or error}.") from None
+        raise _Named(f"{path}: {error.strerror or error}.") from None
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -53,10 +57,10 @@ def decode(data: bytes, encoding: str | None = None) -> str:
     encoding = encoding or encoding_of(data)
     try:
         return data.decode(encoding).removeprefix("\ufeff")
-    except LookupError:
-        raise InputError(f"There is no encoding '{encoding}'. Try utf-8 or cp1252.") from None
     except UnicodeError:
         raise InputError(f"This is not {encoding} text. Save it as UTF-8.") from None
+    except (LookupError, ValueError):
+        raise InputError(f"There is no encoding '{encoding}'. Try utf-8 or cp1252.") from None
 
 
 def read_text(path: Path) -> str:
@@ -73,8 +77,6 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         real = path.resolve()
         if real.exists() and not (real.is_file() and os.access(real, os.W_OK)):
             raise InputError("This is not a file that can be written. Choose another name.")
-        if not real.parent.is_dir():
-            raise InputError("Its folder does not exist.")
         draft = real.with_name(f".{real.name[:100]}.{os.urandom(4).hex()}.tmp")
         try:
             with draft.open("xb") as file:
@@ -96,14 +98,12 @@ def write_bytes(path: Path, data: bytes) -> None:
 
 def update(path: Path, revise: Callable[[], bytes]) -> None:
     """Replace a file by a revision of itself. A lock keeps two programs from crossing."""
-    from filelock import FileLock, Timeout
+    from filelock import SoftFileLock, Timeout
 
     with naming(path):
         real = path.resolve()
-        if not real.parent.is_dir():
-            raise InputError("Its folder does not exist.")
         try:
-            with FileLock(real.with_name(f".{real.name}.lock"), timeout=20):
+            with SoftFileLock(real.with_name(f".{real.name}.lock"), timeout=20):
                 write_bytes(path, revise())
         except Timeout:
             raise InputError("Another program is writing to it. Try again.") from None

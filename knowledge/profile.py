@@ -37,7 +37,8 @@ class Profile:
         shown = {value_key(value): value for value in attribute.values}
         for value, label in labels.items():
             if shown.setdefault(value_key(label), value) != value:
-                raise InputError(f"{self.path}: Two values of {attribute.name} read '{label}'.")
+                with naming(self.path or Path()):
+                    raise InputError(f"Two values of {attribute.name} read '{label}'.")
         wording = {key: item for key, item in section.items() if key not in ("type", "labels")}
         return replace(attribute, labels=labels, **wording)
 

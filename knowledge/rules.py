@@ -88,7 +88,7 @@ def evidence(nodes: Sequence[Node], noun: str = "case") -> str:
         return ""
     agreeing = sum(node.counts.get(nodes[0].conclusion, 0.0) for node in nodes)
     cases = sum(node.weight for node in nodes)
-    if cases < 1 or (agreeing.is_integer() and cases.is_integer()):
+    if cases < 1 or round(agreeing, 6) % 1 == round(cases, 6) % 1 == 0:
         return f"{amount(agreeing)} of {counted(cases, noun)}"
     # Cases with missing values are shared among the branches.
     return f"about {round(agreeing):,} of {counted(round(cases), noun)}"

@@ -10,7 +10,7 @@ from expert_shell.commands.records import Argument, command
 from expert_shell.interview import Interview
 from expert_shell.replies import Failure, Grid, Outline, Reply, Text
 from expert_shell.session import Session
-from expert_shell.sources import EXAMPLES, Source, example_path, open_source
+from expert_shell.sources import EXAMPLES, Source, example_path, open_source, user_path
 from knowledge import files, storage
 from knowledge.answers import write_answer
 from knowledge.consultation import Consultation
@@ -101,7 +101,7 @@ def examples(session: Session, arguments: Namespace) -> Iterator[Reply]:
         yield Grid([[n, read_profile(profile_path(example_path(n))).title] for n in EXAMPLES])
         return
     name = Vocabulary(EXAMPLES).find(arguments.name, "example")
-    table, folder = example_path(name), session.output(arguments.output or ".", None)
+    table, folder = example_path(name), user_path(arguments.output or ".")
     contents = {folder / each.name: each.read_bytes() for each in (table, profile_path(table))}
     contents[folder / f"{name}.answers"] = _sample_answers(table).encode()
     with files.naming(folder):

@@ -15,7 +15,7 @@ from knowledge.arrays import Flags, Floats, Ints, narrow_type, run_starts, tally
 from knowledge.induction.batch import Batch
 from knowledge.tables.table import ANY, MISSING, Table
 
-# Each NumPy call should be long enough to repay its overhead, and short enough to stay in the cache.
+# Each NumPy call should be long enough to repay its overhead, yet stay in the cache.
 _CELLS_AT_ONCE = 150_000
 _ENTRIES_AT_ONCE = 200_000
 _CELLS_TO_A_THREAD = 2_000_000

@@ -26,7 +26,8 @@ def settle_overlaps(table: Table, batch: Batch) -> Batch:
     outcome = table.outcome_codes[batch.case].astype(np.intp)
     lowest = np.minimum.reduceat(np.where(wins, outcome, len(table.outcomes)), starts)
     clashes = (np.maximum.reduceat(np.where(wins, outcome, -1), starts) > lowest)[node]
-    kept = wins | (stars < fewest) | ((stars == fewest) & ~clashes)
+    may_clash = (stars == fewest) & ~clashes & (outcome != lowest[node])
+    kept = wins | (stars < fewest) | may_clash
     if batch.share is not None:  # How thinly a row was shared out must not settle a clash.
         level = np.maximum.reduceat(np.where(wins, batch.share, 0), starts)[node]
         batch = replace(batch, share=np.where(wins & clashes & (stars > 0), level, batch.share))

@@ -49,9 +49,14 @@ def skip_titles(lines: Sequence[Line]) -> int:
             continue
         if line.different < following.different or line.ends_block or following.is_short:
             mine, theirs = vote(line, lines[position + 1 :]), vote(following, below)
-            is_sparse = line.different <= max(usual // 2, 1) and usual > 1
+            is_one_text = line.different == 1 < usual and any(line.cells[:-1])
+            is_sparse = line.filled <= usual / 2 and (
+                line.ends_block or following.filled <= usual / 2
+            )
+            if (is_one_text or is_sparse) and not mine.value:
+                continue
             is_over_header = theirs.name >= max(following.filled / 2, 2) and not theirs.value
-            if (is_sparse and not mine.value) or (is_over_header and not _is_units(following)):
+            if is_over_header and not _is_units(following):
                 continue
         return position
     return next((position for position, line in enumerate(lines) if not line.is_short), 0)

@@ -18,7 +18,7 @@ from knowledge.tables.sheets import read_sheet
 from knowledge.tables.table import Table
 from knowledge.tables.taught import taught_path, with_taught_cases
 from knowledge.tables.values import Values
-from knowledge.text import counted, listing
+from knowledge.text import counted, fold, listing
 
 
 def read_table(path: PathLike, **options: Any) -> Table:
@@ -63,6 +63,8 @@ def _table(path: Path, sheet: Sheet, options: Options, profile: Profile) -> Tabl
     if not options.target:
         _refuse_unlikely_outcome(outcome_values)
     outcome = code_choice(outcome_values, notes)
+    if len(outcome.levels) == 1 and not options.target:
+        notes.append(f"Every case has the same {target}. Is the outcome elsewhere? Give --target.")
     order = np.argsort(-np.bincount(outcome.codes, weights), kind="stable")
 
     columns = [Values(sheet, n, rows, options) for n in sheet.names if n not in unused | {target}]
@@ -139,9 +141,12 @@ def _refuse_unlikely_outcome(values: Values) -> None:
     numbers = values.distinct_numbers
     most = 5 if (numbers % 1).any() else 20
     is_measurement = len(numbers) > max(most, 2 * values.is_word.sum())
-    reason = reason_to_leave_out(values)
-    if is_measurement or reason in ("dates", "serial numbers"):
-        holds = reason if reason in ("dates", "serial numbers") else "measurements"
+    holds = reason_to_leave_out(values)
+    if holds not in ("dates", "serial numbers"):
+        # Text that is different in every row is what an identification key concludes.
+        is_remarks = holds and fold(values.name).removesuffix("s") in ("note", "comment", "remark")
+        holds = "remarks" if is_remarks else "measurements" if is_measurement else None
+    if holds:
         raise InputError(
             f"The last column, {values.name}, seems to hold {holds}, and an outcome is a category. "
             "Name the outcome with --target, even if it is this one."

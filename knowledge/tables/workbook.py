@@ -4,7 +4,10 @@ import io
 import re
 import zipfile
 import zlib
+from collections.abc import Callable
+from functools import partial
 from typing import Any
+from xml.etree import ElementTree
 
 import numpy as np
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
@@ -14,17 +17,33 @@ from knowledge.errors import InputError
 from knowledge.tables.cells import Grid, encode_rows
 from knowledge.text import Vocabulary, listing
 
+_UNREADABLE = (
+    CalamineError,
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    RuntimeError,
+    ValueError,
+    SyntaxError,
+)
+_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+
+Corner = tuple[int, int]
+
 
 def read_workbook(data: bytes, wanted: str | None) -> Grid:
     try:
-        if data.startswith(b"PK"):
-            _enforce_limits(zipfile.ZipFile(io.BytesIO(data)))
+        archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None
+        if archive:
+            _enforce_limits(archive)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheet = _named_sheet(book, wanted) if wanted else _first_table(book)
+        content = archive.read("content.xml") if archive and _is_ods(archive) else None
+        open_sheet = partial(book.get_sheet_by_name, load_merged_cells=content is None)
+        sheet = open_sheet(_named(book, wanted)) if wanted else _first_table(book, open_sheet)
         limits.enforce("cells", sheet.total_height * sheet.total_width, limits.WORKBOOK_CELLS)
         rows = [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False)]
-        merges = sheet.merged_cell_ranges or []
-    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
+        merges = _ods_merges(content, sheet.name) if content else sheet.merged_cell_ranges or []
+    except _UNREADABLE as error:
         raise InputError(f"This workbook cannot be read ({error}). Save it again.") from None
     for (top, left), (bottom, right) in merges:
         if top < len(rows) and left < len(rows[top]):
@@ -36,21 +55,53 @@ def read_workbook(data: bytes, wanted: str | None) -> Grid:
     return Grid(encode_rows(rows)[0], np.arange(len(rows)) + 1, notes=notes)
 
 
-def _named_sheet(book: CalamineWorkbook, wanted: str) -> CalamineSheet:
+def _named(book: CalamineWorkbook, wanted: str) -> str:
+    numbered = {str(number): name for number, name in enumerate(book.sheet_names, 1)}
     names = Vocabulary(book.sheet_names)
-    if names.get(wanted) is None and wanted in map(str, range(1, len(names.words) + 1)):
-        return book.get_sheet_by_index(int(wanted) - 1)
-    return book.get_sheet_by_name(names.find(wanted, "sheet"))
+    return names.get(wanted) or numbered.get(wanted) or names.find(wanted, "sheet")
 
 
-def _first_table(book: CalamineWorkbook) -> CalamineSheet:
+def _first_table(
+    book: CalamineWorkbook, open_sheet: Callable[[str], CalamineSheet]
+) -> CalamineSheet:
     """Pass over hidden sheets, and cover sheets of a single row or column."""
     for entry in book.sheets_metadata:
         if entry.visible == SheetVisibleEnum.Visible:
-            sheet = book.get_sheet_by_name(entry.name)
+            sheet = open_sheet(entry.name)
             if sheet.height > 1 and sheet.width > 1:
                 return sheet
-    return book.get_sheet_by_index(0)
+    return open_sheet(_named(book, "1"))
+
+
+def _is_ods(archive: zipfile.ZipFile) -> bool:
+    return "content.xml" in archive.namelist()
+
+
+def _ods_merges(content: bytes, name: str) -> list[tuple[Corner, Corner]]:
+    """Calamine does not report merged cells in ods files, so read their spans from the XML."""
+
+    def number(element: ElementTree.Element, key: str) -> int:
+        return int(element.get(f"{_TABLE}number-{key}", 1))
+
+    if not re.search(rb'-spanned="(?!1")', content):
+        return []
+    sheets = ElementTree.fromstring(content).iter(f"{_TABLE}table")
+    rows = (
+        r for s in sheets if s.get(f"{_TABLE}name") == name for r in s.iter(f"{_TABLE}table-row")
+    )
+    merges, top = [], 0
+    for row in rows:
+        left = 0
+        for cell in row:
+            bottom, right = (
+                top + number(cell, "rows-spanned"),
+                left + number(cell, "columns-spanned"),
+            )
+            if (bottom, right) != (top + 1, left + 1):
+                merges.append(((top, left), (bottom - 1, right - 1)))
+            left += number(cell, "columns-repeated")
+        top += number(row, "rows-repeated")
+    return merges
 
 
 def _text(cell: Any) -> str:

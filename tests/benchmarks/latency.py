@@ -1,5 +1,6 @@
 """Times the start of the program, each reply at the prompt, and long answer files."""
 
+import gc
 import io
 import random
 import sys
@@ -56,6 +57,7 @@ def replies(tree_file):
     """Print each kind of reply's slowest time in 12 fresh sessions, toolbar included."""
     times = {}
     for seed in range(12):
+        gc.collect()  # Earlier sessions are not this one's to clear up.
         session, chance = Session(), random.Random(seed)
         session.in_shell = session.is_typed = True
 
@@ -65,7 +67,7 @@ def replies(tree_file):
                 if kind == "Tab":
                     list(ShellCompleter(session).get_completions(Document(line), CompleteEvent()))
                 else:
-                    Screen().show_all(respond(session, line))
+                    Screen(session).show_all(respond(session, line))
                     consultation = session.interview.consultation
                     _ = consultation.shares, consultation.questions_left
             times.setdefault(kind, []).append(time.perf_counter() - started)
@@ -82,7 +84,8 @@ def replies(tree_file):
     for kind, seconds in times.items():
         if kind:
             print(
-                f"  {kind:8}median{1000 * median(seconds):6.1f} ms, slowest{1000 * max(seconds):6.1f} ms"
+                f"  {kind:8}median{1000 * median(seconds):6.1f} ms,"
+                f" slowest{1000 * max(seconds):6.1f} ms"
             )
 
 
@@ -113,8 +116,8 @@ if __name__ == "__main__":
 
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        small, small_tree = saved(folder, "small", lottery(1400))
-        large, large_tree = saved(folder, "large", lottery(7200))
+        small, small_tree = saved(folder, "small", lottery(1200))
+        large, large_tree = saved(folder, "large", lottery(6200))
         wide, _ = saved(folder, "wide", many_values(5000))
         print(f"To the first question; the saved tree has {small_tree.size.leaves:,} leaves")
         starts(small)

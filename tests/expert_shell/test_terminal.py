@@ -1,0 +1,81 @@
+"""The real program on a pseudo-terminal."""
+
+import re
+from pathlib import Path
+
+import pytest
+from samples import as_csv, write
+from terminal import CTRL_C, CTRL_D, TAB, Terminal
+
+
+def test_train_consult_rules_plot_save_and_load():
+    with Terminal(rows=80) as terminal:
+        terminal.type("train lenses", "9 rules")
+        terminal.type("consult", "Is your tear production reduced or normal?")
+        terminal.type("reduced", "Conclusion: no lenses (12 of 12 matching cases)")
+        terminal.type("rules", "9. IF tearRate = normal")
+        terminal.type("plot", "There is no display")
+        terminal.type("save tree.pkl", "Saved tree.pkl.")
+        terminal.type("lod tree.pkl", "Did you mean 'load'?")
+        terminal.type("load tree.pkl", "you load tree.pkl Contact lenses: 24 cases")
+        terminal.prompts()
+        terminal.child.send(CTRL_D)
+        assert terminal.exit_status() == 0
+    assert Path("lenses.png").read_bytes().startswith(b"\x89PNG")
+    history = re.findall(r"^\+(.*)", Path("state/expert-shell/history").read_text(), re.M)
+    assert history == ["train lenses", "consult", "rules", "plot", "save tree.pkl", "load tree.pkl"]
+
+
+@pytest.mark.parametrize("columns", [80, 40])
+def test_why_back_completion_toolbar_and_ctrl_c(columns):
+    with Terminal("lenses", columns=columns, rows=70) as terminal:
+        terminal.wait(lambda: "at most 4 left" in terminal.lines[-1], "toolbar")
+        assert terminal.lines[-1].startswith(" no lenses 62%")
+        terminal.child.send("no" + TAB)
+        terminal.prompts("normal")
+        terminal.child.send(CTRL_C)  # It clears the line, and the consultation goes on.
+        terminal.type("2", "Do you have astigmatism? 1 no 2 yes")
+        terminal.wait(lambda: terminal.lines[-1].startswith(" soft 42%"), "new leader")
+        terminal.type("why", "which leaves 12 cases. no leads to soft (5) or no lenses (1)")
+        terminal.type("back", "you back expert Is your tear production reduced or normal?")
+        terminal.prompts()
+        terminal.child.send(CTRL_C)
+        terminal.sees("Cancelled.")
+        terminal.type("stats", "leaves 9")
+        assert terminal.lines[-1] == ""
+
+
+def test_no_color_and_a_history_that_cannot_be_written():
+    write("a file, not a folder", "state")
+    with Terminal("fish", NO_COLOR="1") as terminal:
+        terminal.type("stats", "leaves 3")
+        terminal.type("wrong", "not a value")
+        assert {cell.fg for row in terminal.screen.buffer.values() for cell in row.values()} == {
+            "default"
+        }
+    with Terminal("fish") as terminal:
+        terminal.prompts()
+        assert "cyan" in {
+            cell.fg for row in terminal.screen.buffer.values() for cell in row.values()
+        }
+
+
+def test_long_work_shows_progress_and_ctrl_c_keeps_the_earlier_tree():
+    rows = [["ab"[i == j] for j in range(900)] + [f"o{i}"] for i in range(901)]
+    write(as_csv([[f"q{j}" for j in range(900)] + ["o"], *rows]))
+    with Terminal() as terminal:
+        terminal.type("train fish", "3 rules")
+        terminal.type("train table.csv", "Training")
+        terminal.child.send(CTRL_C)
+        terminal.sees("Stopped.")
+        terminal.type("stats", "leaves 3")
+
+
+def test_long_output_is_paged_and_a_long_menu_is_cut():
+    write(as_csv([["code", "fix"], *([f"E{n}", f"fix {n}"] for n in range(500))]))
+    with Terminal("table.csv", rows=30, PAGER="cat > paged.txt", MANPAGER="") as terminal:
+        terminal.sees("and 476 more")
+        terminal.type("E499", "Conclusion: fix 499")
+        terminal.type("rules", "you rules")
+        terminal.prompts()
+    assert len(Path("paged.txt").read_text().splitlines()) == 500

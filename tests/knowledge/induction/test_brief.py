@@ -1,0 +1,105 @@
+import random
+
+import pytest
+from samples import example, random_rows, rules_of, table_of, tree_of, write
+
+from knowledge import consult, evaluate, train
+
+
+def triage(seed, emergencies_otherwise):
+    chance = random.Random(seed)
+    rows = []
+    for case in range(300):
+        fever, cough = chance.choices(["no", "yes"], k=2)
+        age = chance.choice(["child", "adult", "old"])
+        advice = "doctor" if fever == "yes" else "home"
+        if emergencies_otherwise and (fever, age) == ("yes", "old"):
+            advice = "emergency"
+        if chance.random() < 0.15:
+            advice = chance.choice(["home", "doctor", "emergency"])
+        rows.append([fever, cough, age, *(["yes", "emergency"] if case < 5 else ["no", advice])])
+    return [["fever", "cough", "age", "chest pain", "advice"], *chance.sample(rows, 300)]
+
+
+@pytest.mark.parametrize("brevity", [None, 8])
+@pytest.mark.parametrize("seed", range(20))
+def test_a_red_flag_is_never_dropped(seed, brevity):
+    tree = tree_of(triage(seed, seed % 2), brevity=brevity)
+    result = consult(tree, {"chest pain": "yes"})
+    assert (tree.method, result.conclusion, result.decided) == ("brief", "emergency", True)
+
+
+def test_a_clean_table_keeps_its_rare_exceptions():
+    chance = random.Random(0)
+    rows = [[chance.choice("abcde") for _ in range(6)] for _ in range(3000)]
+    rows = [[*r, "poison" if r[0] == "a" or r[1:4] == ["b", "c", "d"] else "safe"] for r in rows]
+    table = table_of([[*"pqrstu", "o"], *rows], header=True)
+    tree = train(table)
+    assert tree.method == "brief"
+    assert all(consult(tree, table.answers(c)).conclusion == rows[c][-1] for c in range(3000))
+
+
+def test_noise_is_pruned_and_values_are_grouped():
+    chance = random.Random(1)
+    rows = [[chance.choice("abcd"), *chance.choices("xy", k=5)] for _ in range(2000)]
+    rows = [[*r, "yes" if (r[0] in "ab") != (chance.random() < 0.1) else "no"] for r in rows]
+    tree = tree_of([[*"pqrstu", "o"], *sorted(rows)], header=True)
+    assert rules_of(tree) == ["IF p = a or b THEN yes", "IF p = c or d THEN no"]
+
+
+def test_a_large_noisy_exclusive_or_is_learned():
+    chance = random.Random(2)
+    rows = [chance.choices("xy", k=3) for _ in range(2000)]
+    rows = [[*r, "yes" if (r[0] == r[1]) != (chance.random() < 0.1) else "no"] for r in rows]
+    assert evaluate(table_of([[*"pqr", "o"], *rows], header=True)).accuracy > 0.85
+
+
+def test_brevity_trades_accuracy_for_questions():
+    low, high = (evaluate(example("penguins")[0], brevity=brevity) for brevity in (0, 32))
+    assert high.mean_questions < 0.8 * low.mean_questions
+    assert high.accuracy < low.accuracy
+
+
+def test_a_costly_question_gives_way_to_a_cheap_one():
+    rows = [[*"x" * 2, "no"] if n % 2 else [*"y" * 2, "yes"] for n in range(200)]
+    rows = [["scan", "look", "o"], *rows, ["x", "y", "no"]]
+    assert tree_of(rows, method="brief").root.attribute.name == "scan"
+    write("[attributes.scan]\ncost = 20", "table.toml")
+    assert tree_of(rows, method="brief").root.attribute.name == "look"
+
+
+def test_importance_rescues_a_rare_outcome(shell):
+    rows = [
+        ["risk", "o"],
+        *[["high", "ill"]] * 15,
+        *[["high", "well"]] * 45,
+        *[["low", "well"]] * 200,
+    ]
+    assert rules_of(tree_of(rows)) == ["ALWAYS well"]
+    assert "mostly misses ill (0% found)" in shell("train", "table.csv").out
+    write("[outcomes.ill]\nimportance = 10", "table.toml")
+    result = consult(tree_of(rows), {"risk": "high"})
+    assert (result.conclusion, result.shares) == ("ill", {"ill": 0.25, "well": 0.75})
+
+
+@pytest.mark.parametrize("method", ["id3", "brief"])
+def test_missing_values_lose_no_weight(method):
+    tree = tree_of(random_rows(5, rows=300, gaps=0.3), method=method)
+    assert sum(node.weight for node in tree.walk() if not node.attribute) == pytest.approx(300)
+
+
+def test_batch_sizes_do_not_change_the_tree(monkeypatch):
+    table = table_of(random_rows(6, rows=400, gaps=0.05))
+    expected = [rules_of(train(table, method=method)) for method in ("id3", "brief")]
+    monkeypatch.setattr("knowledge.induction.growing._BATCH_PAIRS", 50)
+    monkeypatch.setattr("knowledge.induction.counting._CELLS_AT_ONCE", 100)
+    monkeypatch.setattr("knowledge.induction.counting._ENTRIES_AT_ONCE", 300)
+    assert [rules_of(train(table, method=method)) for method in ("id3", "brief")] == expected
+
+
+def test_the_larger_examples_are_learned():
+    for name, cases, accuracy in (("soybean", 683, 0.9), ("penguins", 344, 0.94)):
+        table, tree = example(name)
+        assert (tree.cases, tree.method) == (cases, "brief")
+        assert all(each.question for each in tree.attributes)
+        assert evaluate(table).accuracy > accuracy

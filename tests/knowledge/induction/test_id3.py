@@ -1,0 +1,210 @@
+import random
+
+import numpy as np
+import pytest
+from samples import TRIAGE, example, random_rows, rules_of, table_of, tree_of
+
+from knowledge import InputError, consult, gains, list_rules, train
+from knowledge.induction.dividing import round_between
+from knowledge.induction.methods import settle_method
+
+
+def test_lenses_has_the_textbook_figures():
+    table, tree = example("lenses")
+    found = gains(table)
+    assert round(found.entropy, 4) == 1.3261
+    assert [(name, round(gain, 4)) for name, gain in found.gains.items()] == [
+        ("tearRate", 0.5488),
+        ("astigmatic", 0.3770),
+        ("prescript", 0.0395),
+        ("age", 0.0394),
+    ]
+    assert tree.size == (9, 4, 4, pytest.approx(53 / 24))
+    replayed = [consult(tree, table.answers(case)) for case in range(24)]
+    assert [each.conclusion for each in replayed] == [table.outcome_of(c) for c in range(24)]
+    assert sum(len(each.asked) for each in replayed) == 53
+
+
+def test_fish_and_weather():
+    table, tree = example("fish")
+    assert (round(gains(table).entropy, 4), tree.size.leaves, tree.size.depth) == (0.9710, 3, 2)
+    table, tree = example("weather")
+    assert (tree.root.attribute.name, tree.size.leaves) == ("outlook", 5)
+    assert round(gains(table).gains["outlook"], 3) == 0.247
+
+
+class TestTheBooksFaults:
+    def test_the_majority_vote_counts_every_case(self):
+        assert rules_of(tree_of("a,o\nx,no\nx,yes\nx,yes\n")) == ["ALWAYS yes"]
+
+    def test_zero_gain_never_splits_on_the_outcome(self):
+        tree = tree_of("a,b,o\nf,f,no\nf,t,yes\nt,f,yes\nt,t,no\n")
+        assert [each.name for each in tree.asked] == ["a", "b"]
+        assert tree.size.leaves == 4
+
+    def test_training_leaves_the_table_as_it_was(self):
+        table = table_of(random_rows(1))
+        names, codes = [each.name for each in table.attributes], table.codes.copy()
+        assert rules_of(train(table)) == rules_of(train(table))
+        assert [each.name for each in table.attributes] == names
+        assert (table.codes == codes).all()
+
+    def test_a_value_with_no_case_at_a_node_gives_an_estimate(self):
+        tree = tree_of("a,b,o\np,x,no\np,y,yes\np,y,yes\nq,z,all\nq,x,all\nq,y,all\n")
+        result = consult(tree, {"a": "p", "b": "z"})
+        assert (result.conclusion, result.is_estimate, result.question) == ("yes", True, None)
+        assert result.shares == pytest.approx({"yes": 2 / 3, "no": 1 / 3})
+        assert tree.size.leaves == 3
+
+    def test_a_one_leaf_tree_plots(self, shell, tmp_path):
+        table_of("a,o\nx,yes\ny,yes\n")
+        assert shell("plot", "table.csv", "-o", "one.png").status == 0
+        assert (tmp_path / "one.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_a_table_without_clashes_is_reproduced(seed):
+    table = table_of(random_rows(seed, rows=90, clashes=False), header=True)
+    tree = train(table)
+    for case in range(len(table)):
+        result = consult(tree, table.answers(case))
+        assert (result.conclusion, result.decided) == (table.outcome_of(case), True)
+
+
+@pytest.mark.parametrize("method", ["id3", "brief"])
+@pytest.mark.parametrize("seed", range(12))
+def test_row_order_does_not_change_the_rules(seed, method):
+    def rules(rows):
+        tree = tree_of([header, *rows], header=True, method=method)
+        return {
+            (
+                rule.conclusion,
+                *(
+                    frozenset(str(clause).replace(",", "").split()) - {"or"}
+                    for clause in rule.clauses
+                ),
+            )
+            for rule in list_rules(tree)
+        }
+
+    header, *rows = random_rows(seed, rows=80, gaps=0.05 * (seed % 2))
+    assert rules(rows) == rules(random.Random(seed).sample(rows, len(rows)))
+
+
+@pytest.mark.parametrize("method", ["id3", "brief", "auto"])
+def test_a_column_of_counts_trains_as_the_full_table_does(method):
+    header, *rows = random_rows(3, rows=60, gaps=0.03)
+    counts = [1 + index % 4 for index in range(len(rows))]
+    full = [row for row, count in zip(rows, counts, strict=True) for _ in range(count)]
+    summary = [[*row, count] for row, count in zip(rows, counts, strict=True)]
+    expected = tree_of([header, *full], method=method)
+    tree = tree_of([[*header, "n"], *summary], method=method, weight="n")
+    assert (rules_of(tree), tree.cases) == (rules_of(expected), 150)
+
+
+def test_ties_go_to_the_leftmost_column():
+    assert tree_of("b,a,o\nx,p,no\ny,q,yes\nx,p,no\ny,q,yes\n").root.attribute.name == "b"
+
+
+def test_max_depth():
+    assert train(example("lenses")[0], max_depth=2).size.depth == 2
+
+
+@pytest.mark.parametrize(
+    ("below", "above", "threshold"),
+    [
+        (37.9, 38.0, 38),
+        (37.8, 38.1, 38),
+        (10, 20, 15),
+        (1, 2, 2),
+        (-0.3, 0.2, 0),
+        (980, 1130, 1000),
+        (0.0011, 0.0014, 0.0012),
+        (1e300, 1.5e300, 1.25e300),
+    ],
+)
+def test_thresholds_are_round(below, above, threshold):
+    assert round_between(np.array([below], float), np.array([above], float)) == pytest.approx(
+        threshold
+    )
+
+
+def test_repeated_tests_of_a_number_are_one_node_and_one_condition():
+    rows = [
+        (t, "low" if t < 36 else "high" if t >= 38 else "fine")
+        for t in (35, 35.5, 36.5, 37.9, 38, 39.5)
+    ]
+    tree = tree_of([("temp", "state"), *rows])
+    assert tree.size.depth == 1
+    assert rules_of(tree) == [
+        "IF 36 <= temp < 38 THEN fine",
+        "IF temp < 36 THEN low",
+        "IF temp >= 38 THEN high",
+    ]
+    assert consult(tree, {"temp": 38}).conclusion == "high"
+
+
+class TestWildcards:
+    @pytest.mark.parametrize(
+        ("answers", "outcome"),
+        [
+            ("yes no no", "emergency"),
+            ("yes yes yes", "emergency"),
+            ("no yes yes", "doctor"),
+            ("no no yes", "nurse"),
+            ("no no anything", "home"),
+            ("anything yes yes", "home"),
+        ],
+    )
+    def test_fewer_stars_win(self, answers, outcome):
+        given = dict(zip(("pain", "fever", "cough"), answers.split(), strict=True))
+        tree = tree_of(TRIAGE)
+        given = {
+            n: v if v in tree.attribute(n).values else "anything else" for n, v in given.items()
+        }
+        result = consult(tree, given)
+        assert (result.conclusion, result.decided) == (outcome, True)
+
+    @pytest.mark.parametrize("seed", range(20))
+    def test_every_combination_gets_its_most_specific_row(self, seed):
+        chance = random.Random(seed)
+        rows = [[*chance.choices("ab**", k=4), chance.choice("xyz")] for _ in range(7)]
+        rows += [[*"aaaa", "x"], [*"bbbb", "y"], [*"****", "z"]]
+        tree = tree_of([[*"pqrs", "o"], *rows], header=True)
+        for case in (chance.choices(["a", "b", "anything else"], k=4) for _ in range(40)):
+            fitting = [r for r in rows if all(c in ("*", v) for c, v in zip(r, case, strict=False))]
+            fewest = min(row.count("*") for row in fitting)
+            winners = {row[-1] for row in fitting if row.count("*") == fewest}
+            result = consult(tree, dict(zip("pqrs", case, strict=True)))
+            assert result.conclusion in winners
+            assert result.decided or len(winners) > 1
+
+    def test_an_even_overlap_is_undecided(self):
+        tree = tree_of("a,b,o\nyes,*,x\n*,yes,y\n")
+        assert not consult(tree, {"a": "yes", "b": "yes"}).decided
+
+    def test_combinations_are_not_expanded(self):
+        rows = [["yes" if i == j else "*" for j in range(40)] + [f"o{i % 2}"] for i in range(40)]
+        tree = tree_of(
+            [[f"s{j}" for j in range(40)] + ["o"], *rows, ["*"] * 40 + ["none"]], header=True
+        )
+        assert tree.size.leaves < 1000
+
+    def test_brief_refuses_them(self):
+        with pytest.raises(InputError, match="id3"):
+            tree_of(TRIAGE, method="brief")
+
+
+def test_auto_never_overrules_an_experts_table():
+    def method(rows):
+        return settle_method(table_of(rows, header=True)).name
+
+    complete = [[f"v{n // 4**i % 4}" for i in range(4)] + [f"o{n % 7 % 3}"] for n in range(256)]
+    key = [[f"v{n // 6**i % 6}" for i in range(4)] + [f"bird {n}"] for n in range(0, 1200, 7)]
+    header = [*"abcd", "o"]
+    assert method(random_rows(0, rows=100)) == "id3"
+    assert method([header, *complete]) == "id3"
+    assert method([header, *key]) == "id3"
+    assert method([header, *complete[::2], *complete[::2]]) == "id3"  # Column a has two values.
+    assert method([header, *random.Random(0).sample(complete, 200)]) == "brief"
+    assert method(random_rows(0, rows=101)) == "brief"

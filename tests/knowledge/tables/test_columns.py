@@ -1,0 +1,212 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from samples import rules_of, table_of, tree_of, write
+
+from knowledge import InputError, read_table
+
+
+def with_column(cells, name="q", separator="\t", **options):
+    rows = [
+        f"{cell}{separator}{'ab'[n % 2]}{separator}{'xyy'[n % 3]}" for n, cell in enumerate(cells)
+    ]
+    return table_of(
+        "\n".join([separator.join([name, "other", "o"]), *rows]), header=True, **options
+    )
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["Red", "red ", "RED", "red", "blue"], ("red", "blue")),
+        (["A", "a", "B", "a"], ("A", "a", "B")),
+        (["None", "mild", "?", "", "#N/A", "mild"], ("None", "mild")),
+        (["1", "0", "1.0", "NA", "1"], ("1", "0")),
+        (["3", "1", "2", "5", "4", "1"], ("3", "1", "2", "5", "4")),
+        (["100", "250", "100"], ("100", "250")),
+        (["2", "3", "4", "5more"] * 2, ("2", "3", "4", "5more")),
+        (["007", "042", "101"] * 2, ("007", "042", "101")),
+        (["+", "-", "+"], ("+", "-")),
+        (["may", "june", "may"], ("may", "june")),
+        (["10-14", "15-19", "10-14"], ("10-14", "15-19")),
+    ],
+)
+def test_choices(cells, values):
+    assert with_column(cells).attributes[0].values == values
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        (["1,5", "1.234,5", "2.000"], [1.5, 1234.5, 2000]),
+        (["1.5", "1,234.5", "2,000"], [1.5, 1234.5, 2000]),
+        (["1 200", "1'300", "−4", "12,34,567"], [-4, 1200, 1300, 1234567]),
+        (["$5", "$1,200.50", "($3)"], [-3, 5, 1200.5]),
+        (["5%", "7.5%", "20%"], [5, 7.5, 20]),
+        (["10", "NA", "n/a", "NaN", "#DIV/0!", "-", "30", "20"], [10, 20, 30]),
+        (["1.234", "2.345", "3.456"], [1.234, 2.345, 3.456]),
+    ],
+)
+def test_numbers(cells, numbers):
+    table = with_column(cells)
+    assert (table.attributes[0].is_number, table.levels[0].tolist()) == (True, numbers)
+
+
+def test_an_ambiguous_decimal_mark_is_named():
+    cells = ["1.234", "2.345", "3.456"]
+    with pytest.raises(
+        InputError, match=r"Row 2, q: '1.234' could be 1.234 or 1234. Give --decimal"
+    ):
+        with_column(cells, separator=";")
+    assert with_column(cells, separator=";", decimal="comma").levels[0][0] == 1234
+
+
+def test_a_stray_word_among_numbers_is_named():
+    cells = [*range(30, 90, 3), "old", 33]
+    with pytest.raises(InputError, match="Row 22, q: 'old' is not a number"):
+        with_column(cells)
+    assert with_column(cells, missing="OLD").missing[0] == 1
+    write('[attributes.q]\ntype = "choice"', "table.toml")
+    assert "old" in with_column(cells).attributes[0].values
+
+
+@pytest.mark.parametrize("mark", ["-", "any", "N/A"])
+def test_an_unclear_mark_in_a_small_table_is_not_guessed(mark):
+    cells = ["yes", "no", mark, "yes"]
+    with pytest.raises(InputError, match=f"Row 4, q: '{mark}' may mean"):
+        with_column(cells)
+    assert with_column(cells, wildcard=mark).attributes[0].values == ("yes", "no", "anything else")
+    assert with_column(cells, missing=mark).attributes[0].values == ("yes", "no")
+    assert with_column(cells, literal=mark).attributes[0].values == ("yes", "no", mark)
+
+
+DATES = [
+    "2024-03-{:02}",
+    "{}/3/2024",
+    "{:02}.03.24",
+    "March {}, 2024",
+    "{}-Mar-24",
+    "202403{:02}",
+    "2024年3月{}日",
+    "2024-03-{:02}T10:00:00Z",
+    "Tue, {} Mar 2024",
+    "{}. März 2024",
+]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "reason"),
+    [
+        *(("seen", [form.format(1 + n % 4) for n in range(12)], "dates") for form in DATES),
+        ("n", range(1, 13), "serial numbers"),
+        ("patientId", [907, 15, 332, 48, 5120], "serial numbers"),
+        ("who", [f"name {letter}" for letter in "abcdefghij"], "names or codes, one to a case"),
+        (
+            "notes",
+            ["came in late, and did not stay", "", "", "was sent over from the ward"],
+            "free text",
+        ),
+        ("unused", [""] * 4, "empty"),
+        ("age", range(1, 13), None),
+        ("dose", [30, 55, 70, 110, 45, 90], None),
+    ],
+)
+def test_meaningless_columns_are_left_out(name, cells, reason):
+    assert with_column(cells, name).left_out.get(name) == reason
+    if reason != "empty":
+        assert with_column(cells, name, keep=name).attributes[0].name == name
+
+
+def test_a_tables_only_attribute_is_never_left_out():
+    tree = tree_of([["error", "fix"], *([f"E{n}", f"fix {n}"] for n in range(30))])
+    assert tree.size.leaves == 30
+
+
+def test_the_outcome():
+    table = table_of("a,o\nx,1\ny,2\nx,\ny,?\nx,1\n")
+    assert ([each.name for each in table.outcomes], table.cases) == (["1", "2"], 3)
+    assert "Skipped 2 rows with no outcome: rows 4 and 5." in table.notes
+    measured = [["kind", "size"], *(["xy"[n % 2], n * 1.5] for n in range(12))]
+    with pytest.raises(InputError, match=r"measurements.*--target"):
+        table_of(measured)
+    assert table_of(measured, target="KIND").target == "kind"
+    assert "--target" in table_of("a,o,checked\nx,p,yes\ny,q,yes\n", header=True).notes[0]
+
+
+class TestProfile:
+    TABLE = "x,p,yes\ny,p,no\nx,q,yes\n"
+
+    def test_it_names_words_and_sets_options_which_the_caller_overrides(self):
+        profile = 'title = "Café"\nnames = ["a", "b"]\nmethod = "brief"\n'
+        profile += '[attributes.A]\nlabels = { X = "ex" }\n'
+        write(profile.replace("\n", "\r\n"), "table.toml", "utf-16")
+        tree = tree_of(self.TABLE, method="id3")
+        assert (tree.title, tree.method, tree.attribute("a").labels) == ("Café", "id3", {"x": "ex"})
+        assert rules_of(tree) == ["IF a = x THEN yes", "IF a = y THEN no"]
+
+    @pytest.mark.parametrize(
+        ("profile", "message"),
+        [
+            ('titel = "x"', "Unknown key 'titel'. Did you mean 'title'"),
+            ('[attributes.column1]\nquestoin = "x"', "Unknown key 'attributes.column1.questoin'"),
+            ('[attributes.colum1]\nhelp = "x"', "no column 'colum1'"),
+            ('[attributes.column1]\nlabels = { z = "x" }', "no column1 value 'z'"),
+            ('[attributes.column1]\nlabels = { x = "y" }', "Two values"),
+            ('[outcomes.maybe]\nadvice = "x"', "no outcome 'maybe'"),
+            ("[outcomes.yes]\nimportance = 0", "must be a number"),
+            ("title = ", "not valid TOML.*line 1|end of document"),
+        ],
+    )
+    def test_faults_are_named(self, profile, message):
+        write(profile, "table.toml")
+        with pytest.raises(InputError, match=f"^table.toml: .*({message})"):
+            table_of(self.TABLE, header=False)
+
+    KEYS = st.sampled_from(
+        [
+            "title",
+            "names",
+            "target",
+            "weight",
+            "keep",
+            "max_depth",
+            "brevity",
+            "encoding",
+            "attributes",
+            "attributes.column1",
+            "attributes.column1.type",
+            "attributes.column1.labels",
+            "attributes.column1.cost",
+            "outcomes.yes.importance",
+            "outcomes.yes",
+            "header",
+        ]
+    )
+    VALUES = st.sampled_from(
+        [
+            '""',
+            '"column1"',
+            '"number"',
+            '"hex"',
+            "0",
+            "-1",
+            "nan",
+            "true",
+            "[]",
+            "[1]",
+            '["a"]',
+            "{}",
+            '{ x = "" }',
+            "2024-01-01",
+            "1e400",
+            '"\\u0000"',
+        ]
+    )
+
+    @given(st.dictionaries(KEYS, VALUES, max_size=3))
+    def test_any_profile_gives_a_table_or_a_clear_error(self, entries):
+        write("\n".join(f"{key} = {value}" for key, value in entries.items()), "table.toml")
+        try:
+            assert read_table(write(self.TABLE)).cases in (2, 3)
+        except InputError as error:
+            assert str(error).startswith("table.")

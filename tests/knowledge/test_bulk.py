@@ -1,0 +1,148 @@
+"""classify, evaluate and check."""
+
+import csv
+import random
+from pathlib import Path
+
+import openpyxl
+import pytest
+from samples import (
+    TRIAGE,
+    as_csv,
+    example,
+    random_answers,
+    random_rows,
+    random_tree,
+    table_of,
+    tree_of,
+    write,
+)
+
+from knowledge import Consultation, InputError, classify, evaluate
+from knowledge.checking import clashes, coverage
+
+
+def classified(tree, text, **options):
+    classify(tree, write(text, "cases.csv"), **options).write("out.csv")
+    return list(csv.reader(Path("out.csv").read_text("utf-8-sig").splitlines(keepends=True)))
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_classify_agrees_with_a_consultation(seed):
+    tree, chance = random_tree(seed), random.Random(seed)
+    cases = [random_answers(tree, chance, unknown=0.1) for _ in range(60 + 600 * (seed % 4 == 1))]
+    rows = [["?" if answer is None else answer for answer in case.values()] for case in cases]
+    results = classify(tree, write(as_csv([tree.position, *rows]), "cases.csv")).results
+    for case, conclusion, confidence, decided, questions in zip(cases, *results, strict=True):
+        each = Consultation(tree, case)
+        assert (tree.outcomes[conclusion].name, decided) == (each.conclusion, each.decided)
+        assert (questions, confidence) == (
+            len(each.asked),
+            pytest.approx(each.shares[each.conclusion]),
+        )
+
+
+def test_classify_keeps_every_row_and_cell_and_matches_columns_by_name(lenses):
+    text = 'note,TEARRATE,age,astigmatic,prescript\n"a, ""b""\nc",Reduced ,,,\n'
+    text += ",,,,\n=1+1,wet,young,no,myope\n"
+    assert classified(lenses, text) == [
+        [
+            "note",
+            "TEARRATE",
+            "age",
+            "astigmatic",
+            "prescript",
+            "conclusion",
+            "confidence",
+            "decided",
+            "questions",
+        ],
+        ['a, "b"\nc', "Reduced ", "", "", "", "no lenses", "1", "true", "1"],
+        [""] * 9,
+        ["=1+1", "wet", "young", "no", "myope", "no lenses", "0.5", "false", "3"],
+    ]
+    assert classify(lenses, "cases.csv").notes == [
+        "1 unseen value of tearRate taken as unknown. Row 4, tearRate: 'wet' is the first."
+    ]
+
+
+def test_classify_uses_the_trees_types():
+    tree = tree_of(
+        [["dose", "o"], *([n, "high" if n > 4.5 else "low"] for n in (1.5, 2, 3, 6, 7.5, 9))]
+    )
+    assert [row[1] for row in classified(tree, "dose\n1\n9\n")] == ["conclusion", "low", "high"]
+    assert [row[2] for row in classified(tree, "dose;x\n1,5;a\n7,5;b\n")][1:] == ["low", "high"]
+
+
+def test_classify_names_a_missing_column_and_keeps_a_clashing_one(lenses):
+    with pytest.raises(InputError, match=r"no column named tearRate\. Did you mean 'tear_rate'"):
+        classified(lenses, "age,prescript,astigmatic,tear_rate\nyoung,myope,no,normal\n")
+    header = classified(tree_of("a,o\nx,p\ny,q\n", header=True), "a,conclusion\nx,old\n")[0]
+    assert header[1:3] == ["conclusion", "conclusion_2"]
+
+
+def test_added_text_cannot_become_a_formula():
+    outcomes = ["=SUM(A1)", "@x", "+", "-", "-5", "-x"]
+    tree = tree_of([["a", "o"], *zip("pqrstu", outcomes, strict=True)], header=True)
+    rows = classified(tree, "a\n" + "\n".join("pqrstu"))
+    assert [row[1] for row in rows[1:]] == ["'=SUM(A1)", "'@x", "+", "-", "-5", "'-x"]
+    book = openpyxl.Workbook()
+    book.active.append(["a", "note"])
+    book.active.append(["p", "@text"])
+    book.save("cases.xlsx")
+    assert "p,'@text," in "".join(classify(tree, "cases.xlsx").text())
+
+
+def test_an_unseen_value_is_anything_else_where_that_is_a_choice():
+    assert classified(tree_of(TRIAGE), "pain,fever,cough\nno,no,no\n")[1][3:6] == [
+        "home",
+        "1",
+        "true",
+    ]
+
+
+def test_evaluate_is_seeded_and_never_scores_on_the_training_cases():
+    chance = random.Random(0)
+    table = table_of(
+        [[*row[:-1], chance.choice("xy")] for row in random_rows(0, rows=100)], header=True
+    )
+    first = evaluate(table)
+    assert first == evaluate(table) != evaluate(table, seed=1)
+    assert (first.cases, first.accuracy < 0.7) == (100, True)
+
+
+def test_folds_are_stratified_and_split_a_row_of_counts():
+    result = evaluate(table_of("a,o,n\nx,yes,70\ny,no,30\n", weight="n"))
+    assert (result.accuracy, result.baseline, result.cases) == (1, 0.7, 100)
+
+
+def test_evaluate_on_a_test_table():
+    test = "play;Windy;outlook;humidity\nyes;false;overcast;high\n"
+    test += "no;false;overcast;high\nmaybe;true;rain;high\n"
+    result = evaluate(example("weather")[0], write(test, "test.csv"))
+    assert result.confusion == {("yes", "yes"): 1, ("no", "yes"): 1, ("maybe", "no"): 1}
+    assert (result.recall, result.mean_questions) == ({"yes": 1, "no": 0, "maybe": 0}, 4 / 3)
+
+
+def test_clashes():
+    def rows(text):
+        table = table_of(text, header=True)
+        return [table.rows[group].tolist() for group in clashes(table)]
+
+    assert rows("a,o\nx,p\n\ny,p\nx,q\ny,p\n") == [[2, 5]]
+    assert rows("a,b,o\nyes,*,x\n*,yes,y\n") == [[2, 3]]
+    assert rows("a,b,o\nyes,*,x\n*,yes,y\nyes,yes,x\n") == rows(TRIAGE) == []
+
+
+def test_coverage():
+    def uncovered(table):
+        found = coverage(table)
+        return found.uncovered, [" AND ".join(map(str, clauses)) for clauses in found.examples]
+
+    table = example("lenses")[0]
+    assert uncovered(table) == uncovered(table_of(TRIAGE)) == (0, [])
+    assert uncovered(table.take(table.rows != 2)) == (
+        1,
+        ["age = young AND prescript = myope AND astigmatic = no AND tearRate = normal"],
+    )
+    assert uncovered(table_of("a,b,o\nyes,*,x\nno,p,y\nyes,q,y\n")) == (1, ["a = no AND b = q"])

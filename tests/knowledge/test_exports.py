@@ -1,0 +1,230 @@
+"""Each export is run by its real consumer, and must agree with the consultation."""
+
+import csv
+import json
+import pickle
+import random
+import runpy
+import shutil
+import sqlite3
+import subprocess
+from pathlib import Path
+
+import pytest
+from browser import Browser
+from samples import TRIAGE, example, random_answers, random_tree, tree_of, write
+
+from knowledge import Consultation, InputError, export, load
+from knowledge.rules import list_rules
+
+AWKWARD = [
+    "it's",
+    'say "hi"',
+    "<b>&amp;</b>",
+    "back\\slash\\",
+    "two\nlines",
+    "'); DROP TABLE t; --",
+    "红色",
+]
+
+
+def awkward_tree():
+    with Path("table.csv").open("w", newline="", encoding="utf-8") as file:
+        rows = zip(AWKWARD, [*AWKWARD[1:], "plain"], strict=True)
+        csv.writer(file).writerows([['a "b" <i>\\', "o"], *rows])
+    write(
+        'title = "*/ --> <script>\\n coding: x"\n[outcomes.plain]\nadvice = "<hr>\\n\\\\"',
+        "table.toml",
+    )
+    return tree_of(Path("table.csv").read_bytes(), header=True)
+
+
+def sample(name):
+    """Return a tree and complete cases for it."""
+    if name in ("lenses", "fish", "soybean", "penguins"):
+        table, tree = example(name)
+        cases = [table.answers(case) for case in range(len(table))]
+        return tree, [case for case in cases if None not in case.values()]
+    makers = {
+        "awkward": awkward_tree,
+        "stars": lambda: tree_of(TRIAGE),
+        "leaf": lambda: tree_of("a,o\nx,y\nz,y"),
+    }
+    tree = makers[name]() if name in makers else random_tree(int(name))
+    chance = random.Random(0)
+    return tree, [random_answers(tree, chance) for _ in range(100)]
+
+
+def by_python(tree, cases):
+    export(tree, "tree.py")
+    conclude = runpy.run_path("tree.py")["conclude"]
+    return [conclude(case) for case in cases]
+
+
+def by_sqlite(tree, cases):
+    export(tree, "tree.sql")
+    database = sqlite3.connect(":memory:")
+    columns = ", ".join('"' + name.replace('"', '""') + '"' for name in tree.position)
+    database.execute(f"CREATE TABLE t ({columns})")
+    marks = ", ".join("?" * len(tree.attributes))
+    database.executemany(f"INSERT INTO t VALUES ({marks})", [[*case.values()] for case in cases])
+    rows = database.execute(f"SELECT {Path('tree.sql').read_text('utf-8')} FROM t").fetchall()
+    database.close()
+    return [row[0] for row in rows]
+
+
+def by_clips(tree, cases):
+    clips = pytest.importorskip("clips")
+    export(tree, "tree.clp")
+    engine, results = clips.Environment(), []
+    engine.load("tree.clp")
+    engine.build("(deffunction give (?name ?value) (assert (answer ?name ?value)) TRUE)")
+    engine.build("(deffunction told () (do-for-fact ((?f conclusion)) TRUE (nth$ 1 ?f:implied)))")
+    for case in cases:
+        engine.reset()
+        for name, value in case.items():
+            if value is not None:
+                engine.call("give", name, value)
+        fired = engine.run()
+        assert fired <= 1
+        results.append(engine.call("told") if fired else None)
+    return results
+
+
+NAMES = ["lenses", "fish", "soybean", "penguins", "awkward", "stars", "leaf", "1", "2"]
+PROGRAMS = [by_python, by_sqlite, by_clips]
+
+
+@pytest.mark.parametrize("consumer", PROGRAMS)
+@pytest.mark.parametrize("name", NAMES)
+def test_programs_agree_on_every_case(name, consumer):
+    tree, cases = sample(name)
+    assert consumer(tree, cases) == [Consultation(tree, case).conclusion for case in cases]
+
+
+@pytest.mark.parametrize("consumer", PROGRAMS)
+@pytest.mark.parametrize("name", ["lenses", "penguins", "stars"])
+def test_a_missing_or_unseen_value_falls_into_no_branch(name, consumer):
+    tree, cases = sample(name)
+    first = tree.root.attribute
+    results = consumer(tree, [cases[0] | {first.name: v} for v in (None, "?", "", "unheard of")])
+    other = (
+        Consultation(tree, cases[0] | {first.name: "anything else"}).conclusion
+        if first.is_open
+        else None
+    )
+    assert results == [None, None, None, other]
+
+
+@pytest.mark.parametrize("consumer", [by_python, by_sqlite])
+def test_a_deep_tree_does_not_break_their_parsers(consumer):
+    rows = [["yes" if i == j else "no" for j in range(120)] + [f"o{i}"] for i in range(121)]
+    tree = tree_of([[f"q{j}" for j in range(120)] + ["o"], *rows], header=True)
+    assert consumer(tree, [dict.fromkeys(tree.position, "no")]) == ["o120"]
+
+
+@pytest.mark.skipif(not shutil.which("dot"), reason="Graphviz is not installed")
+@pytest.mark.parametrize("name", ["soybean", "penguins", "awkward", "leaf"])
+def test_graphviz_draws_every_label_as_text(name):
+    tree, _ = sample(name)
+    export(tree, "tree.dot")
+    graph = json.loads(subprocess.check_output(["dot", "-Tjson", "tree.dot"]))
+
+    def drawn(parts):
+        return sorted(next(op["text"] for op in each["_ldraw_"] if "text" in op) for each in parts)
+
+    nodes = list(tree.walk())
+    assert drawn(graph["objects"]) == sorted(
+        n.attribute.name if n.attribute else n.conclusion for n in nodes
+    )
+    assert drawn(graph.get("edges", [])) == sorted(str(node.test[1]) for node in nodes[1:])
+
+
+@pytest.mark.parametrize("name", ["lenses", "soybean", "awkward", "leaf"])
+def test_the_books_dicts(name):
+    tree, cases = sample(name)
+    export(tree, "book.pkl")
+    dicts = pickle.loads(Path("book.pkl").read_bytes())
+    for case in cases:
+        subtree = dicts
+        while isinstance(subtree, dict):
+            [(asked, branches)] = subtree.items()
+            subtree = branches[case[asked]]
+        assert subtree == Consultation(tree, case).conclusion
+    assert {rule.conclusion for rule in list_rules(load("book.pkl"))} == set(tree.concluded)
+
+
+def test_the_books_fish_and_what_the_book_cannot_express():
+    export(example("fish")[1], "book.pkl")
+    fish = {"no surfacing": {0: "no", 1: {"flippers": {0: "no", 1: "yes"}}}}
+    assert pickle.loads(Path("book.pkl").read_bytes()) == fish
+    with pytest.raises(
+        InputError, match="cannot express this tree: flipper_length_mm has thresholds"
+    ):
+        export(example("penguins")[1], "penguins.pkl")
+    assert not Path("penguins.pkl").exists()
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    if not (shutil.which("chromium") and shutil.which("chromedriver")):
+        pytest.skip("Chromium and its driver are not installed")
+    with Browser(tmp_path_factory.mktemp("chromium")) as opened:
+        yield opened
+
+
+# Answers each case by clicking links in the one visible section. A number picks its range.
+CLICK_THROUGH = """
+const shown = () => [...document.querySelectorAll('section')].filter(s => s.offsetHeight);
+const fits = (text, x) => {
+  const [a, b] = text.match(/[\\d.]+/g).map(Number);
+  return text.startsWith('under') ? x < a : text.endsWith('or more') ? x >= a : a <= x && x < b;
+};
+return arguments[0].map(answers => {
+  location.replace('#s0');
+  const asked = [];
+  for (;;) {
+    if (shown().length != 1) return ['several sections', asked];
+    const heading = shown()[0].querySelector('h2').textContent, x = answers[heading];
+    if (x === undefined) return [heading, asked];
+    asked.push(heading);
+    const links = [...shown()[0].querySelectorAll('a')];
+    links.find(a => typeof x == 'number' ? fits(a.textContent, x) : a.textContent == x).click();
+  }
+});
+"""
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_page_agrees_on_every_case(browser, name):
+    tree, cases = sample(name)
+    export(tree, "page.html")
+    browser.open(Path("page.html"))
+    attribute, expected = tree.attribute, {}
+    for case in cases:
+        each = Consultation(tree, case)
+        answers = {
+            attribute(n).prompt: attribute(n).labels.get(case[n], case[n]) for n in each.asked
+        }
+        ending = f"Conclusion: {each.conclusion}" if each.decided else "Undecided"
+        expected[json.dumps(answers)] = [ending, [*answers]]
+    assert browser.run(CLICK_THROUGH, [*map(json.loads, expected)]) == [*expected.values()]
+    assert browser.run("return document.querySelectorAll('script, i, hr').length") == 0
+
+
+def test_the_page_by_keyboard_at_phone_width(browser, lenses):
+    export(lenses, "page.html")
+    browser.open(Path("page.html"))
+    browser.press("Tab", "Tab", "Enter")
+    assert "Do you have astigmatism?" in browser.text
+    assert "tear production" not in browser.text
+    browser.press("Tab", "Tab", "Tab", "Enter")
+    assert "No conclusion" in browser.text
+    browser.open(Path("page.html"))
+    browser.press("Tab", "Enter")
+    for words in ("Conclusion: no lenses", "12 of 12", "Ask your optician", "or normal? reduced"):
+        assert words in browser.text
+    browser.back()
+    assert "Conclusion" not in browser.text
+    assert "Is your tear production reduced or normal?" in browser.text
+    assert browser.run("return [innerWidth, document.documentElement.scrollWidth]") == [360, 360]

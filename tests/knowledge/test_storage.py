@@ -1,0 +1,175 @@
+import pickle
+import random
+import struct
+import subprocess
+import sys
+from array import array
+from pathlib import Path
+
+import numpy as np
+import pytest
+from samples import example, random_tree, rules_of, write
+
+from knowledge import InputError, consult, list_rules, load, save, what_if
+from knowledge.storage import is_pickle, native
+
+FISH = {"no surfacing": {0: "no", 1: {"flippers": {0: "no", 1: "yes"}}}}
+PYTHON_2 = (
+    b"(dp0\nS'wings'\np1\n(dp2\nI0\nS'\\xe9\\xb1\\xbc'\np3\nsI1\n(dp4\nS'beak'\np5\n"
+    b"(dp6\nI0\ng3\nsI1\nS'bird'\np7\nssss."
+)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_save_then_load_changes_nothing(seed):
+    tree = random_tree(seed)
+    save(tree, "tree.pkl")
+    assert load("tree.pkl") == tree
+
+
+def test_a_saved_tree_is_plain_data_with_its_wording_and_no_path(lenses):
+    save(lenses, "tree.pkl")
+    plain = pickle.loads(Path("tree.pkl").read_bytes())
+    assert (plain["format"], plain["version"]) == ("expert-shell tree", 1)
+    assert "lenses.txt" not in repr(plain)
+    assert load("tree.pkl").attribute("astigmatic").question == "Do you have astigmatism?"
+
+
+def test_format_version_1_still_loads():
+    tree = load(Path(__file__).with_name("fixtures") / "penguins-version-1.pkl")
+    assert (tree.title, tree.cases, tree.size.leaves) == (
+        "Penguins of the Palmer Archipelago",
+        344,
+        8,
+    )
+    result = consult(tree, {"flipper_length_mm": 195, "bill_length_mm": 50, "island": "Dream"})
+    assert (result.conclusion, round(result.shares["Chinstrap"], 2)) == ("Chinstrap", 0.98)
+    assert "black band" in result.advice
+
+
+@pytest.mark.parametrize("protocol", range(6))
+@pytest.mark.parametrize("scalars", [False, True])
+def test_the_books_dicts_in_every_protocol(protocol, scalars):
+    numpy_fish = {
+        "no surfacing": {
+            np.int64(0): np.str_("no"),
+            np.int8(1): {"flippers": {np.float64(0): "no", np.uint16(1): np.str_("yes")}},
+        }
+    }
+    path = write(pickle.dumps(numpy_fish if scalars else FISH, protocol), "storage.txt")
+    tree = load(path)
+    assert (is_pickle(path), tree.size.leaves, tree.size.depth) == (True, 3, 2)
+    assert consult(tree, {"no surfacing": 1, "flippers": 1}).conclusion == "yes"
+    assert tree.cases is None
+    assert {rule.cases for rule in list_rules(tree)} == {None}
+
+
+@pytest.mark.parametrize("line_end", [b"\n", b"\r\n"])
+def test_python_2_byte_strings(line_end):
+    tree = load(write(PYTHON_2.replace(b"\n", line_end), "storage.txt"))
+    assert "IF wings = 1 AND beak = 0 THEN 鱼" in rules_of(tree)
+
+
+def test_a_lone_leaf():
+    assert rules_of(load(write(pickle.dumps("yes", 0), "leaf.txt"))) == ["ALWAYS yes"]
+
+
+def hostile():
+    shared, cycle = "leaf", {"a": {}}
+    for level in range(40):
+        shared = {f"q{level}": {0: shared, 1: shared}}
+    cycle["a"][0] = cycle
+    nested_key = b"\x80\x02})" + b"q\x00h\x00\x86" * 60 + b"K\x01s."
+    return {
+        "callable": (b"cos\nmkdir\n(S'ran'\ntR.", "would run code"),
+        "callable by stack": (b"\x80\x04\x8c\x02os\x8c\x05mkdir\x93\x8c\x03ran\x85R.", "would run"),
+        "shared subtrees": (pickle.dumps(shared), "shared"),
+        "cycle": (pickle.dumps(cycle), "contains itself"),
+        "huge memo": (b"\x80\x02}r\xff\xff\xff\x7f.", "not a tree"),
+        "huge string": (b"\x80\x04\x8d" + struct.pack("<Q", 2**60), "cut short"),
+        "nested key": (nested_key, "key"),
+        "endless marks": (b"\x80\x02" + b"(" * 2_000_000, "Too many"),
+        "endless tuples": (b"\x80\x02)" + b"\x85" * 2_000_000, "Too many"),
+        "too deep": (
+            b"\x80\x02" + b"}U\x01a}K\x00" * 6000 + b"K\x01" + b"ss" * 6000 + b".",
+            "levels",
+        ),
+        "cut short": (pickle.dumps(FISH)[:-9], "cut short"),
+        "a list": (pickle.dumps([1, 2]), "not a tree"),
+    }
+
+
+@pytest.mark.parametrize("name", hostile())
+def test_hostile_pickles_are_refused_with_nothing_run(name):
+    data, message = hostile()[name]
+    with pytest.raises(InputError, match=message):
+        load(write(data, "tree.pkl"))
+    assert not Path("ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "index", "value"),
+    [
+        ("attribute", 0, 99),
+        ("attribute", 1, 0),
+        ("conclusion", 3, -1),
+        ("child_start", 1, 0),
+        ("value", 0, 7),
+        ("value", 0, 1),
+        ("count_cases", 0, -1),
+        ("count_cases", 0, float("nan")),
+        ("count_outcome", 0, 3),
+        ("count_start", 1, 0),
+        ("tied", 0, 9),
+    ],
+)
+def test_our_own_arrays_are_validated(lenses, name, index, value):
+    plain, column = native.to_plain(lenses), getattr(lenses.arrays, name)
+    damaged = array(column.typecode, column)
+    damaged[index] = value
+    plain["nodes"][name] = damaged.tobytes()
+    with pytest.raises(InputError, match="damaged"):
+        load(write(pickle.dumps(plain), "tree.pkl"))
+
+
+def test_a_newer_version_asks_for_an_upgrade(lenses):
+    with pytest.raises(InputError, match=r"version 2.*Upgrade"):
+        load(write(pickle.dumps(native.to_plain(lenses) | {"version": 2}), "tree.pkl"))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_mangled_pickle_works_or_is_refused(seed):
+    chance = random.Random(seed)
+    sound = [
+        pickle.dumps(native.to_plain(example("penguins")[1])),
+        PYTHON_2,
+        pickle.dumps({"a": {np.int64(1): np.str_("x")}}, 2),
+        pickle.dumps(FISH),
+    ][seed]
+    refused = 0
+    for _ in range(500):
+        data = bytearray(sound)
+        for _ in range(chance.randint(1, 3)):
+            data[chance.randrange(len(data))] = chance.choice([chance.randrange(256), *sound[:60]])
+        try:
+            tree = load(write(bytes(data), "tree.pkl"))
+        except InputError:
+            refused += 1
+            continue
+        result = consult(tree, dict.fromkeys(tree.position))
+        assert len(rules_of(tree)) == tree.size.leaves
+        assert result.conclusion not in [each.outcome for each in what_if(result)]
+    assert 0 < refused < 500
+
+
+def test_consulting_a_saved_tree_imports_no_heavy_library(lenses):
+    save(lenses, "tree.pkl")
+    program = (
+        "import sys; from expert_shell.cli import main; main(['tree.pkl']);"
+        "print({'numpy', 'pyarrow', 'matplotlib', 'chardet'} & set(sys.modules))"
+    )
+    typed = "why\n?\n?\nhow\nwhatif\nrules\nstats\n"
+    done = subprocess.run(
+        [sys.executable, "-c", program], input=typed, capture_output=True, text=True
+    )
+    assert (done.stdout.splitlines()[-1], done.stderr) == ("set()", "")

@@ -1,0 +1,80 @@
+"""Drives the real program on a pseudo-terminal, and reads the screen as a person sees it."""
+
+import os
+import sys
+import time
+
+import pexpect
+import pyte
+
+ENTER, TAB, CTRL_C, CTRL_D = "\r", "\t", "\x03", "\x04"
+
+
+class Terminal:
+    def __init__(self, *arguments, columns=80, rows=50, **environment):
+        self.screen = pyte.Screen(columns, rows)
+        self.stream, self.raw = pyte.Stream(self.screen), ""
+        self.child = pexpect.spawn(
+            sys.executable,
+            ["-m", "expert_shell", *arguments],
+            dimensions=(rows, columns),
+            env={**os.environ, "TERM": "xterm", **environment},
+            encoding="utf-8",
+        )
+        self.child.delaybeforesend = None
+        self.screen.write_process_input = self.child.send  # The toolbar asks where the cursor is.
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.child.close(force=True)
+
+    @property
+    def lines(self):
+        return [line.rstrip() for line in self.screen.display]
+
+    @property
+    def words(self):
+        """The screen as running text, so that a test reads the same at any width."""
+        return " ".join(" ".join(self.lines).split())
+
+    def wait(self, holds, what, seconds=60):
+        deadline = time.monotonic() + seconds
+        while not holds():
+            assert time.monotonic() < deadline, f"No {what} on:\n" + "\n".join(self.lines)
+            try:
+                output = self.child.read_nonblocking(65536, 0.05)
+            except pexpect.TIMEOUT:
+                continue
+            except pexpect.EOF:
+                deadline = 0
+                continue
+            self.raw += output
+            self.stream.feed(output)
+
+    def sees(self, text):
+        self.wait(lambda: text in self.words, repr(text))
+
+    def prompts(self, typed=""):
+        """Wait until the cursor is after this text on a prompt's line."""
+
+        def holds():
+            cursor = self.screen.cursor
+            return self.screen.display[cursor.y][: cursor.x] == f"   you  {typed}"
+
+        self.wait(holds, f"prompt with {typed!r}")
+
+    def type(self, line, expected):
+        self.prompts()
+        self.child.send(line)
+        self.prompts(line)
+        start = len(self.raw)
+        self.child.send(ENTER)
+        self.wait(lambda: "\x1b[?2004l" in self.raw[start:], "end of the prompt")
+        self.sees(expected)
+
+    def exit_status(self):
+        self.raw += self.child.read()
+        self.child.close()
+        return self.child.exitstatus
