@@ -76,8 +76,7 @@ def _answer(session: Session, question: Attribute, line: str) -> Iterator[Reply]
 def _command(
     session: Session, command: Command, line: str, question: Attribute | None
 ) -> Iterator[Reply]:
-    if command.in_chat:
-        yield from _echo(session, line)
+    yield from _echo(session, line)
     try:
         yield from run_line(session, command, "".join(line.split(maxsplit=1)[1:]))
     except UsageError:
