@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from expert_shell import wording
 from expert_shell.interview import Interview
+from expert_shell.lessons import finish_teaching
 from expert_shell.replies import Aside, Failure, Note, Reply, Text
 from expert_shell.session import Session
 from knowledge.answers import Answer, describe_answer, is_definite, is_far_out, read_answer
@@ -81,8 +82,6 @@ def go_on(session: Session) -> Iterator[Reply]:
         if not session.is_replay:
             yield from wording.question(interview, attribute)
     elif interview.teaching is not None:
-        from expert_shell.commands.teaching import finish_teaching
-
         yield from finish_teaching(session)
         yield from go_on(session)
     elif interview.suspended:

@@ -7,7 +7,7 @@ from expert_shell.commands import COMMANDS, Command, run_line
 from expert_shell.commands.parsing import UsageError
 from expert_shell.replies import Echo, Reply
 from expert_shell.session import Session
-from knowledge.answers import read_answer
+from knowledge.answers import is_answer
 from knowledge.attributes import Attribute
 from knowledge.errors import InputError, suggestion
 from knowledge.text import clip
@@ -80,7 +80,7 @@ def _command(
     try:
         yield from run_line(session, command, "".join(line.split(maxsplit=1)[1:]))
     except UsageError:
-        if not (question and _reads_as_answer(question, line)):
+        if not (question and is_answer(question, line)):
             raise
         yield from _answer(session, question, line)  # "back p" is short for "back pain".
         return
@@ -88,14 +88,6 @@ def _command(
         next_turn = dialogue.go_on if command.moves_on else dialogue.ask_again
         if command.moves_on or command.in_chat or session.is_typed:
             yield from next_turn(session)
-
-
-def _reads_as_answer(question: Attribute, line: str) -> bool:
-    try:
-        read_answer(question, line)
-    except InputError:
-        return False
-    return True
 
 
 def _echo(session: Session, line: str) -> Iterator[Reply]:

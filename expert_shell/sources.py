@@ -71,6 +71,18 @@ class Source:
             )
         return self.table
 
+    def own_table(self) -> Table:
+        """Return the table, if it is one that files can be kept beside."""
+        if self.is_example:
+            raise InputError(
+                f"A bundled example cannot be changed. Copy it with: examples {self.name} -o DIR, "
+                "and then train on the copy."
+            )
+        table = self.needed_table()
+        if not os.access(self.path.parent, os.W_OK):
+            raise InputError(f"{self.name} is in a read-only folder. Train on a copy of your own.")
+        return table
+
 
 def example_path(name: str) -> Path:
     return Path(str(import_module("expert_shell.data").__file__)).with_name(EXAMPLES[name])

@@ -73,6 +73,14 @@ def read_answer(attribute: Attribute, text: str, *, menu: bool = False) -> Answe
         return doubt
 
 
+def is_answer(attribute: Attribute, text: str) -> bool:
+    try:
+        read_answer(attribute, text, menu=True)
+    except InputError:
+        return False
+    return True
+
+
 def spelled_value(attribute: Attribute, text: str) -> str | None:
     """Return the value that a text spells in full: 1.0 spells 1, and y spells yes or true."""
     if (value := attribute.vocabulary.get(text)) is not None:

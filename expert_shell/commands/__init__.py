@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from expert_shell.commands import (
     authoring,
     consulting,
+    evaluating,
     explaining,
     measuring,
     pictures,
@@ -28,6 +29,7 @@ for _module in (
     explaining,
     showing,
     pictures,
+    evaluating,
     measuring,
     authoring,
     teaching,

@@ -3,17 +3,13 @@
 import math
 from argparse import Namespace
 from collections.abc import Iterator
-from pathlib import Path
 
-from expert_shell import dialogue
+from expert_shell import dialogue, recording
 from expert_shell.commands.records import Argument, command
-from expert_shell.interview import Interview
 from expert_shell.replies import Failure, Grid, Outline, Reply, Text
 from expert_shell.session import Session
-from expert_shell.sources import EXAMPLES, Source, example_path, open_source, user_path
-from knowledge import files, storage
-from knowledge.answers import write_answer
-from knowledge.consultation import Consultation
+from expert_shell.sources import EXAMPLES, example_path, open_source, user_path
+from knowledge import files
 from knowledge.errors import InputError
 from knowledge.text import Vocabulary, counted, listing
 
@@ -55,21 +51,7 @@ def record(session: Session, arguments: Namespace) -> Iterator[Reply]:
     """Append this consultation to an answer file, as a regression test."""
     dialogue.concluded(session)
     path = session.output(arguments.file, session.source)
-    lines = _transcript(session.current_interview())
-
-    def appended() -> bytes:
-        if not path.exists():
-            return lines.encode()
-        earlier = "" if storage.is_pickle(path) else files.read_text(path)
-        is_answer_file = any(mark in earlier for mark in ("=", "---", "#")) or (
-            path.suffix in (".txt", ".answers", "") and "\t" not in earlier and earlier
-        )
-        if path.stat().st_size and (not is_answer_file or path.suffix in (".toml", ".csv", ".py")):
-            raise InputError("That is not an answer file, so it is left as it is.")
-        divider = "" if not earlier.strip() or earlier.rstrip().endswith("---") else "---\n"
-        return f"{earlier.rstrip()}\n{divider}{lines}".lstrip("\n").encode()
-
-    files.update(path, appended)
+    recording.append(path, session.current_interview())
     yield Text(f"Recorded in {path}. consult --answers replays it.")
 
 
@@ -78,7 +60,7 @@ def profile(session: Session, arguments: Namespace) -> Iterator[Reply]:
     """Write a starter profile beside the table, for wording its questions."""
     from knowledge.profile import profile_path, starter_profile
 
-    table = own_table(arguments.source).needed_table()
+    table = arguments.source.own_table()
     if (path := profile_path(table.path)).exists():
         raise InputError(f"{path}: There is a profile already, so it is left as it is.")
     text = starter_profile(table.title, table.options, table.attributes, table.outcomes)
@@ -103,7 +85,7 @@ def examples(session: Session, arguments: Namespace) -> Iterator[Reply]:
     name = Vocabulary(EXAMPLES).find(arguments.name, "example")
     table, folder = example_path(name), user_path(arguments.output or ".")
     contents = {folder / each.name: each.read_bytes() for each in (table, profile_path(table))}
-    contents[folder / f"{name}.answers"] = _sample_answers(table).encode()
+    contents[folder / f"{name}.answers"] = recording.sample(open_source(str(table), {})).encode()
     with files.naming(folder):
         if taken := [str(path) for path in contents if path.exists()]:
             raise InputError(f"{listing(taken)} would be overwritten. Choose another folder.")
@@ -111,48 +93,6 @@ def examples(session: Session, arguments: Namespace) -> Iterator[Reply]:
     for path, content in contents.items():
         files.write_bytes(path, content)
     yield Text(f"Wrote {listing([*contents])}.")
-
-
-def own_table(source: Source) -> Source:
-    """Refuse a source that has no table to keep files beside."""
-    if source.is_example:
-        raise InputError(
-            f"A bundled example cannot be changed. Copy it with: examples {source.name} -o DIR, "
-            "and then train on the copy."
-        )
-    source.needed_table()
-    return source
-
-
-def _sample_answers(table: Path) -> str:
-    """One consultation for each of the first few outcomes."""
-    source = open_source(str(table), {})
-    tree, cases = source.tree, source.needed_table()
-    wanted, parts = set(tree.concluded[:5]), []
-    for case in range(len(cases)):
-        whole = Consultation(tree, cases.answers(case))
-        if whole.decided and cases.outcome_of(case) == whole.conclusion in wanted:
-            wanted.remove(whole.conclusion)
-            needed = {name: whole.answers[name] for name in whole.asked}
-            parts.append(_transcript(Interview(Consultation(tree, needed))))
-    usage = f"# Replay with: expert-shell consult {table.name} --answers {table.stem}.answers\n"
-    return usage + "---\n".join(parts)
-
-
-def _transcript(interview: Interview) -> str:
-    """The answers by name, with `instead` where the tree was changed, and the expectation."""
-    stages = [interview.consultation]
-    for step in interview.steps():
-        if step.consultation.tree is not stages[-1].tree:
-            stages.append(step.consultation)
-    lines: list[str] = []
-    known: list[str] = []
-    for stage in reversed(stages):
-        facts = [f"{name} = {write_answer(answer)}" for name, answer in stage.answers.items()]
-        lines += [*(fact for fact in facts if fact not in known), "/instead"]
-        known = facts
-    lines[-1] = f"=> {interview.consultation.conclusion}"
-    return "\n".join([*lines, ""])
 
 
 def _uncovered(uncovered: int | None, combinations: int) -> str:

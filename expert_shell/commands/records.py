@@ -33,6 +33,9 @@ def _option(flag: str, metavar: str, summary: str, **settings: Any) -> Argument:
 
 
 JSON = Argument("--json", action="store_true", help="print JSON, and nothing else")
+PLOT = Argument(
+    "--plot", metavar="FILE", nargs="?", const="", help="draw it, to a file or a window"
+)
 TRAINING = (
     _option("--target", "COLUMN", "the outcome's column (default: the last)"),
     _option("--names", "A,B,C", "the columns' names, for a table with no header"),

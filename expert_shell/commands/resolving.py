@@ -16,7 +16,7 @@ READING = ("names", "header", "weight", "sheet", "encoding", "decimal", "missing
 
 
 def resolve_source(session: Session, command: Command, arguments: Namespace) -> Iterator[Reply]:
-    """Set `arguments.source`, and `arguments.options` to those left for a second table."""
+    """Set `arguments.source`, and `arguments.options` to those for a second table."""
     options, name = _options(arguments), arguments.source
     second = getattr(arguments, "table", None) or getattr(arguments, "test", None)
     arguments.options = {}
@@ -28,6 +28,8 @@ def resolve_source(session: Session, command: Command, arguments: Namespace) -> 
         raise InputError(f"--{flag} is for training on a table, and {source.name} is a saved tree.")
     if name is None and source.table and (options or command.name == "train"):
         source = read_source(source.path, source.options | options, source.is_example)
+    if source.table:
+        arguments.options = source.table.options.for_other_tables().given() | arguments.options
     arguments.source = source
     arguments.is_new = source is not session.source
     is_reported = command.name == "train" or (command.name == "consult" and session.is_typed)

@@ -11,9 +11,9 @@ def write(tree: Tree) -> str:
     usage = "Standard SQL, for use as SELECT <this> FROM <a table with the attributes as columns>."
     lines = [*header(tree, usage, "the result is NULL", "--"), "CASE"]
     for rule, remark in remarked_rules(tree):
-        premise = " AND ".join(map(_test, rule.clauses)) or "1 = 1"
+        premise = "\n   AND ".join(map(_test, rule.clauses)) or "1 = 1"
         comment = f"  -- {remark}" if remark else ""
-        lines.append(f"  WHEN {premise} THEN {_text(rule.conclusion)}{comment}")
+        lines.append(f"  WHEN {premise}\n  THEN {_text(rule.conclusion)}{comment}")
     return "\n".join([*lines, "END", ""])
 
 

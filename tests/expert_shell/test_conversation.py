@@ -185,6 +185,15 @@ class TestAnswerFiles:
         assert shell("lenses", typed=typed).status == 0
         assert "2 of 2 expectations met" in shell("consult", "lenses", "--answers", "log.txt").out
 
+    def test_record_leaves_other_files_alone(self, shell):
+        for text in ("# notes\nbuy milk\n", "a,o\nx,<=5\n", 'title = "x"\n'):
+            path = write(text, "other.txt")
+            assert "not an answer file" in shell("lenses", typed="1 / record other.txt").err
+            assert path.read_text() == text
+        write("reduced", "bare.txt")
+        shell("lenses", typed="1 / record bare.txt")
+        assert Path("bare.txt").read_text() == "reduced\n---\ntearRate = reduced\n=> no lenses\n"
+
     @pytest.mark.parametrize("name", ["lenses", "fish", "weather", "soybean", "penguins"])
     def test_each_example_comes_with_one_that_passes(self, shell, name):
         assert shell("examples", name, "-o", "mine").status == 0
