@@ -15,6 +15,9 @@ from knowledge.errors import InputError, suggestion
 def main(arguments: Sequence[str] | None = None) -> int:
     # Nothing here multiplies matrices, and starting BLAS's threads slows the import of NumPy.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # The caller closed it.
+            setattr(sys, name, io.StringIO())
     for stream in (sys.stdin, sys.stdout):
         if isinstance(stream, io.TextIOWrapper):  # Pipes carry UTF-8, whatever the locale.
             encoding = stream.encoding if stream.isatty() else "utf-8"
@@ -63,7 +66,7 @@ def _opening(session: Session, arguments: list[str]) -> Iterator[Reply]:
             yield Text("Type train TABLE, load FILE or consult lenses. help lists the commands.")
     elif first in ("-h", "--help"):
         yield from run_words(session, COMMANDS["help"], [])
-    elif first == "--version":
+    elif first in ("-V", "--version"):
         from importlib.metadata import version
 
         yield Text(f"expert-shell {version('expert-shell')}")

@@ -98,7 +98,7 @@ def conclude_trial(session: Session) -> Iterator[Reply]:
     """Give the result of a `whatif`, and return to the consultation that it began from."""
     trial = session.current_interview()
     session.interview = trial.suspended
-    yield from wording.conclusion(trial.consultation, "It would be")
+    yield from wording.conclusion(trial.consultation, is_trial=True)
     yield Aside("Your own answers are as they were.")
 
 
@@ -150,7 +150,10 @@ def close(session: Session) -> Iterator[Reply]:
 
 
 def _next_steps(session: Session, consultation: Consultation) -> str:
-    if consultation.decided or None not in consultation.answers.values():
+    answers = consultation.answers
+    if consultation.decided or all(
+        answers.get(a.name, "") is not None for a in consultation.tree.asked
+    ):
         return "Next: how, whatif, again, rules, plot"
     if session.current_source().table is None:
         return "Next: change ATTRIBUTE, how, again"

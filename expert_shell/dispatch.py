@@ -36,7 +36,7 @@ def respond(session: Session, line: str) -> Iterator[Reply]:
         yield from dialogue.go_on(session)
     elif line.startswith("=>"):
         yield from dialogue.expect(session, line[2:])
-    elif question and not (tree and " = " in line):
+    elif question and ("=" not in line or is_answer(question, line)):
         yield from _answer(session, question, line)
     elif tree and "=" in line:
         dialogue.needed_fact(tree, line)

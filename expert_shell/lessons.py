@@ -34,6 +34,7 @@ def finish_teaching(session: Session) -> Iterator[Reply]:
         yield wording.rows_of(table, superseded[:_MOST_LINES], [*table.position][:6])
     consultation = Consultation(after.tree, answers)
     session.source, session.interview, session.substitutes = after, Interview(consultation), {}
+    session.unsaved = True
     yield from _changes(before.tree, after.tree)
     if consultation.conclusion != outcome or not consultation.decided:
         cause = (
@@ -54,3 +55,5 @@ def _changes(before: Tree, after: Tree) -> Iterator[Reply]:
         return
     yield Say(f"{counted(len(old.keys() - new), 'rule')} went and {len(new.keys() - old):,} came:")
     yield Grid(rows, in_chat=True)
+    if len(rows) < len(old.keys() ^ new.keys()):
+        yield Aside("These are the first few; rules lists them all.")

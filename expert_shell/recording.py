@@ -37,6 +37,8 @@ def transcript(interview: Interview) -> str:
         lines += [*(fact for fact in facts if fact not in known), "/instead"]
         known = facts
     lines[-1] = f"=> {interview.consultation.conclusion}"
+    if not interview.consultation.decided:
+        lines.append("=> undecided")
     return "\n".join([*lines, ""])
 
 

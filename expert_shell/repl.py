@@ -1,6 +1,7 @@
 """Feeds the dispatcher from the keyboard."""
 
 import os
+import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -9,6 +10,7 @@ from prompt_toolkit import PromptSession
 from prompt_toolkit.application import get_app
 from prompt_toolkit.history import FileHistory
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
+from prompt_toolkit.output import create_output
 from prompt_toolkit.styles import Style
 
 from expert_shell import dialogue, dispatch
@@ -54,10 +56,12 @@ def converse(session: Session, screen: Screen) -> None:
         reserve_space_for_menu=4,
         key_bindings=_keys(),
         style=_STYLE,
+        output=create_output(always_prefer_tty=True),  # Standard output may be a file.
     )
     while not session.is_over:
         try:
             prompt.bottom_toolbar = _toolbar(session)
+            sys.stdout.flush()
             lines = prompt.prompt()
         except EOFError:
             return
@@ -90,8 +94,10 @@ def _keys() -> KeyBindings:
     keys = KeyBindings()
 
     @keys.add("c-c")
-    def clear_line_or_cancel(event: KeyPressEvent) -> None:
-        if event.current_buffer.text:
+    def close_clear_or_cancel(event: KeyPressEvent) -> None:
+        if event.current_buffer.complete_state:
+            event.current_buffer.cancel_completion()
+        elif event.current_buffer.text:
             event.current_buffer.reset()
         else:
             event.app.exit(exception=KeyboardInterrupt)

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain, islice
 from typing import TextIO
 
@@ -50,7 +51,8 @@ class Screen:
             case replies.Outline():
                 self._page(self._outline(reply))
             case replies.Grid():
-                self._page(self._grid(reply))
+                # A turn in the chat is not paged, or the next answer would go to the pager.
+                self._page(self._grid(reply), not reply.in_chat or len(reply.rows) > 50)
             case _:
                 self.chat.write("".join(f"{line}\n" for line in self._lines(reply)))
 
@@ -81,7 +83,7 @@ class Screen:
             case replies.Echo():
                 return [_styled(YOU, "you", chat) + _one_line(reply.text)]
             case replies.Menu():
-                rows = flow([*map(_one_line, reply.items)], (width or 100) - len(INDENT))
+                rows = flow([*map(_one_line, reply.items)], (width or 100) - len(INDENT) - 2)
                 return [line for row in rows for line in hanging(INDENT, INDENT + "  ", row, width)]
         assert isinstance(reply, replies.Text)
         return _wrapped(reply.text, "", width)
@@ -100,18 +102,34 @@ class Screen:
                 yield ""
             yield from ((margin + line).rstrip() for line in lines)
 
-    def _page(self, lines: Iterator[str]) -> None:
-        if self.may_page and self.chat is sys.stdout:
+    def _page(self, lines: Iterator[str], may_page: bool = True) -> None:
+        if may_page and self.may_page and self.chat is sys.stdout:
             height = os.get_terminal_size().lines or 24
             first = list(islice(lines, height))
             lines = chain(first, lines)
             if len(first) == height:
-                import pydoc
-
-                return pydoc.pager("".join(f"{line}\n" for line in lines))
+                rest = list(lines)
+                if _shown_in_pager(rest):
+                    return
+                lines = iter(rest)
         while chunk := list(islice(lines, 1000)):
             self.chat.write("\n".join(chunk) + "\n")
-        return None
+
+
+def _shown_in_pager(lines: list[str]) -> bool:
+    import subprocess
+
+    text = "".join(f"{line}\n" for line in lines).encode(sys.stdout.encoding, "backslashreplace")
+    pager = os.environ.get("PAGER") or ("more" if sys.platform == "win32" else "less -FRX")
+    sys.stdout.flush()
+    with subprocess.Popen(
+        pager, shell=True, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL
+    ) as process:
+        while process.returncode is None:
+            with suppress(KeyboardInterrupt):  # The pager has the keyboard, and deals with Ctrl-C.
+                process.communicate(text)
+            text = b""
+    return process.returncode not in (126, 127)  # the shell's words for "there is no such program"
 
 
 def _width(stream: TextIO) -> int | None:

@@ -37,7 +37,7 @@ def replay_file(session: Session, path: Path) -> Iterator[Reply]:
         try:
             yield from replay(session, read_text(path).split("\n"), str(path))
         finally:
-            session.interview, session.is_over = interview, False
+            session.interview = interview
 
 
 def replay(session: Session, lines: Iterable[str], name: str) -> Iterator[Reply]:
@@ -51,14 +51,18 @@ def replay(session: Session, lines: Iterable[str], name: str) -> Iterator[Reply]
             for reply in _located(session, dispatch.respond(session, line), name, number):
                 failed += isinstance(reply, Failure)
                 yield reply
-            if session.has_failed or session.is_over:
+            if session.is_over and not session.scripts:  # It ends a pipe, as it does the prompt.
+                yield from dialogue.close(session)
+                return
+            if session.is_over:  # It must not let the expectations below it pass unchecked.
+                yield Error(f"{name}, line {number}: An answer file cannot quit. Use ---.")
+                session.has_failed = True
+            if session.has_failed:
                 break
             expectations += line.startswith("=>")
         if not session.has_failed:
             yield from _located(session, _finish(session), name, part[-1][0])
-        held += 1
-        if session.is_over:
-            break
+        held, session.is_over = held + 1, False
     if not held:
         dialogue.begin(session)
         yield from _located(session, _finish(session), name, 1)

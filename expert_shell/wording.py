@@ -26,7 +26,7 @@ def banner(tree: Tree) -> str:
         counted(tree.size.leaves, "rule"),
         f"at most {counted(tree.size.most_questions, 'question')}",
     ]
-    return f"{tree.title}: {', '.join(cases + size)}."
+    return f"{tree.title}{'' if tree.title.endswith('?') else ':'} {', '.join(cases + size)}."
 
 
 def question(interview: Interview, attribute: Attribute) -> Iterator[Reply]:
@@ -53,15 +53,16 @@ def far_out(attribute: Attribute, answer: Answer) -> str:
     return f"{shown} is far out for {attribute.name}: {_span(attribute)}."
 
 
-def conclusion(consultation: Consultation, lead: str = "Conclusion") -> Iterator[Reply]:
+def conclusion(consultation: Consultation, *, is_trial: bool = False) -> Iterator[Reply]:
     if not consultation.decided:
-        yield from _undecided(consultation)
+        yield from _undecided(consultation, "It would be undecided" if is_trial else "Undecided")
         return
     support = ""
     if is_definite_path(consultation):
         support = evidence([stop.node for stop in consultation.endings], "matching case")
     elif consultation.tree.cases is not None:
-        support = "whatever the unknown answers are"
+        support = "every way that is open leads to it"
+    lead = "It would be" if is_trial else "Conclusion"
     lines = [f"{lead}: {consultation.conclusion}" + (f" ({support})" if support else "")]
     if consultation.is_estimate:
         lines.append(_estimate(consultation))
@@ -98,7 +99,10 @@ def as_json(consultation: Consultation) -> Json:
 
 
 def path_taken(consultation: Consultation) -> str:
-    return facts(consultation, consultation.asked) or "No question was needed"
+    return (
+        facts(consultation, consultation.asked or tuple(consultation.answers))
+        or "No question was needed"
+    )
 
 
 def facts(consultation: Consultation, names: tuple[str, ...]) -> str:
@@ -125,17 +129,20 @@ def _estimate(consultation: Consultation) -> str:
     return f"This is an estimate: at this point {lacking} for that {fork.attribute.name}."
 
 
-def _undecided(consultation: Consultation) -> Iterator[Reply]:
+def _undecided(consultation: Consultation, lead: str) -> Iterator[Reply]:
     from knowledge.explanation import best_to_settle
 
     attribute = best_to_settle(consultation)
     if attribute:
-        yield Say(f"Undecided. Knowing {attribute.name} would best settle it.", is_key=True)
+        yield Say(f"{lead}. Knowing {attribute.name} would best settle it.", is_key=True)
     elif math.isclose(*[*consultation.shares.values(), 0][:2]):
-        yield Say("Undecided: it is a tie.", is_key=True)
+        yield Say(f"{lead}: it is a tie.", is_key=True)
     else:
-        yield Say("Undecided: the cases with these answers do not agree.", is_key=True)
+        yield Say(f"{lead}: the cases with these answers do not agree.", is_key=True)
     yield ranking(consultation.shares)
+    waiting = (stop.node.attribute for stop in consultation.stops if stop.is_halted)
+    if names := [*dict.fromkeys(each.name for each in waiting if each)]:
+        yield Aside(f"{listing(names, 'or', 3)} may settle it too. Type it as: {names[0]} = VALUE")
     if consultation.is_estimate:
         yield Aside(_estimate(consultation))
     if consultation.tree.cases is None:

@@ -4,7 +4,7 @@ import math
 import re
 from typing import NamedTuple
 
-from knowledge.attributes import Attribute, Condition, Interval
+from knowledge.attributes import ANYTHING_ELSE, Attribute, Condition, Interval
 from knowledge.errors import InputError, suggestion
 from knowledge.numerals import read_number, readings, write_number
 from knowledge.text import clip, fold, listing
@@ -42,8 +42,8 @@ class Range(NamedTuple):
 Answer = str | float | Mixture | Range | None
 
 _DONT_KNOW = {"?", "don't know", "dont know"}
-_YES = ("yes", "y", "true", "t")
-_NO = ("no", "n", "false", "f")
+YES = ("yes", "y", "true", "t")
+NO = ("no", "n", "false", "f")
 _NEVER_PREFIXES = {"yes", "y", "no", "n"}
 _FAR = 1.0  # A number is far out once it is this many spans beyond the table's span.
 
@@ -88,9 +88,11 @@ def spelled_value(attribute: Attribute, text: str) -> str | None:
     if (number := read_number(text)) is not None:
         equal = [value for value in attribute.values if read_number(value) == number]
         return equal[0] if len(equal) == 1 else None
-    yes, no = (_first_value(attribute, words) for words in (_YES, _NO))
-    if fold(text) in _YES + _NO and yes is not None and no is not None:
-        return yes if fold(text) in _YES else no
+    yes, no = (_first_value(attribute, words) for words in (YES, NO))
+    if attribute.is_open and (yes is None) != (no is None):  # The table says yes or *, never no.
+        yes, no = yes or ANYTHING_ELSE, no or ANYTHING_ELSE
+    if fold(text) in YES + NO and yes is not None and no is not None:
+        return yes if fold(text) in YES else no
     return None
 
 
@@ -127,13 +129,18 @@ def is_far_out(attribute: Attribute, answer: Answer) -> bool:
     """Whether a number is so far from the table's that it may be a slip or in another unit."""
     if attribute.span is None or answer is None:
         return False
-    low, high = attribute.span
-    margin = _FAR * ((high - low) or abs(high))
-    floor = max(low - margin, 0) if low >= 0 else low - margin
     if isinstance(answer, Mixture):
         return any(is_far_out(attribute, value) for value, _ in answer.shares)
     numbers = answer if isinstance(answer, Range) else (float(answer),)
-    return any(not floor <= number <= high + margin for number in numbers)
+    low, high = plausible_range(attribute)
+    return any(not low <= number <= high for number in numbers)
+
+
+def plausible_range(attribute: Attribute) -> tuple[float, float]:
+    """Return the table's span, widened on both sides but not across zero from above."""
+    low, high = attribute.span or (-math.inf, math.inf)
+    margin = _FAR * ((high - low) or abs(high))
+    return max(low - margin, 0) if low >= 0 else low - margin, high + margin
 
 
 def _first_value(attribute: Attribute, words: tuple[str, ...]) -> str | None:

@@ -10,6 +10,7 @@ from knowledge.numerals import write_number
 from knowledge.text import Vocabulary, listing
 
 ANYTHING_ELSE = "anything else"
+BLANK = "(blank)"  # the other value of a column of ticks
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,7 @@ class OneOf(NamedTuple):
         return value in self.values
 
     def __str__(self) -> str:
-        return listing(self.values, "or", None)
+        return listing(self.values, "or", None) or "(no value)"
 
 
 class Interval(NamedTuple):

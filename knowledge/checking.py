@@ -6,11 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from knowledge.arrays import Ints, run_starts
-from knowledge.attributes import OneOf
+from knowledge.attributes import ANYTHING_ELSE, OneOf
 from knowledge.rules import Clause
 from knowledge.tables.table import ANY, MISSING, Table
 
 _SEARCH_STEPS = 3000
+
+Region = dict[int, Ints]  # by column: the codes that it is confined to
 
 
 class Coverage(NamedTuple):
@@ -36,47 +38,55 @@ def clashes(table: Table) -> list[Ints]:
 
 def coverage(table: Table, examples: int = 5) -> Coverage:
     choices = [index for index, each in enumerate(table.attributes) if not each.is_number]
-    if not choices:
-        return Coverage(1, 0, [])
-    # "anything else" is offered to the person who answers. The author need not cover it.
-    attributes = [table.attributes[index] for index in choices]
-    offered = [
-        np.flatnonzero(np.isin(table.levels[i], each.values[: len(each.values) - each.is_open]))
-        for i, each in zip(choices, attributes, strict=True)
-    ]
-    widths = [len(codes) for codes in offered]
     codes = table.codes[choices]
     codes = codes[:, (codes != MISSING).all(axis=0)]
+    if not codes.size:
+        return Coverage(1, 0, [])
     codes = codes[:, np.unique(_row_keys(codes), return_index=True)[1]]
-
-    def clause(column: int, chosen: Ints) -> Clause:
-        return Clause(attributes[column], OneOf(tuple(table.levels[choices[column]][chosen])))
-
-    found: list[tuple[int, tuple[Clause, ...]]] = []
-    stack: list[tuple[Ints, list[int], tuple[Clause, ...]]] = [(codes, [*range(len(choices))], ())]
-    for _ in range(_SEARCH_STEPS if codes.size else 0):
-        if not stack or (len(found) >= examples and not table.has_wildcards):
-            break
-        rows, free, clauses = stack.pop()
-        is_any = rows[free] == ANY
-        size = math.prod(widths[column] for column in free)
-        if is_any.all(axis=0).any() or (rows.shape[1] == size and not is_any.any()):
-            continue
-        named = {column: np.unique(rows[column]) for column in free[:50]}
-        column = min(named, key=lambda c: (named[c][0] == ANY, len(named[c]) >= widths[c]))
-        absent = np.setdiff1d(offered[column], named[column])
-        if absent.size and named[column][0] != ANY:
-            found.append((size // widths[column] * len(absent), (*clauses, clause(column, absent))))
-        rest = [other for other in free if other != column]
-        for code in (offered[column] if named[column][0] == ANY else named[column])[::-1]:
-            mine = rows[:, (rows[column] == code) | (rows[column] == ANY)]
-            stack.append((mine, rest, (*clauses, clause(column, np.array([code])))))
-    total = math.prod(widths)
+    attributes, levels = [table.attributes[i] for i in choices], [table.levels[i] for i in choices]
+    # "anything else" is offered to the person who answers. The author need not cover it.
+    offered = [
+        np.flatnonzero((each != ANYTHING_ELSE) | (not table.has_wildcards)) for each in levels
+    ]
+    total = math.prod(map(len, offered))
+    regions, is_complete = _uncovered(codes, offered, None if table.has_wildcards else examples)
     uncovered: int | None = total - codes.shape[1]
     if table.has_wildcards:
-        uncovered = None if stack else sum(size for size, _ in found)
-    largest = sorted(found, key=lambda each: -each[0])[:examples]
-    return Coverage(total, uncovered, [clauses for _, clauses in largest])
+        uncovered = sum(size for size, _ in regions) if is_complete else None
+    largest = [
+        tuple(
+            Clause(attributes[i], OneOf(tuple(levels[i][chosen]))) for i, chosen in region.items()
+        )
+        for _, region in sorted(regions, key=lambda each: -each[0])[:examples]
+    ]
+    return Coverage(total, uncovered, largest)
+
+
+def _uncovered(
+    codes: Ints, offered: list[Ints], most: int | None
+) -> tuple[list[tuple[int, Region]], bool]:
+    """Return regions that no row meets, with their sizes, and whether they are all there are."""
+    found: list[tuple[int, Region]] = []
+    stack: list[tuple[Ints, Region]] = [(codes, {})]
+    for _ in range(_SEARCH_STEPS):
+        if not stack or len(found) == most:
+            break
+        rows, region = stack.pop()
+        free = [column for column in range(len(offered)) if column not in region]
+        size, is_any = math.prod(len(offered[column]) for column in free), rows[free] == ANY
+        if is_any.all(axis=0).any() or (most and rows.shape[1] == size):
+            continue  # A row of stars covers it or, in a table with none, a row for each.
+        named = {column: np.unique(rows[column]) for column in free[:50]}
+        column = min(named, key=lambda c: (named[c][0] == ANY, len(named[c]) >= len(offered[c])))
+        absent = np.setdiff1d(
+            offered[column], named[column] if named[column][0] != ANY else offered[column]
+        )
+        if absent.size:
+            found.append((size // len(offered[column]) * len(absent), region | {column: absent}))
+        for code in np.setdiff1d(offered[column], absent)[::-1]:
+            mine = rows[:, (rows[column] == code) | (rows[column] == ANY)]
+            stack.append((mine, region | {column: np.array([code])}))
+    return found, not stack
 
 
 def _row_keys(codes: Ints) -> Ints:
@@ -94,15 +104,17 @@ def _row_keys(codes: Ints) -> Ints:
 def _even_overlaps(table: Table, keys: Ints) -> list[Ints]:
     """Return the pairs of `*` rows that overlap, with no row of fewer `*` to settle it."""
     rows = table.codes.T
-    stars = (rows == ANY).sum(axis=1)
+    vagueness = table.vagueness
     pairs = []
-    for case in np.flatnonzero(stars).tolist():
+    for case in np.flatnonzero(vagueness).tolist():
         row = rows[case]
-        is_rival = (stars == stars[case]) & (table.outcome_codes != table.outcome_codes[case])
+        is_rival = (vagueness == vagueness[case]) & (
+            table.outcome_codes != table.outcome_codes[case]
+        )
         rivals = np.flatnonzero(is_rival & (keys != keys[case]))
         rivals = rivals[rivals > case]
         rivals = rivals[((rows[rivals] == row) | (rows[rivals] == ANY) | (row == ANY)).all(axis=1)]
-        stronger = rows[stars < stars[case]] if rivals.size else rows[:0]
+        stronger = rows[vagueness < vagueness[case]] if rivals.size else rows[:0]
         for rival in rivals.tolist():
             overlap = np.where(row == ANY, rows[rival], row)
             if not ((stronger == overlap) | (stronger == ANY)).all(axis=1).any():

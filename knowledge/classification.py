@@ -1,6 +1,6 @@
 """Gives a table back with a conclusion for each of its rows."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from knowledge.bulk import Results, consult_all
 from knowledge.errors import InputError
 from knowledge.files import PathLike, naming, replacing, same_file
 from knowledge.options import Options
+from knowledge.progress import Progress, unwatched
 from knowledge.tables.cells import Column
 from knowledge.tables.layout import Sheet
 from knowledge.tables.matching import match_cases, open_cases
@@ -79,13 +80,13 @@ def classify(
     tree: Tree,
     path: PathLike,
     *,
-    progress: Callable[[float], None] = lambda done: None,
+    progress: Progress = unwatched,
     **options: Any,
 ) -> Classified:
     """Consult the tree on every row of a table. Columns are matched to attributes by name."""
     path = Path(path)
     with naming(path):
-        sheet, settled = open_cases(path, tree, Options(**options))
+        sheet, settled = open_cases(path, tree, Options().overridden(**options))
         cases, notes = match_cases(sheet, case_rows(sheet.is_case), tree.asked, settled)
     for usual, name in zip(ADDED, _added_names(sheet), strict=True):
         if name != usual:

@@ -9,7 +9,7 @@ from functools import cached_property
 from knowledge.answers import Answer, read_answer, write_answer
 from knowledge.attributes import Attribute
 from knowledge.routing import Answers, Stop, follow, mix
-from knowledge.tree import MIXED, Node, Tree
+from knowledge.tree import MIXED, Node, Tree, read_verdict, verdict_of
 
 
 def consult(tree: Tree, answers: Mapping[str, object] | None = None) -> Consultation:
@@ -66,13 +66,13 @@ class Consultation:
     def conclusion(self) -> str:
         """The leading outcome."""
         if self._verdict != MIXED:
-            return self.tree.outcomes[self._verdict // 2].name
+            return self.tree.outcomes[read_verdict(self._verdict)[0]].name
         return next(iter(self.shares))
 
     @property
     def decided(self) -> bool:
         """Whether there is no tie, and nothing still unknown could reverse the conclusion."""
-        return self._verdict != MIXED and not self._verdict % 2
+        return read_verdict(self._verdict)[1]
 
     @property
     def is_estimate(self) -> bool:
@@ -105,6 +105,8 @@ class Consultation:
         for stop, _, _ in self._waiting:
             attributes |= below.attributes[stop.node.index]
             heights += below.height[stop.node.index]
+        if len(self.stops) == 1:
+            heights = min(heights, self.tree.size.most_questions - len(stop.node.conditions()))
         return min(heights, (attributes & ~self._bits(self.answers)).bit_count())
 
     @cached_property
@@ -154,7 +156,7 @@ class Consultation:
         leader = self.conclusion
         if (secured := standings.pop(leader, 0.0)) == 0:
             return False
-        leading_verdict = 2 * self.tree.rank[leader]
+        leading_verdict = verdict_of(self.tree.rank[leader], False)
         for stop, verdict, _ in self._waiting:
             if verdict != leading_verdict:
                 for rival in stop.node.counts.keys() - {leader}:

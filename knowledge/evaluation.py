@@ -1,7 +1,7 @@
 """Measures a method on cases that its trees have not seen."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -15,11 +15,12 @@ from knowledge.files import PathLike, naming
 from knowledge.induction.methods import settle_method
 from knowledge.induction.training import train
 from knowledge.options import Options
+from knowledge.progress import Progress, unwatched
 from knowledge.tables.matching import match_cases, match_column, open_cases, require_columns
 from knowledge.tables.reader import read_weights
 from knowledge.tables.table import Cases, Table
 from knowledge.tables.values import Values
-from knowledge.text import counted
+from knowledge.text import counted, value_key
 from knowledge.tree import Tree
 
 BREVITIES = (0.0, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0)  # the points of the curve
@@ -90,7 +91,7 @@ def evaluate(
     folds: int = 10,
     seed: int = 0,
     brevity: float | None = None,
-    progress: Callable[[float], None] = lambda done: None,
+    progress: Progress = unwatched,
 ) -> Evaluation:
     """Train on the table and test on another or, without one, cross-validate."""
     options = table.options.overridden(brevity=brevity)
@@ -102,8 +103,8 @@ def evaluate(
         )
     if table.has_wildcards:
         raise InputError("Rows with * are rules, not cases to hold out. Give --test TABLE.")
-    if folds < 2 or len(table) < 2:
-        raise InputError("Cross-validation takes at least 2 folds and 2 rows.")
+    if folds < 2 or len(table) < 2 or seed < 0:
+        raise InputError("Cross-validation takes at least 2 folds, 2 rows, and a seed from 0 up.")
     evaluation, names = Evaluation(), [outcome.name for outcome in table.outcomes]
     for done, (seen, unseen) in enumerate(_folds(table, folds, seed)):
         tree = train(seen, progress=lambda part: progress((done + part) / folds))  # noqa: B023
@@ -124,13 +125,17 @@ def evaluate_tree(tree: Tree, path: Path, given: Options) -> Evaluation:
         values = Values(sheet, tree.target, rows, options)
         names = [outcome.name for outcome in tree.outcomes]
         known = match_column(values, Attribute(tree.target, tuple(names))).codes
-        new, places = np.unique(values.codes[known < 0], return_inverse=True)
-        actual = known.astype(np.intp)
-        actual[known < 0] = len(names) + places
-        names += [values.texts[code] for code in new.tolist()]
+        actual, new = known.astype(np.intp), dict[str, int]()
+        for code in np.unique(values.codes[known < 0]).tolist():
+            text = values.texts[code]
+            if new.setdefault(value_key(text), len(names)) == len(names):
+                names.append(text)
+            actual[values.codes == code] = new[value_key(text)]
         weights = None
         if (counts := sheet.vocabulary.get(options.weight or "")) is not None:
             weights = read_weights(Values(sheet, counts, rows, options))
+        elif options.weight:
+            notes.append(f"There is no column {options.weight}, so each row is one case.")
         if skipped := int(sheet.is_case.sum()) - len(rows):
             notes.append(f"Skipped {counted(skipped, 'row')} with no outcome.")
         evaluation = Evaluation(notes=[*sheet.notes, *notes])

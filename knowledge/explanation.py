@@ -22,6 +22,18 @@ class Proposal(NamedTuple):
     answers: Answers
 
 
+class _Way(NamedTuple):
+    """A way down the tree. Ways sort by their changes, and then by the further answers needed."""
+
+    changes: int
+    additions: int
+    in_gap: bool
+    node_index: int
+    changed: int  # a bit for each attribute, so that a repeated test counts once
+    added: int
+    node: Node
+
+
 def best_to_settle(consultation: Consultation) -> Attribute | None:
     """Return the unknown attribute whose branches disagree most, or None for a plain tie."""
     spread: defaultdict[int, dict[int, float]] = defaultdict(dict)
@@ -33,15 +45,15 @@ def best_to_settle(consultation: Consultation) -> Attribute | None:
     for node in reversed(consultation.reached(consultation.endings)):
         mine = spread.pop(node.index)
         together = _purity(mine)
-        if node.attribute:
-            gains[node.attribute.name] += apart[node.index] - together
+        if node.attribute:  # A fork tells as much as it is likely to be reached.
+            gains[node.attribute.name] += (apart[node.index] - together) * sum(mine.values())
         if node.parent:
             apart[node.parent.index] = apart.get(node.parent.index, 0.0) + together
             above = spread[node.parent.index]
             for verdict, weight in mine.items():
                 above[verdict] = above.get(verdict, 0.0) + weight
     # An attribute that was never asked is named only if no doubtful answer matters.
-    names = [name for name, gain in gains.items() if gain > 1e-12]
+    names = [name for name, gain in gains.items() if gain > 1e-14]
     given = [name for name in names if name in consultation.answers]
     best = max(given or names, key=gains.__getitem__, default=None)
     return None if best is None else consultation.tree.attribute(best)
@@ -52,9 +64,7 @@ def what_if(consultation: Consultation, most: int | None = None) -> list[Proposa
     tree, answers = consultation.tree, consultation.answers
     wanted = set(tree.concluded) - {consultation.conclusion}
     proposals: list[Proposal] = []
-    # The queue is ordered by the number of changes, then by the number of further answers needed.
-    # The two integers hold a bit for each such attribute, so a repeated test counts once.
-    queue: list[tuple[int, int, int, int, int, int, Node]] = [(0, 0, 0, 0, 0, 0, tree.root)]
+    queue = [_Way(0, 0, False, 0, 0, 0, tree.root)]
     while queue and wanted and len(proposals) != most:
         _, _, in_gap, _, changed, added, node = heapq.heappop(queue)
         if in_gap or node.attribute is None:
@@ -70,7 +80,7 @@ def what_if(consultation: Consultation, most: int | None = None) -> list[Proposa
             changes = changed | bit if taken and way is not taken else changed
             additions = added if taken else added | bit
             order = (changes.bit_count(), additions.bit_count(), way is node, way.index)
-            heapq.heappush(queue, (*order, changes, additions, way))
+            heapq.heappush(queue, _Way(*order, changes, additions, way))
     return proposals
 
 
@@ -81,9 +91,7 @@ def _purity(weights: dict[int, float]) -> float:
 
 def _proposal(consultation: Consultation, node: Node) -> Proposal | None:
     """Return the way to a leaf or to a fork's gap, unless its conditions contradict each other."""
-    conditions = node.conditions()
-    if node.attribute:
-        conditions[node.attribute.name] = node.gap()
+    conditions = node.conditions(in_gap=True)
     answers = dict(consultation.answers)
     changes: list[Clause] = []
     provided: list[Clause] = []

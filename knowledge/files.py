@@ -102,15 +102,18 @@ def update(path: Path, revise: Callable[[], bytes]) -> None:
 
     with naming(path):
         real = path.resolve()
+        lock = real.with_name(f".{real.name}.lock")
         try:
-            with SoftFileLock(real.with_name(f".{real.name}.lock"), timeout=20):
+            with SoftFileLock(lock, timeout=20):
                 write_bytes(path, revise())
         except Timeout:
-            raise InputError("Another program is writing to it. Try again.") from None
+            raise InputError(
+                f"Another program is writing to it. If not, delete {lock.name}."
+            ) from None
 
 
 def same_file(first: Path, second: Path) -> bool:
     try:
         return first.samefile(second)
-    except OSError:
-        return False
+    except OSError:  # One of them is not there yet.
+        return os.path.realpath(first) == os.path.realpath(second)

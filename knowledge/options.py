@@ -1,9 +1,10 @@
 """How a table is read and trained on. Profiles and the command line give the same options."""
 
 from dataclasses import dataclass, replace
+from numbers import Integral, Real
 from typing import Any
 
-from knowledge.errors import InputError
+from knowledge.errors import InputError, suggestion
 from knowledge.text import listing
 
 METHODS = ("auto", "id3", "brief")
@@ -34,8 +35,10 @@ class Options:
         for name, allowed in (("method", METHODS), ("decimal", DECIMAL_MARKS)):
             if getattr(self, name) not in (None, *allowed):
                 raise InputError(f"{name} must be {listing(allowed, 'or')}.")
-        if not (0 <= (self.brevity or 0) <= 1000 and (self.max_depth or 0) >= 0):
-            raise InputError("max_depth must be 0 or more, and brevity from 0 to 1,000.")
+        if not isinstance(self.brevity or 0, Real) or not 0 <= (self.brevity or 0) <= 1000:
+            raise InputError("brevity must be a number from 0 to 1,000.")
+        if not isinstance(self.max_depth or 0, Integral) or (self.max_depth or 0) < 0:
+            raise InputError("max_depth must be a whole number from 0 up.")
         for name in ("names", "ignore", "keep", "missing", "wildcard", "literal"):
             if (words := getattr(self, name)) is not None:
                 words = words.split(",") if isinstance(words, str) else words
@@ -46,9 +49,11 @@ class Options:
 
     def for_other_tables(self) -> "Options":
         """Return what also holds for further cases, which may be saved in another way."""
-        shared = ("names", "weight", "missing", "wildcard", "literal")
+        shared = ("names", "weight", "decimal", "missing", "wildcard", "literal")
         return Options(**{name: getattr(self, name) for name in shared})
 
     def overridden(self, **changes: Any) -> "Options":
         """Return these options with each change that is not None."""
+        for name in changes.keys() - vars(self):
+            raise InputError(f"There is no option {name}.{suggestion(name, vars(self))}")
         return replace(self, **Options(**changes).given())

@@ -8,7 +8,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from knowledge.attributes import Attribute, Condition, Interval, OneOf, Outcome, both
 from knowledge.text import Vocabulary, counted
@@ -26,7 +26,7 @@ class Arrays(NamedTuple):
 
     attribute: array[int]  # the index of the attribute that the node asks, or LEAF
     conclusion: array[int]  # the index of its leading outcome
-    tied: array[int]  # 1 if another outcome is level with that one
+    tied: array[int]  # 1 if that is undecided, as at a tie
     gap: array[int]  # 1 if some possible answer has no branch
     child_start: array[int]
     high: array[float]  # under a number: the upper end of the node's interval
@@ -177,9 +177,14 @@ class Tree:
         return Below(asked, verdict, height, leaves)
 
 
-def verdict_of(conclusion: int, tied: int) -> int:
-    """Return a number that is equal for two nodes only if they would give the same reply."""
+def verdict_of(conclusion: Any, tied: Any) -> Any:
+    """Return a number that is equal only for nodes that give the same reply. Arrays work too."""
     return 2 * conclusion + tied
+
+
+def read_verdict(verdict: int) -> tuple[int, bool]:
+    """Return the conclusion's index, and whether it is decided."""
+    return verdict // 2, verdict != MIXED and not verdict % 2
 
 
 class Node:
@@ -231,7 +236,8 @@ class Node:
     @property
     def verdict(self) -> int:
         arrays = self.tree.arrays
-        return verdict_of(arrays.conclusion[self.index], arrays.tied[self.index])
+        verdict: int = verdict_of(arrays.conclusion[self.index], arrays.tied[self.index])
+        return verdict
 
     @property
     def has_gap(self) -> bool:
@@ -274,12 +280,14 @@ class Node:
             path.append(parent)
         return path[::-1]
 
-    def conditions(self) -> dict[str, Condition]:
+    def conditions(self, in_gap: bool = False) -> dict[str, Condition]:
         """Return what holds here, by attribute name, with repeated tests as one condition."""
         conditions: dict[str, Condition] = {}
         for node in self.path()[1:]:
             attribute, condition = node.test
             conditions[attribute.name] = both(conditions.get(attribute.name), condition)
+        if in_gap and self.attribute:
+            conditions[self.attribute.name] = self.gap()
         return conditions
 
     def gap(self) -> OneOf:

@@ -32,6 +32,8 @@ def consult(session: Session, arguments: Namespace) -> Iterator[Reply]:
     "age = young" gives a fact ahead. Where a value is also a command, /back is the command.
     """
     source: Source = arguments.source
+    if session.is_replay:
+        raise InputError("An answer file is for one tree. Begin the next consultation with ---.")
     yield from dialogue.close(session)
     if arguments.is_new:
         yield from adopt(session, source)

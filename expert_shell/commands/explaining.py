@@ -10,6 +10,7 @@ from expert_shell.replies import Aside, Grid, Reply, Say
 from expert_shell.session import Session
 from knowledge.answers import describe_answer
 from knowledge.consultation import Consultation
+from knowledge.errors import InputError
 from knowledge.routing import Stop
 from knowledge.rules import Clause, evidence, rule_number
 from knowledge.text import amount, counted, listing, percent
@@ -113,6 +114,8 @@ def whatif(session: Session, arguments: Namespace) -> Iterator[Reply]:
     from knowledge.explanation import what_if
 
     interview = session.current_interview()
+    if interview.teaching is not None:
+        raise InputError("Finish the case that you are teaching first, or go back.")
     if arguments.text:
         fact = dialogue.needed_fact(interview.consultation.tree, arguments.text)
         session.interview = Interview(
@@ -148,8 +151,12 @@ def _leads_to(consultation: Consultation, stop: Stop) -> str:
             counts[outcome] = counts.get(outcome, 0) + count
     outcomes = sorted(counts, key=lambda outcome: -counts[outcome])
     if consultation.tree.has_evidence:
-        outcomes = [f"{outcome} ({amount(counts[outcome])})" for outcome in outcomes]
+        outcomes = [f"{outcome} ({_cases(counts[outcome])})" for outcome in outcomes]
     return f"leads to {listing(outcomes, 'or', 3)}"
+
+
+def _cases(count: float) -> str:
+    return amount(round(count)) if count > 0.5 else "part of one"
 
 
 def _described(consultation: Consultation, stop: Stop) -> list[str]:

@@ -1,6 +1,6 @@
 """A command's record. Dispatch, help and completion all read it."""
 
-from argparse import Namespace
+from argparse import ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
@@ -22,9 +22,8 @@ class Argument:
 
 
 def count(text: str) -> int:
-    """Read a whole number from 0 up. `argparse` names this function in its message."""
-    if not 0 <= int(text) <= 10**9:
-        raise ValueError
+    if not (text.isdecimal() and len(text) < 10):
+        raise ArgumentTypeError(f"'{text}' is not a whole number from 0 up")
     return int(text)
 
 

@@ -13,6 +13,7 @@ from knowledge.errors import InputError
 
 # These also describe a second table, so they make sense beside a saved tree.
 READING = ("names", "header", "weight", "sheet", "encoding", "decimal", "missing", "literal")
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 
 
 def resolve_source(session: Session, command: Command, arguments: Namespace) -> Iterator[Reply]:
@@ -20,9 +21,12 @@ def resolve_source(session: Session, command: Command, arguments: Namespace) -> 
     options, name = _options(arguments), arguments.source
     second = getattr(arguments, "table", None) or getattr(arguments, "test", None)
     arguments.options = {}
+    sheet = second and name and not name.lower().endswith(_WORKBOOKS) and options.pop("sheet", None)
     source = session.current_source() if name is None else open_source(name, options)
     if second and (name is None or source.table is None):
         arguments.options = {key: options.pop(key) for key in READING if key in options}
+    if sheet:
+        arguments.options["sheet"] = sheet
     if source.table is None and options:
         flag = next(iter(options)).replace("_", "-")
         raise InputError(f"--{flag} is for training on a table, and {source.name} is a saved tree.")

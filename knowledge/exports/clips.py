@@ -28,8 +28,8 @@ def _pattern(clause: Clause, variable: str) -> str:
         is_among, values = membership(attribute, condition)
         constraint = "|".join(map(_text, values))
         if not is_among:
-            others = "".join(f"&~{_text(value)}" for value in values)
-            constraint = f"{variable}&:(stringp {variable}){others}"
+            others = " ".join(map(_text, values))
+            constraint = f"{variable}&:(stringp {variable})&:(neq (lowcase {variable}) {others})"
     return f"(answer {_text(attribute.name)} {constraint})"
 
 

@@ -1,16 +1,18 @@
 """What the exports to programs share: flat rules, since deep nesting breaks their parsers."""
 
 import math
+import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from knowledge.answers import NO, YES
 from knowledge.attributes import ANYTHING_ELSE, Attribute, Interval, OneOf
 from knowledge.numerals import write_number
 from knowledge.rules import Rule, evidence, list_rules
 from knowledge.text import printable, tidy
 from knowledge.tree import Tree
 
-_MISSING = ("", "?")
+_MISSING = ("", "?", "na", "n/a", "nan")
 
 
 def header(tree: Tree, usage: str, nothing: str, mark: str) -> list[str]:
@@ -19,6 +21,8 @@ def header(tree: Tree, usage: str, nothing: str, mark: str) -> list[str]:
         f"{usage} Spell values as the rules do. Where a value that the rules need is missing, "
         f"or is not one of theirs, there is no conclusion: {nothing}."
     )
+    if any(attribute.is_open for attribute in tree.asked):
+        text += ' Where the table had *, a value that it does not name is "anything else".'
     lines = ["Exported by expert-shell.", "", printable(tidy(tree.title)), ""]
     return [f"{mark} {line}".rstrip() for line in [*lines, *textwrap.wrap(text, 90)]]
 
@@ -26,20 +30,37 @@ def header(tree: Tree, usage: str, nothing: str, mark: str) -> list[str]:
 def remarked_rules(tree: Tree) -> Iterator[tuple[Rule, str]]:
     """Yield rules that cover every answer once, each with a remark that holds no user's text."""
     for rule in list_rules(tree, estimates=True):
+        if any(clause.condition == OneOf(()) for clause in rule.clauses):
+            continue  # An imported tree can contradict itself.
         remarks = [
             "an estimate" if rule.is_estimate else "",
-            "undecided: a tie" if rule.tied else "",
+            "undecided" if rule.tied else "",
             evidence(rule.nodes),
         ]
         yield rule, ", ".join(filter(None, remarks))
 
 
 def membership(attribute: Attribute, condition: OneOf) -> tuple[bool, tuple[str, ...]]:
-    """Return whether the value must be among some values, or else must not be, and the values."""
+    """Return whether the value must be among some spellings, or else must not be, and those.
+
+    For "anything else" they are in lower case, and the value is to be lowered too. A value that
+    is merely misspelled then gives no conclusion, where it would have given the default.
+    """
     if not (attribute.is_open and ANYTHING_ELSE in condition.values):
-        return True, condition.values
+        return True, _spellings(condition.values)
     allowed = set(condition.values)
-    return False, (*(value for value in attribute.values if value not in allowed), *_MISSING)
+    others = [value.lower() for value in attribute.values if value not in allowed]
+    synonyms = [word for words in (YES, NO) if set(others) & set(words) for word in words]
+    lowered = {value.lower() for value in allowed}
+    return False, tuple(v for v in _spellings([*others, *synonyms, *_MISSING]) if v not in lowered)
+
+
+def _spellings(values: Sequence[str]) -> tuple[str, ...]:
+    """Add 1 for 1.0 and 1.0 for 1, since a program may hold a code as either kind of number."""
+    whole = (
+        int(m[1]) for value in values if (m := re.fullmatch(r"(0|-?[1-9]\d{0,8})(\.0+)?", value))
+    )
+    return tuple(dict.fromkeys([*values, *(f"{n}{end}" for n in whole for end in ("", ".0"))]))
 
 
 def comparisons(interval: Interval) -> list[tuple[str, str]]:

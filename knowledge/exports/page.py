@@ -118,9 +118,7 @@ class _Tests:
 
 def _ending(state: Consultation) -> str:
     stop, tree = state.stops[0], state.tree
-    conditions = stop.node.conditions()
-    if stop.in_gap and stop.node.attribute:
-        conditions[stop.node.attribute.name] = stop.node.gap()
+    conditions = stop.node.conditions(stop.in_gap)
     reasons = "".join(
         f"<li>{escape(tree.attribute(name).prompt)} "
         f"<b>{escape(tree.attribute(name).describe(condition))}</b></li>"

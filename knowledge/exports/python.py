@@ -12,9 +12,7 @@ def conclude(case):
 
     def word(name):
         value = case.get(name)
-        if value is None or value != value:
-            return ""
-        return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+        return "" if value is None else str(value).strip()
 
     def number(name):
         try:
@@ -40,4 +38,4 @@ def _test(clause: Clause) -> str:
     is_among, values = membership(attribute, condition)
     if is_among and len(values) == 1:
         return f"word({attribute.name!r}) == {values[0]!r}"
-    return f"word({attribute.name!r}) {'in' if is_among else 'not in'} {values!r}"
+    return f"word({attribute.name!r}){' in' if is_among else '.lower() not in'} {values!r}"

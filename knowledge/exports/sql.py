@@ -26,7 +26,9 @@ def _test(clause: Clause) -> str:
         ends = (f"{number} {operator} {end}" for operator, end in comparisons(condition))
         return " AND ".join([f"{column} = {number}", *ends])
     is_among, values = membership(attribute, condition)
-    if any(read_number(value) is not None for value in values):
+    if not is_among:
+        column = f"LOWER(TRIM(CAST({column} AS TEXT)))"
+    elif any(read_number(value) is not None for value in values):
         column = f"CAST({column} AS TEXT)"
     return f"{column} {'IN' if is_among else 'NOT IN'} ({', '.join(map(_text, values))})"
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from knowledge.arrays import Flags, Floats, Ints, group_by, ranges
 from knowledge.induction.draft import Census, Draft
 from knowledge.tables.table import Table
-from knowledge.tree import LEAF, MIXED, TYPECODES, Arrays
+from knowledge.tree import LEAF, MIXED, TYPECODES, Arrays, verdict_of
 
 
 def assemble(table: Table, draft: Draft, keeps: Flags, *, must_agree: bool) -> Arrays:
@@ -18,7 +18,7 @@ def assemble(table: Table, draft: Draft, keeps: Flags, *, must_agree: bool) -> A
     def is_undecided(census: Census) -> Flags:
         return census.tied | (must_agree & (census.errors > 0.5 * table.least_weight))
 
-    verdict = 2 * draft.census.conclusion + is_undecided(draft.census)
+    verdict = verdict_of(draft.census.conclusion, is_undecided(draft.census))
     keeps = _without_needless_forks(draft, keeps, verdict)
     stays, parent, high, depth = _merge_chains(draft, keeps)
     value_node, value = _values(table, draft, stays)
@@ -58,7 +58,7 @@ def _without_needless_forks(draft: Draft, keeps: Flags, verdict: Ints) -> Flags:
     """Make a leaf of each fork whose every answer gives the same conclusion."""
     parent = draft.branches.parent
     lowest, highest = np.where(keeps, verdict.max(), verdict), np.where(keeps, MIXED, verdict)
-    for level in reversed(draft.levels):
+    for level in reversed(draft.by_depth):
         level = level[keeps[parent[level]]]
         np.minimum.at(lowest, parent[level], lowest[level])
         np.maximum.at(highest, parent[level], highest[level])
@@ -76,7 +76,7 @@ def _merge_chains(draft: Draft, keeps: Flags) -> tuple[Flags, Ints, Floats, Ints
         draft.depth.copy(),
     )
     dissolves = keeps & (draft.attribute == draft.attribute[parent]) & (parent >= 0)
-    for level in draft.levels:
+    for level in draft.by_depth:
         moved = level[dissolves[parent[level]]]
         high[moved] = np.minimum(high[moved], high[parent[moved]])
         parent[moved] = parent[parent[moved]]

@@ -9,7 +9,7 @@ import numpy as np
 from knowledge.arrays import Flags, Floats, Ints
 from knowledge.induction import splits
 from knowledge.induction.batch import Batch
-from knowledge.induction.counting import Counter
+from knowledge.induction.counting import CaseCounter
 from knowledge.induction.draft import Census
 from knowledge.induction.splits import Routes, Splits
 from knowledge.tables.table import Table
@@ -42,11 +42,11 @@ class Choice(NamedTuple):
 class Chooser:
     def __init__(self, table: Table, settings: Settings, pool: Executor | None = None) -> None:
         self.table, self.settings, self.pool = table, settings, pool
-        self.counter = Counter(table, settings.importance)
+        self.counter = CaseCounter(table, settings.importance)
+        self.widths = np.array([len(levels) for levels in table.levels])
 
     def choose(self, batch: Batch, census: Census) -> Choice:
-        blocks = list(self.counter.blocks(self.settings.usable, batch, len(census.node)))
-        found = self._splits(blocks, batch, census)
+        blocks, found = self._splits(batch, census)
         score = _scores(blocks, found, (len(self.table.attributes), len(batch)))
         is_idle = goes_on = np.ones(len(batch), bool)
         if self.settings.is_brief:
@@ -61,30 +61,35 @@ class Chooser:
 
     def gains(self, batch: Batch, census: Census) -> Floats:
         """Return each attribute's score at each node, before questions are priced."""
-        blocks = list(self.counter.blocks(self.settings.usable, batch, len(census.node)))
-        found = self._splits(blocks, batch, census)
+        blocks, found = self._splits(batch, census)
         return _scores(blocks, found, (len(self.table.attributes), len(batch)))
 
-    def _splits(self, blocks: list[list[int]], batch: Batch, census: Census) -> list[Splits]:
+    def _splits(self, batch: Batch, census: Census) -> tuple[list[list[int]], list[Splits]]:
+        """Return blocks of attributes, and the best splits in each block."""
+        blocks = list(self.counter.blocks(self.settings.usable, batch, len(census.node)))
         weights, tolerance = batch.weights(self.table), _tolerance(census)
-        least = self.table.least_weight if self.settings.is_brief else 0
-        leaders = census.leaders(ORDERS_TRIED) if self.settings.is_brief else None
+        is_brief = self.settings.is_brief
+        least = self.table.least_weight if is_brief else 0
+        leaders = census.leaders(ORDERS_TRIED) if is_brief else None
 
         def split(block: list[int]) -> Splits:
             counts, segments = self.counter.count(block, batch, weights), len(block) * len(batch)
+            is_number = self.table.attributes[block[0]].is_number
+            if is_number and self.table.has_wildcards:  # `*` has no say in a threshold.
+                counts = counts.take(np.flatnonzero(counts.code >= 0))
             if not len(counts.code):
                 return splits.no_splits(segments)
-            if self.table.attributes[block[0]].is_number:
-                return splits.by_threshold(counts, segments, least, tolerance)
+            if is_number:
+                return splits.by_threshold(counts, segments, least, tolerance, is_brief)
             if leaders is not None:
                 return splits.by_groups(counts, np.tile(leaders, len(block)), least, tolerance)
-            found = splits.by_value(counts, segments)
+            found = splits.by_value(counts, np.repeat(self.widths[block], len(batch)))
             found.gain[batch.asked[:, block].T.ravel()] = -np.inf  # `*` rows could split again.
             return found
 
         if self.pool and len(blocks) > 1 and len(batch.case) > 10_000:
-            return list(self.pool.map(split, blocks))
-        return list(map(split, blocks))
+            return blocks, list(self.pool.map(split, blocks))
+        return blocks, list(map(split, blocks))
 
     def _per_question(self, score: Floats, asked: Flags) -> Floats:
         """Favour the attributes that are known: at cost 1, a new one must gain twice as much."""
@@ -117,7 +122,7 @@ def _scores(blocks: list[list[int]], found: list[Splits], shape: tuple[int, int]
     """Return, by attribute and node, the gain less the bits that it takes to name the split."""
     score = np.full(shape, -np.inf)
     for block, each in zip(blocks, found, strict=True):
-        score[block] = (each.gain - each.options).reshape(len(block), -1)
+        score[block] = (each.gain - each.naming_bits).reshape(len(block), -1)
     return score
 
 

@@ -37,7 +37,7 @@ class Counts(NamedTuple):
         return run_starts(self.code) | run_starts(self.segment)
 
 
-class Counter:
+class CaseCounter:
     def __init__(self, table: Table, importance: Floats) -> None:
         self.table = table
         self.importance = None if (importance == 1).all() else importance

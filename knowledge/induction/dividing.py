@@ -4,67 +4,89 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knowledge.arrays import Floats, Ints, first_best, ranges, run_starts
+from knowledge.arrays import Flags, Floats, Ints, first_best, ranges, run_starts
 from knowledge.induction.batch import Batch
 from knowledge.induction.choosing import Choice
 from knowledge.induction.draft import Branches
+from knowledge.induction.splits import Routes
 from knowledge.tables.table import ANY, MISSING, Table
 
-# Less of a case than this follows the largest branch alone, or gaps would multiply without end.
+# Less of a case than this follows the largest branch alone, or its parts would multiply.
 _SLIVER = 0.05
 
 
 class _Forks(NamedTuple):
-    """The branches of a batch's nodes, numbered across the batch."""
+    """A batch's splits, with their branches numbered across the batch."""
 
-    first: Ints
+    # One entry for each node.
+    attribute: Ints
+    is_number: Flags
+    first: Ints  # its first branch
     widths: Ints
+    first_route: Ints
+
     owner: Ints  # by branch: its node
+    routes: Routes
 
 
 def divide(table: Table, batch: Batch, choice: Choice, next_id: int) -> tuple[Batch, Branches]:
     """Return the batch of children, numbered from `next_id`, and their conditions."""
     is_fork = choice.attribute >= 0
-    batch, attribute = batch.with_nodes(is_fork), choice.attribute[is_fork]
-    node, code, branch = choice.routes
-    node = (np.cumsum(is_fork) - 1)[node]
-    starts = np.flatnonzero(run_starts(node))
-    widths = np.maximum.reduceat(branch, starts) + 1
-    forks = _Forks(np.cumsum(widths) - widths, widths, np.repeat(np.arange(len(batch)), widths))
-    branch = forks.first[node] + branch
-    is_number = np.array([each.is_number for each in table.attributes])[attribute]
-
-    # A choice looks its code up in a row of `lookup`. So does a number, as 0 or 1 for its side.
-    sizes = np.where(is_number, 2, np.array([len(each) for each in table.levels])[attribute]) - ANY
-    rows = np.cumsum(sizes) - sizes - ANY
-    lookup = np.full(sizes.sum(), -1)
-    slots = np.where(is_number[node], branch - forks.first[node], code)
-    lookup[(rows[node] + slots)[code >= 0]] = branch[code >= 0]
-    cells = table.codes.ravel().take((attribute * len(table)).take(batch.node) + batch.case)
-    if is_number.any():
-        last_left = np.where(is_number, code[starts], np.iinfo(cells.dtype).max).astype(cells.dtype)
-        ceiling = np.where(is_number, 0, last_left).astype(cells.dtype)
-        cells = np.minimum(cells, ceiling.take(batch.node)) + (cells > last_left.take(batch.node))
-    child = lookup.take(rows.take(batch.node) + cells)
-    case, share = batch.case, batch.share
+    batch, forks = batch.with_nodes(is_fork), _forks(table, choice, is_fork)
+    case, share, (cells, child) = batch.case, batch.share, _route(table, batch, forks)
     if cells.min() < 0:
         case, child, share = _share_out(table, batch, forks, cells, child)
-
     asked = batch.asked[forks.owner]
-    asked[np.arange(len(asked)), attribute[forks.owner]] = True
+    asked[np.arange(len(asked)), forks.attribute[forks.owner]] = True
     idle = np.where(choice.is_idle[is_fork], batch.idle + 1, 0)[forks.owner]
     ids = next_id + np.arange(len(forks.owner))
-    high = np.full(len(ids), np.inf)
-    for number in np.unique(attribute[is_number]).tolist():
-        mine, levels = np.flatnonzero(attribute == number), table.levels[number]
-        below, above = levels[code[starts[mine]]], levels[code[starts[mine] + 1]]
-        high[forks.first[mine]] = round_between(below, above)
-    listed = ~is_number[node]
-    value_node, value_code = _spell_out_any(
-        table, attribute, node[listed], code[listed], branch[listed]
+    value_node, value_code = _values(table, forks)
+    branches = Branches(
+        batch.ids[forks.owner], _thresholds(table, forks), ids[value_node], value_code
     )
-    branches = Branches(batch.ids[forks.owner], high, next_id + value_node, value_code)
     return Batch(case, child, share, ids, asked, idle, batch.depth + 1), branches
+
+
+def _forks(table: Table, choice: Choice, is_fork: Flags) -> _Forks:
+    attribute = choice.attribute[is_fork]
+    is_number = np.array([each.is_number for each in table.attributes])[attribute]
+    node = (np.cumsum(is_fork) - 1)[choice.routes.segment]
+    first_route = np.flatnonzero(run_starts(node))
+    widths = np.maximum.reduceat(choice.routes.branch, first_route) + 1
+    first, owner = np.cumsum(widths) - widths, np.repeat(np.arange(len(widths)), widths)
+    routes = Routes(node, choice.routes.code, first[node] + choice.routes.branch)
+    return _Forks(attribute, is_number, first, widths, first_route, owner, routes)
+
+
+def _route(table: Table, batch: Batch, forks: _Forks) -> tuple[Ints, Ints]:
+    """Return each pair's cell, and its branch or -1 if the cell is missing or `*`.
+
+    Each fork has a row of a look-up table. A choice's code is its place there, and a number is
+    first turned into 0 or 1, for its side of the threshold.
+    """
+    (node, code, branch), is_number = forks.routes, forks.is_number
+    levels = np.array([len(each) for each in table.levels])[forks.attribute]
+    sizes = np.where(is_number, 2, levels) - ANY
+    rows = np.cumsum(sizes) - sizes - ANY
+    lookup = np.full(sizes.sum(), -1)
+    places = np.where(is_number[node], branch - forks.first[node], code)
+    lookup[(rows[node] + places)[code >= 0]] = branch[code >= 0]
+    cells = table.codes.ravel().take((forks.attribute * len(table)).take(batch.node) + batch.case)
+    if is_number.any():
+        kind = cells.dtype
+        last_left = np.where(is_number, code[forks.first_route], np.iinfo(kind).max).astype(kind)
+        ceiling = np.where(is_number, 0, last_left).astype(kind)
+        cells = np.minimum(cells, ceiling.take(batch.node)) + (cells > last_left.take(batch.node))
+    return cells, lookup.take(rows.take(batch.node) + cells)
+
+
+def _thresholds(table: Table, forks: _Forks) -> Floats:
+    high = np.full(len(forks.owner), np.inf)
+    for number in np.unique(forks.attribute[forks.is_number]).tolist():
+        mine, levels = np.flatnonzero(forks.attribute == number), table.levels[number]
+        below, above = (levels[forks.routes.code[forks.first_route[mine] + n]] for n in (0, 1))
+        high[forks.first[mine]] = round_between(below, above)
+    return high
 
 
 def round_between(below: Floats, above: Floats) -> Floats:
@@ -111,10 +133,10 @@ def _share_out(
     )
 
 
-def _spell_out_any(
-    table: Table, attribute: Ints, node: Ints, code: Ints, branch: Ints
-) -> tuple[Ints, Ints]:
-    """Give the branch of the `*` rows all the values that no row at its fork names."""
+def _values(table: Table, forks: _Forks) -> tuple[Ints, Ints]:
+    """Return (branch, code) entries. The branch of the `*` rows gets the values that none names."""
+    node, code, branch = (each[~forks.is_number[forks.routes.segment]] for each in forks.routes)
+    attribute = forks.attribute
     branches, codes = [branch[code != ANY]], [code[code != ANY]]
     for entry in np.flatnonzero(code == ANY).tolist():
         named = code[entry : np.searchsorted(node, node[entry], "right")]

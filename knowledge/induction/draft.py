@@ -116,14 +116,14 @@ class Draft:
     census: Census
 
     @cached_property
-    def levels(self) -> list[Ints]:
+    def by_depth(self) -> list[Ints]:
         """The nodes at each depth below the root."""
         return group_by(self.depth)[1:]
 
     def reachable(self, keeps: Flags) -> Flags:
         """Flag the nodes that remain if only the forks in `keeps` keep their children."""
         remains = np.ones(len(keeps), bool)
-        for level in self.levels:
+        for level in self.by_depth:
             above = self.branches.parent[level]
             remains[level] = remains[above] & keeps[above]
         return remains
@@ -132,16 +132,15 @@ class Draft:
 class Ledger:
     """Collects a draft, batch by batch."""
 
-    def __init__(self) -> None:
+    def __init__(self, importance: Floats) -> None:
         none = np.zeros(0, np.intp)
-        self.nodes = 0
+        self.nodes, self._importance = 0, importance
         self._branches = [Branches(np.array([-1]), np.array([np.inf]), none, none)]
         self._forks: list[tuple[Ints, Ints, Flags, bool]] = []
         self._counts: list[tuple[Ints, Ints, Floats]] = []
         self._depths: list[Ints] = []
 
     def add_nodes(self, census: Census, depth: int) -> None:
-        self._importance = census.importance
         self._counts.append((census.node + self.nodes, census.outcome, census.count))
         self._depths.append(np.full(len(census.starts), depth))
         self.nodes += len(census.starts)

@@ -1,7 +1,6 @@
 """The one grower: count the cases, stop or choose a split, divide them, and go on below."""
 
 import os
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -14,13 +13,12 @@ from knowledge.induction.choosing import Choice, Chooser, Settings, one_value_ap
 from knowledge.induction.dividing import divide
 from knowledge.induction.draft import Census, Draft, Ledger
 from knowledge.induction.overlaps import settle_overlaps
+from knowledge.progress import Progress
 from knowledge.tables.table import Table
-
-Progress = Callable[[float], None]
 
 _BATCH_PAIRS = 600_000  # A larger batch is halved, so that its arrays stay in the cache.
 _BATCH_SEGMENTS = 4_000_000
-_WILDCARD_NODES = 200_000
+_WILDCARD_CELLS = 100_000_000  # to look at, since overlaps can multiply the rows without end
 
 
 def grow(table: Table, settings: Settings, progress: Progress) -> Draft:
@@ -45,7 +43,8 @@ def grow(table: Table, settings: Settings, progress: Progress) -> Draft:
 
 class _Grower:
     def __init__(self, table: Table, settings: Settings) -> None:
-        self.table, self.settings, self.ledger = table, settings, Ledger()
+        self.table, self.settings, self.ledger = table, settings, Ledger(settings.importance)
+        self.cells = 0
 
     def ask_red_flags(self) -> list[tuple[Batch, Census]]:
         """Begin the tree with a fork for each red flag, and return the nodes that are left."""
@@ -88,15 +87,16 @@ class _Grower:
     def _counted(self, batch: Batch) -> tuple[Batch, Census]:
         table = self.table
         if table.has_wildcards:
+            self.cells += len(batch.case) * len(table.attributes)
+            if self.cells > _WILDCARD_CELLS:
+                raise InputError(
+                    f"{table.path}: Its * rows overlap in too many ways for one tree. "
+                    "Name more of their cells, or give --max-depth."
+                )
             batch = settle_overlaps(table, batch)
         outcome = table.outcome_codes.take(batch.case)
         census = Census.of(batch.node, outcome, batch.weights(table), self.settings.importance)
         self.ledger.add_nodes(census, batch.depth)
-        if table.has_wildcards and self.ledger.nodes > _WILDCARD_NODES:
-            raise InputError(
-                f"{table.path}: Its * rows overlap in too many ways for one tree. "
-                "Name more of their cells, or give --max-depth."
-            )
         if self.ledger.nodes > limits.NODES or batch.depth > limits.DEPTH:
             raise InputError(
                 f"{table.path}: The tree would pass {limits.NODES:,} nodes or "

@@ -4,31 +4,49 @@ from dataclasses import replace
 
 import numpy as np
 
-from knowledge.arrays import run_starts
+from knowledge.arrays import Flags, Ints, run_starts
 from knowledge.induction.batch import Batch
-from knowledge.tables.table import ANY, Table
+from knowledge.tables.table import Table
+
+_NEVER = np.iinfo(np.int32).max
 
 
 def settle_overlaps(table: Table, batch: Batch) -> Batch:
-    """Drop the rows that a row which covers their whole node overrules."""
+    """Drop the rows that are overruled by a row that covers their whole node."""
     batch = batch.with_pairs(np.argsort(batch.node, kind="stable"))
     node, starts = batch.node, np.flatnonzero(run_starts(batch.node))
-    codes = table.codes[:, batch.case]
-    is_choice = np.array([not each.is_number for each in table.attributes])[:, None]
-    differ = np.minimum.reduceat(codes, starts, axis=1) < np.maximum.reduceat(codes, starts, axis=1)
-    is_open = differ & ~(batch.asked.T & is_choice)
-    covers = ~(is_open[:, node] & (codes >= 0)).any(axis=0)
-    stars = (codes == ANY).sum(axis=0)
-    fewest = np.minimum.reduceat(np.where(covers, stars, len(codes) + 1), starts)[node]
-    wins = covers & (stars == fewest)
-
-    # Winners that disagree are a clash, which further questions about their equals cannot undo.
     outcome = table.outcome_codes[batch.case].astype(np.intp)
-    lowest = np.minimum.reduceat(np.where(wins, outcome, len(table.outcomes)), starts)
-    clashes = (np.maximum.reduceat(np.where(wins, outcome, -1), starts) > lowest)[node]
-    may_clash = (stars == fewest) & ~clashes & (outcome != lowest[node])
-    kept = wins | (stars < fewest) | may_clash
+    vagueness, covers = table.vagueness[batch.case], _covers(table, batch, starts)
+    least_vague = np.minimum.reduceat(np.where(covers, vagueness, _NEVER), starts)[node]
+    wins = covers & (vagueness == least_vague)
+    lowest, highest = (each[node] for each in _extremes(outcome, wins, starts))
+    clashes = lowest < highest
+
+    # A winner's equal matters only if it may yet bring about a clash, which nothing can undo.
+    may_clash = (vagueness == least_vague) & ~clashes & (outcome != lowest)
     if batch.share is not None:  # How thinly a row was shared out must not settle a clash.
         level = np.maximum.reduceat(np.where(wins, batch.share, 0), starts)[node]
-        batch = replace(batch, share=np.where(wins & clashes & (stars > 0), level, batch.share))
-    return batch.with_pairs(np.flatnonzero(kept))
+        batch = replace(batch, share=np.where(wins & clashes & (vagueness > 0), level, batch.share))
+    return batch.with_pairs(np.flatnonzero(wins | (vagueness < least_vague) | may_clash))
+
+
+def _covers(table: Table, batch: Batch, starts: Ints) -> Flags:
+    """Flag the rows that name no value of an attribute that may still be asked at their node."""
+    covers = np.ones(len(batch.case), bool)
+    outcome = table.outcome_codes[batch.case].astype(np.intp)
+    for index, attribute in enumerate(table.attributes):
+        codes = table.codes[index, batch.case]
+        is_named = codes >= 0
+        if attribute.is_number:  # A threshold needs two numbers, and two outcomes to part.
+            is_open = np.less(*_extremes(codes.astype(np.intp), is_named, starts))
+            is_open &= np.less(*_extremes(outcome, is_named, starts))
+        else:
+            is_open = np.minimum.reduceat(codes, starts) < np.maximum.reduceat(codes, starts)
+            is_open &= ~batch.asked[:, index]
+        covers &= ~(is_named & is_open[batch.node])
+    return covers
+
+
+def _extremes(values: Ints, among: Flags, starts: Ints) -> tuple[Ints, Ints]:
+    lowest = np.minimum.reduceat(np.where(among, values, _NEVER), starts)
+    return lowest, np.maximum.reduceat(np.where(among, values, -1), starts)

@@ -34,7 +34,7 @@ def prune(draft: Draft, costs: Floats, brevity: float) -> Flags:
 def _cheapest(draft: Draft, as_leaf: Floats, as_fork: Floats) -> Flags:
     """From the bottom up, keep each fork that costs less with its subtrees than as a leaf."""
     keeps, below = np.zeros(len(as_leaf), bool), as_fork.copy()
-    for level in [*reversed(draft.levels), np.zeros(1, np.intp)]:
+    for level in [*reversed(draft.by_depth), np.zeros(1, np.intp)]:
         is_better = (below[level] < as_leaf[level] - 1e-6) | draft.is_fixed[level]
         keeps[level] = (draft.attribute[level] >= 0) & is_better
         if level[0]:

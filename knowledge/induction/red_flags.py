@@ -15,7 +15,7 @@ from knowledge.tree import Tree
 FEWEST_CASES = 4
 RARE = 0.1  # of all cases
 MISSED = 0.2  # of a flag's cases: a tree that gets this many wrong has dropped it
-FALSE_FLAG = 0.05  # the accepted risk of taking luck for a flag
+FALSE_FLAG = 0.2  # the accepted risk of taking luck for a flag
 LOST_FLAG = 0.01  # and of the opposite
 MOST_FLAGS = 20
 
@@ -45,7 +45,9 @@ def _flags(table: Table, usable: list[int]) -> list[tuple[int, int, int]]:
         is_rare = (code[starts] >= 0) & (cases >= FEWEST_CASES) & (cases <= RARE * table.cases)
         rare_values += int(is_rare.sum())
         for entry in starts[is_rare & (run_lengths(starts, len(code)) == 1)].tolist():
-            chance = shares[outcome[entry]] ** counts[entry]
+            chance = (
+                shares[outcome[entry]] ** counts[entry] / table.outcomes[outcome[entry]].importance
+            )
             found.append((chance, attribute, int(code[entry]), int(outcome[entry])))
     return [flag[1:] for flag in sorted(found)[:MOST_FLAGS] if flag[0] * rare_values < FALSE_FLAG]
 
@@ -56,8 +58,6 @@ def _is_at_risk(
     flagged = table.take(table.codes[attribute] == code)
     if (consult_all(tree, flagged).conclusion != outcome).mean() >= MISSED:
         return True
-    if outcome == 0 or table.attributes[attribute] not in tree.asked:
-        return False  # It is the commonest outcome anyway, or the other answers lead to it.
     # The tree gets these cases right. If it honours the flag only in some of its parts, that is
     # safe where the flag belongs to those parts, and not where its cases fell there by luck.
     answers = {table.attributes[attribute].name: table.levels[attribute][code]}

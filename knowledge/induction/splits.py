@@ -22,7 +22,7 @@ class Routes(NamedTuple):
 
 class Splits(NamedTuple):
     gain: Floats  # by segment; minus infinity where there is no split
-    options: Floats  # by segment: log2 of the number of splits that this one is the best of
+    naming_bits: Floats  # by segment: log2 of the number of splits that this one is the best of
     routes: Routes
 
 
@@ -30,12 +30,14 @@ def no_splits(segments: int) -> Splits:
     return Splits(np.full(segments, -np.inf), np.zeros(segments), Routes(_NONE, _NONE, _NONE))
 
 
-def by_threshold(counts: Counts, segments: int, least: float, tolerance: float) -> Splits:
-    gain, options, _ = no_splits(segments)
+def by_threshold(
+    counts: Counts, segments: int, least: float, tolerance: float, pays_to_name: bool
+) -> Splits:
+    gain, naming_bits, _ = no_splits(segments)
     is_first = counts.value_starts()
-    if least:  # `id3` has no least weight, and takes the gain as it is.
+    if pays_to_name:
         values = np.bincount(counts.segment[is_first], minlength=segments)
-        options = np.log2(np.maximum(values - 1, 1))
+        naming_bits = np.log2(np.maximum(values - 1, 1))
     # The best cut is never inside a run of values that all have the same one outcome.
     is_alone = is_first & np.append(is_first[1:], True)
     continues = ~(run_starts(counts.outcome) | run_starts(counts.segment)) & is_alone
@@ -47,17 +49,26 @@ def by_threshold(counts: Counts, segments: int, least: float, tolerance: float) 
     beside = np.repeat(runs[cuts.entry + 1], 2)
     beside[::2] -= 1
     branches = np.tile([0, 1], len(cuts.entry))
-    return Splits(gain, options, Routes(counts.segment[beside], counts.code[beside], branches))
+    return Splits(gain, naming_bits, Routes(counts.segment[beside], counts.code[beside], branches))
 
 
-def by_value(counts: Counts, segments: int) -> Splits:
-    """A branch for each value. `*` rows take them all, and one more for the values not named."""
-    values = np.flatnonzero(counts.value_starts())
+def by_value(counts: Counts, levels: Ints) -> Splits:
+    """A branch for each value. `*` rows take them all, and one more for any values not named.
+
+    `levels` gives, by segment, how many values its attribute has.
+    """
+    segments, values = len(levels), np.flatnonzero(counts.value_starts())
     segment, code = counts.segment[values], counts.code[values]
     widths = np.bincount(segment, minlength=segments)
-    routes = Routes(segment, code, np.arange(len(values)) - (np.cumsum(widths) - widths)[segment])
-    if (code == ANY).any():
-        counts = _share_out_wildcards(counts, routes, widths)
+    has_wildcards = (code == ANY).any()
+    if has_wildcards:
+        is_needed = (code != ANY) | (widths <= levels)[segment]
+        segment, code, widths = segment[is_needed], code[is_needed], np.minimum(widths, levels)
+    first = np.cumsum(widths) - widths
+    routes = Routes(segment, code, np.arange(len(code)) - first[segment])
+    if has_wildcards:
+        own = (np.cumsum(is_needed) - 1)[np.cumsum(counts.value_starts()) - 1]
+        counts = _share_out_wildcards(counts, own, routes, widths)
     gain = np.where(widths > 1, branch_per_value(counts, segments), -np.inf)
     return Splits(gain, np.zeros(segments), routes)
 
@@ -87,15 +98,15 @@ def by_groups(counts: Counts, leaders: Ints, least: float, tolerance: float) -> 
         places = np.flatnonzero(last_left[segment] >= 0)
         branch[order[places]] = places > last_left[segment[places]]
     groupings = np.maximum(widths, 2) - 1.0  # There are 2 ** groupings - 1 of them.
-    options = groupings + np.log2(1 - np.exp2(-np.minimum(groupings, 60)))
-    return Splits(gain, options, Routes(segment, counts.code[values], branch))
+    naming_bits = groupings + np.log2(1 - np.exp2(-np.minimum(groupings, 60)))
+    return Splits(gain, naming_bits, Routes(segment, counts.code[values], branch))
 
 
-def _share_out_wildcards(counts: Counts, routes: Routes, widths: Ints) -> Counts:
-    is_any = counts.code == ANY
-    own = np.cumsum(counts.value_starts()) - 1
+def _share_out_wildcards(counts: Counts, own: Ints, routes: Routes, widths: Ints) -> Counts:
+    """`own` gives each entry's place among the routes, which only a named value is sure to have."""
+    is_any, first = counts.code == ANY, np.cumsum(widths) - widths
     copies = np.where(is_any, widths[counts.segment], 1)
-    value, entry = ranges(own, copies)  # ANY is the lowest code, so its value comes first.
+    value, entry = ranges(np.where(is_any, first[counts.segment], own), copies)
     outcomes = int(counts.outcome.max()) + 1
     keys = value * outcomes + counts.outcome[entry]
     keys, weight = tally(keys, (counts.weight / copies)[entry], len(routes.code) * outcomes)

@@ -52,7 +52,7 @@ def from_plain(plain: dict[str, Any]) -> Tree:
     version = plain.get("version")
     if isinstance(version, int) and version > VERSION:
         raise InputError(
-            f"This tree has format version {version}, and this program reads up to {VERSION}. "
+            f"This tree has format version {min(version, 9999)}, and the latest here is {VERSION}. "
             "Upgrade expert-shell."
         )
     try:
@@ -61,7 +61,7 @@ def from_plain(plain: dict[str, Any]) -> Tree:
     except (LookupError, TypeError, ValueError, AttributeError):
         raise _damaged("layout") from None
     _check_arrays(tree)
-    _check_forks(tree)
+    _check_nodes(tree)
     return tree
 
 
@@ -127,7 +127,7 @@ def _check_arrays(tree: Tree) -> None:
     _require(min(a.count_cases) >= 1e-300 and math.isfinite(sum(a.count_cases)), "counts")
 
 
-def _check_forks(tree: Tree) -> None:
+def _check_nodes(tree: Tree) -> None:
     a = tree.arrays
     depth, level_end = 0, 1
     for node, asked in enumerate(a.attribute):
@@ -135,6 +135,8 @@ def _check_forks(tree: Tree) -> None:
         if node == level_end:
             depth, level_end = depth + 1, first
             limits.enforce("levels", depth, limits.DEPTH)
+        counted = a.count_outcome[a.count_start[node] : a.count_start[node + 1]]
+        _require(a.conclusion[node] in counted, "counts")
         if asked == LEAF:
             _require(first == end, "branches")
             continue

@@ -55,6 +55,7 @@ _STAND_INS: dict[str, Callable[..., object]] = {
     "numpy.dtype": _Dtype,
     "numpy.core.multiarray.scalar": _Dtype.scalar,
     "numpy._core.multiarray.scalar": _Dtype.scalar,
+    "__builtin__.bytes": lambda: b"",
     "_codecs.encode": lambda text, _: str.encode(text[:1001], "latin-1"),
 }
 

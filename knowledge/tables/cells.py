@@ -31,6 +31,9 @@ class Column(NamedTuple):
             return np.full(len(self.codes), passed.any())
         return passed[self.codes]
 
+    def cell(self, row: int) -> str:
+        return self.texts[int(self.codes[row])].strip()
+
     def cells(self, rows: Ints | slice) -> list[str]:
         return [self.texts[code] for code in self.codes[rows].tolist()]
 

@@ -8,14 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knowledge.arrays import Flags, Ints, narrow_type
-from knowledge.attributes import ANYTHING_ELSE, Attribute
+from knowledge.attributes import ANYTHING_ELSE, BLANK, Attribute
 from knowledge.errors import InputError
 from knowledge.numerals import write_number
 from knowledge.tables.table import ANY, MISSING, SMALL_TABLE
 from knowledge.tables.values import Values
-from knowledge.text import listing, value_key
+from knowledge.text import fold, listing, value_key
 
 _MANY_NUMBERS = 10  # More different numbers than this are never codes among words.
+_TICKS = {"x", "×", "✓", "✔", "√", "y", "yes", "true"}
+_CODE_NAME = re.compile(r"(.*[\W_])?(code|version)|error")
 _UNCLEAR_MARKS = {"-", "any", "n/a"}
 
 
@@ -32,16 +34,22 @@ def code_attribute(values: Values, declared: str | None, notes: list[str]) -> Co
         return code_number(values, notes)
     if len(values.codes) <= SMALL_TABLE:
         _refuse_unclear_marks(values)
-    return code_choice(values, notes)
+    coded = code_choice(values, notes)
+    is_blank = values.flag({""})
+    if len(coded.levels) == 1 and fold(coded.levels[0]) in _TICKS and is_blank.any():
+        notes.append(f"{values.name} is ticked or blank, so a blank cell is a value; ? is missing.")
+        return _with_blanks(coded, is_blank[values.codes])
+    return coded
 
 
 def code_number(values: Values, notes: list[str]) -> Coded:
     levels = values.distinct_numbers
     if not len(levels):
         raise InputError(f"The column {values.name} holds no numbers.")
-    if (strays := values.is_word | values.is_any).any():
+    if (strays := values.is_word).any():
         notes.append(f"{values.cell(strays)} is not a number; it and its like are missing.")
     by_text = np.where(np.isnan(values.numbers), MISSING, np.searchsorted(levels, values.numbers))
+    by_text[values.is_any] = ANY
     span = (float(levels[0]), float(levels[-1]))
     attribute = Attribute(values.name, span=span, unit=values.unit)
     return Coded(attribute, levels, by_text.astype(narrow_type(len(levels))).take(values.codes))
@@ -73,19 +81,28 @@ def code_choice(values: Values, notes: list[str]) -> Coded:
     return Coded(Attribute(values.name, tuple(shown.values())), levels, by_text.take(values.codes))
 
 
+def _with_blanks(coded: Coded, is_blank: Flags) -> Coded:
+    [tick] = coded.attribute.values
+    attribute = Attribute(coded.attribute.name, (tick, BLANK), labels={tick: "yes", BLANK: "no"})
+    codes = np.where(is_blank, 1, coded.codes).astype(coded.codes.dtype)
+    return Coded(attribute, np.array(attribute.values, dtype=object), codes)
+
+
 def _is_number(values: Values) -> bool:
     numbers = values.distinct_numbers
     are_digits = len(numbers) <= 5 and np.isin(numbers, range(10)).all()
-    if len(numbers) <= 2 or are_digits or _are_padded_codes(values):
+    if len(numbers) <= 2 or are_digits or _are_labels(values):
         return False
-    strays = values.is_word | values.is_any
+    # One * in a long column of measurements is a footnote, not a rule.
+    is_footnote = values.tallies[values.is_any].sum() < 0.02 * len(values.codes)
+    strays = values.is_word | (values.is_any & is_footnote)
     if not strays.any():
         return True
     stray_cells = values.tallies[strays].sum()
     share = stray_cells / values.tallies[values.is_value | strays].sum()
     is_lone_slip = share < 0.05 or (stray_cells == 1 and len(numbers) > 3)
     is_too_many = len(numbers) > max(_MANY_NUMBERS, strays.sum())
-    if is_too_many or (is_lone_slip and not values.is_any.any()):
+    if is_too_many or is_lone_slip:
         raise stray_word(values, strays)
     return False
 
@@ -97,8 +114,10 @@ def stray_word(values: Values, strays: Flags) -> InputError:
     )
 
 
-def _are_padded_codes(values: Values) -> bool:
+def _are_labels(values: Values) -> bool:
     """Whether the numerals are labels, as 007 and 042 are. Padding to two digits proves nothing."""
+    if _CODE_NAME.fullmatch(fold(values.name)):
+        return True
     return any(re.fullmatch(r"0\d\d+", text) for text in values.chosen(values.is_value, 200))
 
 

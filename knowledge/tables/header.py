@@ -7,10 +7,37 @@ from typing import NamedTuple
 
 from knowledge.errors import InputError
 from knowledge.numerals import read_number
-from knowledge.tables.shapes import MISSING_MARKS, NOT_A_NUMBER, is_date, is_quantity
+from knowledge.tables.shapes import MISSING_MARKS, NOT_A_NUMBER, is_date, is_quantity, is_unit
 from knowledge.text import clip
 
 _DEEPEST = 30  # The header is among this many rows that are not blank.
+_NAME, _VALUE, _OVER_NUMBERS = "name", "value", "a word over numbers"
+# A ruled line, a remark in brackets, the question in full, or the choices as yes/no.
+_REMARK = re.compile(r"|:?[-=]{3,}:?|[(\[].*[)\]]|.{8,}\?|[^\d/]{1,30}(/[^\d/]{1,30})+")
+_USUAL_NAMES = frozenset(
+    [
+        "advice",
+        "action",
+        "cause",
+        "class",
+        "code",
+        "decision",
+        "diagnosis",
+        "error",
+        "fault",
+        "fix",
+        "id",
+        "label",
+        "name",
+        "outcome",
+        "problem",
+        "result",
+        "solution",
+        "species",
+        "symptom",
+        "type",
+    ]
+)
 
 
 class Line(NamedTuple):
@@ -43,32 +70,44 @@ class Votes(NamedTuple):
 def skip_titles(lines: Sequence[Line]) -> int:
     """Return the position of the first line that belongs to the table."""
     usual = sorted(line.filled for line in lines)[len(lines) * 3 // 4]
-    for position, line in enumerate(lines[: min(_DEEPEST, len(lines) - 1)]):
-        below, following = lines[position + 2 :], lines[position + 1]
-        if line.is_short or line.cells[0].startswith("# "):
-            continue
-        if line.different < following.different or line.ends_block or following.is_short:
-            mine, theirs = vote(line, lines[position + 1 :]), vote(following, below)
-            is_one_text = line.different == 1 < usual and any(line.cells[:-1])
-            is_sparse = line.filled <= usual / 2 and (
-                line.ends_block or following.filled <= usual / 2
-            )
-            if (is_one_text or is_sparse) and not mine.value:
-                continue
-            is_over_header = theirs.name >= max(following.filled / 2, 2) and not theirs.value
-            if is_over_header and not _is_units(following):
-                continue
-        return position
+    for position in range(min(_DEEPEST, len(lines) - 1)):
+        if not _is_title(lines[position:], usual):
+            return position
     return next((position for position, line in enumerate(lines) if not line.is_short), 0)
 
 
-def is_header(lines: Sequence[Line]) -> bool:
+def _is_title(lines: Sequence[Line], usual: int) -> bool:
+    """Whether the first line is above the table. `usual` is how many cells a row fills."""
+    line, following = lines[:2]
+    texts = [cell for cell in line.cells if cell]
+    if line.is_short or (texts and texts[0].endswith(":") and not texts[-1].endswith(":")):
+        return True
+    mine, theirs = vote(line, lines[1:]), vote(following, lines[2:])
+    block = next((end for end, each in enumerate(lines[:_DEEPEST]) if each.ends_block), None)
+    is_apart = block is not None and all(each.filled < usual for each in lines[: block + 1])
+    is_one_text = line.different == 1 < usual and any(line.cells[:-1])
+    is_sparse = max(line.filled, following.filled) <= usual / 2
+    if (is_apart or is_one_text or is_sparse) and not mine.value:
+        return True
+    if theirs.value or not theirs.name or _is_units(following):
+        return False
+    if line.cells[0].startswith("# ") or (any(map(is_date, texts)) and not mine.value):
+        return True
+    is_lesser = line.different < following.different or line.ends_block
+    return is_lesser and theirs.name >= max(following.filled / 2, 2)
+
+
+def is_header(lines: Sequence[Line], notes: list[str]) -> bool:
     """Whether the first line is a header. Where the evidence is mixed, say so."""
     first = lines[0]
     others = [line for line in lines[1:] if line.cells != first.cells]
     votes = vote(first, others)
     is_repeated_often = len(lines) - len(others) > max(len(lines) / 5, 1)
     if not votes.value and (votes.word_over_numbers or not is_repeated_often):
+        if not votes.name and not _USUAL_NAMES.intersection(" ".join(first.cells).split()):
+            notes.append(
+                f"Took row {first.number} for the header; if it is a case, give --no-header."
+            )
         return True
     if votes.value and not votes.name:
         return False
@@ -85,24 +124,42 @@ def is_header(lines: Sequence[Line]) -> bool:
 def count_subheadings(lines: Sequence[Line]) -> int:
     """Count the rows of units or explanations that come first among the lines under a header."""
     for position, line in enumerate(lines[:3]):
-        votes = vote(line, lines[position + 1 :])
-        is_rule = all(re.fullmatch(r":?[-=]{3,}:?|", cell) for cell in line.cells)
-        is_worded = votes.name == len(line.cells) > 2 and len(lines) > 12
-        if not (is_rule or is_worded or (votes.word_over_numbers and not votes.value)):
+        below = lines[position + 1 :]
+        kinds = _kinds(line, below)
+        over_numbers = [
+            c for c, kind in zip(line.cells, kinds, strict=True) if kind == _OVER_NUMBERS
+        ]
+        are_units = bool(over_numbers) and all(map(is_unit, over_numbers))
+        are_remarks = all(_REMARK.fullmatch(cell) for cell in line.cells)
+        if _VALUE in kinds or not below or not (are_units or are_remarks):
             return position
     return min(3, len(lines))
 
 
-def vote(line: Line, below: Sequence[Line]) -> Votes:
-    kinds = [
-        _kind(cell, Counter(other.cells[index] for other in below if not other.is_short))
+def count_footers(lines: Sequence[Line]) -> int:
+    """Count the last lines, if a blank row sets them apart and they are like no case above."""
+    for count in range(1, min(4, len(lines) // 2)):
+        if lines[-count - 1].ends_block:
+            body = lines[:-count]
+            votes = [vote(line, body) for line in lines[-count:]]
+            is_spaced = any(line.ends_block for line in body[-3:-1])
+            return count if not is_spaced and all(v.name and not v.value for v in votes) else 0
+    return 0
+
+
+def vote(line: Line, others: Sequence[Line]) -> Votes:
+    kinds = _kinds(line, others)
+    over_numbers, is_last_a_name = kinds.count(_OVER_NUMBERS), kinds[-1] in (_NAME, _OVER_NUMBERS)
+    return Votes(
+        kinds.count(_NAME) + over_numbers, kinds.count(_VALUE), over_numbers, is_last_a_name
+    )
+
+
+def _kinds(line: Line, others: Sequence[Line]) -> list[str]:
+    return [
+        _kind(cell, Counter(other.cells[index] for other in others if not other.is_short))
         for index, cell in enumerate(line.cells)
     ]
-    over_numbers = kinds.count("word over numbers")
-    is_last_a_name = kinds[-1] in ("name", "word over numbers")
-    return Votes(
-        kinds.count("name") + over_numbers, kinds.count("value"), over_numbers, is_last_a_name
-    )
 
 
 def _is_units(line: Line) -> bool:
@@ -111,11 +168,11 @@ def _is_units(line: Line) -> bool:
 
 def _kind(cell: str, column: Counter[str]) -> str:
     if cell in ("?", "*"):
-        return "value"
+        return _VALUE
     if cell in MISSING_MARKS | NOT_A_NUMBER:
         return ""
-    if cell in column:
-        return "value"
+    if cell in column:  # The column "smoker" may well hold smoker and non-smoker.
+        return "" if any(no + cell in column for no in ("no ", "non-", "not ")) else _VALUE
     texts = [text for text in column if text not in MISSING_MARKS and text not in NOT_A_NUMBER]
     if not texts:
         return ""
@@ -123,11 +180,11 @@ def _kind(cell: str, column: Counter[str]) -> str:
     if sum(is_quantity(text) or is_date(text) for text in sample) > 0.8 * len(sample):
         is_alike = read_number(cell) is not None or is_date(cell)
         has_units = any(read_number(text) is None for text in sample)
-        return "value" if is_alike or (has_units and is_quantity(cell)) else "word over numbers"
+        return _VALUE if is_alike or (has_units and is_quantity(cell)) else _OVER_NUMBERS
     if sum(column[text] == 1 for text in texts) <= 0.25 * sum(column[text] for text in texts):
-        return "name"
+        return _NAME
     # Where many values occur only once, one more proves nothing, unless they are codes like E01.
     patterns = {re.sub(r"\d+", "0", text) for text in sample}
     if len(patterns) == 1 and len(sample) > 1:
-        return "value" if re.sub(r"\d+", "0", cell) in patterns else "name"
+        return _VALUE if re.sub(r"\d+", "0", cell) in patterns else _NAME
     return ""

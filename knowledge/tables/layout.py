@@ -1,7 +1,5 @@
 """Finds the table in a grid: its header, its columns, and which of its rows are cases."""
 
-import math
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,18 +8,13 @@ import numpy as np
 
 from knowledge.arrays import Flags, Ints
 from knowledge.errors import InputError
-from knowledge.numerals import read_number
 from knowledge.options import Options
 from knowledge.tables.cells import Column, Grid
-from knowledge.tables.header import Line, count_subheadings, is_header, skip_titles
-from knowledge.tables.shapes import is_quantity
+from knowledge.tables.header import Line, count_footers, count_subheadings, is_header, skip_titles
+from knowledge.tables.totals import find_totals, is_unlabelled_total
 from knowledge.text import Vocabulary, counted, fold, listing, tidy
 
 _SAMPLE_ROWS, _SAMPLE_COLUMNS = 300, 60
-_TOTAL = re.compile(
-    r"(?i)\s*((grand |sub-? ?)?totals?\b.*|.* total|sum|summe|gesamt|totale|totaal|итого"
-    r"|average|mean|count|[合总總小][计計]):?\s*"
-)
 
 
 @dataclass(frozen=True)
@@ -58,13 +51,13 @@ def lay_out(grid: Grid, options: Options, known: Vocabulary | None = None) -> Sh
     is_short = np.zeros_like(is_filled) if grid.widths is None else grid.widths <= used[-1]
     lines = _first_lines(grid, used, is_filled, is_short)
 
-    first, has_header = _find_start(grid, lines, options, known)
+    notes = list(grid.notes)
+    first, has_header = _find_start(grid, lines, options, known, notes)
     top = lines[first].row
     used = [index for index in used if filled[index][top:].any()] or used
     start = top + has_header
     is_case = is_filled.copy()
     is_case[:start] = False
-    notes = list(grid.notes)
 
     def skip(rows: Ints | Sequence[int], what: str) -> None:
         if len(rows):
@@ -75,7 +68,7 @@ def lay_out(grid: Grid, options: Options, known: Vocabulary | None = None) -> Sh
     columns = [grid.columns[index] for index in used]
     headings = [column.texts[column.codes[top]] if has_header else "" for column in columns]
     if grid.has_header is None:
-        skip(_totals(columns, is_case), "totals")
+        skip(_totals(grid, columns, np.flatnonzero(is_case), options, known is None), "totals")
         is_long = np.logical_or.reduce([np.zeros_like(is_case), *filled[width:]])
         _refuse_ragged_header(grid, lines, first, has_header, is_long, width)
         skip(_remarks(grid, is_case & (is_short | is_long), width), "a remark, not a case")
@@ -83,6 +76,9 @@ def lay_out(grid: Grid, options: Options, known: Vocabulary | None = None) -> Sh
             skip(_repeats(columns, headings, is_case), "the header again")
             body = [line for line in lines[first + 1 :] if is_case[line.row]]
             skip([line.row for line in body[: count_subheadings(body)]], "units or headings")
+        if known is None and not is_filled[lines[-1].row + 1 :].any():
+            body = [line for line in lines if is_case[line.row]]
+            skip([line.row for line in body[len(body) - count_footers(body) :]], "below the table")
     given = options.names if options.names and not (known and has_header) else None
     names = _unique(
         _given_names(given, len(used)) if given else _found_names(headings, notes), notes
@@ -129,7 +125,7 @@ def _first_lines(grid: Grid, used: list[int], is_filled: Flags, is_short: Flags)
 
 
 def _find_start(
-    grid: Grid, lines: list[Line], options: Options, known: Vocabulary | None
+    grid: Grid, lines: list[Line], options: Options, known: Vocabulary | None, notes: list[str]
 ) -> tuple[int, bool]:
     """Return the position of the table's first line, and whether it is a header."""
     if grid.has_header:
@@ -142,9 +138,13 @@ def _find_start(
     first = skip_titles(lines)
     if options.header is not None:
         return first, options.header
-    if known and matches[first]:
-        return first, True
-    return first, not options.names and is_header(lines[first:])
+    if known:
+        return (
+            (best, True)
+            if matches[best] and best >= first and not options.names
+            else (first, False)
+        )
+    return first, not options.names and is_header(lines[first:], notes)
 
 
 def _refuse_ragged_header(
@@ -152,7 +152,9 @@ def _refuse_ragged_header(
 ) -> None:
     """A header or a first case with a cell too few must not pass for a title."""
     if has_header and is_long[lines[first].row]:
-        raise _ragged(grid, lines[first].row, width)
+        raise InputError(
+            f"Row {lines[first].number}, the header, has more cells than the others' {width}."
+        )
     if first and not has_header:
         above = lines[first - 1]
         is_near = above.filled > max(width / 2, 1) and not above.ends_block
@@ -189,47 +191,21 @@ def _repeats(columns: list[Column], headings: list[str], is_case: Flags) -> Ints
     return rows
 
 
-def _totals(columns: list[Column], is_case: Flags) -> list[int]:
-    """Return the rows that sum up other rows, whether they are labelled so or not."""
-    cases = np.flatnonzero(is_case)
-    if len(cases) < 3 or len(columns) < 2:
-        return []
-    totals = []
-    for label in columns[:2]:
-        labelled = cases[label.take(cases).where(_TOTAL.fullmatch)]
-        rows = {row: _cells(columns, row) for row in labelled[:1000].tolist()}
-        # "total" is an ordinary value wherever it stands in a row that is otherwise a case.
-        plain = {label.codes[row] for row, cells in rows.items() if not _is_sum(cells, row, cases)}
-        totals += [row for row in rows if label.codes[row] not in plain]
-    if not totals and _adds_up(columns, cases):
-        totals.append(int(cases[-1]))
-    return sorted(set(totals))
-
-
-def _cells(columns: list[Column], row: int) -> list[str]:
-    return [column.texts[column.codes[row]].strip() for column in columns]
-
-
-def _is_sum(cells: list[str], row: int, cases: Ints) -> bool:
-    words = [cell for cell in cells if cell and not is_quantity(cell) and cell[0] not in "=-"]
-    return len(set(words)) == 1 and (not all(cells) or row >= cases[-2])
-
-
-def _adds_up(columns: list[Column], cases: Ints) -> bool:
-    """Whether the last row has only numbers, and each is the sum of those above it."""
-    sums = 0
-    for column, cell in zip(columns, _cells(columns, cases[-1]), strict=True):
-        if cell:
-            if (total := read_number(cell)) is None:
-                return False
-            tallies = np.bincount(column.codes[cases[:-1]], minlength=len(column.texts)).tolist()
-            pairs = zip(column.texts, tallies, strict=True)
-            above = [(read_number(text) or 0, times) for text, times in pairs if times]
-            is_sum = math.isclose(total, sum(number * times for number, times in above))
-            if not is_sum or total <= max(above)[0]:
-                return False
-            sums += 1
-    return sums > 0
+def _totals(
+    grid: Grid, columns: list[Column], cases: Ints, options: Options, is_training: bool
+) -> list[int]:
+    rows, doubtful = find_totals(columns, cases, set(map(fold, options.literal or ())))
+    if is_training and doubtful:
+        raise InputError(
+            f"Row {grid.numbers[doubtful[0]]} could be totals or a case, and it does not add up. "
+            f"Delete it, or give --literal {doubtful[1]}."
+        )
+    # With no outcome to go by, a case's numbers are too often a sum by chance.
+    return (
+        [int(cases[-1])]
+        if is_training and not rows and is_unlabelled_total(columns, cases)
+        else rows
+    )
 
 
 def _given_names(names: tuple[str, ...], columns: int) -> list[str]:

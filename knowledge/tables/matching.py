@@ -8,17 +8,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from knowledge.answers import spelled_value
+from knowledge.answers import plausible_range, spelled_value
 from knowledge.arrays import Flags, Ints, narrow_type
-from knowledge.attributes import ANYTHING_ELSE, Attribute
+from knowledge.attributes import ANYTHING_ELSE, BLANK, Attribute
 from knowledge.errors import InputError, suggestion
+from knowledge.numerals import write_number
 from knowledge.options import Options
 from knowledge.profile import profile_path, read_profile
 from knowledge.tables.layout import Sheet
 from knowledge.tables.sheets import read_sheet
 from knowledge.tables.table import MISSING, Cases
+from knowledge.tables.totals import is_total_label
 from knowledge.tables.values import Values
-from knowledge.text import Vocabulary, counted, listing
+from knowledge.text import Vocabulary, counted, fold, listing
 from knowledge.tree import Tree
 
 
@@ -34,6 +36,10 @@ def open_cases(path: Path, tree: Tree, given: Options) -> tuple[Sheet, Options]:
     """Open a table whose header should hold a tree's names, and spell them as the tree does."""
     options = read_profile(profile_path(path)).options.overridden(**given.given())
     known = Vocabulary([*tree.position, tree.target])
+    values = (value for each in tree.asked for value in each.values if len(value) < 30)
+    options = options.overridden(
+        literal=(*(options.literal or ()), *filter(is_total_label, values))
+    )
     sheet = read_sheet(path, options, known)
     return replace(sheet, names=[known.get(name) or name for name in sheet.names]), options
 
@@ -41,15 +47,13 @@ def open_cases(path: Path, tree: Tree, given: Options) -> tuple[Sheet, Options]:
 def require_columns(sheet: Sheet, names: Sequence[str]) -> None:
     if absent := [name for name in names if name not in sheet.index]:
         hint = suggestion(absent[0], [name for name in sheet.names if name not in names])
-        remedy = hint if sheet.has_header else " Add a header, or give --names."
+        remedy = hint if sheet.has_header else " Name the columns in a header, or with --names."
         raise InputError(f"There is no column named {listing(absent, 'or', 5)}.{remedy}")
 
 
 def match_column(values: Values, attribute: Attribute) -> Matched:
     if attribute.is_number:
         levels, is_unseen = values.distinct_numbers, values.is_word
-        if values.unit and attribute.unit and values.unit != attribute.unit:
-            raise InputError(f"{values.name} is in {values.unit} here, not in {attribute.unit}.")
         found = np.searchsorted(levels, values.numbers)
         by_text = np.where(np.isnan(values.numbers), MISSING, found)
     else:
@@ -60,7 +64,7 @@ def match_column(values: Values, attribute: Attribute) -> Matched:
         by_text = np.full(len(values.texts), MISSING)
         for index in np.flatnonzero(values.tallies).tolist():
             text = values.texts[index]
-            value = attribute.vocabulary.get(text)
+            value = attribute.vocabulary.get(text or BLANK)
             if value is None and values.is_value[index] and not values.is_not_a_number[index]:
                 value = spelled_value(attribute, text) or (
                     ANYTHING_ELSE if attribute.is_open else None
@@ -85,6 +89,29 @@ def match_cases(
                 f"{counted(unseen, 'unseen value')} of {attribute.name} taken as unknown. "
                 f"{values.cell(columns[-1].is_unseen)} is the first."
             )
+        if attribute.is_number:
+            notes += _check_scale(values, attribute)
     codes = [column.codes for column in columns]
     stacked = np.stack(codes) if codes else np.zeros((0, len(sheet.numbers[rows])), np.int8)
     return Cases(attributes, tuple(column.levels for column in columns), stacked), notes
+
+
+def _check_scale(values: Values, attribute: Attribute) -> list[str]:
+    """Refuse numbers that are plainly in another unit, and note any that are far out."""
+    assert attribute.span
+    numbers, (low, high) = values.distinct_numbers, plausible_range(attribute)
+    is_far = (values.numbers < low) | (values.numbers > high)
+    far = int(values.tallies[is_far].sum())
+    units = {fold(values.unit), fold(attribute.unit)}
+    # A workbook stores 95% as 0.95.
+    are_fractions = attribute.unit == "%" and 0 < numbers.max(initial=0) <= 1 < attribute.span[0]
+    is_mostly_far = far > values.tallies[values.is_value].sum() / 2
+    if len(units) == 2 and ("" not in units or are_fractions or (values.unit and is_mostly_far)):
+        known = f"{write_number(attribute.span[0])} to {attribute.measure(attribute.span[1])}"
+        cell = values.cell(values.is_value)
+        raise InputError(f"{cell} is not on the scale of the tree's cases, {known}. Convert it.")
+    if not far:
+        return []
+    return [
+        f"{counted(far, 'number')} far from the tree's cases. {values.cell(is_far)} is the first."
+    ]

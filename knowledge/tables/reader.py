@@ -13,12 +13,12 @@ from knowledge.options import Options
 from knowledge.profile import Profile, profile_path, read_profile
 from knowledge.tables.coding import code_attribute, code_choice
 from knowledge.tables.layout import Sheet, rows_named
-from knowledge.tables.relevance import EMPTY, reason_to_leave_out
+from knowledge.tables.relevance import left_out, looks_like_counts, refuse_unlikely_outcome
 from knowledge.tables.sheets import read_sheet
 from knowledge.tables.table import Table
 from knowledge.tables.taught import taught_path, with_taught_cases
 from knowledge.tables.values import Values
-from knowledge.text import counted, fold, listing
+from knowledge.text import counted
 
 
 def read_table(path: PathLike, **options: Any) -> Table:
@@ -61,7 +61,7 @@ def _table(path: Path, sheet: Sheet, options: Options, profile: Profile) -> Tabl
 
     outcome_values = Values(sheet, target, rows, options)
     if not options.target:
-        _refuse_unlikely_outcome(outcome_values)
+        refuse_unlikely_outcome(outcome_values)
     outcome = code_choice(outcome_values, notes)
     if len(outcome.levels) == 1 and not options.target:
         notes.append(f"Every case has the same {target}. Is the outcome elsewhere? Give --target.")
@@ -71,9 +71,11 @@ def _table(path: Path, sheet: Sheet, options: Options, profile: Profile) -> Tabl
     sections = profile.for_columns(sheet.vocabulary)
     types = dict.fromkeys(sheet.choices, "choice")
     types |= {name: section["type"] for name, section in sections.items() if "type" in section}
-    wanted = {*kept, *(name for name, section in sections.items() if "type" in section)}
-    left_out = _left_out(columns, wanted, weights)
-    coded = [code_attribute(v, types.get(v.name), notes) for v in columns if v.name not in left_out]
+    is_key = (np.bincount(outcome.codes) == 1).mean() > 0.5
+    unasked = left_out(columns, {*kept, *sections}, weights, bool(is_key))
+    for name in (values.name for values in columns if not counts and looks_like_counts(values)):
+        notes.append(f"If {name} is how many cases a row stands for, give --weight {name}.")
+    coded = [code_attribute(v, types.get(v.name), notes) for v in columns if v.name not in unasked]
     return Table(
         tuple(
             profile.word_attribute(c.attribute, sections.get(c.attribute.name, {})) for c in coded
@@ -90,7 +92,7 @@ def _table(path: Path, sheet: Sheet, options: Options, profile: Profile) -> Tabl
         path=path,
         options=options,
         title=profile.title or path.stem,
-        left_out=left_out | dict.fromkeys(ignored, "ignored") | dict.fromkeys(counts, "counts"),
+        left_out=unasked | dict.fromkeys(ignored, "ignored") | dict.fromkeys(counts, "counts"),
         notes=tuple(notes),
     )
 
@@ -135,35 +137,3 @@ def _cases(
         raise InputError(f"Every count in {counts[0]} is zero.")
     is_case[is_case.copy()] = is_counted
     return case_rows(is_case), weights[is_counted]
-
-
-def _refuse_unlikely_outcome(values: Values) -> None:
-    numbers = values.distinct_numbers
-    most = 5 if (numbers % 1).any() else 20
-    is_measurement = len(numbers) > max(most, 2 * values.is_word.sum())
-    holds = reason_to_leave_out(values)
-    if holds not in ("dates", "serial numbers"):
-        # Text that is different in every row is what an identification key concludes.
-        is_remarks = holds and fold(values.name).removesuffix("s") in ("note", "comment", "remark")
-        holds = "remarks" if is_remarks else "measurements" if is_measurement else None
-    if holds:
-        raise InputError(
-            f"The last column, {values.name}, seems to hold {holds}, and an outcome is a category. "
-            "Name the outcome with --target, even if it is this one."
-        )
-
-
-def _left_out(columns: list[Values], wanted: set[str], weights: Floats | None) -> dict[str, str]:
-    """Return the columns to leave out, with the reason. A table's only attribute stays."""
-    reasons = {values.name: reason_to_leave_out(values, weights) for values in columns}
-    left_out = {n: why for n, why in reasons.items() if why and (n not in wanted or why == EMPTY)}
-    if len(left_out) < len(columns):
-        return left_out
-    usable = [name for name, why in left_out.items() if why != EMPTY]
-    if len(usable) > 1:
-        usable = [name for name in usable if left_out[name] != "serial numbers"] or usable
-    if len(usable) == 1:
-        return {name: why for name, why in left_out.items() if name not in usable}
-    holds = listing([f"{name} ({why})" for name, why in left_out.items()], most=4)
-    remedy = f" Left out: {holds}. --keep names the columns to use." if usable else ""
-    raise InputError(f"There is no column to ask about.{remedy}")

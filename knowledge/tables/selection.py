@@ -36,4 +36,4 @@ def _meeting(table: Table, cases: Ints, name: str, condition: Condition) -> Ints
         holds = np.fromiter(map(set(condition.values).__contains__, levels), bool, len(levels))
         return cases.compress((codes == ANY) | ((codes >= 0) & holds[np.maximum(codes, 0)]))
     low, high = np.searchsorted(levels, condition)
-    return cases.compress((codes >= low) & (codes < high))
+    return cases.compress((codes == ANY) | ((codes >= low) & (codes < high)))

@@ -37,7 +37,7 @@ def _read_grid(path: Path, options: Options, known: Vocabulary | None) -> Grid:
     if is_arff(text):
         grid = read_arff(text)
     else:
-        is_one_name = known is not None and known.get(text[:500].partition("\n")[0]) is not None
+        is_one_name = known is not None and any(map(known.get, text[:2000].splitlines()))
         grid = read_delimited(text, may_use_spaces=not is_one_name)
     if options.encoding or encoding.startswith(("ascii", "utf")):
         return grid

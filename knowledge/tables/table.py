@@ -73,8 +73,16 @@ class Table(Cases):
 
     @cached_property
     def has_wildcards(self) -> bool:
-        opened = [index for index, each in enumerate(self.attributes) if each.is_open]
-        return bool((self.codes[opened] == ANY).any())
+        return bool(self.codes.min(initial=0) == ANY)
+
+    @cached_property
+    def vagueness(self) -> Ints:
+        """Rank the rows of a decision table: the fewer cells a row names, the higher.
+
+        A missing cell is a little vaguer than `*`, so it never overrules what an author meant.
+        """
+        rank: Ints = 2 * (self.codes < 0).sum(axis=0) + (self.codes == MISSING).any(axis=0)
+        return rank
 
     @property
     def outcome_counts(self) -> Floats:

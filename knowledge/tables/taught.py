@@ -51,8 +51,8 @@ def teach(table: Table, answers: Mapping[str, Answer], outcome: str) -> Table:
         names, rows = [table.target], []
         if path.exists():
             sheet = _open(path, table)
-            if sheet.names[-1] != table.target:
-                raise InputError(f"Its cases conclude {sheet.names[-1]}, not {table.target}.")
+            if misfit := _misfit(sheet, table):
+                raise InputError(f"Nothing can be added here: {misfit}.")
             names = sheet.names
             cells = zip(*(column.cells(slice(None)) for column in sheet.columns), strict=True)
             rows = [dict(zip(names, row, strict=True)) for row in cells]
@@ -72,8 +72,8 @@ def with_taught_cases(table: Table) -> Table:
         return table
     with naming(path):
         sheet = _open(path, table)
-        if sheet.names[-1] != table.target:
-            note = f"{path.name} is not used: its cases conclude {sheet.names[-1]}."
+        if misfit := _misfit(sheet, table):
+            note = f"{path.name} is not used: {misfit}."
             return replace(table, notes=(*table.notes, note))
         named = Values(sheet, table.target, slice(None), _OPTIONS)
         rows = np.flatnonzero(sheet.is_case & named.is_value[named.codes])
@@ -93,6 +93,13 @@ def _open(path: Path, table: Table) -> Sheet:
     names = [known.get(name) or name for name in map(restored, sheet.names)]
     columns = [Column([*map(restored, column.texts)], column.codes) for column in sheet.columns]
     return replace(sheet, names=names, columns=columns)
+
+
+def _misfit(sheet: Sheet, table: Table) -> str:
+    """Say why the cases were taught for some other table, or return nothing."""
+    if sheet.names[-1] != table.target:
+        return f"its cases conclude {sheet.names[-1]}, not {table.target}"
+    return "" if table.position.keys() & sheet.names else "its cases have other attributes"
 
 
 def _joined(table: Table, sheet: Sheet, rows: Ints) -> Table:

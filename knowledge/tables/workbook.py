@@ -45,8 +45,10 @@ def read_workbook(data: bytes, wanted: str | None) -> Grid:
         merges = _ods_merges(content, sheet.name) if content else sheet.merged_cell_ranges or []
     except _UNREADABLE as error:
         raise InputError(f"This workbook cannot be read ({error}). Save it again.") from None
+    width = sheet.width
     for (top, left), (bottom, right) in merges:
-        if top < len(rows) and left < len(rows[top]):
+        is_band = top == bottom and right - left + 1 >= width  # a title, a section's name or a note
+        if top < len(rows) and left < len(rows[top]) and not is_band:
             for row in rows[top : bottom + 1]:
                 row[left : right + 1] = [rows[top][left]] * len(row[left : right + 1])
     others = [name for name in book.sheet_names if name != sheet.name]
@@ -64,13 +66,13 @@ def _named(book: CalamineWorkbook, wanted: str) -> str:
 def _first_table(
     book: CalamineWorkbook, open_sheet: Callable[[str], CalamineSheet]
 ) -> CalamineSheet:
-    """Pass over hidden sheets, and cover sheets of a single row or column."""
-    for entry in book.sheets_metadata:
-        if entry.visible == SheetVisibleEnum.Visible:
-            sheet = open_sheet(entry.name)
-            if sheet.height > 1 and sheet.width > 1:
-                return sheet
-    return open_sheet(_named(book, "1"))
+    """Pass over hidden sheets and cover sheets: a single row or column, or a few facts."""
+    names = (e.name for e in book.sheets_metadata if e.visible == SheetVisibleEnum.Visible)
+    tables = (sheet for sheet in map(open_sheet, names) if sheet.height > 1 and sheet.width > 1)
+    first = next(tables, None) or open_sheet(_named(book, "1"))
+    if first.width == 2 and first.height < 15:
+        return next((s for s in tables if s.width > 2 and s.height > first.height), first)
+    return first
 
 
 def _is_ods(archive: zipfile.ZipFile) -> bool:

@@ -150,12 +150,13 @@ def test_options_at_the_prompt_do_not_disturb_the_current_tree(shell):
         ("rules nothing.csv", "nothing.csv: There is no such file"),
         ("rules", "required: SOURCE"),
         ("rules lenses --jsno", "Did you mean '--json'"),
-        ("tree lenses --depth -1", "invalid count"),
+        ("tree lenses --depth -1", "not a whole number"),
         ("train lenses --target lense", "Did you mean 'lenses'"),
         ("train lenses --brevity nan", "brevity"),
         ("train table.csv --encoding rot13", "no encoding"),
         ("train lenses -o nowhere/x.pkl", "folder does not exist"),
         ("train table.csv -o table.csv", "is an input"),
+        ("train table.csv -o table.toml", "is an input"),
         ("train lenses -o table.csv", "not a saved tree"),
         ("classify lenses table.csv -o ./table.csv", "is an input"),
         ("classify lenses table.csv -o out.xlsx", ".csv or .tsv"),
@@ -169,16 +170,17 @@ def test_options_at_the_prompt_do_not_disturb_the_current_tree(shell):
     ],
 )
 def test_bad_usage_is_one_line_and_loses_nothing(shell, arguments, message):
-    table = write("a,o\nx,p\ny,q\nx,p\n")
+    table = write("a,result\nx,p\ny,q\nx,p\n")
     shell("train", "lenses", "-o", "tree.pkl")
     done = shell(*arguments.split())
     assert (done.status, done.out, done.err.count("\n")) == (2, "", 1)
     assert message in done.err
-    assert table.read_text() == "a,o\nx,p\ny,q\nx,p\n"
+    assert table.read_text() == "a,result\nx,p\ny,q\nx,p\n"
 
 
 def test_leaving_names_an_unsaved_tree(shell):
-    write("a,o\nx,p\ny,q\nx,p\n")
+    write("a,result\nx,p\ny,q\nx,p\n")
+    assert "not saved" in shell("table.csv", typed="x / teach q").err
     assert "not saved" in shell(typed="train table.csv").err
     assert shell(typed="train table.csv / save tree.pkl").err == ""
 

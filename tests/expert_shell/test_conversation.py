@@ -125,7 +125,7 @@ def test_a_decision_table(result):
     write(TRIAGE)
     endings = [
         result("table.csv", typed)["conclusion"]
-        for typed in ("y", "n / y", "n / n / yes", "n / n / any")
+        for typed in ("y", "n / y", "n / n / yes", "n / n / no")
     ]
     assert endings == ["emergency", "doctor", "nurse", "home"]
 
@@ -170,6 +170,9 @@ class TestAnswerFiles:
             ),
             ("age = ancient", "line 1: 'ancient' is not a value of age"),
             ("age = 2", "line 1: '2' is not a value of age"),
+            ("reduced\nquit", "line 2: An answer file cannot quit"),
+            ("reduced\nconsult", "line 2: An answer file is for one tree"),
+            ("tearrat=normal", "line 1: There is no attribute 'tearrat'"),
             ("reduced\nyes", "line 2: 'yes' is left over"),
             ("reduced\n=> sofr", "line 2: There is no outcome 'sofr'"),
         ],
@@ -184,6 +187,10 @@ class TestAnswerFiles:
         typed += " / 2 / no / young:0.6, pre:0.4 / record log.txt"
         assert shell("lenses", typed=typed).status == 0
         assert "2 of 2 expectations met" in shell("consult", "lenses", "--answers", "log.txt").out
+
+    def test_record_keeps_that_it_was_undecided(self, shell):
+        shell("lenses", typed="? / ? / record log.txt")
+        assert Path("log.txt").read_text().endswith("=> no lenses\n=> undecided\n")
 
     def test_record_leaves_other_files_alone(self, shell):
         for text in ("# notes\nbuy milk\n", "a,o\nx,<=5\n", 'title = "x"\n'):
@@ -243,6 +250,20 @@ class TestTeaching:
         assert "examples lenses -o DIR" in shell("lenses", typed="1 / teach soft").err
         save(lenses, "tree.pkl")
         assert "Open the table with train" in shell("tree.pkl", typed="1 / teach soft").err
+
+    def test_a_decision_table_keeps_its_authors_rows(self, shell, result):
+        write(TRIAGE)
+        shell(
+            "table.csv", typed="no / no / anything / teach nurse / again / yes / teach home / ? / ?"
+        )
+        assert shell("train", "table.csv", "-o", "tree.pkl").status == 0
+        assert result("tree.pkl", "no / no")["conclusion"] == "nurse"
+        assert result("tree.pkl", "yes")["conclusion"] == "emergency"
+
+    def test_another_tables_cases_are_not_used(self, shell):
+        write("colour,result\nred,B\n", "table.taught.csv")
+        table = read_table(write("fever,result\nyes,flu\nno,well\n"))
+        assert (table.cases, "is not used" in table.notes[-1]) == (2, True)
 
     def test_leaving_halfway_is_not_silent(self, shell):
         shell("examples", "lenses")

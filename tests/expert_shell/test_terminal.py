@@ -1,5 +1,6 @@
 """The real program on a pseudo-terminal."""
 
+import json
 import re
 from pathlib import Path
 
@@ -73,9 +74,32 @@ def test_long_work_shows_progress_and_ctrl_c_keeps_the_earlier_tree():
 
 def test_long_output_is_paged_and_a_long_menu_is_cut():
     write(as_csv([["code", "fix"], *([f"E{n}", f"fix {n}"] for n in range(500))]))
-    with Terminal("table.csv", rows=30, PAGER="cat > paged.txt", MANPAGER="") as terminal:
+    with Terminal("table.csv", rows=30, PAGER="cat > paged.txt") as terminal:
         terminal.sees("and 476 more")
         terminal.type("E499", "Conclusion: fix 499")
         terminal.type("rules", "you rules")
         terminal.prompts()
     assert len(Path("paged.txt").read_text().splitlines()) == 500
+
+
+def test_a_pager_that_is_not_there_loses_nothing():
+    with Terminal("lenses", rows=8, PAGER="no-such-pager") as terminal:
+        terminal.type("tree", "presbyopic: no lenses")
+
+
+def test_ctrl_c_closes_the_menu_and_keeps_the_answers():
+    with Terminal("lenses") as terminal:
+        terminal.type("normal", "astigmatism")
+        terminal.prompts()
+        terminal.child.send(TAB)
+        terminal.sees("you no yes")
+        terminal.child.send(CTRL_C)
+        terminal.type("yes", "short-sighted or long-sighted")
+
+
+def test_typed_json_can_go_to_a_file():
+    with Terminal("consult", "lenses", "--json", redirect="out.json") as terminal:
+        terminal.type("reduced", "Conclusion")
+        terminal.type("quit", "you quit")
+        assert terminal.exit_status() == 0
+    assert json.loads(Path("out.json").read_text())["conclusion"] == "no lenses"

@@ -1,6 +1,7 @@
 """classify, evaluate and check."""
 
 import csv
+import itertools
 import random
 from pathlib import Path
 
@@ -81,6 +82,35 @@ def test_classify_names_a_missing_column_and_keeps_a_clashing_one(lenses):
     assert header[1:3] == ["conclusion", "conclusion_2"]
 
 
+@pytest.mark.parametrize(
+    ("training", "cases", "conclusions"),
+    [
+        ("t,o\n36.5,p\n37,p\n39,q\n", "who,t\nAnn,not taken\nBob,39\nCy,37\n", "pqp"),
+        ("s,o\nlow,p\naverage,q\nlow,p\n", "s,n\nlow,30\nlow,90\naverage,60\n", "ppq"),
+        ("a,o\n10,p\n20,p\n60,q\n", "a,b\n10,1\n20,2\n30,3\n60,6\n", "pppq"),
+        ("sign,o\nlow ink,p\npaper jam,q\n", "Open tickets\nsign\npaper jam\nlow ink\n", "qp"),
+        ("yes,x,p\nno,x,q\nyes,y,p\nno,y,q\n", "no,x\nyes,y\n", "qp"),
+    ],
+)
+def test_classify_consults_every_row(training, cases, conclusions):
+    assert classify(tree_of(training), write(cases, "cases.csv")).conclusions == [*conclusions]
+
+
+def test_numbers_on_another_scale():
+    def notes(training, cases):
+        tree = tree_of([["x", "o"], *zip(training.split(), "pqq", strict=True)])
+        return classify(tree, write(f"x\n{cases}\n", "cases.csv")).notes
+
+    for training, cases in (
+        ("0.6 0.8 0.9", "60%"),
+        ("60% 80% 90%", "0.6"),
+        ("36°C 38°C 39°C", "98°F"),
+    ):
+        with pytest.raises(InputError, match="not on the scale"):
+            notes(training, cases)
+    assert "1 number far from" in notes("36 38 39", "102")[0]
+
+
 def test_added_text_cannot_become_a_formula():
     outcomes = ["=SUM(A1)", "@x", "+", "-", "-5", "-x"]
     tree = tree_of([["a", "o"], *zip("pqrstu", outcomes, strict=True)], header=True)
@@ -146,3 +176,20 @@ def test_coverage():
         ["age = young AND prescript = myope AND astigmatic = no AND tearRate = normal"],
     )
     assert uncovered(table_of("a,b,o\nyes,*,x\nno,p,y\nyes,q,y\n")) == (1, ["a = no AND b = q"])
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_coverage_of_a_decision_table_matches_brute_force(seed):
+    chance = random.Random(seed)
+    rows = [[*chance.choices("ppqqr*", k=3), "x"] for _ in range(chance.randint(3, 12))]
+    rows += [[*"pq*", "y"], [*"qpp", "y"]]
+    values = [{row[column] for row in rows} - {"*"} for column in range(3)]
+    covered = sum(
+        any(
+            all(cell in ("*", value) for cell, value in zip(row, case, strict=False))
+            for row in rows
+        )
+        for case in itertools.product(*values)
+    )
+    found = coverage(table_of([[*"abco"], *rows], header=True))
+    assert found.combinations - found.uncovered == covered

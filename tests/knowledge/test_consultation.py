@@ -47,6 +47,11 @@ def test_a_fact_can_make_a_question_needless(lenses):
     assert (result.question, result.conclusion, result.decided) == (None, "soft", True)
 
 
+def test_the_unknown_that_tells_most_is_named(lenses):
+    answers = {"age": None, "tearRate": None, "astigmatic": "no", "prescript": "myope"}
+    assert best_to_settle(consult(lenses, answers)).name == "tearRate"
+
+
 def test_doubt(lenses):
     known = {"tearRate": "normal", "astigmatic": "yes", "prescript": "hyper"}
     assert consult(lenses, known | {"age": "young or pre"}).shares["hard"] == 0.5

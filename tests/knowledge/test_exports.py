@@ -228,3 +228,17 @@ def test_the_page_by_keyboard_at_phone_width(browser, lenses):
     assert "Conclusion" not in browser.text
     assert "Is your tear production reduced or normal?" in browser.text
     assert browser.run("return [innerWidth, document.documentElement.scrollWidth]") == [360, 360]
+
+
+@pytest.mark.parametrize("consumer", PROGRAMS)
+def test_a_misspelled_value_is_not_anything_else(consumer):
+    tree = tree_of("pain,o\nyes,emergency\n*,home\n", header=True)
+    cases = [{"pain": value} for value in ("Yes", "true", "NA", "no")]
+    assert consumer(tree, cases) == [None, None, None, "home"]
+
+
+@pytest.mark.parametrize("consumer", [by_python, by_sqlite])
+def test_a_code_may_be_held_as_any_kind_of_number(consumer):
+    tree = tree_of("a,o\n1,emergency\n0.0,doctor\n*,home\n", header=True)
+    cases = [{"a": value} for value in (1, 1.0, "1", 0, 2)]
+    assert consumer(tree, cases) == [*["emergency"] * 3, "doctor", "home"]

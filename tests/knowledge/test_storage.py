@@ -113,6 +113,7 @@ def test_hostile_pickles_are_refused_with_nothing_run(name):
         ("attribute", 0, 99),
         ("attribute", 1, 0),
         ("conclusion", 3, -1),
+        ("conclusion", 1, 2),
         ("child_start", 1, 0),
         ("value", 0, 7),
         ("value", 0, 1),

@@ -1,6 +1,7 @@
 """Drives the real program on a pseudo-terminal, and reads the screen as a person sees it."""
 
 import os
+import shlex
 import sys
 import time
 
@@ -11,12 +12,13 @@ ENTER, TAB, CTRL_C, CTRL_D = "\r", "\t", "\x03", "\x04"
 
 
 class Terminal:
-    def __init__(self, *arguments, columns=80, rows=50, **environment):
+    def __init__(self, *arguments, columns=80, rows=50, redirect=None, **environment):
         self.screen = pyte.Screen(columns, rows)
         self.stream, self.raw = pyte.Stream(self.screen), ""
+        command = shlex.join([sys.executable, "-m", "expert_shell", *arguments])
         self.child = pexpect.spawn(
-            sys.executable,
-            ["-m", "expert_shell", *arguments],
+            "sh",
+            ["-c", f"exec {command} > {redirect}" if redirect else f"exec {command}"],
             dimensions=(rows, columns),
             env={**os.environ, "TERM": "xterm", **environment},
             encoding="utf-8",

@@ -6,14 +6,17 @@ from samples import example, random_rows, rules_of, table_of, tree_of, write
 from knowledge import consult, evaluate, train
 
 
-def triage(seed, emergencies_otherwise):
+def triage(seed, kind):
+    """`kind` says how many other cases are emergencies."""
     chance = random.Random(seed)
     rows = []
     for case in range(300):
         fever, cough = chance.choices(["no", "yes"], k=2)
         age = chance.choice(["child", "adult", "old"])
         advice = "doctor" if fever == "yes" else "home"
-        if emergencies_otherwise and (fever, age) == ("yes", "old"):
+        if (kind == "some" and (fever, age) == ("yes", "old")) or (
+            kind == "most" and cough == "yes"
+        ):
             advice = "emergency"
         if chance.random() < 0.15:
             advice = chance.choice(["home", "doctor", "emergency"])
@@ -22,9 +25,9 @@ def triage(seed, emergencies_otherwise):
 
 
 @pytest.mark.parametrize("brevity", [None, 8])
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(30))
 def test_a_red_flag_is_never_dropped(seed, brevity):
-    tree = tree_of(triage(seed, seed % 2), brevity=brevity)
+    tree = tree_of(triage(seed, ["none", "some", "most"][seed % 3]), brevity=brevity)
     result = consult(tree, {"chest pain": "yes"})
     assert (tree.method, result.conclusion, result.decided) == ("brief", "emergency", True)
 

@@ -106,6 +106,12 @@ def test_ties_go_to_the_leftmost_column():
     assert tree_of("b,a,o\nx,p,no\ny,q,yes\nx,p,no\ny,q,yes\n").root.attribute.name == "b"
 
 
+@pytest.mark.parametrize("options", [{"without": ["agee"]}, {"max_depth": 1.5}, {"brevity": "1"}])
+def test_bad_arguments(options):
+    with pytest.raises(InputError):
+        train(example("lenses")[0], **options)
+
+
 def test_max_depth():
     assert train(example("lenses")[0], max_depth=2).size.depth == 2
 
@@ -178,6 +184,22 @@ class TestWildcards:
             result = consult(tree, dict(zip("pqrs", case, strict=True)))
             assert result.conclusion in winners
             assert result.decided or len(winners) > 1
+
+    def test_a_number_stays_a_number(self):
+        rows = [[t, "no", "doctor" if t > 38 else "home"] for t in (36.2, 36.6, 37.5, 38.4, 39.5)]
+        tree = tree_of(
+            [["temp", "pain", "o"], *rows, ["*", "yes", "emergency"], ["*", "*", "home"]]
+        )
+        cases = [(39.8, "no"), (37, "no"), (37, "yes"), (39.8, "yes"), (39.8, "anything else")]
+        results = [consult(tree, {"temp": temp, "pain": pain}) for temp, pain in cases]
+        assert [r.conclusion for r in results] == [
+            "doctor",
+            "home",
+            "emergency",
+            "emergency",
+            "home",
+        ]
+        assert all(result.decided for result in results)
 
     def test_an_even_overlap_is_undecided(self):
         tree = tree_of("a,b,o\nyes,*,x\n*,yes,y\n")

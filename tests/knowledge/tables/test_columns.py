@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from samples import rules_of, table_of, tree_of, write
 
-from knowledge import InputError, read_table
+from knowledge import InputError, classify, consult, read_table
 
 
 def with_column(cells, name="q", separator="\t", **options):
@@ -100,13 +100,20 @@ DATES = [
         *(("seen", [form.format(1 + n % 4) for n in range(12)], "dates") for form in DATES),
         ("n", range(1, 13), "serial numbers"),
         ("patientId", [907, 15, 332, 48, 5120], "serial numbers"),
-        ("who", [f"name {letter}" for letter in "abcdefghij"], "names or codes, one to a case"),
+        ("who", [f"name {letter}" for letter in "abcdefghij"], "names or codes"),
         (
             "notes",
             ["came in late, and did not stay", "", "", "was sent over from the ward"],
             "free text",
         ),
         ("unused", [""] * 4, "empty"),
+        ("Student number", [40213, 18790, 22951, 31007], "serial numbers"),
+        ("Pupil", ["Ann", "Bob", "Cy"], "names or codes"),
+        ("day", ["D1", "D2", "D3", "D4"], "names or codes"),
+        ("shift", ["06:00", "14:00", "22:00"] * 4, None),
+        ("firmware", ["2.1.10", "2.1.12", "3.0.11"] * 4, None),
+        ("Product name", [f"model {n % 25}" for n in range(500)], None),
+        ("Apnea index", [5, 31, 12, 44, 18], None),
         ("age", range(1, 13), None),
         ("dose", [30, 55, 70, 110, 45, 90], None),
     ],
@@ -120,6 +127,31 @@ def test_meaningless_columns_are_left_out(name, cells, reason):
 def test_a_tables_only_attribute_is_never_left_out():
     tree = tree_of([["error", "fix"], *([f"E{n}", f"fix {n}"] for n in range(30))])
     assert tree.size.leaves == 30
+
+
+def test_a_key_keeps_the_code_that_tells_its_rows_apart():
+    rows = [[n, "red" if n < 3 else "green", f"fault {'abcde'[n - 1]}"] for n in range(1, 6)]
+    assert tree_of([["beeps", "led", "fault"], *rows]).size.leaves == 5
+
+
+def test_error_codes_are_a_choice():
+    assert with_column([404, 500, 403, 404], "Error code").attributes[0].values == (
+        "404",
+        "500",
+        "403",
+    )
+
+
+def test_ticks_and_blanks():
+    tree = tree_of("fever,cough,dx\nx,x,flu\nx,,infection\n,x,cold\n,,well\n")
+    assert consult(tree, {"fever": "y", "cough": "no"}).conclusion == "infection"
+    assert classify(tree, "table.csv").conclusions == ["flu", "infection", "cold", "well"]
+
+
+def test_a_column_of_counts_is_not_taken_for_the_outcome():
+    with pytest.raises(InputError, match="--weight count"):
+        table_of("a,dx,count\nx,flu,10\ny,cold,20\nx,cold,1\n")
+    assert "--weight count" in table_of("a,count,dx\nx,10,flu\ny,20,cold\nx,1,cold\n").notes[0]
 
 
 def test_the_outcome():

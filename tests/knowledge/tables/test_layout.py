@@ -250,3 +250,67 @@ def test_any_text_gives_a_tree_or_a_clear_error(rows, separator, opening, option
         assert train(table).cases == table.cases <= len(rows)
     except InputError as error:
         assert str(error).startswith("table.csv: ")
+
+
+FLU = "yes,yes,flu / yes,no,flu / no,yes,cold / no,no,well / yes,yes,flu / no,no,well"
+
+
+def lines(text):
+    return text.replace(" / ", "\n") + "\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"Author:,Dr Lee, / Date:,2024-03-01, / ,, / fever,cough,dx / {FLU}",
+        f"Author,Dr Lee, / Ward,East, / ,, / fever,cough,dx / {FLU}",
+        f"fever,cough,dx / yes/no,yes/no,flu/cold/well / {FLU}",
+        f"fever,cough,dx / {FLU} / Total,6 patients,3 diagnoses",
+        f"fever,cough,dx / {FLU} / Number of patients,,6",
+        f"fever,cough,dx / {FLU} / ,,Total: 6",
+        f"fever,cough,dx / {FLU} / ,, / Prepared by,Dr Lee,12 March 2024",
+    ],
+)
+def test_what_surrounds_the_cases_is_skipped_by_row_number(text):
+    table = table_of(lines(text))
+    assert ([*table.position], table.cases) == (["fever", "cough"], 6)
+    assert table.notes[0].startswith("Skipped row")
+
+
+@pytest.mark.parametrize(
+    ("text", "cases"),
+    [
+        ("site,onset,do / chest,sudden,ambulance" + " / knee,slow,physio / back,old,gp" * 6, 13),
+        ("children,pay,o / none,low,refuse / 1,high,ok / 2,high,ok / 3,mid,see / 1,mid,see", 5),
+        ("skill,score,set / low,35,1 / high,85,3 / low,42,1 / average,60,2 / average,65,2", 5),
+        ("smoker,risk / smoker,high / non-smoker,low / smoker,some / non-smoker,none", 4),
+        ("# of visits,smoker,risk / 1,yes,high / 7,no,low / 3,no,low / 12,yes,high", 4),
+        ("Clinic survey, March 2024 / code,fix / E1,restart / E2,toner / E3,jam", 3),
+        ("who,a,b,grade / Al,8,10,A / Bo,9,11,B / Cy,7,12,B / Class average,8,11,B", 3),
+        (
+            "ward,n1,o / a,2,1 / a,3,0 / Subtotal,5,1 / b,4,1 / b,7,1 / Subtotal,11,2 / Total,16,3",
+            4,
+        ),
+    ],
+)
+def test_unusual_cases_are_cases_and_summaries_are_not(text, cases):
+    assert table_of(lines(text)).cases == cases
+
+
+def test_doubts_are_named():
+    text = lines("damage,cost,class / minor,200,1 / major,3000,2 / minor,150,1 / total,12000,3")
+    with pytest.raises(InputError, match=r"Row 5 could be totals or a case.*--literal total"):
+        table_of(text)
+    assert table_of(text, literal="total").cases == 4
+    key = table_of(lines("Printer offline,Check the cable / Paper jam,Open tray / Faint,New toner"))
+    assert key.notes == ("Took row 1 for the header; if it is a case, give --no-header.",)
+
+
+def test_a_band_merged_across_a_sheet_is_not_a_case():
+    book = openpyxl.Workbook()
+    for row in [HEADER, ["Adults"], *ROWS, ["Source: the clinic"]]:
+        book.active.append(row)
+    book.active.merge_cells("A2:D2")
+    book.active.merge_cells("A11:D11")
+    book.save("table.xlsx")
+    assert rules_of(train(read_table("table.xlsx"))) == RULES
