@@ -73,7 +73,7 @@ class Lettering:
         """Return a letter's advance at size 1. Between two bars, spaces and bearings count too."""
         if (letter, is_bold) not in self._widths:
             weight: Any = "bold" if is_bold else "normal"
-            font = font_manager.FontProperties(self.families, size=25, weight=weight)
+            font = font_manager.FontProperties(family=self.families, size=25, weight=weight)
             with warnings.catch_warnings(action="ignore"):
                 both, bars = (
                     self._renderer.get_text_width_height_descent(text, font, False)[0]

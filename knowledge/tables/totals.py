@@ -57,6 +57,9 @@ def find_totals(columns: list[Column], cases: Ints, literal: Collection[str]) ->
                 rows.append(row)  # Under a column of words, a number is a count.
             else:
                 doubtful = row, label
+        elif is_last and len(set(column.codes[others[:50]].tolist())) == len(others[:50]) > 4:
+            # The other rows have names, and figures that a row for no one could sum up.
+            doubtful = (row, label) if any(_number(c.cell(row)) for c in rest) else doubtful
         else:
             values.add(label)
     # A word that labels a case anywhere is a value, even where the figures happen to fit.

@@ -138,6 +138,7 @@ def test_a_newer_version_asks_for_an_upgrade(lenses):
         load(write(pickle.dumps(native.to_plain(lenses) | {"version": 2}), "tree.pkl"))
 
 
+@pytest.mark.filterwarnings("ignore:.*invalid escape sequence")
 @pytest.mark.parametrize("seed", range(4))
 def test_a_mangled_pickle_works_or_is_refused(seed):
     chance = random.Random(seed)

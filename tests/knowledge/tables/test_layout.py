@@ -302,6 +302,11 @@ def test_doubts_are_named():
     with pytest.raises(InputError, match=r"Row 5 could be totals or a case.*--literal total"):
         table_of(text)
     assert table_of(text, literal="total").cases == 4
+    marks = " / ".join(
+        f"{name},{mark},B" for mark, name in enumerate(["Al", "Bo", "Cy", "Di", "Ed"])
+    )
+    with pytest.raises(InputError, match="Row 7 could be totals or a case"):
+        table_of(lines(f"who,mark,grade / {marks} / Average,3.5,B"))
     key = table_of(lines("Printer offline,Check the cable / Paper jam,Open tray / Faint,New toner"))
     assert key.notes == ("Took row 1 for the header; if it is a case, give --no-header.",)
 
