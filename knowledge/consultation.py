@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -44,7 +44,7 @@ class Consultation:
         if not self._waiting or self._verdict != MIXED or self._leader_is_safe():
             return None
         demand: dict[str, tuple[float, float]] = {}
-        for stop, verdict, _ in self._waiting:
+        for stop, verdict in self._waiting:
             assert stop.node.attribute
             unsettled, total = demand.get(stop.node.attribute.name, (0.0, 0.0))
             unsettled += stop.weight if verdict == MIXED else 0.0
@@ -102,7 +102,7 @@ class Consultation:
         if self.question is None:
             return 0
         below, attributes, heights = self.tree.below, 0, 0
-        for stop, _, _ in self._waiting:
+        for stop, _ in self._waiting:
             attributes |= below.attributes[stop.node.index]
             heights += below.height[stop.node.index]
         if len(self.stops) == 1:
@@ -119,12 +119,12 @@ class Consultation:
     def endings(self) -> list[Stop]:
         """As `stops`, but looking past the open questions, since answers given always apply."""
         ended = [stop for stop in self.stops if not stop.is_halted]
-        return ended + [ending for _, _, endings in self._waiting for ending in endings]
+        return ended + [ending for stop, _ in self._waiting for ending in self.beyond(stop)]
 
-    def beyond(self, stop: Stop) -> list[Stop]:
+    def beyond(self, stop: Stop) -> Iterator[Stop]:
         """Follow every branch from a stop, for as far as some answer still tells them apart."""
         below, known = self.tree.below.attributes, self._known
-        return list(follow(stop, lambda node, _: not below[node.index] & known))
+        return follow(stop, lambda node, _: not below[node.index] & known)
 
     def reached(self, stops: Iterable[Stop] | None = None) -> list[Node]:
         """Return every node on the way to the stops, in breadth-first order."""
@@ -137,10 +137,10 @@ class Consultation:
         return [nodes[index] for index in sorted(nodes)]
 
     @cached_property
-    def _waiting(self) -> list[tuple[Stop, int, list[Stop]]]:
-        """Each fork that has no answer yet, with the verdict and the endings below it."""
-        halted = ((stop, self.beyond(stop)) for stop in self.stops if stop.is_halted)
-        return [(stop, _common_verdict(endings), endings) for stop, endings in halted]
+    def _waiting(self) -> list[tuple[Stop, int]]:
+        """Each fork that has no answer yet, with the verdict that it must end in, or MIXED."""
+        halted = (stop for stop in self.stops if stop.is_halted)
+        return [(stop, _common(ending.verdict for ending in self.beyond(stop))) for stop in halted]
 
     @cached_property
     def _known(self) -> int:
@@ -148,22 +148,27 @@ class Consultation:
 
     @cached_property
     def _verdict(self) -> int:
-        return _common_verdict(self.endings)
+        ended = [stop.verdict for stop in self.stops if not stop.is_halted]
+        return _common([*ended, *(verdict for _, verdict in self._waiting)])
 
     def _leader_is_safe(self) -> bool:
         """Whether the leader stays ahead even if every open question goes to one rival."""
         standings = mix(stop for stop in self.stops if not stop.is_halted)
-        leader = self.conclusion
-        if (secured := standings.pop(leader, 0.0)) == 0:
+        if not standings:
             return False
-        leading_verdict = verdict_of(self.tree.rank[leader], False)
-        for stop, verdict, _ in self._waiting:
-            if verdict != leading_verdict:
-                for rival in stop.node.counts.keys() - {leader}:
+        outcomes, rank = self.tree.outcomes, self.tree.rank
+
+        def standing(name: str) -> float:
+            return standings[name] * outcomes[rank[name]].importance
+
+        leader = max(standings, key=standing)
+        secured = standing(leader)
+        for stop, verdict in self._waiting:
+            if verdict != verdict_of(rank[leader], False):
+                for rival in stop.node.counts:
                     standings[rival] = standings.get(rival, 0.0) + stop.weight
-        outcome = self.tree.outcome
-        threat = max((share * outcome(o).importance for o, share in standings.items()), default=0)
-        return secured * outcome(leader).importance > threat + 1e-8
+        del standings[leader]
+        return secured > max(map(standing, standings), default=0) + 1e-8
 
     def _asked_on_the_one_path(self) -> list[str]:
         """Return the first questions for as long as it takes no search to see that they matter."""
@@ -194,6 +199,8 @@ class Consultation:
         return sum(1 << position[name] for name in names)
 
 
-def _common_verdict(stops: list[Stop]) -> int:
-    verdicts = {stop.verdict for stop in stops}
-    return verdicts.pop() if len(verdicts) == 1 else MIXED
+def _common(verdicts: Iterable[int]) -> int:
+    """Return the one verdict that there is, or MIXED. It reads no further than it must."""
+    others = iter(verdicts)
+    first = next(others)
+    return first if first != MIXED and all(other == first for other in others) else MIXED

@@ -190,7 +190,17 @@ def read_verdict(verdict: int) -> tuple[int, bool]:
 class Node:
     """A fork if it has an `attribute` to ask, and otherwise a leaf. Nodes are made on demand."""
 
-    __slots__ = ("_children", "_counts", "_routes", "attribute", "depth", "index", "parent", "tree")
+    __slots__ = (
+        "_children",
+        "_counts",
+        "_routes",
+        "_weight",
+        "attribute",
+        "depth",
+        "index",
+        "parent",
+        "tree",
+    )
 
     def __init__(self, tree: Tree, index: int, parent: Node | None) -> None:
         asked = tree.arrays.attribute[index]
@@ -199,6 +209,7 @@ class Node:
         self.attribute = None if asked == LEAF else tree.attributes[asked]
         self._children: tuple[Node, ...] | None = None
         self._counts: dict[str, float] | None = None
+        self._weight = 0.0
         self._routes: dict[str, Node] | None = None
 
     @property
@@ -223,7 +234,9 @@ class Node:
     @property
     def weight(self) -> float:
         """The sum of the counts."""
-        return sum(self.counts.values())
+        if not self._weight:
+            self._weight = sum(self.counts.values())
+        return self._weight
 
     @property
     def conclusion(self) -> str:

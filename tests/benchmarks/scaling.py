@@ -28,6 +28,38 @@ def commands(folder, options):
     }
 
 
+API = """
+import sys, knowledge
+table = knowledge.read_table(sys.argv[1], method=sys.argv[2])
+tree = knowledge.train(table)
+knowledge.what_if(knowledge.consult(tree, table.answers(0)), 12)
+knowledge.gains(table), knowledge.classify(tree, sys.argv[1]).write(sys.argv[3])
+"""
+# The same lines typed at the prompt of a pseudo-terminal, one by one.
+PROMPT = """
+import sys, pexpect
+settings = {"PAGER": "cat", "PROMPT_TOOLKIT_NO_CPR": "1"}
+shell = pexpect.spawn(sys.argv[1], timeout=600, env=settings | {"XDG_STATE_HOME": sys.argv[3]})
+shell.delaybeforesend = None
+for line in open(sys.argv[2]).read().splitlines():
+    shell.expect_exact("\\x1b[?2004h")
+    shell.send(line + "\\r")
+shell.read()
+"""
+
+
+def interfaces(folder, options):
+    """Train, consult, and run gains and classify, in one process through each interface."""
+    table, out, script = folder / "table.csv", folder / "out.csv", folder / "script"
+    lines = [f"train {table} {' '.join(options)}", f"consult --answers {folder / 'answers'}"]
+    script.write_text("\n".join([*lines, "gains", f"classify {table} -o {out}", "quit"]))
+    return {
+        "as a script": [PROGRAM, "run", script],
+        "at a prompt": [sys.executable, "-c", PROMPT, PROGRAM, script, folder],
+        "from Python": [sys.executable, "-c", API, table, (options or ["auto"])[-1], out],
+    }
+
+
 def prepare(shape, scale, folder):
     """Make the table in another process, since a child's peak memory starts at its parent's."""
     script = Path(__file__).with_name("shapes.py")
@@ -49,11 +81,14 @@ if __name__ == "__main__":
         results = []
         for scale in (0.1, 1):
             with tempfile.TemporaryDirectory() as scratch:
-                listed = commands(Path(scratch), prepare(shape, scale, Path(scratch)))
+                folder = Path(scratch)
+                options = prepare(shape, scale, folder)
+                listed = {n: [PROGRAM, *words] for n, words in commands(folder, options).items()}
+                listed |= interfaces(folder, options)
                 # check may find clashes, and a page may be refused as too large.
                 allowed = {"check": (0, 1), "export .html": (0, 2)}
                 results.append(
-                    {n: run(PROGRAM, *c, allowed=allowed.get(n, (0,))) for n, c in listed.items()}
+                    {n: run(*c, allowed=allowed.get(n, (0,))) for n, c in listed.items()}
                 )
         print(f"{shape:14}{'a tenth':>17}{'in full':>17}", flush=True)
         for name in results[0]:
