@@ -1,9 +1,10 @@
 """Finds the faults of a table: rows that clash, and combinations that no row covers."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from knowledge.arrays import Ints, run_starts
 from knowledge.attributes import ANYTHING_ELSE, OneOf
@@ -30,7 +31,9 @@ def clashes(table: Table) -> list[Ints]:
     starts = np.flatnonzero(run_starts(keys[order]))
     outcomes, ends = table.outcome_codes[order], np.append(starts[1:], len(order))
     differ = np.minimum.reduceat(outcomes, starts) < np.maximum.reduceat(outcomes, starts)
-    groups = [order[start:end] for start, end in zip(starts[differ], ends[differ], strict=True)]
+    groups: list[Ints] = [
+        order[start:end] for start, end in zip(starts[differ], ends[differ], strict=True)
+    ]
     if table.has_wildcards:
         groups += _even_overlaps(table, keys)
     return sorted(groups, key=lambda group: int(group[0]))
@@ -45,7 +48,7 @@ def coverage(table: Table, examples: int = 5) -> Coverage:
     codes = codes[:, np.unique(_row_keys(codes), return_index=True)[1]]
     attributes, levels = [table.attributes[i] for i in choices], [table.levels[i] for i in choices]
     # "anything else" is offered to the person who answers. The author need not cover it.
-    offered = [
+    offered: list[Ints] = [
         np.flatnonzero((each != ANYTHING_ELSE) | (not table.has_wildcards)) for each in levels
     ]
     total = math.prod(map(len, offered))
@@ -78,7 +81,7 @@ def _uncovered(
             continue  # A row of stars covers it or, in a table with none, a row for each.
         named = {column: np.unique(rows[column]) for column in free[:50]}
         column = min(named, key=lambda c: (named[c][0] == ANY, len(named[c]) >= len(offered[c])))
-        absent = np.setdiff1d(
+        absent: NDArray[Any] = np.setdiff1d(
             offered[column], named[column] if named[column][0] != ANY else offered[column]
         )
         if absent.size:

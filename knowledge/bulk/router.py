@@ -31,7 +31,7 @@ class Router:
         """Return the node where each case ends, or UNKNOWN."""
         ends = np.zeros(len(chunk), np.intp)
         live = np.arange(len(chunk) if self.column[0] != LEAF else 0)
-        node = np.zeros(len(live), np.intp)
+        node: Ints = np.zeros(len(live), np.intp)
         while live.size:
             target = self.step(node, chunk.take(live))
             ends[live] = np.where(target == GAP, node, target)
@@ -44,7 +44,9 @@ class Router:
         arrays = self.tree.arrays
         starts, count = np.asarray(arrays.count_start), np.asarray(arrays.count_cases)
         leads = np.asarray(arrays.count_outcome) == np.repeat(arrays.conclusion, np.diff(starts))
-        return np.add.reduceat(count * leads, starts[:-1]) / np.add.reduceat(count, starts[:-1])
+        agreeing: Floats = np.add.reduceat(count * leads, starts[:-1])
+        cases: Floats = np.add.reduceat(count, starts[:-1])
+        return agreeing / cases
 
     def step(self, node: Ints, case: Ints) -> Ints:
         """Return the child that each case goes to from its fork, or GAP or UNKNOWN."""

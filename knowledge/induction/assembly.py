@@ -105,7 +105,7 @@ def _summed_up(
     entry, owner = ranges(grown.starts[nodes[leaves]], grown.outcomes[nodes[leaves]])
     node, outcome, count = leaves[owner], grown.outcome[entry], grown.count[entry]
     bounds = np.searchsorted(node, np.cumsum([0, *sizes]))
-    levels = [(node[:0], outcome[:0], count[:0])]
+    levels: list[tuple[Ints, Ints, Floats]] = [(node[:0], outcome[:0], count[:0])]
     for start, end in zip(bounds[-2::-1], bounds[:0:-1], strict=True):
         deeper, their_outcome, their_count = levels[-1]
         level = Census.of(
@@ -127,7 +127,7 @@ def _gaps(
     covered = np.diff(value_start[child_start])
     possible = widths[attribute]
     forks = np.flatnonzero(covered < possible)
-    via = forks
+    via: Ints = forks
     while (is_below := via > 0).any():  # An earlier test of the attribute narrows what is possible.
         forks, via = forks[is_below], via[is_below]
         is_test = attribute[above[via]] == attribute[forks]

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from knowledge.arrays import Flags, Floats, Ints, first_best, ranges, run_starts
 from knowledge.induction.batch import Batch
@@ -137,9 +138,10 @@ def _values(table: Table, forks: _Forks) -> tuple[Ints, Ints]:
     """Return (branch, code) entries. The branch of the `*` rows gets the values that none names."""
     node, code, branch = (each[~forks.is_number[forks.routes.segment]] for each in forks.routes)
     attribute = forks.attribute
-    branches, codes = [branch[code != ANY]], [code[code != ANY]]
+    branches = [branch[code != ANY]]
+    codes: list[NDArray[np.integer]] = [code[code != ANY]]
     for entry in np.flatnonzero(code == ANY).tolist():
         named = code[entry : np.searchsorted(node, node[entry], "right")]
         codes.append(np.setdiff1d(np.arange(len(table.levels[attribute[node[entry]]])), named))
         branches.append(np.full(len(codes[-1]), branch[entry]))
-    return np.concatenate(branches), np.concatenate(codes)
+    return np.concatenate(branches), np.concatenate(codes).astype(np.intp)

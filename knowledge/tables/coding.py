@@ -101,7 +101,7 @@ def _is_number(values: Values) -> bool:
     stray_cells = values.tallies[strays].sum()
     share = stray_cells / values.tallies[values.is_value | strays].sum()
     is_lone_slip = share < 0.05 or (stray_cells == 1 and len(numbers) > 3)
-    is_too_many = len(numbers) > max(_MANY_NUMBERS, strays.sum())
+    is_too_many = len(numbers) > max(_MANY_NUMBERS, int(strays.sum()))
     if is_too_many or is_lone_slip:
         raise stray_word(values, strays)
     return False

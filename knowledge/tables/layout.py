@@ -105,7 +105,7 @@ def rows_named(numbers: Ints) -> str:
 def _usual_width(widths: Ints) -> int:
     """Return the commonest width, or the greater of two. Remarks of one cell do not count."""
     rows = np.bincount(widths)
-    rows[1] = min(rows[1], 1)
+    rows[1] = min(int(rows[1]), 1)
     return int(len(rows) - 1 - rows[::-1].argmax())
 
 

@@ -61,7 +61,7 @@ def refuse_unlikely_outcome(values: Values) -> None:
         holds = "remarks"
     elif holds not in (_DATES, _SERIALS):
         # Text that is different in every row is what an identification key concludes.
-        holds = "measurements" if len(numbers) > max(most, 2 * values.is_word.sum()) else None
+        holds = "measurements" if len(numbers) > max(most, 2 * int(values.is_word.sum())) else None
     if holds:
         raise InputError(
             f"The last column, {values.name}, seems to hold {holds}, and an outcome is a category. "
@@ -81,10 +81,10 @@ def _reason(values: Values, weights: Floats | None) -> str | None:
         return _EMPTY
     if values.is_any.any():
         return None  # Its author wrote it to be asked.
-    tallies = values.tallies
+    tallies = values.tallies.astype(np.float64)
     if weights is not None:
-        tallies = np.bincount(values.codes, np.maximum(weights, 1), len(tallies))
-    different, cases = int(is_value.sum()), tallies[is_value].sum()
+        tallies = np.bincount(values.codes, np.maximum(weights, 1), len(tallies)).astype(np.float64)
+    different, cases = int(is_value.sum()), float(tallies[is_value].sum())
     sample = list(values.chosen(is_value, 100))
     # A few times of day are shifts, and a few like 2.1.10 are versions.
     test = may_be_date if different > min(12, cases / 2) else is_date

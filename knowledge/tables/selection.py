@@ -17,7 +17,9 @@ def cases_at(table: Table, nodes: Iterable[Node]) -> Ints:
         wanted.add(node)
         on_the_way.update(node.path())
     found = []
-    stack = [(node, np.arange(len(table))) for node in on_the_way if node.parent is None]
+    stack: list[tuple[Node, Ints]] = [
+        (node, np.arange(len(table))) for node in on_the_way if node.parent is None
+    ]
     while stack:
         node, cases = stack.pop()
         if node in wanted:

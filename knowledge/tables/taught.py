@@ -83,7 +83,7 @@ def with_taught_cases(table: Table) -> Table:
     is_current = np.ones(len(joined), bool)
     for case in range(len(table), len(joined)):
         is_current[:case] &= ~same_answers(joined, joined.answers(case))[:case]
-    note = f"With {counted(is_current[len(table) :].sum(), 'taught case')} from {path.name}."
+    note = f"With {counted(int(is_current[len(table) :].sum()), 'taught case')} from {path.name}."
     return replace(joined.take(is_current), notes=(*table.notes, note), untaught=table)
 
 
@@ -159,5 +159,7 @@ def _extended(
         last = len(attribute.values) - attribute.is_open
         values = (*attribute.values[:last], *new, *attribute.values[last:])
         attribute = replace(attribute, values=values)
-    more = [MISSING if answer is None else np.flatnonzero(grown == answer)[0] for answer in added]
-    return attribute, grown, np.append(codes, more).astype(narrow_type(len(grown)))
+    more = [
+        MISSING if answer is None else int(np.flatnonzero(grown == answer)[0]) for answer in added
+    ]
+    return attribute, grown, np.concatenate([codes, np.array(more)]).astype(narrow_type(len(grown)))
