@@ -65,7 +65,9 @@ def _table(path: Path, sheet: Sheet, options: Options, profile: Profile) -> Tabl
     outcome = code_choice(outcome_values, notes)
     if len(outcome.levels) == 1 and not options.target:
         notes.append(f"Every case has the same {target}. Is the outcome elsewhere? Give --target.")
-    order = np.argsort(-np.bincount(outcome.codes, weights), kind="stable")
+    totals = np.bincount(outcome.codes, weights)
+    # Rounded, since the last bits of a sum of fractions depend on the order of the rows.
+    order = np.argsort(-np.round(totals / totals.sum(), 10), kind="stable")
 
     columns = [Values(sheet, n, rows, options) for n in sheet.names if n not in unused | {target}]
     sections = profile.for_columns(sheet.vocabulary)

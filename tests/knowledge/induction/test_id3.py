@@ -230,3 +230,10 @@ def test_auto_never_overrules_an_experts_table():
     assert method([header, *complete[::2], *complete[::2]]) == "id3"  # Column a has two values.
     assert method([header, *random.Random(0).sample(complete, 200)]) == "brief"
     assert method(random_rows(0, rows=101)) == "brief"
+
+
+def test_rounding_in_fractional_weights_does_not_settle_a_tie():
+    rows = [["x", "yes", weight] for weight in (0.1, 0.2, 0.3)]
+    for order in (rows, rows[::-1]):  # Their sums differ in the last bit.
+        tree = tree_of([["a", "o", "w"], *order, ["x", "no", 0.6]], weight="w", header=True)
+        assert rules_of(tree) == ["ALWAYS no"]
