@@ -66,6 +66,7 @@ def find_totals(columns: list[Column], cases: Ints, literal: Collection[str]) ->
     return Totals([row for row in rows if labelled[row].cell(row) not in values], doubtful)
 
 
+@np.errstate(over="ignore", invalid="ignore")  # A sum that overflows equals no cell.
 def is_unlabelled_total(columns: list[Column], cases: Ints) -> bool:
     """Whether the last row has only numbers, and each is the sum of several above it."""
     filled = [column for column in columns if column.cell(cases[-1])] if len(cases) > 3 else []
@@ -88,6 +89,7 @@ def _is_value(column: Column, row: int, others: Ints) -> bool:
     )
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def _adds_up(columns: list[Column], row: int, others: Ints, earlier: list[int]) -> bool:
     """Whether most of a row's numbers are the sum or the mean of all above, or of its section."""
     above = others[others < row]

@@ -319,3 +319,9 @@ def test_a_band_merged_across_a_sheet_is_not_a_case():
     book.active.merge_cells("A11:D11")
     book.save("table.xlsx")
     assert rules_of(train(read_table("table.xlsx"))) == RULES
+
+
+@pytest.mark.parametrize("last", ["1,7", "mean,7"])
+def test_huge_numbers_are_not_totals(last):
+    text = f"a,b,o / 1.7e308,1.7e308,1 / 1.7e308,1.6e308,2 / 1.5e308,1.5e308,1 / {last},2"
+    assert table_of(lines(text), ignore="a").cases == 4
