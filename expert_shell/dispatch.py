@@ -30,7 +30,7 @@ def respond(session: Session, line: str) -> Iterator[Reply]:
         yield from _answer(session, question, line)
     elif not line or line.startswith("#"):
         return
-    elif len(line) > 2 and not line.strip("-"):
+    elif is_divider(line):
         yield from end_consultation(session)
         dialogue.begin(session)
         yield from dialogue.go_on(session)
@@ -51,6 +51,11 @@ def command_in(session: Session, line: str) -> Command | None:
         return command
     question = session.interview.question if session.interview else None
     return None if question and _is_value(session, question, line) else command
+
+
+def is_divider(line: str) -> bool:
+    """Whether a line is the `---` between two consultations."""
+    return len(line) > 2 and not line.strip("-")
 
 
 def end_consultation(session: Session) -> Iterator[Reply]:

@@ -35,7 +35,7 @@ class Interview(NamedTuple):
     def then(self, consultation: Consultation) -> Interview:
         """Take a step. `back` from there returns to before any reopened question."""
         before = self.earlier if self.reopened else self
-        return Interview(consultation, before, self.defaults, None, None, *self[-2:])
+        return self._replace(consultation=consultation, earlier=before, reopened=None, queried=None)
 
     def given(self, attribute: Attribute, answer: Answer) -> Interview:
         return self.then(self.consultation.given(attribute.name, answer))

@@ -79,7 +79,7 @@ def _consultations(
     """Yield the numbered lines between each `---`, unless they are only comments."""
     part: list[tuple[int, str]] = []
     for number, line in enumerate([*map(str.strip, lines), "---"], 1):
-        if len(line) > 2 and not line.strip("-"):
+        if dispatch.is_divider(line):
             if any(text[0] != "#" or text in values for _, text in part):
                 yield part
             part = []

@@ -16,7 +16,7 @@ from knowledge.tree import Tree
 if TYPE_CHECKING:
     from knowledge.tables.table import Table
 
-_MENU_LENGTH = 24
+MENU_LENGTH = 24
 _RANKING_LENGTH = 8
 
 
@@ -38,7 +38,7 @@ def question(interview: Interview, attribute: Attribute) -> Iterator[Reply]:
     if attribute.is_number:
         yield Aside(f"A number{attribute.unit and f' in {attribute.unit}'}; {_span(attribute)}.")
     else:
-        labels = [attribute.label(value) for value in attribute.values[:_MENU_LENGTH]]
+        labels = [attribute.label(value) for value in attribute.values[:MENU_LENGTH]]
         if has_menu(attribute):
             labels = [f"{number} {label}" for number, label in enumerate(labels, 1)]
         yield Menu(labels)
@@ -118,8 +118,7 @@ def is_definite_path(consultation: Consultation) -> bool:
 
 
 def _span(attribute: Attribute) -> str:
-    low, high = attribute.span or (0, 0)
-    return f"the cases range from {low:.15g} to {attribute.measure(high)}"
+    return f"the cases range from {attribute.describe_span()}"
 
 
 def _estimate(consultation: Consultation) -> str:

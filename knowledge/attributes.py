@@ -51,6 +51,11 @@ class Attribute:
         """Write a number with its unit."""
         return f"{write_number(number)} {self.unit}".rstrip()
 
+    def describe_span(self) -> str:
+        """Write a number's lowest and highest values in the table."""
+        assert self.span
+        return f"{write_number(self.span[0])} to {self.measure(self.span[1])}"
+
     def describe(self, condition: "Condition") -> str:
         """Write a condition for the person who answers. `str` writes it in the table's words."""
         if isinstance(condition, OneOf):

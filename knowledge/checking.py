@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from knowledge.arrays import Ints, run_starts
 from knowledge.attributes import ANYTHING_ELSE, OneOf
 from knowledge.rules import Clause
-from knowledge.tables.table import ANY, MISSING, Table
+from knowledge.tables.table import ANY, MISSING, Table, row_keys
 
 _SEARCH_STEPS = 3000
 
@@ -26,7 +26,7 @@ class Coverage(NamedTuple):
 
 def clashes(table: Table) -> list[Ints]:
     """Return the groups of cases that the same answers lead to and that differ in outcome."""
-    keys = _row_keys(table.codes)
+    keys = row_keys(table.codes)
     order = np.argsort(keys, kind="stable")
     starts = np.flatnonzero(run_starts(keys[order]))
     outcomes, ends = table.outcome_codes[order], np.append(starts[1:], len(order))
@@ -45,7 +45,7 @@ def coverage(table: Table, examples: int = 5) -> Coverage:
     codes = codes[:, (codes != MISSING).all(axis=0)]
     if not codes.size:
         return Coverage(1, 0, [])
-    codes = codes[:, np.unique(_row_keys(codes), return_index=True)[1]]
+    codes = codes[:, np.unique(row_keys(codes), return_index=True)[1]]
     attributes, levels = [table.attributes[i] for i in choices], [table.levels[i] for i in choices]
     # "anything else" is offered to the person who answers. The author need not cover it.
     offered: list[Ints] = [
@@ -90,18 +90,6 @@ def _uncovered(
             mine = rows[:, (rows[column] == code) | (rows[column] == ANY)]
             stack.append((mine, region | {column: np.array([code])}))
     return found, not stack
-
-
-def _row_keys(codes: Ints) -> Ints:
-    """Return a number for each case that is the same only for the same cells."""
-    keys, size = np.zeros(codes.shape[1], np.intp), 1
-    for column in codes:
-        width = int(column.max(initial=0)) + 1 - ANY
-        if size * width >= 2**62:
-            distinct, keys = np.unique(keys, return_inverse=True)
-            size = len(distinct)
-        keys, size = keys * width + column - ANY, size * width
-    return keys
 
 
 def _even_overlaps(table: Table, keys: Ints) -> list[Ints]:

@@ -9,6 +9,7 @@ from expert_shell.commands.records import COMMANDS, TRAINING, Argument, Command,
 from expert_shell.replies import Aside, Grid, Menu, Reply, Say, Text
 from expert_shell.session import Session
 from expert_shell.sources import locate
+from expert_shell.wording import MENU_LENGTH
 from knowledge.attributes import Attribute
 from knowledge.text import Vocabulary
 
@@ -78,7 +79,7 @@ def _about_question(attribute: Attribute) -> Iterator[Reply]:
         yield Aside("Type a number, a range such as 10 to 20, or ? if you don't know.")
     else:
         labels = [attribute.label(value) for value in attribute.values]
-        if len(labels) > 24:
+        if len(labels) > MENU_LENGTH:
             yield Menu(labels)
         doubt = " or ".join(labels[:2])
         yield Aside(f"Type a choice or its first letters, doubt ({doubt}), or ? if you don't know.")

@@ -82,11 +82,8 @@ def columns(session: Session, arguments: Namespace) -> Iterator[Reply]:
     rows = []
     for attribute, missing in zip(table.attributes, table.missing.tolist(), strict=True):
         kind, values = "choice", listing(attribute.values, most=8)
-        if attribute.span:
-            kind, values = (
-                "number",
-                f"{attribute.span[0]:.15g} to {attribute.measure(attribute.span[1])}",
-            )
+        if attribute.is_number:
+            kind, values = "number", attribute.describe_span()
         rows.append([attribute.name, kind, amount(missing), values])
     outcomes = zip(table.outcomes, table.outcome_counts.tolist(), strict=True)
     rows.append(

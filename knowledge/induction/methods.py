@@ -7,7 +7,7 @@ import numpy as np
 
 from knowledge.errors import InputError
 from knowledge.options import Options
-from knowledge.tables.table import SMALL_TABLE, Table
+from knowledge.tables.table import SMALL_TABLE, Table, row_keys
 from knowledge.text import percent
 
 _COMPLETE = 0.95  # of all combinations
@@ -49,9 +49,7 @@ def _clean_coverage(table: Table) -> float | None:
     if combinations > len(table) / _COMPLETE:
         return None
     is_complete = (table.codes >= 0).all(axis=0)
-    keys = np.zeros(int(is_complete.sum()), np.intp)
-    for codes, width in zip(table.codes, widths, strict=True):
-        keys = keys * width + codes[is_complete]
+    _, keys = np.unique(row_keys(table.codes[:, is_complete]), return_inverse=True)
     pairs = np.unique(keys * len(table.outcomes) + table.outcome_codes[is_complete])
     _, outcomes = np.unique(pairs // len(table.outcomes), return_counts=True)
     is_clean = (outcomes > 1).sum() <= _FEW_CLASHES * len(outcomes)

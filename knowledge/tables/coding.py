@@ -48,7 +48,7 @@ def code_number(values: Values, notes: list[str]) -> Coded:
         raise InputError(f"The column {values.name} holds no numbers.")
     if (strays := values.is_word).any():
         notes.append(f"{values.cell(strays)} is not a number; it and its like are missing.")
-    by_text = np.where(np.isnan(values.numbers), MISSING, np.searchsorted(levels, values.numbers))
+    by_text = values.number_codes()
     by_text[values.is_any] = ANY
     span = (float(levels[0]), float(levels[-1]))
     attribute = Attribute(values.name, span=span, unit=values.unit)
@@ -58,7 +58,7 @@ def code_number(values: Values, notes: list[str]) -> Coded:
 def code_choice(values: Values, notes: list[str]) -> Coded:
     """Give the spellings of a value one code, and show the commonest of them."""
     are_codes = bool(len(values.distinct_numbers)) and not values.is_word.any()
-    is_value = values.is_value & ~values.is_not_a_number if are_codes else values.is_value
+    is_value = values.is_filled if are_codes else values.is_value
     spellings: defaultdict[str, defaultdict[str, int]] = defaultdict(lambda: defaultdict(int))
     keys = {}
     for index in np.flatnonzero(is_value).tolist():

@@ -12,7 +12,6 @@ from knowledge.answers import plausible_range, spelled_value
 from knowledge.arrays import Flags, Ints, narrow_type
 from knowledge.attributes import ANYTHING_ELSE, BLANK, Attribute
 from knowledge.errors import InputError, suggestion
-from knowledge.numerals import write_number
 from knowledge.options import Options
 from knowledge.profile import profile_path, read_profile
 from knowledge.tables.layout import Sheet
@@ -54,8 +53,7 @@ def require_columns(sheet: Sheet, names: Sequence[str]) -> None:
 def match_column(values: Values, attribute: Attribute) -> Matched:
     if attribute.is_number:
         levels, is_unseen = values.distinct_numbers, values.is_word
-        found = np.searchsorted(levels, values.numbers)
-        by_text = np.where(np.isnan(values.numbers), MISSING, found)
+        by_text = values.number_codes()
     else:
         levels = np.array(attribute.values, dtype=object)
         code_of: dict[str | None, int] = {
@@ -65,12 +63,12 @@ def match_column(values: Values, attribute: Attribute) -> Matched:
         for index in np.flatnonzero(values.tallies).tolist():
             text = values.texts[index]
             value = attribute.vocabulary.get(text or BLANK)
-            if value is None and values.is_value[index] and not values.is_not_a_number[index]:
+            if value is None and values.is_filled[index]:
                 value = spelled_value(attribute, text) or (
                     ANYTHING_ELSE if attribute.is_open else None
                 )
             by_text[index] = code_of.get(value, MISSING)
-        is_unseen = values.is_value & ~values.is_not_a_number & (by_text == MISSING)
+        is_unseen = values.is_filled & (by_text == MISSING)
     codes = by_text.astype(narrow_type(len(levels))).take(values.codes)
     return Matched(levels, codes, is_unseen)
 
@@ -107,7 +105,7 @@ def _check_scale(values: Values, attribute: Attribute) -> list[str]:
     are_fractions = attribute.unit == "%" and 0 < numbers.max(initial=0) <= 1 < attribute.span[0]
     is_mostly_far = far > values.tallies[values.is_value].sum() / 2
     if len(units) == 2 and ("" not in units or are_fractions or (values.unit and is_mostly_far)):
-        known = f"{write_number(attribute.span[0])} to {attribute.measure(attribute.span[1])}"
+        known = attribute.describe_span()
         cell = values.cell(values.is_value)
         raise InputError(f"{cell} is not on the scale of the tree's cases, {known}. Convert it.")
     if not far:

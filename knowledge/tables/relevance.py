@@ -76,7 +76,7 @@ def looks_like_counts(values: Values) -> bool:
 
 
 def _reason(values: Values, weights: Floats | None) -> str | None:
-    is_value = values.is_value & ~values.is_not_a_number
+    is_value = values.is_filled
     if not is_value.any():
         return _EMPTY
     if values.is_any.any():

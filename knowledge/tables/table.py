@@ -118,3 +118,15 @@ class Table(Cases):
     def row_name(self, case: int) -> str:
         row = int(self.rows[case])
         return str(row) if row > 0 else f"taught {-row}"
+
+
+def row_keys(codes: Ints) -> Ints:
+    """Return a number for each case that is the same only for the same cells."""
+    keys, size = np.zeros(codes.shape[1], np.intp), 1
+    for column in codes:
+        width = int(column.max(initial=0)) + 1 - ANY
+        if size * width >= 2**62:
+            distinct, keys = np.unique(keys, return_inverse=True)
+            size = len(distinct)
+        keys, size = keys * width + column - ANY, size * width
+    return keys

@@ -15,6 +15,7 @@ from knowledge.numerals import readings, write_number
 from knowledge.options import Options
 from knowledge.tables.layout import Sheet
 from knowledge.tables.shapes import MISSING_MARKS, NOT_A_NUMBER, is_quantity, without_unit
+from knowledge.tables.table import MISSING
 from knowledge.text import clip, fold, tidy
 
 _PLAIN_NUMBERS = re.compile(r"(?:-?\d{1,15}+(?:\.\d++)?+(?:e-\d\d?)?+\n)*+", re.ASCII)
@@ -66,9 +67,14 @@ class Values:
         return self.is_value & self.flag(NOT_A_NUMBER - self.literal)
 
     @cached_property
+    def is_filled(self) -> Flags:
+        """The values, less those such as NA that say there is none."""
+        return self.is_value & ~self.is_not_a_number
+
+    @cached_property
     def is_word(self) -> Flags:
         """The values that could not stand in a column of numbers."""
-        return self.is_value & ~self.is_not_a_number & np.isnan(self.numbers)
+        return self.is_filled & np.isnan(self.numbers)
 
     @cached_property
     def distinct_numbers(self) -> Floats:
@@ -83,6 +89,11 @@ class Values:
     def unit(self) -> str:
         return self._quantities[1]
 
+    def number_codes(self) -> Ints:
+        """Return each text's index among the distinct numbers, or MISSING."""
+        found = np.searchsorted(self.distinct_numbers, self.numbers)
+        return np.where(np.isnan(self.numbers), MISSING, found)
+
     def chosen(self, flags: Flags, most: int | None = None) -> Iterator[str]:
         return (self.texts[index] for index in np.flatnonzero(flags)[:most].tolist())
 
@@ -95,7 +106,7 @@ class Values:
     @cached_property
     def _quantities(self) -> tuple[Floats, str]:
         numbers = np.full(len(self.texts), np.nan)
-        wanted = self.is_value & ~self.is_not_a_number
+        wanted = self.is_filled
         texts = list(self.chosen(wanted))
         joined = "\n".join([*texts, ""])
         is_clear = "." not in joined or _CLEARLY_DECIMAL.search(joined)
