@@ -81,6 +81,7 @@ def _answer(session: Session, question: Attribute, line: str) -> Iterator[Reply]
 def _command(
     session: Session, command: Command, line: str, question: Attribute | None
 ) -> Iterator[Reply]:
+    before = session.interview
     yield from _echo(session, line)
     try:
         yield from run_line(session, command, "".join(line.split(maxsplit=1)[1:]))
@@ -89,10 +90,10 @@ def _command(
             raise
         yield from _answer(session, question, line)  # "back p" is short for "back pain".
         return
-    if not session.is_over:
-        next_turn = dialogue.go_on if command.moves_on else dialogue.ask_again
-        if command.moves_on or command.in_chat or session.is_typed:
-            yield from next_turn(session)
+    if command.moves_on and session.interview is not before:
+        yield from dialogue.go_on(session)
+    elif not session.is_over and (command.moves_on or command.in_chat or session.is_typed):
+        yield from dialogue.ask_again(session)
 
 
 def _echo(session: Session, line: str) -> Iterator[Reply]:

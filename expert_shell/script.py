@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 
 from expert_shell import dialogue, dispatch
@@ -29,20 +30,20 @@ def run_lines(session: Session, lines: Iterable[str], name: str) -> Iterator[Rep
         yield from _located(session, dispatch.end_consultation(session), name, number)
 
 
-def replay_file(session: Session, path: Path) -> Iterator[Reply]:
+def replay_file(session: Session, path: Path, as_json: bool) -> Iterator[Reply]:
     """Hold an answer file's consultations, and then go back to the one that was in hand."""
-    interview = session.interview
+    before = session.interview, session.reported, session.wants_json
     with _reading(session, path):
-        session.is_replay = True
+        session.is_replay, session.wants_json = True, as_json
         try:
             yield from replay(session, read_text(path).split("\n"), str(path))
         finally:
-            session.interview = interview
+            session.interview, session.reported, session.wants_json = before
 
 
 def replay(session: Session, lines: Iterable[str], name: str) -> Iterator[Reply]:
     """After an error, skip to the next consultation: this one's answers would be out of step."""
-    held = expectations = failed = 0
+    held = broken = expectations = failed = 0
     first = session.current_source().tree.root.attribute
     for part in _consultations(lines, first.values if first else ()):
         dialogue.begin(session)
@@ -62,15 +63,15 @@ def replay(session: Session, lines: Iterable[str], name: str) -> Iterator[Reply]
             expectations += line.startswith("=>")
         if not session.has_failed:
             yield from _located(session, _finish(session), name, part[-1][0])
+        broken += session.has_failed
         held, session.is_over = held + 1, False
     if not held:
         dialogue.begin(session)
         yield from _located(session, _finish(session), name, 1)
     elif not session.wants_json:
         met = f"{expectations - failed:,} of {counted(expectations, 'expectation')} met"
-        yield Text(
-            f"{counted(held, 'consultation')}; {met if expectations else 'no expectations'}."
-        )
+        total = counted(held, "consultation") + (f", {broken:,} with an error" if broken else "")
+        yield Text(f"{total}; {met if expectations else 'no expectations'}.")
 
 
 def _consultations(
@@ -78,7 +79,7 @@ def _consultations(
 ) -> Iterator[list[tuple[int, str]]]:
     """Yield the numbered lines between each `---`, unless they are only comments."""
     part: list[tuple[int, str]] = []
-    for number, line in enumerate([*map(str.strip, lines), "---"], 1):
+    for number, line in enumerate(chain(map(str.strip, lines), ["---"]), 1):
         if dispatch.is_divider(line):
             if any(text[0] != "#" or text in values for _, text in part):
                 yield part

@@ -37,14 +37,12 @@ def consult(session: Session, arguments: Namespace) -> Iterator[Reply]:
     yield from dialogue.close(session)
     if arguments.is_new:
         yield from adopt(session, source)
-    session.wants_json = arguments.json
     if arguments.answers:
         from expert_shell.script import replay_file
 
-        session.interview = None
-        yield from replay_file(session, locate(arguments.answers)[0])
-        session.wants_json = False
+        yield from replay_file(session, locate(arguments.answers)[0], arguments.json)
         return
+    session.wants_json = arguments.json
     if not session.in_shell:
         session.in_shell, session.is_replay = True, arguments.json and not session.is_typed
     if not session.is_replay:

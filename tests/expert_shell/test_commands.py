@@ -257,3 +257,10 @@ def test_tables_align_wide_characters_and_fit_the_width():
     assert max(map(cells, lines)) <= 40
     assert all(str(n) * 3 in " ".join(lines) for n in range(9))
     assert wrap("a long-winded-word", 12) == ["a long-", "winded-word"]
+
+
+@pytest.mark.parametrize("answers", ["a.txt", "nothing.txt"])
+def test_a_replay_at_the_prompt_keeps_the_consultation_in_hand(shell, answers):
+    write("reduced\n", "a.txt")
+    done = shell("lenses", typed=f"normal / consult --answers {answers} --json / no / young")
+    assert "Conclusion: soft" in done.out

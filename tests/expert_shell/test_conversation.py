@@ -188,6 +188,15 @@ class TestAnswerFiles:
         assert shell("lenses", typed=typed).status == 0
         assert "2 of 2 expectations met" in shell("consult", "lenses", "--answers", "log.txt").out
 
+    def test_the_summary_counts_errors(self, shell):
+        done = self.replay(shell, "normal\n=> soft\n---\nreduced\n=> no lenses\n")
+        assert done.out.endswith("2 consultations, 1 with an error; 1 of 1 expectation met.\n")
+
+    def test_a_replay_does_not_repeat_the_conclusion_in_hand(self, shell):
+        write("normal\nno\nyoung\n", "a.txt")
+        out = shell("lenses", typed="reduced / consult --answers a.txt").out
+        assert out.count("Conclusion: no lenses") == 1
+
     def test_record_keeps_that_it_was_undecided(self, shell):
         shell("lenses", typed="? / ? / record log.txt")
         assert Path("log.txt").read_text().endswith("=> no lenses\n=> undecided\n")
