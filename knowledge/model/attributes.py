@@ -46,6 +46,7 @@ class Attribute:
     help: str = ""
     unit: str = ""
     labels: Mapping[str, str] = field(default_factory=dict)
+    words: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # more ways to say a value
     cost: float = 1.0
     takes_others: bool = False  # It takes "anything else" for an answer, and does not offer it.
     is_stored_as_fraction: bool = False  # A workbook shows 60%, and holds 0.6.

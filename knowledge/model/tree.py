@@ -30,6 +30,14 @@ class Row(NamedTuple):
     details: Mapping[str, str] = MappingProxyType({})  # from the further outcome columns
 
 
+class Language(NamedTuple):
+    """What a profile says of the language that people answer in."""
+
+    tag: str = ""  # such as "de" or "pt-BR"
+    words: Mapping[str, tuple[str, ...]] = MappingProxyType({})  # for "yes", "no" and "unknown"
+    page: Mapping[str, str] = MappingProxyType({})  # in place of `PAGE_WORDS`
+
+
 class Size(NamedTuple):
     """How large a tree is. An attribute that a path tests twice is one question."""
 
@@ -50,6 +58,7 @@ class Tree(ABC):
     method: str
     cases: float | None
     title: str = ""
+    language: Language = field(default_factory=Language)
     details: tuple[str, ...] = ()  # the names of the further outcome columns
     lessons: tuple[Row, ...] = ()  # taught corrections, the latest first; they overrule the rest
     reading: Mapping[str, Any] = field(default_factory=dict)  # options for reading further cases

@@ -5,7 +5,7 @@ import math
 import operator
 import sys
 from array import array
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import islice
 from typing import Any
 
@@ -22,12 +22,12 @@ from knowledge.model.conditions import (
     intervals_of,
 )
 from knowledge.model.learned import CONTESTED, LEAF, TYPECODES, Arrays, LearnedTree
-from knowledge.model.tree import KEY, RECORDS, RULES, Row, Tree
+from knowledge.model.tree import KEY, RECORDS, RULES, Language, Row, Tree
 from knowledge.model.written import WrittenTree
 from knowledge.options import Options, Scope
 
 FORMAT = "expert-shell tree"
-VERSION = 2
+VERSION = 3
 
 
 def is_ours(plain: object) -> bool:
@@ -39,6 +39,9 @@ def to_plain(tree: Tree) -> dict[str, object]:
         "format": FORMAT,
         "version": VERSION,
         "title": tree.title,
+        "language": tree.language.tag,
+        "words": _lists(tree.language.words),
+        "page": dict(tree.language.page),
         "target": tree.target,
         "details": list(tree.details),
         "kind": tree.kind,
@@ -53,6 +56,7 @@ def to_plain(tree: Tree) -> dict[str, object]:
                 "help": attribute.help,
                 "unit": attribute.unit,
                 "labels": dict(attribute.labels),
+                "words": _lists(attribute.words),
                 "cost": attribute.cost,
                 "takes_others": attribute.takes_others,
                 "is_stored_as_fraction": attribute.is_stored_as_fraction,
@@ -70,6 +74,10 @@ def to_plain(tree: Tree) -> dict[str, object]:
     assert isinstance(tree, LearnedTree)
     columns = tree.arrays._asdict().items()
     return plain | {"nodes": {name: _little_endian(each[:]).tobytes() for name, each in columns}}
+
+
+def _lists(words: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
+    return {key: list(each) for key, each in words.items()}
 
 
 def _rows_to_text(rows: Sequence[Row]) -> str:
@@ -95,8 +103,10 @@ def from_plain(plain: dict[str, Any]) -> Tree:
             "Upgrade expert-shell."
         )
     try:
-        _require(version in (1, VERSION), "version")
-        tree = _read(_from_version_1(plain) if version == 1 else plain)
+        _require(version in range(1, VERSION + 1), "version")
+        for convert in (_from_version_1, _from_version_2)[plain["version"] - 1 :]:
+            plain = convert(plain)
+        tree = _read(plain)
     except (LookupError, TypeError, ValueError, AttributeError, RecursionError):
         raise _damaged("layout") from None
     if isinstance(tree, LearnedTree):
@@ -117,6 +127,10 @@ def _from_version_1(plain: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+def _from_version_2(plain: dict[str, Any]) -> dict[str, Any]:
+    return plain | {"language": "", "words": {}, "page": {}}
+
+
 def _read(plain: dict[str, Any]) -> Tree:
     limits.enforce("attributes", len(plain["attributes"]), limits.COLUMNS)
     # A pickle can list the same object many times, and so hold far more than its size suggests.
@@ -133,6 +147,9 @@ def _read(plain: dict[str, Any]) -> Tree:
     shared: dict[str, Any] = {
         "attributes": attributes,
         "outcomes": outcomes,
+        "language": Language(
+            _text(plain["language"]), _words(plain["words"]), _texts(plain["page"])
+        ),
         "details": tuple(map(_text, plain["details"])),
         "cases": None if plain["cases"] is None else _positive(plain["cases"]),
         "lessons": _rows(plain["lessons"], attributes, outcomes),
@@ -197,6 +214,7 @@ def _attribute(plain: dict[str, Any]) -> Attribute:
         help=_text(plain["help"]),
         unit=_text(plain["unit"]),
         labels=_texts(plain["labels"]),
+        words=_words(plain.get("words", {})),
         cost=_number(plain["cost"]),
         takes_others=plain.get("takes_others") is True,
         is_stored_as_fraction=plain.get("is_stored_as_fraction") is True,
@@ -265,6 +283,11 @@ def _text(value: object) -> str:
 
 def _texts(pairs: dict[object, object]) -> dict[str, str]:
     return {_text(key): _text(value) for key, value in pairs.items()}
+
+
+def _words(lists: dict[object, list[object]]) -> dict[str, tuple[str, ...]]:
+    limits.enforce("values", sum(map(len, lists.values())), limits.PICKLE_STEPS)
+    return {_text(key): tuple(map(_text, each)) for key, each in lists.items()}
 
 
 def _number(value: object) -> float:

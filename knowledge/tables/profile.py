@@ -1,6 +1,7 @@
 """`NAME.toml` beside a table: its training options, and its wording for a person."""
 
 import json
+import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -10,7 +11,9 @@ from typing import Any
 from knowledge.errors import InputError, suggestion
 from knowledge.files import naming, read_text
 from knowledge.model.attributes import Attribute, Outcome
-from knowledge.options import LINE, OPTIONS, Kind, Options, number, one_of
+from knowledge.model.page_words import PAGE_WORDS
+from knowledge.model.tree import Language
+from knowledge.options import LINE, OPTIONS, WORDS, Kind, Options, number, one_of
 from knowledge.text import Vocabulary, listing, tidy, value_key
 
 Section = Mapping[str, Any]
@@ -23,6 +26,7 @@ class Profile:
     attributes: Mapping[str, Section] = field(default_factory=dict)
     outcomes: Mapping[str, Section] = field(default_factory=dict)
     path: Path | None = None
+    language: Language = field(default_factory=Language)
 
     def for_columns(self, columns: Vocabulary) -> dict[str, Section]:
         """Return the attributes' sections under the table's own spelling of their names."""
@@ -78,7 +82,14 @@ def read_profile(path: Path) -> Profile:
             name: _checked(section, _OUTCOME, f"outcomes.{name}.")
             for name, section in top.pop("outcomes", {}).items()
         }
-        return Profile(top.pop("title", ""), Options(**top), attributes, outcomes, path)
+        language = Language(
+            top.pop("language", ""),
+            _checked(
+                top.pop("words", {}), dict.fromkeys(("yes", "no", "unknown"), WORDS), "words."
+            ),
+            _checked(top.pop("page", {}), dict.fromkeys(PAGE_WORDS, _TEXT), "page."),
+        )
+        return Profile(top.pop("title", ""), Options(**top), attributes, outcomes, path, language)
 
 
 def starter_profile(
@@ -125,11 +136,19 @@ def _labels(value: Any) -> dict[str, str] | None:
     return None
 
 
+def _language_tag(value: Any) -> str | None:
+    is_tag = isinstance(value, str) and re.fullmatch(r"[a-zA-Z]{2,3}(-[a-zA-Z0-9]{2,8})*", value)
+    return value if is_tag else None
+
+
 _TEXT = Kind("text in quotes", lambda value: value.strip() if isinstance(value, str) else None)
 _SECTIONS = Kind("a group of sections", lambda value: value if isinstance(value, dict) else None)
 
 _TOP = {
     "title": LINE,
+    "language": Kind('a language tag such as "de" or "pt-BR"', _language_tag),
+    "words": _SECTIONS,
+    "page": _SECTIONS,
     **{name: option.kind for name, option in OPTIONS.items()},
     "attributes": _SECTIONS,
     "outcomes": _SECTIONS,

@@ -40,7 +40,9 @@ def read_table(path: PathLike, *, profile: PathLike | None = None, **options: An
         sheet = read_sheet(path, settled)
         table = _table(path, sheet, settled, wording)
         notes = (*table.notes, *_header_doubt(sheet, table), *_other_outcome(sheet, table))
-        return with_lessons(replace(table, profile=wording.path, notes=notes))
+        return with_lessons(
+            replace(table, profile=wording.path, language=wording.language, notes=notes)
+        )
 
 
 def _table(path: Path, sheet: Sheet, options: Options, profile: Profile) -> Table:

@@ -17,7 +17,7 @@ from knowledge.arrays import Flags, Floats, Ints
 from knowledge.consulting.answers import Answer, write_answer
 from knowledge.files import naming
 from knowledge.model.attributes import Attribute, Outcome
-from knowledge.model.tree import RECORDS, Row
+from knowledge.model.tree import RECORDS, Language, Row
 from knowledge.options import Options, Scope
 from knowledge.text import Vocabulary, counted
 
@@ -36,6 +36,7 @@ class Table(ABC):
     options: Options
     profile: Path | None = None  # the file that gave its wording
     title: str = ""
+    language: Language = field(default_factory=Language)
     details: tuple[str, ...] = ()  # the names of the further outcome columns
     left_out: Mapping[str, str] = field(default_factory=dict)  # a column's name, and why
     notes: tuple[str, ...] = ()
@@ -71,7 +72,7 @@ class Table(ABC):
         """Return the fields that a tree takes over from its table."""
         shared = ("attributes", "outcomes", "target", "kind", "title", "details", "lessons")
         reading = self.options.given(Scope.CASES)
-        return {name: getattr(self, name) for name in shared} | {"reading": reading}
+        return {name: getattr(self, name) for name in (*shared, "language")} | {"reading": reading}
 
     def with_values(self, name: str, new: list[str]) -> Self:
         """Return the table with further values of a choice, which no row has."""
