@@ -37,6 +37,7 @@ class Sheet:
     hidden_rows: frozenset[int]  # by number
     notes: list[str]
     doubtful_header: int | None  # the header's row number, if that row could be a case
+    decimal: str | None = None  # the decimal mark to go by where its own numerals show none
 
     @cached_property
     def vocabulary(self) -> Vocabulary:

@@ -37,14 +37,17 @@ class Matched(NamedTuple):
 
 def open_cases(path: Path, tree: Tree, given: Options) -> tuple[Sheet, Options]:
     """Open a table whose header should hold a tree's names, and spell them as the tree does."""
-    options = Options(**tree.reading).overridden(**read_profile(profile_path(path)).options.given())
+    remembered = Options(**tree.reading)
+    options = replace(remembered, decimal=None)  # This table's own numerals come first.
+    options = options.overridden(**read_profile(profile_path(path)).options.given())
     options = options.overridden(**given.given())
     known = Vocabulary([*tree.position, *tree.lists, tree.target])
     values = (value for each in tree.asked for value in each.values if len(value) < 30)
     # Where "total" is one of the tree's own values, a row that holds it is a case.
     literal = (*(options.literal or ()), *filter(is_total_label, values))
     sheet = read_sheet(path, options.overridden(literal=literal), known)
-    return replace(sheet, names=[known.get(name) or name for name in sheet.names]), options
+    names = [known.get(name) or name for name in sheet.names]
+    return replace(sheet, names=names, decimal=remembered.decimal), options
 
 
 def read_cases(path: Path, tree: Tree, given: Options) -> tuple[Cases, list[str]]:

@@ -91,7 +91,7 @@ class Output:
     def _mark(self) -> str | None:
         """The decimal mark of the sheet's numerals, "point" or "comma", if anything shows it."""
         marks = {self.decimal} if self.decimal else decimal_marks(self.sheet)
-        return marks.pop() if len(marks) == 1 else None
+        return marks.pop() if len(marks) == 1 else self.sheet.decimal
 
     @cached_property
     def _rows(self) -> Flags | slice:

@@ -1,12 +1,15 @@
 """Reads a table: finds its kind, reads it as that kind, and adds its taught corrections."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from knowledge.arrays import distinct
 from knowledge.errors import InputError
 from knowledge.files import PathLike, naming
 from knowledge.model.tree import KEY, RECORDS, RULES
+from knowledge.numerals import readings
 from knowledge.options import Options
 from knowledge.reading.layout import Sheet
 from knowledge.reading.sheet import read_sheet
@@ -22,6 +25,7 @@ from knowledge.tables.values import Values
 from knowledge.tables.written import read_written
 
 _LARGEST_KEY = 300  # rows
+_MARKED_NUMERAL = re.compile(r"(?<!\d)\d++(?:[.,]\d++)+")
 
 
 def read_table(path: PathLike, *, profile: PathLike | None = None, **options: Any) -> Table:
@@ -41,7 +45,13 @@ def read_table(path: PathLike, *, profile: PathLike | None = None, **options: An
         table = _table(path, sheet, settled, wording)
         notes = (*table.notes, *_header_doubt(sheet, table), *_other_outcome(sheet, table))
         return with_lessons(
-            replace(table, profile=wording.path, language=wording.language, notes=notes)
+            replace(
+                table,
+                profile=wording.path,
+                language=wording.language,
+                notes=notes,
+                decimal=_decimal_comma(sheet, table),
+            )
         )
 
 
@@ -68,6 +78,20 @@ def _table(path: Path, sheet: Sheet, options: Options, profile: Profile) -> Tabl
         ]
         options = options.overridden(missing=[*(options.missing or ()), *sorted(marks)] or None)
     return read_records(path, replace(sheet, notes=[*sheet.notes, *guess.notes]), options, profile)
+
+
+def _decimal_comma(sheet: Sheet, table: Table) -> str | None:
+    """Return "comma" if the numbers show that mark, which then settles a later 1.500."""
+    if table.kind != RECORDS and sheet.separator == ",":
+        return None  # There 1,2 is a list.
+    choices = {table.target, *table.details, *table.left_out}
+    choices.update(each.column for each in table.attributes if not each.is_number)
+    marks = set()
+    for name in sheet.index.keys() - choices:
+        column = sheet.columns[sheet.index[name]].take(case_rows(sheet.is_case))
+        texts = "\n".join(column.texts[code] for code in distinct(column.codes[:5000]).tolist())
+        marks |= {readings(each).needed_mark for each in _MARKED_NUMERAL.findall(texts)[:200]}
+    return "comma" if marks - {None} == {"comma"} else None
 
 
 def _other_outcome(sheet: Sheet, table: Table) -> list[str]:

@@ -41,6 +41,7 @@ class Table(ABC):
     left_out: Mapping[str, str] = field(default_factory=dict)  # a column's name, and why
     notes: tuple[str, ...] = ()
     lessons: tuple[Row, ...] = ()  # taught corrections, the latest first
+    decimal: str | None = None  # "comma", if its numbers showed that mark
 
     def __repr__(self) -> str:
         return f"<Table {self.path.name!r}: {self.kind}, {counted(self.cases, 'row')}>"
@@ -71,7 +72,7 @@ class Table(ABC):
     def for_tree(self) -> dict[str, Any]:
         """Return the fields that a tree takes over from its table."""
         shared = ("attributes", "outcomes", "target", "kind", "title", "details", "lessons")
-        reading = self.options.given(Scope.CASES)
+        reading = Options(decimal=self.decimal).given() | self.options.given(Scope.CASES)
         return {name: getattr(self, name) for name in (*shared, "language")} | {"reading": reading}
 
     def with_values(self, name: str, new: list[str]) -> Self:

@@ -189,6 +189,14 @@ class Values:
         # Where commas part the cells, a 3,4 in another column may as well be a list.
         if len(marks) == 1 and not (separator == "," and marks == {"comma"}):
             return marks.pop()
+        if self.sheet.decimal == "comma" and separator == "," and self._span:
+            # The tree's mark and this file's separator point different ways.
+            low, high = self._span
+            number = pairs[doubtful].preferring
+            fitting = [mark for mark in ("point", "comma") if low <= (number(mark) or 0) <= high]
+            return fitting[0] if len(fitting) == 1 else self.sheet.decimal
+        if self.sheet.decimal:
+            return self.sheet.decimal
         is_usual = is_pointed or separator == "," or (separator != ";" and "," not in text)
         if is_usual and marks != {"comma"}:
             return "point"
