@@ -46,4 +46,12 @@ __all__ = list(_MODULES)
 def __getattr__(name: str) -> object:
     if name not in _MODULES:
         raise AttributeError(f"module 'knowledge' has no attribute {name!r}")
-    return getattr(import_module(f"knowledge.{_MODULES[name]}"), name)
+    from knowledge.arguments import checking
+
+    found = getattr(import_module(f"knowledge.{_MODULES[name]}"), name)
+    globals()[name] = found if isinstance(found, type) else checking(found, __name__)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return __all__

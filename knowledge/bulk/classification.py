@@ -1,7 +1,8 @@
 """Gives a table back with a conclusion for each of its rows."""
 
 import re
-from collections.abc import Iterator
+import warnings
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, count
 from pathlib import Path
@@ -9,15 +10,16 @@ from typing import Any
 
 import numpy as np
 
+from knowledge.arguments import PATH
 from knowledge.bulk.results import Results, consult_all
 from knowledge.errors import InputError
 from knowledge.files import PathLike, naming
 from knowledge.model.tree import Tree
 from knowledge.options import Options
 from knowledge.progress import Progress, unwatched
-from knowledge.reading.grid import Column
+from knowledge.reading.grid import Column, Declared, Stored
 from knowledge.reading.layout import Sheet
-from knowledge.reading.sheet import read_sheet
+from knowledge.reading.sheet import FRAME, open_source, path_of, read_sheet
 from knowledge.tables.matching import match_cases, open_cases
 from knowledge.tables.output import Output, hidden_notes, shown_rows, stored_column
 from knowledge.tables.records import case_rows
@@ -48,37 +50,41 @@ class Classified:
         return self._output().text(separator)
 
     def write(self, path: PathLike) -> None:
-        self._output().write(Path(path))
+        path = Path(PATH.checked("path", path))
+        is_typed = self.sheet.frame and path.suffix.lower() == ".parquet"
+        self._output(_typed_outcomes(self.tree, self.sheet) if is_typed else ()).write(path)
 
-    def _output(self) -> Output:
+    def frame(self) -> Any:
+        """Return the frame that was classified, with the added columns."""
+        return self._output(_typed_outcomes(self.tree, self.sheet)).frame()
+
+    def _output(self, outcomes: Sequence[Stored | None] = ()) -> Output:
         results = self.results
         names = [*(outcome.name for outcome in self.tree.outcomes), ""]
         thousandths = np.round(np.nan_to_num(results.confidence * 1000, nan=1001)).astype(np.intp)
         columns = [
-            Column(names, results.conclusion.astype(np.intp) % len(names)),
+            Column(names, results.conclusion % np.intp(len(names)), Declared(stored=outcomes)),
             *(
                 Column([each.get(name, "") for each in results.detail_sets], results.details)
                 for name in self.tree.details
             ),
             stored_column([*(share / 1000 for share in range(1001)), None], thousandths),
-            stored_column([False, True], results.decided.astype(np.intp)),
+            stored_column([False, True], results.decided.astype(np.int8)),
             stored_column(range(len(self.tree.asked) + 1), results.questions),
         ]
         added = dict(zip(_added_names(self.sheet, self.tree).values(), columns, strict=True))
         return Output(self.source, self.sheet, added, self.decimal)
 
 
-def classify(
-    tree: Tree,
-    path: PathLike,
-    *,
-    progress: Progress = unwatched,
-    **options: Any,
-) -> Classified:
-    """Consult the tree on every row of a table. Columns are matched to attributes by name."""
-    path = Path(path)
+def classify(tree: Tree, path: Any, *, progress: Progress = unwatched, **options: Any) -> Any:
+    """Consult the tree on every row of a table. Columns are matched to attributes by name.
+
+    A file gives a `Classified`. A frame gives a frame of its own sort, and its notes as warnings.
+    """
+    source = open_source(path)
+    path = path_of(source)
     with naming(path):
-        sheet, settled = open_cases(path, tree, Options().overridden(**options))
+        sheet, settled = open_cases(source, tree, Options().overridden(**options))
         hidden = hidden_notes(sheet)
         sheet = replace(sheet, is_case=sheet.is_case & shown_rows(sheet))
         cases, notes = match_cases(sheet, case_rows(sheet.is_case), tree.asked, settled)
@@ -86,7 +92,29 @@ def classify(
         if name != usual:
             notes.append(f"The table has a column named {usual}, so the new one is {name}.")
     results = consult_all(tree, cases, progress)
-    return Classified(tree, path, sheet, results, [*sheet.notes, *hidden, *notes], settled.decimal)
+    notes = [*sheet.notes, *hidden, *notes]
+    classified = Classified(tree, path, sheet, results, notes, settled.decimal)
+    if path is not FRAME:
+        return classified
+    for note in notes:
+        warnings.warn(note, stacklevel=3)  # above the check of the arguments
+    return classified.frame()
+
+
+def _typed_outcomes(tree: Tree, sheet: Sheet) -> list[Stored | None]:
+    """Return the outcomes as the whole numbers or truth values that they spell, if all do.
+
+    They stay text beside a column of outcomes that is text.
+    """
+    names = [outcome.name for outcome in tree.outcomes]
+    assert sheet.frame
+    if tree.target in sheet.index and sheet.frame.is_text(sheet.index[tree.target]):
+        return []
+    if all(name.lower() in ("true", "false") for name in names):
+        return [*(Stored(name, name.lower() == "true") for name in names), None]
+    if all(re.fullmatch(r"(0|-?[1-9][0-9]{0,17})(\.0)?", name) for name in names):
+        return [*(Stored(name, int(name.removesuffix(".0"))) for name in names), None]
+    return []
 
 
 def is_classified(path: Path) -> bool:

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ import numpy as np
 from knowledge.arrays import Floats, Ints, distinct, tally
 from knowledge.bulk.results import consult_all
 from knowledge.errors import InputError
-from knowledge.files import PathLike, naming
+from knowledge.files import naming
 from knowledge.induction.auto import settle_method
 from knowledge.induction.training import train
 from knowledge.model.attributes import Attribute
@@ -19,8 +18,10 @@ from knowledge.model.learned import LearnedTree
 from knowledge.model.tree import KEY, Tree, describe_kind
 from knowledge.options import Options
 from knowledge.progress import Progress, unwatched
+from knowledge.reading.sheet import open_source, path_of
 from knowledge.tables.matching import match_cases, match_column, open_cases, require_columns
-from knowledge.tables.records import read_weights
+from knowledge.tables.reader import read_table
+from knowledge.tables.records import case_rows, read_weights
 from knowledge.tables.table import Cases, Records, Table, row_keys
 from knowledge.tables.values import Values
 from knowledge.text import counted, value_key
@@ -91,8 +92,8 @@ class Evaluation:
 
 
 def evaluate(
-    table: Table,
-    test: PathLike | None = None,
+    table: Any,
+    test: Any = None,
     *,
     folds: int = 10,
     seed: int = 0,
@@ -100,15 +101,19 @@ def evaluate(
     test_options: Mapping[str, Any] | None = None,
     progress: Progress = unwatched,
 ) -> Evaluation:
-    """Train on the table and test on another or, without one, cross-validate."""
+    """Train on the table and test on another or, without one, cross-validate.
+
+    Either may be a path or a frame.
+    """
+    if not isinstance(table, Table):
+        table = read_table(table)
     options = table.options.overridden(brevity=brevity)
     if isinstance(table, Records):
         options = options.overridden(method=settle_method(table, options).name)
     table = replace(table, options=options)
     if test is not None:
-        return evaluate_tree(
-            train(table, progress=progress), Path(test), Options(**test_options or {})
-        )
+        given = Options().overridden(**test_options or {})
+        return evaluate_tree(train(table, progress=progress), test, given)
     if not isinstance(table, Records):
         loss = "its outcome" if table.kind == KEY else "an instruction"
         raise InputError(
@@ -156,14 +161,16 @@ def _without_copies(table: Records) -> Records | None:
     return table.take(np.sort(firsts)) if is_beyond_chance else None
 
 
-def evaluate_tree(tree: Tree, path: Path, given: Options) -> Evaluation:
+def evaluate_tree(tree: Tree, test: Any, given: Options) -> Evaluation:
     """Test a tree on a table that has its attributes and its outcome."""
-    with naming(path):
-        sheet, options = open_cases(path, tree, given)
+    source = open_source(test)
+    with naming(path_of(source)):
+        sheet, options = open_cases(source, tree, given)
         require_columns(sheet, [tree.target])
         named = Values(sheet, tree.target, slice(None), options)
-        rows = np.flatnonzero(sheet.is_case & named.is_value[named.codes])
-        if not rows.size:
+        is_tested = sheet.is_case & named.is_value.take(named.codes)
+        rows = case_rows(is_tested)
+        if not is_tested.any():
             raise InputError(f"No row has an outcome in {tree.target}.")
         cases, notes = match_cases(sheet, rows, tree.asked, options)
         values = Values(sheet, tree.target, rows, options)
@@ -180,7 +187,7 @@ def evaluate_tree(tree: Tree, path: Path, given: Options) -> Evaluation:
             weights = read_weights(Values(sheet, counts, rows, options))
         elif options.weight:
             notes.append(f"There is no column {options.weight}, so each row is one case.")
-        if skipped := int(sheet.is_case.sum()) - len(rows):
+        if skipped := int(sheet.is_case.sum()) - len(cases):
             notes.append(f"Skipped {counted(skipped, 'row')} with no outcome.")
         evaluation = Evaluation(notes=[*sheet.notes, *notes])
         evaluation.add(tree, cases, actual, names, weights)

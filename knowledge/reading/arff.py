@@ -32,8 +32,8 @@ class _Attribute(NamedTuple):
         return self.choices[0] if self.choices else _MISSING
 
 
-def is_arff(text: str) -> bool:
-    return bool(re.match(r"(?i)(?:\s*+%[^\r\n]*+)*+\s*+@relation\s", text))
+def is_arff(data: bytes) -> bool:
+    return bool(re.match(rb"(?i)(?:\s*+%[^\r\n]*+)*+\s*+@relation\s", data))
 
 
 def read_arff(text: str) -> Grid:

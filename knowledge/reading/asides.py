@@ -53,7 +53,8 @@ def ragged(grid: Grid, row: int, width: int) -> InputError:
 
 def repeated_headers(columns: list[Column], headings: list[str], cases: Ints) -> Ints:
     """Return the rows that repeat the header, as files that were joined end to end have."""
-    for column, heading in zip(reversed(columns), reversed(headings), strict=True):
+    pairs = zip(columns, headings, strict=True)
+    for column, heading in sorted(pairs, key=lambda pair: len(pair[0].texts)):
         if cases.size:
             cases = cases[column.take(cases).where(heading.__eq__)]
     return cases

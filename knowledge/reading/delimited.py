@@ -5,14 +5,17 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import compress, islice, repeat
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from knowledge import limits
 from knowledge.arrays import Ints, narrow_type
 from knowledge.errors import InputError
+from knowledge.reading.cores import on_all_cores
+from knowledge.reading.figures import Figures, words_of
 from knowledge.reading.grid import Column, Grid, encode_rows
 from knowledge.reading.quotes import well_quoted, without_padding, without_single_quotes
 
@@ -21,28 +24,33 @@ _ALIGNED = "  "  # Two or more spaces, so that a value may hold one.
 _ONE_COLUMN = "\x1f"
 _SAMPLE = 200_000  # characters
 _SAMPLE_LINES = 200
-_BULK = 1_500_000  # From this many characters on, Arrow repays the time that it takes to import.
+_BULK = 1_500_000  # From this many bytes on, Arrow repays the time that it takes to import.
 
 
-def read_delimited(text: str, *, may_use_spaces: bool = True) -> Grid:
-    if "\0" in text:
+def read_delimited(data: bytes, *, may_use_spaces: bool = True) -> Grid:
+    """`data` is UTF-8. A large, regular file is never turned into one text."""
+    if b"\0" in data:
         raise InputError("This is not a text file, or not in that encoding. Save it as CSV.")
     first_row, separator = 1, None
-    if declared := re.match(r'(?i)"?sep=(.)"?[,;\t ]*(\r\n?|\n)', text[:200]):
-        separator, text, first_row = declared[1], text[declared.end() :], 2
-    sample = "".join(islice(io.StringIO(text[:_SAMPLE], newline=""), _SAMPLE_LINES))
+    if declared := re.match(r'(?i)"?sep=(.)"?[,;\t ]*(\r\n?|\n)', _top(data)):
+        separator, data, first_row = declared[1], data[len(declared[0].encode()) :], 2
+    sample = "".join(islice(io.StringIO(_top(data), newline=""), _SAMPLE_LINES))
     separator = separator or _separator(sample, may_use_spaces)
 
     # Both readers get the same plain quoting, so that neither needs a dialect of its own.
     has_single_quotes = without_single_quotes(sample, separator) is not sample
     if has_single_quotes:
-        text = without_single_quotes(text, separator)
-    columns, widths = _columns(text, separator, first_row, _fit(sample, separator).width)
+        data = without_single_quotes(data.decode(), separator).encode()
+    columns, widths = _columns(data, separator, first_row, _fit(sample, separator).width)
     is_verbatim = not (has_single_quotes or _is_spaces(separator))
     grid = Grid(columns, np.arange(len(widths)) + first_row, widths, separator, is_verbatim)
-    if '"' in text:
+    if b'"' in data:
         _refuse_swallowed_rows(grid)
     return grid
+
+
+def _top(data: bytes) -> str:
+    return data[: 4 * _SAMPLE].decode(errors="ignore")[:_SAMPLE]
 
 
 class _Fit(NamedTuple):
@@ -52,13 +60,14 @@ class _Fit(NamedTuple):
     width: int
 
 
-def _columns(text: str, separator: str, first_row: int, width: int) -> tuple[list[Column], Ints]:
-    is_large = separator in _MARKS and len(text) > _BULK
+def _columns(data: bytes, separator: str, first_row: int, width: int) -> tuple[list[Column], Ints]:
+    is_large = separator in _MARKS and len(data) > _BULK
     # Looking for padding costs more than Arrow's whole read, so do it only if Arrow declines.
-    if is_large and (found := _read_in_bulk(text, separator, width)):
+    if is_large and (found := _read_in_bulk(data, separator, width)):
         return found
+    text = data.decode()
     plain = text if _is_spaces(separator) else without_padding(text, separator)
-    if is_large and plain != text and (found := _read_in_bulk(plain, separator, width)):
+    if is_large and plain != text and (found := _read_in_bulk(plain.encode(), separator, width)):
         return found
     return encode_rows(_rows(_lines(plain, separator), separator, first_row))
 
@@ -131,13 +140,13 @@ def _rows(lines: Iterator[str], separator: str, first_row: int) -> Iterator[list
         ) from None
 
 
-def _read_in_bulk(text: str, separator: str, width: int) -> tuple[list[Column], Ints] | None:
+def _read_in_bulk(data: bytes, separator: str, width: int) -> tuple[list[Column], Ints] | None:
     """Read a regular file with Arrow. Return None for any that the `csv` module may read otherwise.
 
     Arrow takes only rows of one width, so titles and the header are left to `csv` in any case.
     """
     limits.enforce("columns", width, limits.COLUMNS)
-    top, rows = io.StringIO(text[:_SAMPLE], newline=""), []
+    top, rows = io.StringIO(_top(data), newline=""), []
     try:
         for row in _rows(top, separator, 1):
             rows.append(row)
@@ -145,51 +154,61 @@ def _read_in_bulk(text: str, separator: str, width: int) -> tuple[list[Column], 
                 break
     except InputError:
         return None
-    head = text[: top.tell()]
+    head = _top(data)[: top.tell()]
     if len(rows[-1]) != width or len(head) == _SAMPLE or without_padding(head, separator) != head:
         return None
-    body = memoryview(text.encode())[len(head.encode()) :]
-    if text.find('"', len(head)) >= 0 and not well_quoted(body, separator):
+    start = len(head.encode())
+    body = memoryview(data)[start:]
+    if data.find(b'"', start) >= 0 and not well_quoted(body, separator):
         return None
     if (below := _read_with_arrow(body, separator, width)) is None:
         return None
+    from knowledge.reading.arrow import column_of
+
     above, widths = encode_rows(rows)
-    widths = np.append(widths, np.full(len(below[0].codes), width, np.int32))
-    return list(map(_stacked, above, below)), widths
+    columns = on_all_cores(
+        lambda index: _stacked(above[index], column_of(below[index])), range(width), len(below)
+    )
+    return columns, np.append(widths, np.full(len(below), width, np.int32))
 
 
-def _read_with_arrow(body: memoryview, separator: str, width: int) -> list[Column] | None:
+def _read_with_arrow(body: memoryview, separator: str, width: int) -> Any:
+    """Return an Arrow table of texts, or None. Columns of few texts are coded as they are read."""
     import pyarrow as pa
     from pyarrow import csv as arrow_csv
 
-    names = [str(index) for index in range(width)]
-    try:
-        table = arrow_csv.read_csv(
-            pa.py_buffer(body),
-            arrow_csv.ReadOptions(column_names=names, block_size=1 << 23),
+    from knowledge.reading.arrow import TEXT, is_varied
+
+    def read(part: memoryview, kinds: dict[str, Any]) -> Any:
+        return arrow_csv.read_csv(
+            pa.py_buffer(part),
+            arrow_csv.ReadOptions(column_names=[*kinds], block_size=max(1 << 21, width << 12)),
             arrow_csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
-            arrow_csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string())),
-                check_utf8=False,
-            ),
+            arrow_csv.ConvertOptions(column_types=kinds, check_utf8=False),
         )
+
+    names, coded = list(map(str, range(width))), pa.dictionary(pa.int32(), TEXT)
+    kinds = dict.fromkeys(names, coded)
+    end = bytes(body[:_SAMPLE]).rfind(b"\n") + 1
+    try:
+        if end:
+            top = read(body[:end], dict.fromkeys(names, TEXT))
+            kinds |= {name: TEXT for name in names if is_varied(top[name])}
+        table = read(body, kinds)
     except pa.ArrowInvalid:
         return None
     limits.enforce("rows", len(table), limits.ROWS)
-    columns = []
-    for name in names:
-        cells = table[name].combine_chunks()
-        texts = cells.dictionary.to_pylist()
-        columns.append(Column(texts, np.from_dlpack(cells.indices).astype(narrow_type(len(texts)))))
-    return columns
+    return table
 
 
 def _stacked(above: Column, below: Column) -> Column:
-    """Put a few cells on top of many, with each text still listed once, in order of appearance."""
-    known = {text: code for code, text in enumerate(above.texts)}
-    recoded = np.fromiter(map(known.get, below.texts, repeat(-1)), np.int32, len(below.texts))
+    """Put a few cells on top of many, with each word still listed once, in order of appearance."""
+    known, words = {text: code for code, text in enumerate(above.texts)}, words_of(below.texts)
+    recoded = np.full(len(below.texts), -1, np.int32)
+    recoded[: len(words)] = np.fromiter(map(known.get, words, repeat(-1)), np.int32, len(words))
     is_new = recoded < 0
-    texts = [*above.texts, *compress(below.texts, is_new.tolist())]
+    words = [*above.texts, *compress(words, is_new[: len(words)].tolist())]
+    texts = replace(below.texts, words=words) if isinstance(below.texts, Figures) else words
     recoded[is_new] = np.arange(len(above.texts), len(texts))
     narrow = recoded.astype(narrow_type(len(texts)))
     codes = below.codes + narrow[0] if is_new.all() else narrow.take(below.codes)  # + is faster
@@ -204,7 +223,7 @@ def _refuse_swallowed_rows(grid: Grid) -> None:
         return "\n" in text and text.count(grid.separator) == marks * text.count("\n") > 1
 
     for column in grid.columns:
-        if (rows := grid.numbers[column.where(holds_rows)]).size:
+        if (rows := grid.numbers[column.where(holds_rows, figures=False)]).size:
             raise _unclosed_quote(int(rows[0]))
 
 

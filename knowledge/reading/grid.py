@@ -19,6 +19,7 @@ from knowledge import limits
 from knowledge.arrays import Flags, Floats, Ints, distinct, narrow_type
 from knowledge.errors import InputError
 from knowledge.model.attributes import BLANK
+from knowledge.reading.figures import words_of
 from knowledge.text import clip, listing
 
 # A column's role. Any other role is the reason why the column is not asked about.
@@ -46,12 +47,13 @@ class Declared(NamedTuple):
     numbers: Floats | None = None  # for each text, the number that it is, or NaN
     unit: str = ""
     stored: Sequence[Stored | None] = ()  # for each text, if the column is a workbook's
+    has_nulls: bool = False  # whether a blank is declared to be unknown, and so is not "none"
 
 
 class Column(NamedTuple):
     """The cell in row i is `texts[codes[i]]`."""
 
-    texts: list[str]
+    texts: Sequence[str]
     codes: Ints
     declared: Declared = Declared()
 
@@ -61,12 +63,14 @@ class Column(NamedTuple):
     def with_role(self, role: str | None) -> Column:
         return self._replace(declared=self.declared._replace(role=role))
 
-    def where(self, test: Callable[[str], object]) -> Flags:
-        """Flag the rows whose text passes a test."""
-        passed = np.fromiter(map(bool, map(test, self.texts)), bool, len(self.texts))
+    def where(self, test: Callable[[str], object], figures: bool | None = None) -> Flags:
+        """Flag the rows whose text passes a test. `figures` is its result for any figure."""
+        tried = self.texts if figures is None else words_of(self.texts)
+        passed = np.full(len(self.texts), bool(figures))
+        passed[: len(tried)] = np.fromiter(map(bool, map(test, tried)), bool, len(tried))
         if passed.all() or not passed.any():
             return np.full(len(self.codes), passed.any())
-        return passed[self.codes]
+        return passed.take(self.codes)
 
     def cell(self, row: int) -> str:
         return self.texts[int(self.codes[row])].strip()
@@ -91,7 +95,7 @@ class Grid:
     def __post_init__(self) -> None:
         limits.enforce("rows", len(self.numbers), limits.ROWS)
         for column in self.columns:
-            if max(map(len, column.texts), default=0) > limits.CELL_LENGTH:
+            if max(map(len, words_of(column.texts)), default=0) > limits.CELL_LENGTH:
                 row = self.numbers[column.where(lambda text: len(text) > limits.CELL_LENGTH)][0]
                 raise InputError(f"Row {row} has a cell of over {limits.CELL_LENGTH:,} characters.")
 

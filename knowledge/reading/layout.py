@@ -4,10 +4,12 @@ The steps run once each, in this order: the table's extent, the header, the name
 rows that are not cases. No step looks at what a later one finds.
 """
 
+from __future__ import annotations
+
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -20,6 +22,9 @@ from knowledge.reading.header import Line, Start, find_start, first_lines
 from knowledge.reading.names import column_names
 from knowledge.reading.totals import find_totals
 from knowledge.text import Vocabulary, fold, rows_named
+
+if TYPE_CHECKING:
+    from knowledge.reading.frames import Frame
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,14 @@ class Sheet:
     notes: list[str]
     doubtful_header: int | None  # the header's row number, if that row could be a case
     decimal: str | None = None  # the decimal mark to go by where its own numerals show none
+    frame: Frame | None = None  # what it was read from, if that has types
+
+    def without_blank_rows(self) -> Sheet:
+        is_filled = np.zeros(len(self.numbers), bool)
+        for column in self.columns:
+            if not is_filled.all():
+                is_filled |= column.where(str.strip, figures=True)
+        return replace(self, is_case=self.is_case & is_filled)
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -130,9 +143,9 @@ def lay_out(grid: Grid, options: Options, known: Vocabulary | None = None) -> Sh
 
 
 def _extent(grid: Grid) -> _Extent:
-    filled = [column.where(str.strip) for column in grid.columns]
+    filled = [column.where(str.strip, figures=True) for column in grid.columns]
     no_rows = np.zeros(len(grid.numbers), bool)
-    is_filled = np.logical_or.reduce([no_rows, *filled])
+    is_filled = reduce(np.logical_or, filled, no_rows)
     if not is_filled.any():
         raise InputError("There is no table in this file: it is empty.")
     width = len(filled) if grid.widths is None else _usual_width(grid.widths[is_filled])
@@ -143,7 +156,7 @@ def _extent(grid: Grid) -> _Extent:
     }
     last_rows = last_rows or {0: 0}
     is_short = no_rows if grid.widths is None else grid.widths <= max(last_rows)
-    is_long = np.logical_or.reduce([no_rows, *filled[width:]])
+    is_long = reduce(np.logical_or, filled[width:], no_rows)
     return _Extent(width, last_rows, is_filled, is_short, is_long)
 
 

@@ -1,7 +1,11 @@
-"""Opens a file of any supported format as a sheet. The content tells the format."""
+"""Opens a frame, or a file of any supported format, as a sheet. The content tells the format."""
 
+from __future__ import annotations
+
+import os
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from knowledge import limits
 from knowledge.errors import InputError
@@ -15,15 +19,52 @@ from knowledge.reading.orange import with_orange_header
 from knowledge.storage import is_pickle
 from knowledge.text import Vocabulary
 
+if TYPE_CHECKING:
+    from knowledge.reading.frames import Frame
+
+FRAME = Path("<frame>")  # what messages call a table that is in no file
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_PARQUET = b"PAR1"
 
 
-def read_sheet(path: Path, options: Options, known: Vocabulary | None = None) -> Sheet:
-    return lay_out(_read_grid(path, options, known), options, known)
+def open_source(given: Any) -> Path | Frame:
+    if isinstance(given, str | os.PathLike):
+        return Path(given)
+    from knowledge.reading.frames import open_frame
+
+    return open_frame(given)
 
 
-def _read_grid(path: Path, options: Options, known: Vocabulary | None) -> Grid:
-    data = read_bytes(path, limits.TABLE_BYTES)
+def path_of(source: Path | Frame) -> Path:
+    return source if isinstance(source, Path) else FRAME
+
+
+def read_sheet(
+    source: Path | Frame,
+    options: Options,
+    known: Vocabulary | None = None,
+    wanted: Vocabulary | None = None,
+) -> Sheet:
+    """`known` holds names that the header should have. A frame gives only `wanted` columns."""
+    if isinstance(source, Path):
+        data = read_bytes(source, limits.TABLE_BYTES)
+        # A header may begin with those letters too, but no text goes on with a control character.
+        if not (data.startswith(_PARQUET) and b"\0" in data[:1000]):
+            grid = _read_grid(source, data, options, known)
+            del data
+            return lay_out(grid, options, known)
+        from knowledge.reading.frames import read_parquet
+
+        source, wanted = read_parquet(data), None
+    from knowledge.reading.typed import read_frame
+
+    if known and any(map(known.get, source.headings)):
+        options = replace(options, names=None)
+    sheet = read_frame(source, options, wanted)
+    return sheet if known else sheet.without_blank_rows()
+
+
+def _read_grid(path: Path, data: bytes, options: Options, known: Vocabulary | None) -> Grid:
     if is_pickle(path):
         raise InputError("This is a saved tree, and a table of cases is needed here.")
     if data.startswith(_WORKBOOK_STARTS):
@@ -32,14 +73,16 @@ def _read_grid(path: Path, options: Options, known: Vocabulary | None) -> Grid:
         return read_workbook(data, options.sheet)
     if options.sheet:
         raise InputError("This is not a workbook, so it has no sheets. Leave out --sheet.")
-    encoding = options.encoding or encoding_of(data)
-    text = decode(data, encoding)
-    del data
-    if is_arff(text):
-        grid = read_arff(text)
+    encoding = "utf-8"
+    if options.encoding or not data.isascii() or b"\0" in data[:1000]:
+        encoding = options.encoding or encoding_of(data)
+        data = decode(data, encoding).encode(errors="replace")
+    if is_arff(data):
+        grid = read_arff(data.decode())
     else:
-        is_one_name = known is not None and any(map(known.get, text[:2000].splitlines()))
-        grid = read_delimited(text, may_use_spaces=not is_one_name)
+        top = data[:2000].decode(errors="ignore").splitlines()
+        is_one_name = known is not None and any(map(known.get, top))
+        grid = read_delimited(data, may_use_spaces=not is_one_name)
         grid = with_orange_header(grid, is_expected=path.suffix.lower() == ".tab")
     if options.encoding or encoding.startswith("utf"):
         return grid

@@ -10,6 +10,7 @@ from collections.abc import Collection
 import numpy as np
 
 from knowledge.arrays import Floats, Ints, distinct
+from knowledge.reading.figures import words_of
 from knowledge.reading.grid import Column
 from knowledge.reading.shapes import read_quantity
 from knowledge.text import fold
@@ -37,9 +38,9 @@ def find_totals(
 
     totals: list[int] = []
     for column in columns:
-        if column is outcome or not any(map(is_total_label, column.texts)):
+        if column is outcome or not any(map(is_total_label, words_of(column.texts))):
             continue
-        is_labelled = column.take(cases).where(is_label)
+        is_labelled = column.take(cases).where(is_label, figures=False)
         rows, others = cases[is_labelled].tolist(), cases[~is_labelled]
         rest = [each for each in columns if each is not column]
         # A word that labels a case anywhere is a value, even where the figures happen to fit.

@@ -64,7 +64,7 @@ def code_number(values: Values, notes: list[str]) -> Coded:
     attribute = Attribute(
         values.name, span=span, unit=values.unit, is_stored_as_fraction=values.declared.unit == "%"
     )
-    return Coded(attribute, levels, by_text.astype(narrow_type(len(levels))).take(values.codes))
+    return Coded(attribute, levels, by_text.take(values.codes))
 
 
 def code_choice(values: Values, notes: list[str]) -> Coded:
@@ -108,7 +108,9 @@ def _keys(values: Values, is_value: Flags, are_numerals: bool) -> dict[int, str]
 def _blank_means_none(values: Values, coded: Coded, is_blank: Flags, outcomes: Ints) -> bool:
     """Whether a column names what went wrong, if anything did, as one of error codes does."""
     names_none = any(map(coded.attribute.vocabulary.get, ("none", "no", "0", "ok")))
-    if names_none or values.tallies[is_blank].sum() < 0.1 * len(values.codes):
+    if values.declared.has_nulls or names_none:
+        return False
+    if values.tallies[is_blank].sum() < 0.1 * len(values.codes):
         return False
     are_codes = all(re.fullmatch(r"(?i)e(rr)?[- ]?\d+|0x[\da-f]+", each) for each in coded.levels)
     is_called_so = bool(_TROUBLE_NAME.search(fold(values.name)))

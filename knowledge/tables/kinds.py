@@ -81,7 +81,7 @@ def settle_kind(sheet: Sheet, options: Options) -> tuple[Guess, Survey | None]:
         limits.enforce(f"rows for --kind {options.kind}", rows, limits.WRITTEN_ROWS)
         return Guess(options.kind), Survey(sheet, options)
     # ARFF and Orange's files hold cases, and say so by declaring their columns.
-    is_declared = any(
+    is_declared = sheet.frame is None and any(
         each.declared.choices or each.declared.role in (OUTCOME, WEIGHT) for each in sheet.columns
     )
     if options.kind or options.weight or is_declared or rows > limits.WRITTEN_ROWS:

@@ -1,9 +1,11 @@
 """Reads further cases with the types of attributes that are already known."""
 
-from collections.abc import Sequence
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,15 +18,19 @@ from knowledge.model.attributes import ANYTHING_ELSE, BLANK, Attribute
 from knowledge.model.notation import unit_key
 from knowledge.model.tree import Tree
 from knowledge.options import Options
+from knowledge.reading.cores import on_all_cores
 from knowledge.reading.layout import Sheet
-from knowledge.reading.sheet import read_sheet
+from knowledge.reading.sheet import FRAME, path_of, read_sheet
 from knowledge.reading.totals import is_total_label
-from knowledge.tables.profile import profile_path, read_profile
+from knowledge.tables.profile import Profile, profile_path, read_profile
 from knowledge.tables.records import case_rows
 from knowledge.tables.table import MISSING, Cases
 from knowledge.tables.ticks import tick_codes
 from knowledge.tables.values import Values
 from knowledge.text import Vocabulary, counted, fold, listing
+
+if TYPE_CHECKING:
+    from knowledge.reading.frames import Frame
 
 
 class Matched(NamedTuple):
@@ -35,17 +41,23 @@ class Matched(NamedTuple):
     is_unseen: Flags
 
 
-def open_cases(path: Path, tree: Tree, given: Options) -> tuple[Sheet, Options]:
+def profile_beside(path: Path) -> Profile:
+    return Profile() if path is FRAME else read_profile(profile_path(path))
+
+
+def open_cases(source: Path | Frame, tree: Tree, given: Options) -> tuple[Sheet, Options]:
     """Open a table whose header should hold a tree's names, and spell them as the tree does."""
     remembered = Options(**tree.reading)
     options = replace(remembered, decimal=None)  # This table's own numerals come first.
-    options = options.overridden(**read_profile(profile_path(path)).options.given())
+    options = options.overridden(**profile_beside(path_of(source)).options.given())
     options = options.overridden(**given.given())
     known = Vocabulary([*tree.position, *tree.lists, tree.target])
     values = (value for each in tree.asked for value in each.values if len(value) < 30)
     # Where "total" is one of the tree's own values, a row that holds it is a case.
     literal = (*(options.literal or ()), *filter(is_total_label, values))
-    sheet = read_sheet(path, options.overridden(literal=literal), known)
+    asked = (name for each in tree.asked for name in (each.name, each.column))
+    wanted = Vocabulary([*asked, tree.target, options.weight or ""])
+    sheet = read_sheet(source, options.overridden(literal=literal), known, wanted)
     names = [known.get(name) or name for name in sheet.names]
     return replace(sheet, names=names, decimal=remembered.decimal), options
 
@@ -86,7 +98,7 @@ def match_column(values: Values, attribute: Attribute) -> Matched:
                 value = spelled_value(attribute, text) or _other_value(attribute, text)
             by_text[index] = code_of.get(value, MISSING)
         is_unseen = values.is_filled & (by_text == MISSING)
-    codes = by_text.astype(narrow_type(len(levels))).take(values.codes)
+    codes = by_text.astype(narrow_type(len(levels)), copy=False).take(values.codes)
     return Matched(levels, codes, is_unseen)
 
 
@@ -106,25 +118,32 @@ def match_cases(
     # A tick may have a column of its own, or stand in the list that it came from.
     names = [each.name if each.name in sheet.index else each.column for each in attributes]
     require_columns(sheet, [*dict.fromkeys(names)])
-    columns, notes = [], []
-    for attribute, name in zip(attributes, names, strict=True):
-        values = Values(sheet, name, rows, options, attribute.span)
-        columns.append(match_column(values, attribute))
-        if unseen := int(values.tallies[columns[-1].is_unseen].sum()):
-            notes.append(
-                f"{counted(unseen, 'unseen value')} of {attribute.name} taken as unknown. "
-                f"{values.cell(columns[-1].is_unseen)} is the first."
-            )
-        if attribute.is_open and (others := _others(values, attribute, columns[-1])).any():
-            notes.append(
-                f"{counted(int(values.tallies[others].sum()), 'value')} of {attribute.name} that "
-                f"no row names taken as {ANYTHING_ELSE}. {values.cell(others)} is the first."
-            )
-        if attribute.is_number and not _are_fractions(values, attribute):
-            notes += _check_scale(values, attribute)
-    codes = [column.codes for column in columns]
-    stacked = np.stack(codes) if codes else np.zeros((0, len(sheet.numbers[rows])), np.int8)
-    return Cases(attributes, tuple(column.levels for column in columns), stacked), notes
+    size = len(sheet.numbers[rows])
+
+    def match(index: int) -> tuple[Matched, list[str]]:
+        values = Values(sheet, names[index], rows, options, attributes[index].span)
+        matched = match_column(values, attributes[index])
+        return matched, list(_notes(values, attributes[index], matched))
+
+    done = on_all_cores(match, range(len(names)), size)
+    codes = np.stack([each.codes for each, _ in done]) if done else np.zeros((0, size), np.int8)
+    cases = Cases(attributes, tuple(each.levels for each, _ in done), codes)
+    return cases, [note for _, notes in done for note in notes]
+
+
+def _notes(values: Values, attribute: Attribute, matched: Matched) -> Iterator[str]:
+    if unseen := int(values.tallies[matched.is_unseen].sum()):
+        yield (
+            f"{counted(unseen, 'unseen value')} of {attribute.name} taken as unknown. "
+            f"{values.cell(matched.is_unseen)} is the first."
+        )
+    if attribute.is_open and (others := _others(values, attribute, matched)).any():
+        yield (
+            f"{counted(int(values.tallies[others].sum()), 'value')} of {attribute.name} that "
+            f"no row names taken as {ANYTHING_ELSE}. {values.cell(others)} is the first."
+        )
+    if attribute.is_number and not _are_fractions(values, attribute):
+        yield from _check_scale(values, attribute)
 
 
 def _others(values: Values, attribute: Attribute, matched: Matched) -> Flags:

@@ -1,9 +1,10 @@
-"""Gives a sheet back as it came, with columns added: as delimited text, or as a workbook."""
+"""Gives a sheet back as it came, with columns added: as text, a workbook or a frame."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -11,22 +12,24 @@ from knowledge.arrays import Flags, Ints
 from knowledge.errors import InputError
 from knowledge.files import replacing, same_file
 from knowledge.numerals import write_number
+from knowledge.reading.figures import Figures
 from knowledge.reading.grid import HIDDEN, Column, Declared, Stored
 from knowledge.reading.layout import Sheet
+from knowledge.tables.joining import delimited, needs_signature
 from knowledge.tables.values import decimal_marks
-from knowledge.tables.writer import defused, delimited, needs_signature
+from knowledge.tables.writer import defused
 from knowledge.text import counted, listing
 
-_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", "")
+_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet", "")
 
 
 def require_known_suffix(path: Path) -> None:
     if path.suffix.lower() not in _SUFFIXES:
-        raise InputError(f"{path}: End the name in .csv, .tsv or .xlsx.")
+        raise InputError(f"{path}: End the name in .csv, .tsv, .xlsx or .parquet.")
 
 
 def shown_rows(sheet: Sheet) -> Flags:
-    return ~np.isin(sheet.numbers, sorted(sheet.hidden_rows))
+    return np.isin(sheet.numbers, sorted(sheet.hidden_rows), invert=True)
 
 
 def hidden_notes(sheet: Sheet) -> list[str]:
@@ -56,13 +59,24 @@ class Output:
 
     def text(self, separator: str | None = None) -> Iterator[str]:
         """Yield the table as delimited text, many rows at a time."""
-        return delimited(*self._as_text(), separator or self._separator_for(""))
+        parts = delimited(*self._as_text(), separator or self._separator_for(""))
+        return (str(part, "utf-8") for part in parts)
+
+    def frame(self) -> Any:
+        """Return the frame that the sheet was read from, with the added columns."""
+        from knowledge.tables.typed_output import typed
+
+        assert self.sheet.frame
+        return self.sheet.frame.with_columns({n: typed(each) for n, each in self.added.items()})
 
     def write(self, path: Path) -> None:
         require_known_suffix(path)
         if same_file(path, self.source):
             raise InputError(f"{path}: That is the input. Choose another name.")
         with replacing(path) as file:
+            if path.suffix.lower() == ".parquet":
+                self._write_parquet(file)
+                return
             if path.suffix.lower() == ".xlsx":
                 from knowledge.tables.xlsx import write_workbook
 
@@ -73,8 +87,21 @@ class Output:
             headings, columns = self._as_text()
             if needs_signature(headings, columns):
                 file.write("\ufeff".encode())
-            parts = delimited(headings, columns, self._separator_for(path.suffix.lower()))
-            file.writelines(part.encode() for part in parts)
+            file.writelines(delimited(headings, columns, self._separator_for(path.suffix.lower())))
+
+    def _write_parquet(self, file: BinaryIO) -> None:
+        from knowledge.tables.typed_output import guessed, typed, write_parquet
+
+        if self.sheet.frame:
+            write_parquet(file, self.frame())
+            return
+        own = zip(self.sheet.names, self.sheet.columns, strict=True)
+        columns = {
+            name: guessed(column.take(self._rows), self._mark)
+            for name, column in own
+            if column.declared.role != HIDDEN
+        }
+        write_parquet(file, columns | dict(zip(self.added, map(typed, self._added()), strict=True)))
 
     def _separator_for(self, suffix: str) -> str:
         """Keep the sheet's separator, unless it had none or the new suffix asks for another."""
@@ -108,6 +135,8 @@ class Output:
 
     def _added(self) -> list[Column]:
         """Spread the added cells over all the rows. Blank rows and totals get empty ones."""
+        if self.sheet.is_case.all():
+            return [column.take(self._rows) for column in self.added.values()]
         columns = []
         for texts, codes, declared in self.added.values():
             spread = np.full(len(self.sheet.is_case), len(texts))
@@ -132,6 +161,8 @@ class Output:
 
 def _spelled(column: Column, decimal_sign: str) -> Column:
     """Keep text from being taken for a formula, and write numbers with a decimal sign."""
+    if isinstance(figures := column.texts, Figures) and figures.numbers is not None:
+        return Column(replace(figures, words=list(map(defused, figures.words))), column.codes)
     stored = column.declared.stored or [None] * len(column.texts)
     texts = [
         defused(text) if cell is None else text.replace(".", decimal_sign)

@@ -11,11 +11,13 @@ from knowledge.files import PathLike, naming
 from knowledge.model.tree import KEY, RECORDS, RULES
 from knowledge.numerals import readings
 from knowledge.options import Options
+from knowledge.reading.figures import Figures, words_of
 from knowledge.reading.layout import Sheet
-from knowledge.reading.sheet import read_sheet
+from knowledge.reading.sheet import FRAME, open_source, path_of, read_sheet
 from knowledge.tables.kinds import Survey, settle_kind
 from knowledge.tables.layouts import with_ranges_joined
-from knowledge.tables.profile import Profile, profile_path, read_profile
+from knowledge.tables.matching import profile_beside
+from knowledge.tables.profile import Profile, read_profile
 from knowledge.tables.records import case_rows, read_records
 from knowledge.tables.relevance import NAMES, refuse_unlikely_outcome, target_option
 from knowledge.tables.roles import ANY, GAPS, looks_like_an_outcome
@@ -28,38 +30,40 @@ _LARGEST_KEY = 300  # rows
 _MARKED_NUMERAL = re.compile(r"(?<!\d)\d++(?:[.,]\d++)+")
 
 
-def read_table(path: PathLike, *, profile: PathLike | None = None, **options: Any) -> Table:
-    """Read a table, with its profile and its taught corrections. Options override the profile's.
+def read_table(path: Any, *, profile: PathLike | None = None, **options: Any) -> Table:
+    """Read a file or a frame. A file's profile and taught corrections are found beside it.
 
-    `profile` names a profile to use in place of the one beside the table.
+    Options override the profile's. `profile` names one to use in place of any beside the file.
     """
-    path = Path(path)
+    source = open_source(path)
+    path = path_of(source)
     if path.suffix == ".toml" or not path.name:
         raise InputError(f"{path}: This is not a table. A profile is found beside its table.")
     if profile is not None and not Path(profile).is_file():
         raise InputError(f"{profile}: There is no such profile.")
     with naming(path):
-        wording = read_profile(profile_path(path) if profile is None else Path(profile))
+        wording = profile_beside(path) if profile is None else read_profile(Path(profile))
         settled = wording.options.overridden(**options)
-        sheet = read_sheet(path, settled)
+        sheet = read_sheet(source, settled)
         table = _table(path, sheet, settled, wording)
-        notes = (*table.notes, *_header_doubt(sheet, table), *_other_outcome(sheet, table))
-        return with_lessons(
-            replace(
-                table,
-                profile=wording.path,
-                language=wording.language,
-                notes=notes,
-                decimal=_decimal_comma(sheet, table),
-            )
+        table = replace(
+            table,
+            profile=wording.path,
+            language=wording.language,
+            notes=(*table.notes, *_header_doubt(sheet, table), *_other_outcome(sheet, table)),
+            decimal=_decimal_comma(sheet, table),
         )
+        if path is FRAME:
+            return replace(table, title=wording.title or table.target)
+        return with_lessons(table)
 
 
 def _table(path: Path, sheet: Sheet, options: Options, profile: Profile) -> Table:
     if len(sheet.names) < 2:
         raise InputError("This has one column. A table needs attributes and an outcome.")
     if not sheet.is_case.any():
-        raise InputError("This has a header and no cases. If that row is a case, give --no-header.")
+        remedy = "" if sheet.frame else " If that row is a case, give --no-header."
+        raise InputError(f"This has a header and no cases.{remedy}")
     if options.names and len(options.names) > len(sheet.names):
         raise InputError(f"--names gives more names than the {len(sheet.names)} columns.")
     guess, survey = settle_kind(sheet, options)
@@ -89,7 +93,9 @@ def _decimal_comma(sheet: Sheet, table: Table) -> str | None:
     marks = set()
     for name in sheet.index.keys() - choices:
         column = sheet.columns[sheet.index[name]].take(case_rows(sheet.is_case))
-        texts = "\n".join(column.texts[code] for code in distinct(column.codes[:5000]).tolist())
+        words, used = words_of(column.texts), distinct(column.codes[:5000])
+        sample = column.texts.sample if isinstance(column.texts, Figures) else []
+        texts = "\n".join([*(words[code] for code in used[used < len(words)].tolist()), *sample])
         marks |= {readings(each).needed_mark for each in _MARKED_NUMERAL.findall(texts)[:200]}
     return "comma" if marks - {None} == {"comma"} else None
 

@@ -10,6 +10,7 @@ from knowledge.arrays import Flags, Floats, Ints, distinct
 from knowledge.errors import InputError
 from knowledge.model.attributes import Outcome
 from knowledge.options import Options
+from knowledge.reading.cores import on_all_cores
 from knowledge.reading.layout import Sheet
 from knowledge.tables.coding import Coded, code_attribute, code_choice
 from knowledge.tables.profile import Profile
@@ -54,7 +55,9 @@ def read_records(path: Path, sheet: Sheet, options: Options, profile: Profile) -
     # Rounded, since the last bits of a sum of fractions depend on the order of the rows.
     order = np.argsort(-np.round(totals / totals.sum(), 10), kind="stable")
 
-    columns = [Values(sheet, n, rows, options) for n in sheet.names if n not in unused | {target}]
+    names = [name for name in sheet.names if name not in unused | {target}]
+    size = len(outcome.codes)
+    columns = on_all_cores(lambda name: Values(sheet, name, rows, options), names, size)
     ticks = _ticks(columns, profile, notes)
     of_ticks = [each.attribute.name for listed in ticks.values() for each in listed]
     sections = profile.for_columns(Vocabulary([*sheet.names, *of_ticks]))
@@ -62,13 +65,16 @@ def read_records(path: Path, sheet: Sheet, options: Options, profile: Profile) -
     unasked = left_out(columns, {*kept, *sections, *ticks}, weights, outcome.codes)
     for name in (values.name for values in columns if not counts and looks_like_counts(values)):
         notes.append(f"If {name} is how many cases a row stands for, give --weight {name}.")
-    coded = [
-        each
-        for values in columns
-        if values.name not in unasked
-        for each in ticks.get(values.name)
-        or [code_attribute(values, types.get(values.name), outcome.codes, notes)]
-    ]
+
+    def code(values: Values) -> tuple[list[Coded], list[str]]:
+        its_notes: list[str] = []
+        kind = types.get(values.name)
+        found = ticks.get(values.name) or [code_attribute(values, kind, outcome.codes, its_notes)]
+        return found, its_notes
+
+    done = on_all_cores(code, (values for values in columns if values.name not in unasked), size)
+    coded = [each for found, _ in done for each in found]
+    notes += (note for _, its_notes in done for note in its_notes)
     outcomes = profile.word_outcomes(
         outcome.levels[order].tolist(), may_add=taught_path(path, options).exists()
     )

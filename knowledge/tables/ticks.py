@@ -39,7 +39,7 @@ def find_ticks(texts: Iterable[str]) -> list[str]:
 def code_ticks(values: Values, taken: Collection[str]) -> list[Coded]:
     """Return a yes-or-no attribute for each tick, or none if the column holds no lists."""
     is_listed = values.is_value.sum() <= _MOST_LISTS and not values.declared.kind
-    if not (is_listed and any("," in text or ";" in text for text in values.texts)):
+    if not (is_listed and any("," in text or ";" in text for text in values.words)):
         return []
     texts = [text for text in values.chosen(values.is_value) if fold(text) not in values.literal]
     coded = []

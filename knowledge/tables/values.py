@@ -5,15 +5,17 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from knowledge.arrays import Flags, Floats, Ints, distinct
+from knowledge.arrays import Flags, Floats, Ints, distinct, narrow_type, run_starts
 from knowledge.errors import InputError
 from knowledge.numerals import Readings, readings, write_number
 from knowledge.options import Options
+from knowledge.reading.figures import FIGURE, Figures, words_of
 from knowledge.reading.layout import Sheet
 from knowledge.reading.shapes import MISSING_MARKS, NOT_A_NUMBER, is_quantity, without_unit
 from knowledge.tables.table import MISSING
@@ -31,7 +33,7 @@ _NO_VALUE = MISSING_MARKS | NOT_A_NUMBER
 class _Quantities(NamedTuple):
     numbers: Floats
     unit: str
-    side: Floats  # -1 where a text starts with <, 1 where with >, and otherwise 0
+    side: Ints  # -1 where a text starts with <, 1 where with >, and otherwise 0
 
 
 class Values:
@@ -52,21 +54,31 @@ class Values:
         self.name, self.sheet, self.options, self._rows = name, sheet, options, rows
         texts, self.codes, self.declared = sheet.columns[sheet.index[name]].take(rows)
         self.tallies = np.bincount(self.codes, minlength=len(texts))
-        self.texts = [tidy(text) for text in texts]
+        self.words = [tidy(text) for text in words_of(texts)]  # the first of the texts
+        self._figures = texts if isinstance(texts, Figures) else None
+        self.texts = replace(self._figures, words=self.words) if self._figures else self.words
 
     def flag(self, marks: frozenset[str] | set[str]) -> Flags:
         """Flag the texts that are among some marks, in any letter case."""
         flags = np.zeros(len(self.texts), bool)
-        candidates = self.tallies > 0
-        if not any(mark[-1:].isdigit() for mark in marks):  # This spares a million numerals.
-            candidates &= ~self._ends_in_digit
-        for index in np.flatnonzero(candidates).tolist():
-            flags[index] = fold(self.texts[index]) in marks
-        return flags
+        if not marks.isdisjoint(self._folded):
+            flags[: len(self.words)] = [text in marks for text in self._folded]
+        if self._figures and (figures := [mark for mark in marks if FIGURE.match(mark)]):
+            candidates = np.ones(len(self._figures.cells), bool)
+            if self._figures.numbers is not None:
+                meant = [each for mark in figures for each in readings(mark) if each is not None]
+                candidates = np.isin(self._figures.numbers, meant)
+            for index in (np.flatnonzero(candidates) + len(self.words)).tolist():
+                flags[index] = fold(self.texts[index]) in marks
+        return flags & self._occurs
 
     @cached_property
-    def _ends_in_digit(self) -> Flags:
-        return np.array([text[-1:].isdigit() for text in self.texts], dtype=bool)
+    def _folded(self) -> list[str]:
+        return [text.lower() if text.isascii() else fold(text) for text in self.words]
+
+    @cached_property
+    def _occurs(self) -> Flags:
+        return self.tallies > 0
 
     @cached_property
     def literal(self) -> set[str]:
@@ -84,7 +96,7 @@ class Values:
     @cached_property
     def is_value(self) -> Flags:
         """The texts that occur, and are not missing."""
-        return (self.tallies > 0) & ~self.is_missing
+        return self._occurs & ~self.is_missing
 
     @cached_property
     def is_not_a_number(self) -> Flags:
@@ -107,7 +119,9 @@ class Values:
 
     @cached_property
     def distinct_numbers(self) -> Floats:
-        return distinct(self.numbers[~np.isnan(self.numbers)])
+        ordered = np.sort(self.numbers)  # NaN comes last.
+        ordered = ordered[: np.searchsorted(ordered, np.nan)]
+        return ordered[run_starts(ordered)]
 
     @property
     def numbers(self) -> Floats:
@@ -120,8 +134,11 @@ class Values:
 
     def number_codes(self) -> Ints:
         """Return each text's index among the distinct numbers, or MISSING."""
-        found = np.searchsorted(self.distinct_numbers, self.numbers)
-        return np.where(np.isnan(self.numbers), MISSING, found)
+        known = np.flatnonzero(~np.isnan(self.numbers))
+        order = known.take(np.argsort(self.numbers.take(known)))  # NaN would slow the sort.
+        codes = np.full(len(self.texts), MISSING, narrow_type(len(self.distinct_numbers)))
+        codes[order] = np.cumsum(run_starts(self.numbers.take(order)), dtype=codes.dtype) - 1
+        return codes
 
     def chosen(self, flags: Flags, most: int | None = None) -> Iterator[str]:
         return (self.texts[index] for index in np.flatnonzero(flags)[:most].tolist())
@@ -135,17 +152,22 @@ class Values:
     @cached_property
     def _quantities(self) -> _Quantities:
         """Take the numbers that the file declares as they are, and read the rest from the texts."""
-        numbers, side = np.full(len(self.texts), np.nan), np.zeros(len(self.texts))
+        numbers, side = np.full(len(self.texts), np.nan), np.zeros(len(self.texts), np.int8)
         if self.declared.numbers is not None:
             numbers[self.is_filled] = self.declared.numbers[self.is_filled]
+        if self._figures and self._are_read(self._figures):
+            numbers[len(self.words) :] = self._figures.numbers
+            numbers[~self.is_filled] = np.nan
         wanted = self.is_filled & np.isnan(numbers)
+        indexes = np.flatnonzero(wanted)
+        sample = (self.texts[index] for index in indexes[:: len(indexes) // 100 + 1].tolist())
+        if not indexes.size or (len(indexes) > 200 and not any(map(is_quantity, sample))):
+            return _Quantities(numbers, self.declared.unit, side)
         texts = list(self.chosen(wanted))
         joined = "\n".join([*texts, ""])
         is_clear = "." not in joined or _CLEARLY_DECIMAL.search(joined)
         if self.options.decimal != "comma" and is_clear and _PLAIN_NUMBERS.fullmatch(joined):
             numbers[wanted] = np.array(texts, dtype=np.float64)
-            return _Quantities(numbers, self.declared.unit, side)
-        if len(texts) > 200 and not any(map(is_quantity, texts[:: len(texts) // 100])):
             return _Quantities(numbers, self.declared.unit, side)
         signs = [_LIMIT.match(text) for text in texts]
         texts = [
@@ -157,17 +179,26 @@ class Values:
         unit = self.declared.unit or _shared_unit(units)
         pairs = [pair if own in ("", unit) else _NO_NUMBER for pair, own in spelled]
         is_pointed = unit in _WRITTEN_WITH_A_POINT and self.sheet.separator != ";"
-        mark = self._decimal_mark(pairs, np.flatnonzero(wanted), is_pointed)
+        mark = self._decimal_mark(pairs, indexes, is_pointed)
         numbers[wanted] = [pair.preferring(mark) for pair in pairs]
         side[wanted] = [0 if sign is None else -1 if sign[1] in "<≤" else 1 for sign in signs]
         numbers[(side != 0) & ~self._are_limits(numbers, side)] = np.nan
-        is_beyond = np.flatnonzero(wanted)[
-            [bool(sign and sign[0].strip() in "<>") for sign in signs]
-        ]
+        is_beyond = indexes[[bool(sign and sign[0].strip() in "<>") for sign in signs]]
         numbers[is_beyond] = np.nextafter(numbers[is_beyond], side[is_beyond] * np.inf)
         return _Quantities(numbers, unit, side)
 
-    def _are_limits(self, numbers: Floats, side: Floats) -> Flags:
+    def _are_read(self, figures: Figures) -> bool:
+        """Whether figures come as numbers, read with the decimal mark that would be chosen here."""
+        if figures.numbers is None or figures.mark is None:
+            return figures.numbers is not None
+        if self.options.decimal:
+            return self.options.decimal == figures.mark
+        marks = _needed_marks(list(map(readings, figures.sample))) or decimal_marks(self.sheet)
+        if not (marks or self.sheet.decimal) and self.sheet.separator == ",":
+            return figures.mark == "point"
+        return marks == {figures.mark}
+
+    def _are_limits(self, numbers: Floats, side: Ints) -> Flags:
         """A laboratory writes <0.5 for what is too small to measure. That counts as just under."""
         measured = numbers[(side == 0) & ~np.isnan(numbers)]
         if self._span is None and len(measured) <= _FEW_NUMBERS:

@@ -11,6 +11,7 @@ from xlsxwriter.exceptions import FileCreateError
 
 from knowledge.errors import InputError
 from knowledge.numerals import readings
+from knowledge.reading.figures import Figures
 from knowledge.reading.grid import Column, Stored
 
 _MOST_ROWS = 1_048_576
@@ -48,7 +49,7 @@ def write_workbook(
 
     for index, heading in enumerate(headings):
         put(0, index, heading)
-    cells = [_cells(column, mark) for column in columns]
+    cells = [stored_cells(column, mark) for column in columns]
     # To keep memory constant, the rows have to be written in order.
     for row, codes in enumerate(zip(*(column.codes for column in columns), strict=True), 1):
         for index, code in enumerate(codes):
@@ -64,24 +65,32 @@ def _require_room(headings: Sequence[str], columns: Sequence[Column]) -> None:
     sizes = (
         (len(columns[0].codes) + 1, _MOST_ROWS, "rows"),
         (len(columns), _MOST_COLUMNS, "columns"),
-        (max(max(map(len, each)) for each in texts), _LONGEST_TEXT, "characters in a cell"),
+        (
+            max(max(map(len, each), default=0) for each in texts),
+            _LONGEST_TEXT,
+            "characters in a cell",
+        ),
     )
     for size, most, what in sizes:
         if size > most:
             raise InputError(f"A workbook holds at most {most:,} {what}. End the name in .csv.")
 
 
-def _cells(column: Column, mark: str | None) -> list[Stored | str]:
+def stored_cells(column: Column, mark: str | None) -> list[Stored | str]:
     """Return what to write for each text. Only where the file gave no types are they guessed."""
     declared = column.declared
     if declared.stored:
         return [cell or text for cell, text in zip(declared.stored, column.texts, strict=True)]
+    if isinstance(texts := column.texts, Figures) and texts.are_numbers:
+        assert texts.numbers is not None
+        cells = zip(texts, [None] * len(texts.words) + texts.numbers.tolist(), strict=True)
+        return [text if n is None or abs(n) >= 1e15 else Stored(text, n) for text, n in cells]
     if declared.kind == "choice":
         return list(column.texts)
-    return [_as_number(text, "point" if declared.kind else mark) or text for text in column.texts]
+    return [as_number(text, "point" if declared.kind else mark) or text for text in column.texts]
 
 
-def _as_number(text: str, mark: str | None) -> Stored | None:
+def as_number(text: str, mark: str | None) -> Stored | None:
     numeral, pair = _NUMERAL.fullmatch(text.strip()), readings(text)
     if not numeral or len(numeral[0]) > 15:
         return None

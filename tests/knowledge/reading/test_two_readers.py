@@ -29,7 +29,7 @@ def random_text(seed):
 
 def outcome(text):
     try:
-        grid = delimited.read_delimited(text)
+        grid = delimited.read_delimited(text.encode())
     except InputError as error:
         return str(error)
     rows = zip(*(column.cells(slice(None)) for column in grid.columns), strict=True)
@@ -71,5 +71,5 @@ def test_the_readers_agree_or_refuse_alike(monkeypatch, arrow_reads):
     ],
 )
 def test_a_file_that_is_really_large(header, row, cells, arrow_reads):
-    grid = delimited.read_delimited(f"{header}\n" + f"{row}\n" * 250_000)
+    grid = delimited.read_delimited((f"{header}\n" + f"{row}\n" * 250_000).encode())
     assert (grid.columns[0].cells([0, -1]), len(arrow_reads)) == (cells, 1)

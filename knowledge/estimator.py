@@ -1,0 +1,201 @@
+"""The tree as a scikit-learn classifier. No other module imports scikit-learn."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import count
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from knowledge.arguments import is_a, is_frame
+from knowledge.arrays import Floats, Ints, narrow_type
+from knowledge.bulk.results import shares_of_all
+from knowledge.errors import InputError
+from knowledge.induction.training import train
+from knowledge.model.attributes import BLANK
+from knowledge.options import Options
+from knowledge.reading.arrow import column_of, to_arrow
+from knowledge.reading.frames import Frame, Matrix, open_frame
+from knowledge.reading.grid import OUTCOME, WEIGHT, Column, Declared
+from knowledge.reading.layout import Sheet
+from knowledge.reading.names import column_names
+from knowledge.reading.sheet import FRAME
+from knowledge.reading.typed import read_frame
+from knowledge.storage.native import from_plain, to_plain
+from knowledge.tables.matching import match_cases
+from knowledge.tables.profile import Profile
+from knowledge.tables.records import read_records
+from knowledge.text import Vocabulary, tidy
+
+try:
+    from sklearn.base import BaseEstimator, ClassifierMixin
+    from sklearn.utils.multiclass import check_classification_targets
+    from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
+except ImportError as error:
+    raise ImportError(
+        "TreeClassifier needs scikit-learn 1.6 or later: pip install 'expert-shell[scikit-learn]'"
+    ) from error
+
+
+class _Refusal(InputError, ValueError):
+    """scikit-learn and its users expect a ValueError."""
+
+
+class TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """Learns a tree from words, numbers and gaps as they are. See docs/python-api.md.
+
+    The parameters are the options of those names. After `fit`, `tree_` is the `Tree`, and
+    `left_out_` says which columns were not used, and why.
+    """
+
+    def __init__(
+        self,
+        *,
+        method: str = "auto",
+        max_depth: int | None = None,
+        max_questions: int | None = None,
+        brevity: float | None = None,
+        keep: list[str] | None = None,
+    ) -> None:
+        self.method = method
+        self.max_depth = max_depth
+        self.max_questions = max_questions
+        self.brevity = brevity
+        self.keep = keep
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        with _as_value_errors():
+            options = Options(**self.get_params())
+            frame = self._frame(X, reset=True)
+            classes, codes = _classes(y, frame.rows)
+            labels = _labels(classes)
+            sheet = read_frame(frame, Options())
+            self._columns = sheet.names
+            if isinstance(frame, Matrix) or len(sheet.names) == 1:
+                options = replace(options, keep=tuple(sheet.names))  # They were chosen as features.
+            if sample_weight is not None:
+                sheet = _with_column(sheet, "sample_weight", _weights(sample_weight, frame.rows))
+            outcomes = Column(labels, codes, Declared("choice", OUTCOME, frozenset(labels)))
+            sheet = _with_column(sheet, str(getattr(y, "name", None) or "outcome"), outcomes)
+            target = sheet.names[-1]
+            table = read_records(FRAME, sheet, replace(options, target=target), Profile(target))
+            self.tree_ = train(table)
+        self.classes_, self.left_out_ = classes, dict(table.left_out)
+        self.left_out_.pop(sheet.weight or "", None)
+        return self
+
+    def predict_proba(self, X: Any) -> Floats:
+        """Return [case, class]: the shares that a consultation gives. Unseen values are unknown."""
+        shares = self._shares(X)
+        by_class = np.zeros((len(shares), len(self.classes_)))
+        by_class[:, self._class_of_outcome()] = shares
+        return by_class
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        leaders = self.predict_proba(X).argmax(axis=1)
+        return self.classes_.take(leaders)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A tree holds on to its table, and in its saved form it has no rows."""
+        state = dict(super().__getstate__())
+        return state | {"tree_": to_plain(self.tree_)} if "tree_" in state else state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(
+            state | {"tree_": from_plain(state["tree_"])} if "tree_" in state else state
+        )
+
+    def _shares(self, X: Any) -> Floats:
+        check_is_fitted(self, "tree_")
+        with _as_value_errors():
+            frame, asked = self._frame(X, reset=False), self.tree_.asked
+            frame.headings = self._columns
+            sheet = read_frame(frame, Options(), Vocabulary(each.column for each in asked))
+            cases, _ = match_cases(sheet, slice(None), asked, Options())
+            return shares_of_all(self.tree_, cases)
+
+    def _class_of_outcome(self) -> list[int]:
+        position = {label: index for index, label in enumerate(_labels(self.classes_))}
+        return [position[outcome.name] for outcome in self.tree_.outcomes]
+
+    def _frame(self, X: Any, *, reset: bool) -> Frame:
+        """Open the features, and note or check their number and names. An index is no feature."""
+        if is_a(X, "polars", "LazyFrame"):
+            X = X.collect()
+        elif is_a(X, "pandas", "DataFrame"):
+            X = X.reset_index(drop=True)
+            if any(isinstance(name, str) for name in X.columns):
+                X = X.rename(columns=str)  # scikit-learn refuses a mixture.
+        if is_frame(X):
+            frame = open_frame(X)
+        else:
+            # NumPy would turn a list's numbers and gaps into text, if it has any words.
+            dtype = object if isinstance(X, list | tuple) else None
+            X = check_array(X, dtype=dtype, ensure_all_finite=False, estimator=self)
+            frame = Matrix(X)
+        if not frame.rows or not frame.headings:
+            raise InputError(f"X has {frame.rows} rows and {len(frame.headings)} columns.")
+        validate_data(self, X, reset=reset, skip_check_array=True)
+        return frame
+
+
+@contextmanager
+def _as_value_errors() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise _Refusal(str(error)) from None
+
+
+def _classes(y: Any, rows: int) -> tuple[NDArray[Any], Ints]:
+    """Return the different labels in order, and each row's index among them."""
+    if y is None:
+        raise InputError("TreeClassifier requires y to be passed, but the target y is None.")
+    # In a list of words, NumPy would turn a gap into the word "nan".
+    labels = column_or_1d(np.asarray(y, object if isinstance(y, list) else None), warn=True)
+    if len(labels) != rows:
+        raise InputError(f"X has {rows:,} rows, and y has {len(labels):,}.")
+    codes = None
+    if labels.dtype == object:  # Sorting a million of Python's objects takes seconds.
+        book: defaultdict[Any, int] = defaultdict(count().__next__)
+        codes = np.fromiter(map(book.__getitem__, labels), np.intp, rows)
+        are_words = all(isinstance(label, str) for label in book)
+        labels = np.array([*book], object if are_words else None)
+        if not are_words and labels.dtype.kind not in "biuf":
+            raise InputError("Unknown label type: y has gaps, or mixes words with other labels.")
+    if labels.dtype.kind == "f" and not np.isfinite(labels).all():
+        raise InputError("Input y contains NaN or infinity. Leave out the rows with no outcome.")
+    classes, places = np.unique(labels, return_inverse=True)
+    check_classification_targets(np.tile(classes, 3))  # Repeats spare a warning about rare labels.
+    places = places.astype(narrow_type(len(classes)))
+    return classes, places if codes is None else places.take(codes)
+
+
+def _labels(classes: NDArray[Any]) -> list[str]:
+    """Return each class's name in the tree. Classes that differ only in spacing are numbered."""
+    names = [tidy(str(each)) or BLANK for each in classes]
+    return names if len(set(names)) == len(names) else column_names(names, None, [])
+
+
+def _weights(given: Any, rows: int) -> Column:
+    weights = np.full(rows, float(given)) if np.isscalar(given) else given  # type: ignore[arg-type]
+    weights = check_array(weights, ensure_2d=False, dtype=np.float64, input_name="sample_weight")
+    if weights.shape != (rows,) or (weights < 0).any():
+        raise InputError(f"sample_weight must be {rows:,} numbers from 0 up, one for each row.")
+    # Weights count cases. Shares that add up to 1, as boosting gives, would be a single case.
+    if weights.any() and (mean := weights[weights > 0].mean()) < 1:
+        weights = weights / mean
+    return column_of(to_arrow(weights)).with_role(WEIGHT)
+
+
+def _with_column(sheet: Sheet, name: str, column: Column) -> Sheet:
+    names = column_names([*sheet.names, name], None, [])
+    return replace(sheet, names=names, headings=names, columns=[*sheet.columns, column])

@@ -1,0 +1,148 @@
+"""Moves cells between Arrow's arrays and our columns.
+
+Arrow's own `array`, `scalar`, `table` and `to_numpy` import pandas wherever it is installed, which
+takes longer than reading a million rows. So arrays are made from their buffers here.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from knowledge import limits
+from knowledge.arrays import Flags, Floats, Ints, narrow_type
+from knowledge.reading.figures import FIGURE, Figures
+from knowledge.reading.grid import Column
+
+TEXT = pa.large_string()
+_MANY = 5000  # different texts. Fewer are quick enough to look at one by one.
+
+
+def to_numpy(cells: pa.Array) -> NDArray[Any]:
+    """The cells are numbers or truth values, and none is null."""
+    if pa.types.is_boolean(cells.type):
+        return to_numpy(cells.cast(pa.uint8())).view(bool)
+    return np.from_dlpack(cells)
+
+
+def to_arrow(values: NDArray[Any], is_null: Flags | None = None) -> pa.Array:
+    def bits(flags: Flags) -> pa.Buffer:
+        return pa.py_buffer(np.packbits(flags, bitorder="little"))
+
+    data = bits(values) if values.dtype == bool else pa.py_buffer(values.ravel().view(np.uint8))
+    buffers = [None if is_null is None else bits(~is_null), data]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
+
+
+def texts_to_arrow(texts: Sequence[str]) -> pa.Array:
+    if isinstance(texts, Figures):
+        return pa.concat_arrays([texts_to_arrow(texts.words), texts.cells.cast(TEXT)])
+    encoded = [text.encode(errors="replace") for text in texts]
+    ends = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
+    buffers = [None, pa.py_buffer(ends), pa.py_buffer(b"".join(encoded))]
+    return pa.Array.from_buffers(TEXT, len(texts), buffers)
+
+
+def bytes_of(texts: pa.Array) -> tuple[NDArray[np.uint8], Ints]:
+    """Return the texts end to end, and where each starts and the last one ends."""
+    _, ends, data = texts.buffers()
+    ends = np.frombuffer(ends, np.int64)[texts.offset : texts.offset + len(texts) + 1]
+    return np.frombuffer(data or b"", np.uint8)[ends[0] : ends[-1]], ends - ends[0]
+
+
+def encoded(cells: pa.Array | pa.ChunkedArray) -> tuple[pa.Array, Ints]:
+    """Return the different cells in order of appearance, null too, and each cell's index there."""
+    if not pa.types.is_dictionary(cells.type):
+        cells = cells.dictionary_encode(null_encoding="encode")
+    cells = whole(cells)
+    return cells.dictionary, to_numpy(cells.indices)
+
+
+def whole(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
+    if not isinstance(cells, pa.ChunkedArray):
+        return cells
+    if not cells.num_chunks:
+        return pa.nulls(0, cells.type)
+    return cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()
+
+
+def is_varied(cells: pa.Array | pa.ChunkedArray) -> bool:
+    """Whether the top of a column suggests thousands of different cells."""
+    top = cells.slice(0, 2000)
+    tallies = to_numpy(top.value_counts().field("counts"))
+    # The commonest cell may be the blank one.
+    return bool(len(tallies) > 20 and len(tallies) > 0.8 * (len(top) - tallies.max()))
+
+
+def column_of(cells: pa.Array | pa.ChunkedArray) -> Column:
+    """Code some cells: numbers, TEXT, or a dictionary of TEXT. A null becomes an empty text."""
+    is_long = len(cells) > limits.WRITTEN_ROWS and not pa.types.is_dictionary(cells.type)
+    if is_long and is_varied(cells) and (column := _with_numerals(whole(cells))):
+        return column
+    different, indexes = encoded(cells)
+    if different.type == TEXT and len(different) <= _MANY:
+        texts = [text or "" for text in different.to_pylist()]
+        return Column(texts, indexes.astype(narrow_type(len(texts))))
+    column = _with_numerals(different) or _parted(different, _are_figures(different))
+    return column._replace(codes=column.codes.take(indexes))
+
+
+def _with_numerals(cells: pa.Array) -> Column | None:
+    """Return a row for each cell, if those that start and end like numerals are plain ones."""
+    if cells.type != TEXT:
+        is_number = to_numpy(cells.is_valid())
+        numbers = to_numpy(cells.drop_null()).astype(np.float64, copy=False)
+        return _parted(cells, is_number, numbers)
+    data, ends = bytes_of(cells)
+    if not data.size:
+        return None
+    first, last = data.take(ends[:-1], mode="clip"), data.take(ends[1:] - 1, mode="clip")
+    is_numeral = (_is_digit(first) | (first == ord("-"))) & _is_digit(last) & (np.diff(ends) > 0)
+    if is_numeral.sum() < _MANY:
+        return None
+    numerals = cells if is_numeral.all() else cells.filter(to_arrow(is_numeral))
+    data, ends = bytes_of(numerals)
+    has_point, has_comma = (data == ord(".")).any(), (data == ord(",")).any()
+    if has_comma and not has_point:
+        pointed = np.where(data == ord(","), np.uint8(ord(".")), data)
+        buffers = [None, pa.py_buffer(ends), pa.py_buffer(pointed)]
+        numerals = pa.Array.from_buffers(TEXT, len(numerals), buffers)
+    try:
+        numerals.slice(0, 100).cast(pa.float64())  # A failing cast still goes through every cell.
+        numbers = to_numpy(numerals.cast(pa.float64()))
+    except pa.ArrowInvalid:
+        return None
+    if not np.isfinite(numbers).all() or np.diff(ends).max() > limits.CELL_LENGTH:
+        return None
+    mark = "point" if has_point else "comma" if has_comma else None
+    return _parted(cells, is_numeral, numbers, mark)
+
+
+def _is_digit(letters: NDArray[np.uint8]) -> Flags:
+    return (letters >= ord("0")) & (letters <= ord("9"))
+
+
+def _are_figures(texts: pa.Array) -> Flags:
+    from pyarrow import compute
+
+    matches = compute.match_substring_regex(texts, f"^(?:{FIGURE.pattern})$")
+    is_short = np.diff(bytes_of(texts)[1]) <= limits.CELL_LENGTH
+    return to_numpy(compute.and_kleene(matches, texts.is_valid())) & is_short
+
+
+def _parted(
+    cells: pa.Array, is_figure: Flags, numbers: Floats | None = None, mark: str | None = None
+) -> Column:
+    """Return a row for each cell. Only those that are no figures become Python's texts."""
+    if is_figure.all():
+        codes = np.arange(len(cells), dtype=narrow_type(len(cells)))
+        return Column(Figures([], cells, numbers, mark), codes)
+    others, indexes = encoded(cells.filter(to_arrow(~is_figure)))
+    words = [text or "" for text in others.to_pylist()]
+    figures = Figures(words, cells.filter(to_arrow(is_figure)), numbers, mark)
+    codes = np.cumsum(is_figure, dtype=narrow_type(len(figures))) + (len(words) - 1)
+    codes = codes.astype(narrow_type(len(figures)), copy=False)
+    codes[~is_figure] = indexes
+    return Column(figures, codes)

@@ -1,0 +1,169 @@
+"""Reads a frame as a sheet. Its names and types are declared, so no layout is guessed.
+
+A cell is spelled as it would be in the frame's CSV file, so that both give the same rules.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import compute, types
+
+from knowledge import limits
+from knowledge.arrays import narrow_type
+from knowledge.errors import InputError
+from knowledge.options import Options
+from knowledge.reading.arrow import (
+    TEXT,
+    column_of,
+    encoded,
+    texts_to_arrow,
+    to_arrow,
+    to_numpy,
+    whole,
+)
+from knowledge.reading.cores import on_all_cores
+from knowledge.reading.figures import words_of
+from knowledge.reading.frames import Frame, is_number, refusing
+from knowledge.reading.grid import Column, Declared, Grid
+from knowledge.reading.layout import Sheet
+from knowledge.reading.names import column_names
+from knowledge.reading.shapes import MISSING_MARKS
+from knowledge.text import Vocabulary, fold, tidy
+
+_PER_HOUR = {"s": 3600, "ms": 3600e3, "us": 3600e6, "ns": 3600e9}
+
+
+def read_frame(frame: Frame, options: Options, wanted: Vocabulary | None = None) -> Sheet:
+    """Rows are numbered as in a file with a header. Columns that are not `wanted` are blank."""
+    limits.enforce("rows", frame.rows, limits.ROWS)
+    limits.enforce("columns", len(frame.headings), limits.COLUMNS)
+    if not frame.headings:
+        raise InputError("There is no table here: it has no columns.")
+    if options.sheet or options.header is False:
+        raise InputError("This names its own columns and has no sheets. Leave out those options.")
+    notes: list[str] = []
+    names = column_names(frame.headings, options.names, notes)
+
+    def read(position: int) -> Column:
+        if wanted is not None and wanted.get(names[position]) is None:
+            return Column([""], np.zeros(frame.rows, np.int8))
+        with refusing(f"The column {names[position]}"):
+            return _column(frame.cells(position), frame)
+
+    columns = on_all_cores(read, range(len(names)), frame.rows)
+    grid = Grid(columns, np.arange(frame.rows) + 2)
+    return Sheet(
+        names,
+        names if options.names else frame.headings,
+        grid.columns,
+        grid.numbers,
+        is_case=np.ones(frame.rows, bool),
+        has_header=True,
+        separator="",
+        is_verbatim=False,
+        hidden_rows=frozenset(),
+        notes=notes,
+        doubtful_header=None,
+        frame=frame,
+    )
+
+
+def _column(cells: pa.Array | pa.ChunkedArray, frame: Frame) -> Column:
+    kind = cells.type
+    if isinstance(kind, pa.BaseExtensionType) and is_number(kind.storage_type):
+        return _column(whole(cells).storage, frame)
+    if types.is_dictionary(kind):
+        return _categories(cells, frame)
+    if is_number(kind):
+        return column_of(_numbers(cells))
+    if types.is_duration(kind):
+        hours = _numbers(
+            cells.cast(pa.int64()).cast(pa.float64(), safe=False), _PER_HOUR[kind.unit]
+        )
+        return column_of(hours)._replace(declared=Declared(unit="h"))
+    if types.is_boolean(kind):
+        different, codes = encoded(cells)
+        spell = str if frame.is_from_pandas else lambda truth: str(truth).lower()
+        texts = ["" if truth is None else spell(truth) for truth in different.to_pylist()]
+        return _choice(Column(texts, codes.astype(np.int8)))
+    if types.is_date(kind) or types.is_timestamp(kind):
+        return column_of(_dates(cells)).with_role("dates")
+    column = column_of(_texts(cells))
+    if cells.null_count and words_of(column.texts).count("") > 1:
+        # Beside empty texts, which may mean "none", the nulls need a mark of their own.
+        texts, is_null = [*column.texts, "?"], to_numpy(whole(cells.is_null()))
+        column = Column(texts, np.where(is_null, np.int32(len(texts) - 1), column.codes))
+    # Numerals that are kept as text, beside columns that are kept as numbers, are codes.
+    are_codes = frame.has_numbers and any(column.texts) and _are_digits(column.texts)
+    has_nulls = bool(cells.null_count) and "?" not in words_of(column.texts)[-1:]
+    return column._replace(declared=Declared("choice" if are_codes else None, has_nulls=has_nulls))
+
+
+def _are_digits(texts: Sequence[str]) -> bool:
+    return all(text.isdecimal() for text in texts if text)
+
+
+def _numbers(cells: pa.Array | pa.ChunkedArray, per_unit: float = 1) -> pa.Array:
+    """Return whole numbers, or else doubles with a null for each that is not finite."""
+    if types.is_integer(cells.type):
+        return cells
+    cells = whole(cells)
+    if types.is_float16(cells.type):
+        cells = cells.cast(pa.float32())
+    if not types.is_float64(cells.type):  # The 0.7 of a float32 is not 0.699999988.
+        different, codes = encoded(cells)
+        cells = different.cast(TEXT).cast(pa.float64()).take(to_arrow(codes))
+    numbers = to_numpy(cells.fill_null(to_arrow(np.array([np.nan]))[0]))
+    numbers = numbers if per_unit == 1 else numbers / per_unit
+    if (is_known := np.isfinite(numbers)).all():
+        return to_arrow(numbers)
+    # pandas turns a column of whole numbers into floats as soon as it has a gap.
+    numbers = np.where(is_known, numbers, 0)
+    are_whole = (np.rint(numbers) == numbers).all() and np.abs(numbers).max() < 2**53
+    return to_arrow(numbers.astype(np.int64) if are_whole else numbers, ~is_known)
+
+
+def _dates(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
+    """Spell moments with no more detail than they have."""
+    if types.is_timestamp(cells.type):
+        local = compute.local_timestamp(cells) if cells.type.tz else cells
+        for coarser in (pa.date32(), pa.timestamp("s")):
+            rounded = local.cast(coarser, safe=False)
+            if rounded.cast(local.type).equals(local):
+                return rounded.cast(TEXT)
+    return cells.cast(TEXT)
+
+
+def _texts(cells: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+    if types.is_time(cells.type):
+        return compute.replace_substring_regex(cells.cast(TEXT), r"\.0+$", "")
+    try:
+        return cells.cast(TEXT)
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        places = to_arrow(np.arange(len(cells)), to_numpy(whole(cells.is_null())))
+        return texts_to_arrow(list(map(_spelled, cells.to_pylist()))).take(places)
+
+
+def _spelled(cell: object) -> str:
+    """A list is spelled as a list of ticks is."""
+    return "; ".join(map(str, cell)) if isinstance(cell, list) else str(cell)
+
+
+def _categories(cells: pa.Array | pa.ChunkedArray, frame: Frame) -> Column:
+    """Categories with an order are offered in it, and any others in order of appearance."""
+    cells = whole(cells)
+    used, codes = encoded(cells.indices)
+    if cells.type.ordered:
+        order = to_numpy(compute.sort_indices(used)).astype(np.intp)
+        used, codes = used.take(to_arrow(order)), np.argsort(order).take(codes)
+    names = _column(cells.dictionary, frame)
+    texts = names.cells(slice(None))
+    texts = ["" if index is None else texts[index] for index in used.to_pylist()]
+    column = Column(texts, codes.astype(narrow_type(len(texts))))
+    return _choice(column).with_role(names.declared.role)
+
+
+def _choice(column: Column) -> Column:
+    choices = frozenset(tidy(text) for text in column.texts if fold(text) not in MISSING_MARKS)
+    return column._replace(declared=Declared("choice", choices=choices - {"*"}, has_nulls=True))

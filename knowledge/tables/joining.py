@@ -1,0 +1,78 @@
+"""Joins columns into the lines of a delimited file, a million rows in well under a second."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from knowledge.reading.cores import CORES, on_all_cores
+from knowledge.reading.figures import Figures, words_of
+from knowledge.reading.grid import Column
+
+_CELLS_AT_ONCE = 400_000
+_MOST_PAIRS = 2000
+
+
+def delimited(headings: Sequence[str], columns: Sequence[Column], separator: str) -> Iterator[Any]:
+    """Yield the header and the rows, many rows at a time, as buffers of UTF-8."""
+    special = re.compile(f'[{re.escape(separator)}"\r\n]')
+
+    def quoted(text: str) -> str:
+        return '"' + text.replace('"', '""') + '"' if special.search(text) else text
+
+    def spelled(column: Column) -> Column:
+        texts = column.texts
+        if isinstance(texts, Figures) and not special.search(texts.signs):
+            return Column(replace(texts, words=list(map(quoted, texts.words))), column.codes)
+        return Column(list(map(quoted, texts)), column.codes)
+
+    yield (separator.join(map(quoted, headings)) + "\n").encode()
+    columns = list(map(spelled, columns))
+    if len(columns) * len(columns[0].codes) > _CELLS_AT_ONCE:
+        yield from _joined_by_arrow(_paired(columns, separator), separator)
+        return
+    rows = zip(*(column.cells(slice(None)) for column in columns), strict=True)
+    yield "".join(separator.join(row) + "\n" for row in rows).encode()
+
+
+def _paired(columns: Sequence[Column], separator: str) -> list[Column]:
+    """Make one column of neighbours that have few texts, since the work is by the cell."""
+    merged = [columns[0]]
+    for right in columns[1:]:
+        left = merged[-1]
+        if len(left.texts) * len(right.texts) > min(_MOST_PAIRS, len(right.codes) / 10):
+            merged.append(right)
+            continue
+        texts = [first + separator + second for first in left.texts for second in right.texts]
+        codes = left.codes.astype(np.int16) * len(right.texts)
+        merged[-1] = Column(texts, np.add(codes, right.codes, out=codes, casting="unsafe"))
+    return merged
+
+
+def _joined_by_arrow(columns: Sequence[Column], separator: str) -> Iterator[Any]:
+    from pyarrow import compute
+
+    from knowledge.reading.arrow import bytes_of, texts_to_arrow, to_arrow
+
+    rows = len(columns[0].codes)
+    *inner, last = on_all_cores(texts_to_arrow, (column.texts for column in columns), rows)
+    between, line_feed, nothing = texts_to_arrow([separator, "\n", ""])
+    texts = [*inner, compute.binary_join_element_wise(last, line_feed, nothing)]
+    step = max(_CELLS_AT_ONCE // len(columns), 1)
+
+    def lines(start: int) -> Any:
+        codes = (to_arrow(column.codes[start : start + step]) for column in columns)
+        cells = (each.take(its) for each, its in zip(texts, codes, strict=True))
+        return bytes_of(compute.binary_join_element_wise(*cells, between))[0].data
+
+    starts = range(0, rows, step)
+    for first in range(0, len(starts), 2 * CORES):
+        yield from on_all_cores(lines, starts[first : first + 2 * CORES], rows)
+
+
+def needs_signature(headings: Sequence[str], columns: Sequence[Column]) -> bool:
+    """Whether to begin with a byte order mark, without which Excel misreads UTF-8."""
+    words = (words_of(column.texts) for column in columns)
+    return not all("".join(texts).isascii() for texts in (headings, *words))
