@@ -158,10 +158,9 @@ def _read_in_bulk(data: bytes, separator: str, width: int) -> tuple[list[Column]
     if len(rows[-1]) != width or len(head) == _SAMPLE or without_padding(head, separator) != head:
         return None
     start = len(head.encode())
-    body = memoryview(data)[start:]
-    if data.find(b'"', start) >= 0 and not well_quoted(body, separator):
+    if data.find(b'"', start) >= 0 and not well_quoted(data, start, separator):
         return None
-    if (below := _read_with_arrow(body, separator, width)) is None:
+    if (below := _read_with_arrow(memoryview(data)[start:], separator, width)) is None:
         return None
     from knowledge.reading.arrow import column_of
 

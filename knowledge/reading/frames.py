@@ -85,7 +85,8 @@ class _Pandas(Frame):
     def with_columns(self, added: Mapping[str, pa.Array]) -> Any:
         frame = self._frame.copy(deep=False)
         for name, cells in added.items():
-            frame[name] = cells.to_pandas().array
+            below = [""] * (frame.columns.nlevels - 1)
+            frame[(name, *below) if below else name] = cells.to_pandas().array
         return frame
 
 

@@ -2,6 +2,9 @@
 
 import re
 import struct
+from itertools import pairwise
+
+from knowledge.reading.cores import CORES, on_all_cores
 
 
 def without_single_quotes(text: str, separator: str) -> str:
@@ -44,8 +47,8 @@ def without_padding(text: str, separator: str) -> str:
     return re.sub(cell, lambda match: f'"{match[1]}{match[2]}"', text)
 
 
-def well_quoted(data: memoryview, separator: str) -> bool:
-    """Whether each quoted cell is on one line, with nothing before or after its quotes.
+def well_quoted(data: bytes, start: int, separator: str) -> bool:
+    """Whether each quoted cell from `start` on is on one line, with nothing outside its quotes.
 
     Arrow has no strict mode, so this is asked first, of its own fast regular expressions.
     """
@@ -54,7 +57,13 @@ def well_quoted(data: memoryview, separator: str) -> bool:
 
     mark = re.escape(separator) if separator != "\t" else separator
     cell = rf'(?:"(?:[^"\r\n]|"")*"| *(?:[^ "{mark}\r\n][^{mark}\r\n]*)?)'
-    ends = pa.py_buffer(struct.pack("=qq", 0, len(data)))
-    whole = pa.Array.from_buffers(pa.large_binary(), 1, [None, ends, pa.py_buffer(data)])
-    matches = compute.match_substring_regex(whole, rf"\A{cell}(?:[{mark}\r\n]{cell})*\z")
-    return bool(matches[0].as_py())
+
+    def is_regular(part: tuple[int, int]) -> bool:
+        ends = pa.py_buffer(struct.pack("=qq", *part))
+        lines = pa.Array.from_buffers(pa.large_binary(), 1, [None, ends, pa.py_buffer(data)])
+        matches = compute.match_substring_regex(lines, rf"\A{cell}(?:[{mark}\r\n]{cell})*\z")
+        return bool(matches[0].as_py())
+
+    places = range(start, len(data), len(data) // CORES + 1)[1:]
+    cuts = [start, *(data.find(b"\n", place) + 1 or len(data) for place in places), len(data)]
+    return all(on_all_cores(is_regular, pairwise(cuts), len(data) // 100))

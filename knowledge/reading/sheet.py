@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import os
 from dataclasses import replace
 from pathlib import Path
@@ -50,9 +51,7 @@ def read_sheet(
         data = read_bytes(source, limits.TABLE_BYTES)
         # A header may begin with those letters too, but no text goes on with a control character.
         if not (data.startswith(_PARQUET) and b"\0" in data[:1000]):
-            grid = _read_grid(source, data, options, known)
-            del data
-            return lay_out(grid, options, known)
+            return lay_out(_read_grid(source, data, options, known), options, known)
         from knowledge.reading.frames import read_parquet
 
         source, wanted = read_parquet(data), None
@@ -76,7 +75,7 @@ def _read_grid(path: Path, data: bytes, options: Options, known: Vocabulary | No
     encoding = "utf-8"
     if options.encoding or not data.isascii() or b"\0" in data[:1000]:
         encoding = options.encoding or encoding_of(data)
-        data = decode(data, encoding).encode(errors="replace")
+        data = _as_utf_8(data, encoding)
     if is_arff(data):
         grid = read_arff(data.decode())
     else:
@@ -88,3 +87,10 @@ def _read_grid(path: Path, data: bytes, options: Options, known: Vocabulary | No
         return grid
     note = f"Read as {encoding} text; if letters look wrong, give --encoding."
     return replace(grid, notes=(note,))
+
+
+def _as_utf_8(data: bytes, encoding: str) -> bytes:
+    text = decode(data, encoding)
+    if encoding in ("utf-8", "utf-8-sig"):
+        return data.removeprefix(codecs.BOM_UTF8)
+    return text.encode(errors="replace")

@@ -95,9 +95,10 @@ class Output:
         if self.sheet.frame:
             write_parquet(file, self.frame())
             return
+        mark = self._mark or ("point" if self.sheet.separator == "," else None)
         own = zip(self.sheet.names, self.sheet.columns, strict=True)
         columns = {
-            name: guessed(column.take(self._rows), self._mark)
+            name: guessed(column.take(self._rows), mark)
             for name, column in own
             if column.declared.role != HIDDEN
         }

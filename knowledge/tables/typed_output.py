@@ -1,17 +1,19 @@
 """Gives columns back with types: added to a frame, or as a Parquet file."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date, datetime
+from itertools import compress
 from typing import Any, BinaryIO
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
+from pyarrow import compute
 
-from knowledge.reading.arrow import texts_to_arrow, to_arrow
-from knowledge.reading.figures import Figures, words_of
+from knowledge.arrays import Flags, Floats
+from knowledge.reading.arrow import texts_to_arrow, to_arrow, to_numpy
+from knowledge.reading.figures import words_of
 from knowledge.reading.grid import Column, Stored
-from knowledge.tables.xlsx import as_number, stored_cells
 
 _TYPES = {bool: "bool", int: "int64", float: "float64", date: "M8[ms]", datetime: "M8[ms]"}
 
@@ -24,23 +26,32 @@ def typed(column: Column) -> pa.Array:
 
 
 def guessed(column: Column, mark: str | None) -> pa.Array:
-    """As `typed`, for a column of a file. Numerals are numbers where a workbook has them so."""
-    texts, words = column.texts, words_of(column.texts)
-    cells = stored_cells(column._replace(texts=words), mark)
-    tallies = np.bincount(column.codes, minlength=len(texts)).tolist()
-    used = [cell if tally else "" for cell, tally in zip(cells, tallies, strict=False)]
-    kinds = {type(cell.value if isinstance(cell, Stored) else cell) for cell in used if cell}
-    stored = [cell if isinstance(cell, Stored) else None for cell in used]
-    if not isinstance(texts, Figures):
-        values = _values(stored, kinds)
-    elif texts.numbers is not None and all(as_number(each, mark) for each in texts.sample):
-        values = _values(stored, kinds | {float})
-        values = None if values is None else np.append(values, texts.numbers)
+    """As `typed`, for a column of a file, which is numbers if it has nothing but plain numerals."""
+    is_used = np.bincount(column.codes, minlength=len(column.texts)) > 0
+    is_used[[index for index, word in enumerate(words_of(column.texts)) if not word]] = False
+    if cells := column.declared.stored:
+        cells = [cell if used else None for cell, used in zip(cells, is_used, strict=True)]
+        kinds = {type(cell and cell.value) for cell in compress(cells, is_used)}
+        values = _values(cells, kinds)
+    elif is_used.any() and column.declared.kind != "choice":
+        values = _numbers(texts_to_arrow(column.texts), is_used, mark)
     else:
         values = None
     if values is not None and values.dtype == float and np.abs(values).max() < 2**53:
         values = values if (values % 1).any() else values.astype(np.int64)
     return _with_nulls(column, values)
+
+
+def _numbers(texts: pa.Array, is_used: Flags, mark: str | None) -> Floats | None:
+    """A numeral such as 007, or one of 16 digits, would lose something as a number."""
+    numerals = texts.filter(to_arrow(is_used))
+    fraction = {"point": r"(\.\d+)?", "comma": r"(,\d+)?"}.get(mark or "", "")
+    plain = rf"^-?(0|[1-9]\d{{0,14}}){fraction}(e[-+]\d\d?)?$"
+    if not to_numpy(compute.match_substring_regex(numerals, plain)).all():
+        return None
+    numbers = np.zeros(len(texts))
+    numbers[is_used] = to_numpy(compute.replace_substring(numerals, ",", ".").cast(pa.float64()))
+    return numbers
 
 
 def write_parquet(file: BinaryIO, table: pa.Table | Mapping[str, pa.Array]) -> None:
@@ -51,7 +62,7 @@ def write_parquet(file: BinaryIO, table: pa.Table | Mapping[str, pa.Array]) -> N
     parquet.write_table(table, file)
 
 
-def _values(cells: Any, kinds: set[type]) -> NDArray[Any] | None:
+def _values(cells: Sequence[Stored | None], kinds: set[type]) -> NDArray[Any] | None:
     dtypes = {_TYPES.get(kind) for kind in kinds}
     if len(dtypes) != 1 or None in dtypes:
         return None

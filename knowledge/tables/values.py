@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -54,7 +54,7 @@ class Values:
         self.name, self.sheet, self.options, self._rows = name, sheet, options, rows
         texts, self.codes, self.declared = sheet.columns[sheet.index[name]].take(rows)
         self.tallies = np.bincount(self.codes, minlength=len(texts))
-        self.words = [tidy(text) for text in words_of(texts)]  # the first of the texts
+        self.words = _each(tidy, words_of(texts))  # the first of the texts
         self._figures = texts if isinstance(texts, Figures) else None
         self.texts = replace(self._figures, words=self.words) if self._figures else self.words
 
@@ -74,7 +74,7 @@ class Values:
 
     @cached_property
     def _folded(self) -> list[str]:
-        return [text.lower() if text.isascii() else fold(text) for text in self.words]
+        return _each(fold, self.words)
 
     @cached_property
     def _occurs(self) -> Flags:
@@ -234,6 +234,12 @@ class Values:
         either = " or ".join(write_number(number or 0) for number in pairs[doubtful])
         cell = self.cell(np.arange(len(self.texts)) == indexes[doubtful])
         raise InputError(f"{cell} could be {either}. Give --decimal point or --decimal comma.")
+
+
+def _each(respell: Callable[[str], str], texts: Sequence[str]) -> list[str]:
+    """Tidy or fold texts in one call, which for a million names is several times as fast."""
+    parts = respell("\0".join(texts)).split("\0")
+    return list(map(str.strip, parts) if len(parts) == len(texts) else map(respell, texts))
 
 
 def decimal_marks(sheet: Sheet) -> set[str]:

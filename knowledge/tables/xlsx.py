@@ -49,7 +49,7 @@ def write_workbook(
 
     for index, heading in enumerate(headings):
         put(0, index, heading)
-    cells = [stored_cells(column, mark) for column in columns]
+    cells = [_cells(column, mark) for column in columns]
     # To keep memory constant, the rows have to be written in order.
     for row, codes in enumerate(zip(*(column.codes for column in columns), strict=True), 1):
         for index, code in enumerate(codes):
@@ -76,7 +76,7 @@ def _require_room(headings: Sequence[str], columns: Sequence[Column]) -> None:
             raise InputError(f"A workbook holds at most {most:,} {what}. End the name in .csv.")
 
 
-def stored_cells(column: Column, mark: str | None) -> list[Stored | str]:
+def _cells(column: Column, mark: str | None) -> list[Stored | str]:
     """Return what to write for each text. Only where the file gave no types are they guessed."""
     declared = column.declared
     if declared.stored:
@@ -87,10 +87,10 @@ def stored_cells(column: Column, mark: str | None) -> list[Stored | str]:
         return [text if n is None or abs(n) >= 1e15 else Stored(text, n) for text, n in cells]
     if declared.kind == "choice":
         return list(column.texts)
-    return [as_number(text, "point" if declared.kind else mark) or text for text in column.texts]
+    return [_as_number(text, "point" if declared.kind else mark) or text for text in column.texts]
 
 
-def as_number(text: str, mark: str | None) -> Stored | None:
+def _as_number(text: str, mark: str | None) -> Stored | None:
     numeral, pair = _NUMERAL.fullmatch(text.strip()), readings(text)
     if not numeral or len(numeral[0]) > 15:
         return None

@@ -1,28 +1,68 @@
-"""Trains one single-tree peer from a CSV file to a saved model: peers.py NAME TABLE FOLDER."""
+"""Does one job that speed.py times: peers.py JOB TABLE FOLDER. Models are kept in the folder."""
 
-import pickle
+import json
 import sys
-from pathlib import Path
+import time
 
 import pandas as pd
 
 
-def scikit_learn(table, folder):
-    from sklearn.tree import DecisionTreeClassifier
-
-    frame = pd.read_csv(table)
-    outcome = frame.pop(frame.columns[-1])
-    model = DecisionTreeClassifier(criterion="entropy").fit(pd.get_dummies(frame), outcome)
-    (folder / "model.pkl").write_bytes(pickle.dumps(model))
-
-
-def ydf_cart(table, folder):
+def _ydf():
     import ydf
 
     ydf.verbose(0)
-    frame = pd.read_csv(table)
-    ydf.CartLearner(label=frame.columns[-1]).train(frame).save(str(folder / "ydf"))
+    return ydf
 
+
+def ydf_train(frame, folder):
+    _ydf().CartLearner(label=frame.columns[-1]).train(frame).save(f"{folder}/ydf")
+
+
+def ydf_classify(frame, folder):
+    frame["conclusion"] = _ydf().load_model(f"{folder}/ydf").predict_class(frame)
+    frame.to_csv(f"{folder}/ydf.csv", index=False)
+
+
+def ydf_evaluate(frame, folder):
+    print(_ydf().load_model(f"{folder}/ydf").evaluate(frame).accuracy)
+
+
+def scikit_learn(frame, folder):
+    """Its tree needs an encoder for words, and the ordinal one is the faster."""
+    from sklearn.compose import make_column_selector, make_column_transformer
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import OrdinalEncoder
+    from sklearn.tree import DecisionTreeClassifier
+
+    words = (OrdinalEncoder(), make_column_selector(dtype_exclude="number"))
+    encoder = make_column_transformer(words, remainder="passthrough")
+    _time_calls(make_pipeline(encoder, DecisionTreeClassifier(criterion="entropy")), frame)
+
+
+def estimator(frame, folder):
+    from knowledge.estimator import TreeClassifier
+
+    _time_calls(TreeClassifier(), frame)
+
+
+def _time_calls(model, frame):
+    """Print the seconds that `fit` takes, and the least of three for `predict_proba`."""
+
+    def seconds(call, *arguments):
+        started = time.perf_counter()
+        call(*arguments)
+        return time.perf_counter() - started
+
+    outcomes = frame.pop(frame.columns[-1])
+    fit = seconds(model.fit, frame, outcomes)
+    predict = min(seconds(model.predict_proba, frame) for _ in range(3))
+    print(json.dumps({"fit": fit, "predict_proba": predict}))
+
+
+JOBS = {
+    job.__name__: job for job in (ydf_train, ydf_classify, ydf_evaluate, scikit_learn, estimator)
+}
 
 if __name__ == "__main__":
-    {"scikit-learn": scikit_learn, "ydf": ydf_cart}[sys.argv[1]](sys.argv[2], Path(sys.argv[3]))
+    name, table, scratch = sys.argv[1:]
+    JOBS[name](pd.read_csv(table), scratch)
