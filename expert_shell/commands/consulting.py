@@ -92,7 +92,7 @@ def again(session: Session, arguments: Namespace) -> Iterator[Reply]:
 
 @command("instead", in_chat=True, moves_on=True)
 def instead(session: Session, arguments: Namespace) -> Iterator[Reply]:
-    """Carry on with a tree grown without the attributes that you do not know."""
+    """Grow a tree without all that you do not know, where the tree has no stand-in for it."""
     interview = session.current_interview()
     answers = interview.consultation.answers
     unknown = [name for name, answer in answers.items() if answer is None]
@@ -101,6 +101,10 @@ def instead(session: Session, arguments: Namespace) -> Iterator[Reply]:
     if interview.consultation.tree.kind != RECORDS:
         if not session.is_replay:
             yield Aside("Rules and keys ask all that could help by themselves.")
+        return
+    if interview.source.table is None and set(unknown) <= set(interview.consultation.without):
+        if not session.is_replay:
+            yield Aside(f"It is going on without {listing(unknown, 'or')} already.")
         return
     tree = interview.source.tree_without(unknown)
     session.interview = interview.then(consultation_of(tree, answers))

@@ -44,8 +44,8 @@ def why(session: Session, arguments: Namespace) -> Iterator[Reply]:
 
 @command("how", in_chat=True)
 def how(session: Session, arguments: Namespace) -> Iterator[Reply]:
-    """Show the rule behind the conclusion, step by step."""
-    consultation = dialogue.concluded(session)
+    """Show the rule behind the conclusion, step by step, or how things stand so far."""
+    consultation = session.current_interview().consultation
     base = wording.untaught(consultation)
     if isinstance(consultation, CorrectedConsultation) and consultation.lesson:
         yield Say(f"The correction in row {consultation.lesson.number} of what was taught:")
@@ -93,7 +93,7 @@ def whatif(session: Session, arguments: Namespace) -> Iterator[Reply]:
         if not session.interview.question:
             yield from dialogue.conclude_trial(session)
         return
-    consultation = dialogue.concluded(session)
+    consultation = interview.consultation
     proposals = what_if(consultation, _MOST_LINES)
     if not proposals:
         yield Say("No other answers give another outcome.")
@@ -105,8 +105,11 @@ def whatif(session: Session, arguments: Namespace) -> Iterator[Reply]:
         premise = (
             f"{changes}, provided that {provided}" if changes and provided else changes + provided
         )
-        rows.append([proposal.outcome, f"if {premise}"])
-    yield Say("The fewest changes for each other outcome:")
+        rows.append([proposal.outcome, f"if {premise}" if premise else "as things stand"])
+    if consultation.question:
+        yield Say("The nearest way to each outcome from here:")
+    else:
+        yield Say("The fewest changes for each other outcome:")
     yield Grid(rows, in_chat=True)
     if len(rows) == _MOST_LINES < len(consultation.tree.concluded) - 1:
         yield Aside("These are the nearest. rules --outcome OUTCOME shows the ways to any other.")

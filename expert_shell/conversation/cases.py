@@ -26,13 +26,17 @@ def support(consultation: LearnedConsultation) -> str:
         return ""
     if len(consultation.stops) > 1:
         return "every way that is open leads to it"
-    return evidence([stop.node for stop in consultation.endings], "matching case")
+    noun = "sampled case" if _is_sampled(consultation) else "matching case"
+    return evidence([stop.node for stop in consultation.endings], noun)
 
 
 def cautions(consultation: LearnedConsultation) -> Iterator[str]:
     """Yield what a person should know about a decided conclusion."""
     if consultation.is_estimate:
         yield _estimate(consultation)
+    if consultation.without:
+        may_differ = ", which could still change it" if len(consultation.shares) > 1 else ""
+        yield f"This was reached without knowing {listing(consultation.without, 'or')}{may_differ}."
     if not consultation.tree.has_evidence:
         return
     leader, shares = consultation.conclusion, consultation.shares
@@ -78,7 +82,7 @@ def _leaning(consultation: LearnedConsultation) -> str:
 
 def _disagreement(consultation: LearnedConsultation) -> str:
     is_backed = _weighted_shares(consultation)[0] >= DECIDING_SHARE - 1e-9
-    if is_backed and consultation.tree.method == "id3":
+    if is_backed and consultation.in_force.method == "id3":
         return "A row of another outcome may fit these answers too."
     return "The cases with these answers do not agree."
 
@@ -97,6 +101,7 @@ def _ranking(consultation: LearnedConsultation) -> Grid:
 def why(consultation: LearnedConsultation, known: str) -> Iterator[Reply]:
     attribute, tree = consultation.question, consultation.tree
     assert attribute
+    yield from _stand_in(consultation)
     waiting = [s for s in consultation.stops if s.is_halted and s.node.attribute is attribute]
     stop = max(waiting, key=lambda each: each.weight)
     if len(consultation.stops) > 1:
@@ -122,12 +127,16 @@ def why(consultation: LearnedConsultation, known: str) -> Iterator[Reply]:
 def how(consultation: LearnedConsultation, first_rule: int) -> Iterator[Reply]:
     """`first_rule` is the number that `rules` gives the tree's first leaf."""
     endings = sorted((s for s in consultation.endings if s.weight), key=lambda stop: -stop.weight)
+    yield from _stand_in(consultation)
+    if consultation.question:
+        yield from _so_far(consultation)
+        return
     if len(endings) > 1:
         yield Say("More than one rule fits the answers.")
         rows = [
             [
                 percent(stop.weight),
-                f"{_title(stop, first_rule)}: {listing(_described(stop))}, so {_result(stop)}",
+                f"{_title(consultation, stop, first_rule)}: {listing(_described(stop))}, so {_result(stop)}",
             ]
             for stop in endings[:_MOST_LINES]
         ]
@@ -135,18 +144,43 @@ def how(consultation: LearnedConsultation, first_rule: int) -> Iterator[Reply]:
         if len(endings) > _MOST_LINES:
             yield Aside(f"and {len(endings) - _MOST_LINES:,} less likely rules")
         return
-    [stop], tree = endings, consultation.tree
-    title = _title(stop, first_rule)
+    [stop] = endings
+    title = _title(consultation, stop, first_rule)
     yield Say(f"{title[0].upper()}{title[1:]}:")
-    rows = []
+    rows = [*_steps(consultation, stop), ["then", stop.node.conclusion, _backing(stop)]]
+    yield Grid(rows, "><", in_chat=True)
+
+
+def _so_far(consultation: LearnedConsultation) -> Iterator[Reply]:
+    stops = consultation.stops
+    if len(stops) == 1 and (steps := _steps(consultation, stops[0])):
+        yield Say("So far:")
+        yield Grid(steps, "><", in_chat=True)
+    yield Say(f"Nothing is concluded yet. {_leaning(consultation)}")
+    yield _ranking(consultation)
+
+
+def _steps(consultation: LearnedConsultation, stop: Stop) -> list[list[str]]:
+    rows: list[list[str]] = []
     for fork, node in pairwise(stop.node.path()):
         assert fork.attribute
         clause = Clause(fork.attribute, node.condition)
         given = describe_answer(fork.attribute, consultation.answers.get(fork.attribute.name))
         yours = "" if given == fork.attribute.describe(node.condition) else f" (yours: {given})"
-        left = f"leaves {counted(node.weight, 'case')}" if tree.has_evidence else ""
+        left = f"leaves {counted(node.weight, 'case')}" if consultation.tree.has_evidence else ""
         rows.append(["and" if rows else "if", clause.describe() + yours, left])
-    yield Grid([*rows, ["then", stop.node.conclusion, _backing(stop)]], "><", in_chat=True)
+    return rows
+
+
+def _stand_in(consultation: LearnedConsultation) -> Iterator[Reply]:
+    if consultation.without:
+        cases = consultation.in_force.cases or 0
+        sample = f", on a sample of {counted(cases, 'case')}" if _is_sampled(consultation) else ""
+        yield Aside(f"This is a tree grown without {listing(consultation.without, 'or')}{sample}.")
+
+
+def _is_sampled(consultation: LearnedConsultation) -> bool:
+    return consultation.in_force.cases != consultation.tree.cases
 
 
 def table_of(table: "Records", cases: Sequence[int], names: Sequence[str]) -> Grid:
@@ -200,12 +234,14 @@ def _described(stop: Stop) -> list[str]:
     return [clause.describe() for clause in clauses_of(stop.node.tree, stop.node.conditions())]
 
 
-def _title(stop: Stop, first_rule: int) -> str:
+def _title(consultation: LearnedConsultation, stop: Stop, first_rule: int) -> str:
     if stop.in_gap:
         assert stop.node.attribute
         return f"an estimate, for want of a branch for that {stop.node.attribute.name}"
     if stop.is_halted:
         return "the rules from here on"
+    if consultation.without:  # `rules` does not list a stand-in's, so a number would mislead.
+        return "its rule"
     return f"rule {first_rule - 1 + rule_number(stop.node)}"
 
 

@@ -20,8 +20,8 @@ from knowledge.consulting.answers import (
 from knowledge.consulting.consultation import Consultation
 from knowledge.errors import InputError
 from knowledge.model.attributes import Attribute
-from knowledge.model.tree import RECORDS, Tree
-from knowledge.text import fold
+from knowledge.model.tree import KEY, RECORDS, Tree
+from knowledge.text import fold, listing
 
 
 def begin(session: Session, source: Source, defaults: dict[str, Answer] | None = None) -> None:
@@ -126,6 +126,7 @@ def go_on(session: Session) -> Iterator[Reply]:
         return
     if attribute := interview.question:
         if not session.is_replay:
+            yield from _another_way(interview)
             yield from wording.question(interview, attribute)
     elif interview.teaching is not None:
         yield from ask_what_matters(interview)
@@ -137,6 +138,19 @@ def go_on(session: Session) -> Iterator[Reply]:
         yield Aside(_next_steps(interview))
         if session.wants_json and session.is_typed:
             yield from close(session)
+
+
+def _another_way(interview: Interview) -> Iterator[Reply]:
+    """Say so, if the last answer made the consultation turn to other attributes."""
+    if interview.earlier is None or interview.reopened:
+        return
+    now, before = interview.consultation, interview.earlier.consultation
+    if now.tree.kind == KEY:
+        names = [name for name in now.answers.keys() - before.answers if now.answers[name] is None]
+    else:
+        names = [name for name in now.without if name not in before.without]
+    if names:
+        yield Aside(f"I'll ask another way, without {listing(names, 'or')}.")
 
 
 def conclude_trial(session: Session) -> Iterator[Reply]:
@@ -158,6 +172,11 @@ def ask_again(session: Session) -> Iterator[Reply]:
 def concluded(session: Session) -> Consultation:
     """Return the consultation, which must have no question left."""
     interview = session.current_interview()
+    # Whoever wrote an answer file could not know what a stand-in would ask.
+    while session.is_replay and interview.consultation.without and not interview.reopened:
+        if (attribute := interview.question) is None:
+            break
+        session.interview = interview = interview.given(attribute, None)
     if attribute := interview.question:
         if interview.queried is not None:
             raise InputError(
@@ -203,6 +222,7 @@ def _next_steps(interview: Interview) -> str:
     unknown = {name for name, answer in consultation.answers.items() if answer is None}
     if consultation.decided or not any(each.name in unknown for each in consultation.tree.asked):
         return "Next: how, whatif, again, rules, plot"
-    if interview.source.table is None or consultation.tree.kind != RECORDS:
+    is_spent = unknown <= set(consultation.without) or consultation.tree.kind != RECORDS
+    if is_spent or interview.source.table is None:
         return "Next: change ATTRIBUTE, how, again"
     return "Next: instead (other questions in place of the unknown), change ATTRIBUTE, how, again"

@@ -79,9 +79,7 @@ class Source:
 
         if self._substitute is None or self._substitute[0] != unknown:
             with working("Training") as progress:
-                tree = train(
-                    self.needed_table(), method=self.tree.method, without=unknown, progress=progress
-                )
+                tree = train(self.needed_table(), without=unknown, progress=progress)
             self._substitute = unknown, tree
         return self._substitute[1]
 

@@ -18,7 +18,7 @@ from knowledge.progress import Progress, unwatched
 from knowledge.reading.grid import Column
 from knowledge.reading.layout import Sheet
 from knowledge.reading.sheet import read_sheet
-from knowledge.tables.matching import match_cases, open_cases
+from knowledge.tables.matching import match_for, open_cases
 from knowledge.tables.output import Output, hidden_notes, shown_rows, stored_column
 from knowledge.tables.records import case_rows
 from knowledge.text import Vocabulary, fold
@@ -62,7 +62,7 @@ class Classified:
             ),
             stored_column([*(share / 1000 for share in range(1001)), None], thousandths),
             stored_column([False, True], results.decided.astype(np.intp)),
-            stored_column(range(len(self.tree.asked) + 1), results.questions),
+            stored_column(range(len(self.tree.attributes) + 1), results.questions),
         ]
         added = dict(zip(_added_names(self.sheet, self.tree).values(), columns, strict=True))
         return Output(self.source, self.sheet, added, self.decimal)
@@ -81,7 +81,7 @@ def classify(
         sheet, settled = open_cases(path, tree, Options().overridden(**options))
         hidden = hidden_notes(sheet)
         sheet = replace(sheet, is_case=sheet.is_case & shown_rows(sheet))
-        cases, notes = match_cases(sheet, case_rows(sheet.is_case), tree.asked, settled)
+        cases, notes = match_for(tree, sheet, case_rows(sheet.is_case), settled)
     for usual, name in _added_names(sheet, tree).items():
         if name != usual:
             notes.append(f"The table has a column named {usual}, so the new one is {name}.")

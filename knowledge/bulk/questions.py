@@ -1,100 +1,171 @@
-"""Counts the questions that a consultation would ask of each routed case."""
+"""Holds many consultations of a learned tree in step, to find which questions each is asked.
 
-from functools import cached_property
+It follows `consulting/learned.py`, a round of questions at a time.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from knowledge.arrays import Flags, Ints, ranges
-from knowledge.bulk.routing import GAP, Router
-from knowledge.model.learned import LEAF, verdict_of
+from knowledge.arrays import Flags, Floats, Ints
+from knowledge.bulk.agreement import Asked
+from knowledge.bulk.forest import BulkTree
+from knowledge.bulk.routing import GAP, UNKNOWN
+from knowledge.model.learned import LEAF, MIXED, decided_outcome
+
+_CELLS_AT_ONCE = 400_000  # cases times outcomes, or times attributes
+_MOST_STOPS = 4_000_000
+_NO_VERDICT = np.iinfo(np.intp).max
+
+Passed = list[tuple[BulkTree, Ints]]  # each tree that was left, and each case's last fork in it
 
 
-class QuestionCounter:
-    def __init__(self, router: Router) -> None:
-        arrays = router.tree.arrays
-        self.router, self.column, self.parent = router, router.column, router.parent
-        self.child_start = router.child_start
-        self.verdict: Ints = verdict_of(np.asarray(arrays.conclusion), np.asarray(arrays.doubt))
+class _Stops(NamedTuple):
+    """[stop]: where parts of the cases are."""
 
-    def count(self, chunk: Ints, ends: Ints) -> Ints:
-        """Count the different attributes on each path, less the last few if they cannot matter."""
-        number, last = self._new_questions
-        live = np.flatnonzero(ends >= 0)
-        fork = last[ends[live]]
-        questions = np.zeros(len(ends), np.intp)
-        while live.size:
-            questions[live] = np.where(fork >= 0, number[fork], 0)
-            unsure = np.flatnonzero((fork >= 0) & ~self._always_matters[fork])
-            live, fork = live[unsure], fork[unsure]
-            is_needless = ~self._could_differ(chunk[live], fork, self.verdict[ends[live]])
-            live, fork = live[is_needless], fork[is_needless]
-            fork = np.where(fork > 0, last[self.parent[fork]], -1)
-        return questions
+    owner: Ints  # an index into the round's cases
+    node: Ints
+    weight: Floats
 
-    def _could_differ(self, case: Ints, start: Ints, verdict: Ints) -> Flags:
-        """Whether the answers given above `start` leave a way from it to another verdict."""
-        differs = np.zeros(len(case), bool)
-        has_gap = np.asarray(self.router.tree.arrays.gap) > 0
-        owner, node = np.arange(len(case)), start
-        while owner.size:
-            is_leaf = self.column[node] == LEAF
-            is_known = ~is_leaf & self._is_asked_above(self.column[node], start[owner])
-            target = self.router.step(node[is_known], case[owner[is_known]])
-            can_end = is_leaf | (has_gap[node] & ~is_known)
-            can_end[is_known] = target == GAP
-            differs[owner[can_end & (self.verdict[node] != verdict[owner])]] = True
-            fork = node[~is_known]
-            children, of = ranges(
-                self.child_start[fork], self.child_start[fork + 1] - self.child_start[fork]
-            )
-            owner = np.append(owner[~is_known][of], owner[is_known][target >= 0])
-            node = np.append(children, target[target >= 0])
-            owner, node = owner[~differs[owner]], node[~differs[owner]]
-        return differs
+    def take(self, kept: Flags) -> "_Stops":
+        indexes = np.flatnonzero(kept)
+        return _Stops(self.owner.take(indexes), self.node.take(indexes), self.weight.take(indexes))
 
-    def _is_asked_above(self, column: Ints, node: Ints) -> Flags:
-        is_asked = np.zeros(len(node), bool)
-        live = np.flatnonzero((node > 0) & (column != LEAF))
-        node = node[live]
-        while live.size:
-            node = self.parent[node]
-            is_asked[live] = self.column[node] == column[live]
-            goes_on = (node > 0) & ~is_asked[live]
-            live, node = live[goes_on], node[goes_on]
-        return is_asked
 
-    @cached_property
-    def _by_depth(self) -> list[slice]:
-        """The nodes at each depth below the root."""
-        levels = [slice(0, 1)]
-        while (end := int(self.child_start[levels[-1].stop])) > levels[-1].stop:
-            levels.append(slice(levels[-1].stop, end))
-        return levels[1:]
+def ask(tree: BulkTree, case: Ints, asked: Asked, passed: Passed) -> None:
+    """Add to `asked` what some cases are asked, by this tree and then by its stand-ins."""
+    forks, is_stopped = tree.route(case)
+    stopped, leaves_at = np.flatnonzero(is_stopped), np.full(len(case), -1)
+    for _, chosen in tree.stand_ins_at(forks[stopped]):
+        leaves_at[stopped[chosen]] = forks[stopped[chosen]]
 
-    @cached_property
-    def _is_new(self) -> Flags:
-        """Flag the forks that are the first on their path to ask their attribute."""
-        nodes = np.arange(len(self.column))
-        return np.where(self.column == LEAF, False, ~self._is_asked_above(self.column, nodes))
+    has_left = np.zeros(len(case), bool)
+    size = max(_CELLS_AT_ONCE // max(len(tree.importance), len(tree.tree.asked)), 1)
+    parts = np.split(np.arange(len(case)), range(size, len(case), size))
+    while parts:
+        part = parts.pop()
+        before = asked.flags[:, case[part]], asked.known[case[part]]
+        rounds = _Rounds(tree, case[part], asked, _of(passed, part), leaves_at[part])
+        if rounds.run():
+            has_left[part] = rounds.has_left
+        else:
+            asked.flags[:, case[part]], asked.known[case[part]] = before
+            parts += np.array_split(part, 2)
 
-    @cached_property
-    def _new_questions(self) -> tuple[Ints, Ints]:
-        """For each node: how many questions its path has, and the fork that asks the last one."""
-        number = self._is_new.astype(np.intp)
-        last = np.where(self._is_new, np.arange(len(number)), -1)
-        for level in self._by_depth:
-            number[level] += number[self.parent[level]]
-            last[level] = np.maximum(last[level], last[self.parent[level]])
-        return number, last
+    left = np.flatnonzero(has_left)
+    for stand_in, chosen in tree.stand_ins_at(forks[left]):
+        ask(stand_in, case[left[chosen]], asked, _of([*passed, (tree, forks)], left[chosen]))
 
-    @cached_property
-    def _always_matters(self) -> Flags:
-        """Flag the forks that reach two verdicts by new questions alone, whatever came before."""
-        is_leaf = self.column == LEAF
-        lowest = np.where(is_leaf, self.verdict, self.verdict.max())
-        highest = np.where(is_leaf, self.verdict, -1)
-        for level in reversed(self._by_depth):
-            children = np.flatnonzero(self._is_new[self.parent[level]]) + level.start
-            np.minimum.at(lowest, self.parent[children], lowest[children])
-            np.maximum.at(highest, self.parent[children], highest[children])
-        return np.asarray(lowest < highest)
+
+def _of(passed: Passed, chosen: Ints) -> Passed:
+    return [(tree, forks[chosen]) for tree, forks in passed]
+
+
+class _Rounds:
+    """The arrays are [case]. `leaves_at` is the fork where a stand-in would take over, or -1."""
+
+    def __init__(
+        self, tree: BulkTree, case: Ints, asked: Asked, passed: Passed, leaves_at: Ints
+    ) -> None:
+        self.tree, self.case, self.asked = tree, case, asked
+        self.passed, self.leaves_at = passed, leaves_at
+        self.has_left = np.zeros(len(case), bool)
+        # Of the parts that have ended: the span of their verdicts, and their weight by outcome.
+        self.lowest, self.highest = np.full(len(case), _NO_VERDICT), np.full(len(case), MIXED)
+        self.standings = np.zeros((len(case), len(tree.importance)))
+
+    def run(self) -> bool:
+        """Ask until every case is done. Return False if there are too many cases at once."""
+        cases = len(self.case)
+        waiting = self._advance(_Stops(np.arange(cases), np.zeros(cases, np.intp), np.ones(cases)))
+        while waiting is not None and waiting.owner.size:
+            verdict = self.tree.verdicts.common(self.case[waiting.owner], waiting.node, self.asked)
+            goes_on = self._goes_on(waiting, verdict)[waiting.owner]
+            waiting, verdict = waiting.take(goes_on), verdict[goes_on]
+            owner, column = self._questions(waiting, verdict)
+            self.asked.add(column, self.case[owner])
+            waiting = self._advance(waiting)
+        return waiting is not None
+
+    def _advance(self, stops: _Stops) -> _Stops | None:
+        """Follow the answers given, and return the stops at forks that have no answer yet."""
+        tree, waiting, ended = self.tree, [stops.take(stops.owner < 0)], []
+        while stops.owner.size:
+            if len(stops.owner) > _MOST_STOPS and len(self.case) > 1:
+                return None
+            column = tree.column.take(stops.node)
+            is_fork = column != LEAF
+            is_asked = self.asked.has(column, self.case.take(stops.owner))
+            ended.append(stops.take(~is_fork))
+            waiting.append(stops.take(is_fork & ~is_asked))
+            stops = stops.take(is_fork & is_asked)
+
+            target = tree.step(stops.node, self.case.take(stops.owner))
+            leaves = stops.node == self.leaves_at.take(stops.owner)
+            self.has_left[stops.owner[leaves]] = True
+            unknown = stops.take((target == UNKNOWN) & ~leaves)
+            in_gaps = unknown.take(tree.has_gap[unknown.node])
+            ended += [stops.take(target == GAP), in_gaps._replace(weight=0 * in_gaps.weight)]
+            child, of = tree.children_of(unknown.node)
+            parts = (unknown.weight / tree.weight[unknown.node])[of] * tree.weight[child]
+            known = stops._replace(node=target).take(target >= 0)
+            stops = _joined([known, _Stops(unknown.owner[of], child, parts)])
+        self._end(_joined([stops, *ended]))
+        return _joined(waiting)
+
+    def _end(self, stops: _Stops) -> None:
+        verdict = self.tree.verdict[stops.node]
+        np.minimum.at(self.lowest, stops.owner, verdict)
+        np.maximum.at(self.highest, stops.owner, verdict)
+        self.standings += self.tree.by_outcome(*stops, len(self.case))
+
+    def _goes_on(self, waiting: _Stops, verdict: Ints) -> Flags:
+        """Flag the cases that an answer could still matter to."""
+        lowest, highest = self.lowest.copy(), self.highest.copy()
+        np.minimum.at(lowest, waiting.owner, verdict)
+        np.maximum.at(highest, waiting.owner, verdict)
+        goes_on = np.zeros(len(self.case), bool)
+        goes_on[waiting.owner] = True
+        goes_on &= (lowest == MIXED) | (lowest < highest)
+        for tree, forks in self.passed:
+            live = np.flatnonzero(goes_on)
+            goes_on[live] = tree.gists.common(self.case[live], forks[live], self.asked) == MIXED
+        has_ended = goes_on & (self.highest != MIXED)
+        goes_on[has_ended] = ~self._leader_is_safe(has_ended, waiting, verdict)
+        return goes_on
+
+    def _leader_is_safe(self, chosen: Flags, waiting: _Stops, verdict: Ints) -> Flags:
+        is_theirs, standings = chosen[waiting.owner], self.standings[chosen]
+        (owner, node, weight), verdict = waiting.take(is_theirs), verdict[is_theirs]
+        owner, rows = (np.cumsum(chosen) - 1)[owner], np.arange(len(standings))
+        leader = (standings * self.tree.importance).argmax(axis=1)
+        secured = standings[rows, leader] * self.tree.importance[leader]
+        rival = decided_outcome(verdict) != leader[owner]
+        standings += self.tree.by_outcome(
+            owner[rival], node[rival], weight[rival], len(rows), is_whole=True
+        )
+        standings[rows, leader] = 0
+        return secured > (standings * self.tree.importance).max(axis=1) + 1e-8
+
+    def _questions(self, waiting: _Stops, verdict: Ints) -> tuple[Ints, Ints]:
+        """Return the cases that are waiting, and the column that each is asked."""
+        tree, cases = self.tree, len(self.case)
+        column = tree.column.take(waiting.node)
+        keys = waiting.owner * (len(tree.tree.asked) + 1) + tree.slot.take(waiting.node)
+        is_best = np.ones(len(keys), bool)
+        for demand in (waiting.weight * (verdict == MIXED), waiting.weight):
+            demand = np.round(np.bincount(keys, demand).take(keys), 9)
+            is_best &= _is_greatest(np.where(is_best, demand, -1), waiting.owner, cases)
+        leftness = np.where(is_best, -tree.place[waiting.node], -np.inf)
+        is_best &= _is_greatest(leftness, waiting.owner, cases)
+        return waiting.owner[is_best], column[is_best]
+
+
+def _is_greatest(values: Floats, owner: Ints, owners: int) -> Flags:
+    greatest = np.full(owners, -np.inf)
+    np.maximum.at(greatest, owner, values)
+    return values == greatest.take(owner)
+
+
+def _joined(parts: list[_Stops]) -> _Stops:
+    return _Stops(*map(np.concatenate, zip(*parts, strict=True)))

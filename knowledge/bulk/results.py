@@ -4,17 +4,19 @@ Cases are first sorted into groups that must get the same reply. What NumPy cann
 comes from a real consultation of one of its cases.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from knowledge.arrays import Flags, Floats, Ints
-from knowledge.bulk.questions import QuestionCounter
-from knowledge.bulk.routing import Router
+from knowledge.bulk.agreement import Asked
+from knowledge.bulk.forest import BulkTree
+from knowledge.bulk.learned import replies_to
+from knowledge.bulk.questions import ask
 from knowledge.bulk.written import atoms_of_cases, walk
 from knowledge.consulting import consultation_of
-from knowledge.model.learned import UNDECIDED, LearnedTree
+from knowledge.model.learned import LearnedTree, gist_of, is_decided
 from knowledge.model.rulebook import Rulebook
 from knowledge.model.tree import KEY, Tree
 from knowledge.model.written import WrittenTree
@@ -23,6 +25,7 @@ from knowledge.tables.table import Cases, row_keys
 
 NONE = -1  # in place of a conclusion
 _CHUNK = 65_536  # cases routed together, so that their arrays stay in the cache
+_CELLS_AT_ONCE = 2_000_000  # cases times outcomes
 
 
 class Results(NamedTuple):
@@ -37,45 +40,100 @@ class Results(NamedTuple):
 
 
 def consult_all(tree: Tree, cases: Cases, progress: Progress = unwatched) -> Results:
-    columns = [cases.position[attribute.name] for attribute in tree.asked]
-    used = Cases(tree.asked, tuple(cases.levels[index] for index in columns), cases.codes[columns])
+    """`cases` has every attribute in `tree.asked`. Any other that it lacks is not known."""
+    used = cases.of(tree.asked)
     if isinstance(tree, WrittenTree):
         results, is_hard = _by_rows(tree.untaught, used)
-        likeness: Sequence[Ints] = (
-            list(atoms_of_cases(tree.book, used).values()) if tree.lessons else []
-        )
+        likeness = list(atoms_of_cases(tree.book, used).values()) if tree.lessons else []
     else:
         assert isinstance(tree, LearnedTree)
-        results, is_hard, ends = _by_routing(tree, used)
-        likeness = [ends, results.questions]
-    _consult_some(tree, used, results, np.flatnonzero(is_hard), used.codes, progress)
+        results, is_hard, ends = _by_routing(tree, cases, progress)
+        likeness = [np.maximum(ends, 0), results.questions]
+    _consult_some(tree, cases, results, np.flatnonzero(is_hard), cases.codes, progress)
     if tree.lessons:
         taught = atoms_of_cases(Rulebook(tree.asked, tree.lessons), used)
-        keys = np.stack([*likeness, *taught.values(), is_hard])
-        _consult_some(tree, used, results, np.flatnonzero(~is_hard), keys, progress)
+        keys = np.stack([*likeness, *taught.values()])
+        is_alike = ~is_hard if isinstance(tree, WrittenTree) else ends >= 0
+        _consult_some(tree, used, results, np.flatnonzero(is_alike), keys, progress)
     return results
 
 
-def _by_routing(tree: LearnedTree, cases: Cases) -> tuple[Results, Flags, Ints]:
-    """Also return which cases met a missing value, and the node where each case ended."""
-    router = Router(tree, cases)
-    counter = QuestionCounter(router)
-    ends, questions = np.zeros(len(cases), np.intp), np.zeros(len(cases), np.intp)
-    is_stopped = np.zeros(len(cases), bool)
-    for start in range(0, len(cases), _CHUNK):
-        chunk = np.arange(start, min(start + _CHUNK, len(cases)))
-        ends[chunk], is_stopped[chunk] = router.route(chunk)
-        questions[chunk] = counter.count(chunk, np.where(is_stopped[chunk], -1, ends[chunk]))
-    conclusion = np.asarray(tree.arrays.conclusion)
-    decided = (np.asarray(tree.arrays.doubt) != UNDECIDED)[ends]
-    details = np.where(decided, conclusion[ends] + 1, 0)
+def shares_of_all(tree: Tree, cases: Cases) -> Floats:
+    """Return [case, outcome]: the shares of each case's consultation."""
+    shares = np.zeros((len(cases), len(tree.outcomes)))
+    if not isinstance(tree, LearnedTree) or tree.lessons:
+        unknown = dict.fromkeys(tree.position)
+        _, firsts, group = np.unique(row_keys(cases.codes), return_index=True, return_inverse=True)
+        for index, case in enumerate(firsts.tolist()):
+            for name, share in consultation_of(tree, unknown | cases.answers(case)).shares.items():
+                shares[index, tree.rank[name]] = share
+        return shares[group]
+    bulk = BulkTree(tree, cases.of(tree.asked))
+    ends, is_stopped = _routed(bulk)
+    reached = np.flatnonzero(np.bincount(ends))
+    at_ends = bulk.by_outcome(np.arange(len(reached)), reached, np.ones(len(reached)), len(reached))
+    at_ends.take(np.searchsorted(reached, np.arange(len(bulk.column)))[ends], axis=0, out=shares)
+    for chosen, part in _in_parts(tree, cases, np.flatnonzero(is_stopped)):
+        shares[chosen] = replies_to(part, np.arange(len(chosen))).shares
+    return shares
+
+
+def _routed(tree: BulkTree) -> tuple[Ints, Flags]:
+    cases = len(tree.cases)
+    chunks = np.split(np.arange(cases), range(_CHUNK, cases, _CHUNK))
+    ends, is_stopped = map(np.concatenate, zip(*map(tree.route, chunks), strict=True))
+    return ends, is_stopped
+
+
+def _in_parts(tree: LearnedTree, cases: Cases, chosen: Ints) -> Iterator[tuple[Ints, BulkTree]]:
+    """Yield some cases a part at a time, with all that a stand-in might ask of them."""
+    size = max(_CELLS_AT_ONCE // max(len(tree.outcomes), len(tree.attributes) // 8), 1)
+    for start in range(0, len(chosen), size):
+        part = chosen[start : start + size]
+        yield part, BulkTree(tree, cases.of(tree.attributes, part))
+
+
+def _by_routing(tree: LearnedTree, cases: Cases, progress: Progress) -> tuple[Results, Flags, Ints]:
+    """Also flag the cases with missing values that a lesson bears on.
+
+    The last array is the node where each case ended, or -1 if it met a missing value.
+    """
+    bulk = BulkTree(tree, cases.of(tree.asked))
+    ends, is_stopped = _routed(bulk)
+    leader = np.asarray(tree.arrays.conclusion)
+    conclusion, confidence = leader[ends], bulk.share_of(leader)[ends]
+    decided, questions = is_decided(gist_of(bulk.verdict))[ends], bulk.plain_questions[ends]
+    is_hard = np.zeros(len(cases), bool)
+
+    others = np.flatnonzero(is_stopped | (questions < 0))
+    for done, (chosen, part) in enumerate(_in_parts(tree, cases, others)):
+        progress(done * len(chosen) / len(others))
+        asked, case = Asked(part), np.arange(len(chosen))
+        ask(part, case, asked, [])
+        questions[chosen] = asked.flags.sum(axis=0)
+        is_hard[chosen] = is_stopped[chosen] & _may_be_taught(tree, part.cases, asked)
+        case = np.flatnonzero(is_stopped[chosen])
+        replies, chosen = replies_to(part, case), chosen[case]
+        conclusion[chosen], decided[chosen] = replies.conclusion, is_decided(replies.gist)
+        confidence[chosen] = replies.shares[np.arange(len(case)), replies.conclusion]
+
+    details = np.where(decided, conclusion + 1, 0)
     detail_sets = [{}, *(outcome.details for outcome in tree.outcomes)]
-    confidence = router.share_of(conclusion)[ends]
-    return (
-        Results(conclusion[ends], confidence, decided, questions, details, detail_sets),
-        is_stopped,
-        ends,
-    )
+    results = Results(conclusion, confidence, decided, questions, details, detail_sets)
+    return results, is_hard, np.where(is_stopped, -1, ends)
+
+
+def _may_be_taught(tree: Tree, cases: Cases, asked: Asked) -> Flags:
+    """Flag the cases whose answers to the tree's own questions do not rule out every lesson."""
+    may_be = np.zeros(len(cases), bool)
+    for lesson in tree.lessons:
+        fits = np.ones(len(cases), bool)
+        for name, condition in lesson.conditions.items():
+            column = cases.position[name]
+            by_level = np.array([*map(condition.holds, cases.levels[column].tolist()), True])
+            fits &= by_level[cases.codes[column]] | ~asked.flags[column]
+        may_be |= fits
+    return may_be
 
 
 def _by_rows(tree: WrittenTree, cases: Cases) -> tuple[Results, Flags]:
@@ -102,10 +160,10 @@ def _consult_some(
     if not chosen.size:
         return
     _, firsts, group = np.unique(row_keys(keys[:, chosen]), return_index=True, return_inverse=True)
-    replies = []
+    replies, unknown = [], dict.fromkeys(tree.position)
     for done, case in enumerate(chosen[firsts].tolist()):
         progress(done / len(firsts))
-        each = consultation_of(tree, cases.answers(case))
+        each = consultation_of(tree, unknown | cases.answers(case))
         leader = NONE if each.conclusion is None else tree.rank[each.conclusion]
         share = each.shares.get(each.conclusion or "", np.nan)
         replies.append((leader, share, each.decided, len(each.asked), len(results.detail_sets)))

@@ -26,6 +26,10 @@ class Router:
         self.parent = np.append(
             0, np.repeat(np.arange(len(self.column)), np.diff(self.child_start))
         )
+        self.has_gap = np.asarray(arrays.gap) > 0
+        self.weight: Floats = np.add.reduceat(
+            np.asarray(arrays.count_cases), np.asarray(arrays.count_start)[:-1]
+        )
         self.keys, self.targets = self._branches()
         self.lookup = None
         if len(self.column) * self.width <= 4 * len(cases):  # Then a full table is quicker still.
@@ -53,11 +57,6 @@ class Router:
         then reaches that fork's gap too, with no share. With `past_gaps`, a value that has
         no branch is taken for a missing one.
         """
-        arrays = self.tree.arrays
-        weight = np.add.reduceat(
-            np.asarray(arrays.count_cases), np.asarray(arrays.count_start)[:-1]
-        )
-        has_gap = np.asarray(arrays.gap) > 0
         stack = [(cases, np.zeros(len(cases), np.intp), np.ones(len(cases)))]
         while stack:
             case, node, share = stack.pop()
@@ -70,11 +69,11 @@ class Router:
             if past_gaps:
                 target[is_fork & (target == GAP)] = UNKNOWN
             is_unknown, is_known = target == UNKNOWN, target >= 0
-            ends = (target == GAP) | (is_unknown & has_gap[node])
+            ends = (target == GAP) | (is_unknown & self.has_gap[node])
             yield case[ends], node[ends], (share * ~is_unknown)[ends]
             forks = node[is_unknown]
-            child, of = ranges(self.child_start[forks], np.diff(self.child_start)[forks])
-            parts = share[is_unknown][of] * weight[child] / weight[forks][of]
+            child, of = self.children_of(forks)
+            parts = share[is_unknown][of] * self.weight[child] / self.weight[forks][of]
             case = np.append(case[is_known], case[is_unknown][of])
             if case.size:
                 stack.append(
@@ -87,8 +86,12 @@ class Router:
         starts, cases = np.asarray(arrays.count_start), np.asarray(arrays.count_cases)
         is_its = np.asarray(arrays.count_outcome) == np.repeat(outcome, np.diff(starts))
         its: Floats = np.add.reduceat(cases * is_its, starts[:-1])
-        every: Floats = np.add.reduceat(cases, starts[:-1])
-        return its / every
+        return its / self.weight
+
+    def children_of(self, forks: Ints) -> tuple[Ints, Ints]:
+        """Return all the forks' children, and for each the index of its fork."""
+        first = self.child_start[forks]
+        return ranges(first, self.child_start[forks + 1] - first)
 
     def step(self, node: Ints, case: Ints) -> Ints:
         """Return the child that each case goes to from its fork, or GAP or UNKNOWN."""

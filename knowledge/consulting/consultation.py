@@ -30,6 +30,10 @@ class Proposal(NamedTuple):
     answers: Answers
 
 
+def nearness(proposal: Proposal) -> tuple[int, int]:
+    return len(proposal.changes), len(proposal.provided)
+
+
 class Consultation(ABC):
     """`question` is what to ask next. Once it is None, `conclusion` is final.
 
@@ -109,6 +113,11 @@ class Consultation(ABC):
     def is_estimate(self) -> bool:
         """Whether an answer had no branch, so that its fork's own shares stand in."""
         return False
+
+    @property
+    def without(self) -> tuple[str, ...]:
+        """The unknown attributes that a stand-in tree has taken over for."""
+        return ()
 
     @property
     def is_taught(self) -> bool:

@@ -12,7 +12,7 @@ from heapq import merge
 from typing import NamedTuple
 
 from knowledge.consulting.answers import may_meet
-from knowledge.consulting.consultation import Consultation, Proposal
+from knowledge.consulting.consultation import Consultation, Proposal, nearness
 from knowledge.consulting.learned import LearnedConsultation
 from knowledge.consulting.written import KeyConsultation, RulesConsultation
 from knowledge.model.attributes import Attribute
@@ -116,6 +116,10 @@ class CorrectedConsultation(Consultation):
         return self.base.is_estimate and not self.lesson
 
     @property
+    def without(self) -> tuple[str, ...]:
+        return self.base.without
+
+    @property
     def is_taught(self) -> bool:
         return self.lesson is not None
 
@@ -135,12 +139,9 @@ class CorrectedConsultation(Consultation):
         return [*self.base.tests_of(name), *taught]
 
     def proposals(self) -> Iterator[Proposal]:
-        def nearness(proposal: Proposal) -> tuple[int, int]:
-            return len(proposal.changes), len(proposal.provided)
-
         taught = [self.proposal(each.outcome, each.conditions) for each in self.tree.lessons]
         taught += self._ways_round_the_lesson()
-        done = {self.conclusion}
+        done = {None if self.question else self.conclusion}
         for each in merge(
             sorted(filter(None, taught), key=nearness), self.base.proposals(), key=nearness
         ):

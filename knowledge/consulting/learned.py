@@ -1,11 +1,17 @@
-"""A consultation of a learned tree. "Don't know" follows every branch, weighted by its cases."""
+"""A consultation of a learned tree.
+
+After "don't know" a stand-in takes over: a tree that was grown without that attribute. Where there
+is none, every branch is followed, weighted by its cases.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property
+from heapq import merge
+from typing import NamedTuple
 
-from knowledge.consulting.consultation import Consultation, Proposal
+from knowledge.consulting.consultation import Consultation, Proposal, nearness
 from knowledge.consulting.explanation import best_to_settle, ways_down
 from knowledge.consulting.routing import Stop, follow, mix, reached
 from knowledge.model.attributes import Attribute
@@ -16,25 +22,61 @@ from knowledge.model.learned import (
     LearnedTree,
     decided_outcome,
     evidence,
+    is_decided,
     leading_outcome,
 )
+
+
+class Course(NamedTuple):
+    """Which tree the answers have led to."""
+
+    trees: list[LearnedTree]  # the consultation's own, and then each stand-in that took over
+    without: list[str]  # the attribute that each stand-in took over for
+    needs_no_stand_in: bool  # One could take over, but every open way says the same.
 
 
 class LearnedConsultation(Consultation):
     tree: LearnedTree
 
     @cached_property
+    def course(self) -> Course:
+        trees, without = [self.tree], list[str]()
+        while None in self.answers.values():
+            start = Stop(trees[-1].root, 1.0, self.answers)
+            stops = list(follow(start, lambda _, name: self.answers.get(name) is None))
+            halted = (stop for stop in stops if stop.is_halted and stop.asks in self.answers)
+            unknown = max(halted, key=lambda stop: stop.weight, default=None)
+            if unknown is None or unknown.asks not in trees[-1].stand_ins:
+                break
+            if self._all_say_the_same(stops):
+                return Course(trees, without, needs_no_stand_in=True)
+            trees.append(trees[-1].stand_ins[unknown.asks])
+            without.append(unknown.asks)
+        return Course(trees, without, needs_no_stand_in=False)
+
+    @property
+    def without(self) -> tuple[str, ...]:
+        return tuple(self.course.without)
+
+    @property
+    def in_force(self) -> LearnedTree:
+        return self.course.trees[-1]
+
+    @cached_property
     def question(self) -> Attribute | None:
         """The attribute that most of the weight waits for, unless no answer could matter."""
-        if not self._waiting or self._verdict != MIXED or self._leader_is_safe():
+        if self.course.needs_no_stand_in or not self._waiting:
+            return None
+        if self._verdict != MIXED or self._leader_is_safe():
             return None
         demand: dict[str, tuple[float, float]] = {}
         for stop, verdict in self._waiting:
-            assert stop.node.attribute
-            unsettled, total = demand.get(stop.node.attribute.name, (0.0, 0.0))
+            unsettled, total = demand.get(stop.asks, (0.0, 0.0))
             unsettled += stop.weight if verdict == MIXED else 0.0
-            demand[stop.node.attribute.name] = (unsettled, total + stop.weight)
-        return self.tree.attribute(max(demand, key=demand.__getitem__))
+            demand[stop.asks] = (unsettled, total + stop.weight)
+        return self.tree.attribute(
+            max(demand, key=lambda name: [round(n, 9) for n in demand[name]])
+        )
 
     @cached_property
     def shares(self) -> dict[str, float]:
@@ -58,7 +100,7 @@ class LearnedConsultation(Consultation):
         """Every way that is still open must decide on the same outcome."""
         if self._verdict != MIXED:
             return decided_outcome(self._verdict) != MIXED
-        return _common(ending.decided_outcome for ending in self.endings) != MIXED
+        return is_decided(_common(ending.gist for ending in self.endings))
 
     @property
     def is_estimate(self) -> bool:
@@ -73,44 +115,47 @@ class LearnedConsultation(Consultation):
     @property
     def outlook(self) -> Hashable:
         """Where the answers have led, and which way they will go where they are tested again."""
-        return tuple(
-            (stop.node.index, stop.in_gap, *self._turns_to_come(stop)) for stop in self.stops
-        )
+        places = ((s.node.index, s.in_gap, *self._turns_to_come(s)) for s in self.stops)
+        return (*self.without, *places)
 
     def tests_of(self, name: str) -> list[Condition]:
         forks = (fork for stop, _ in self._waiting for fork in stop.node.forks_on(name))
         return [child.condition for fork in forks for child in fork.children]
 
     def proposals(self) -> Iterator[Proposal]:
-        wanted = set(self.tree.concluded) - {self.conclusion}
-        for node in ways_down(self.tree, self.answers, wanted):
-            conditions = node.gap_conditions() if node.attribute else node.conditions()
-            if found := self.proposal(node.conclusion, conditions):
-                wanted.remove(node.conclusion)
+        trees = self.course.trees
+        wanted = {name for tree in trees for name in tree.concluded}
+        wanted -= set() if self.question else {self.conclusion}
+        for found in merge(*(self._ways_in(tree, wanted) for tree in trees), key=nearness):
+            # A changed answer may lead to another tree than the one that proposed it.
+            if found.outcome in wanted and (
+                len(trees) == 1 or self.with_answers(found.answers).conclusion == found.outcome
+            ):
+                wanted.remove(found.outcome)
                 yield found
 
     def best_to_settle(self) -> Attribute | None:
         """Return the unknown attribute whose branches disagree most, if any do."""
-        name = best_to_settle(self.endings, self.answers)
-        return None if name is None else self.tree.attribute(name)
+        names = [*self.without, best_to_settle(self.endings, self.answers)]
+        return None if names[0] is None else self.tree.attribute(names[0])
 
     @property
     def questions_left(self) -> int:
         if self.question is None:
             return 0
-        below, attributes, heights = self.tree.below, 0, 0
+        tree, attributes, heights = self.in_force, 0, 0
         for stop, _ in self._waiting:
-            attributes |= below.attributes[stop.node.index]
-            heights += below.height[stop.node.index]
+            attributes |= tree.below.attributes[stop.node.index]
+            heights += tree.below.height[stop.node.index]
         if len(self.stops) == 1:
-            heights = min(heights, self.tree.size.most_questions - len(stop.node.conditions()))
+            heights = min(heights, tree.size.most_questions - len(stop.node.conditions()))
         return min(heights, (attributes & ~self._bits(self.answers)).bit_count())
 
     @cached_property
     def stops(self) -> list[Stop]:
         """Where the answers lead: to leaves, to gaps, and to forks that have no answer yet."""
-        answers = self.answers
-        return list(follow(Stop(self.tree.root, 1.0, answers), lambda _, name: name not in answers))
+        start = Stop(self.in_force.root, 1.0, self.answers)
+        return list(follow(start, lambda _, name: name not in self.answers))
 
     @cached_property
     def endings(self) -> list[Stop]:
@@ -120,8 +165,19 @@ class LearnedConsultation(Consultation):
 
     def beyond(self, stop: Stop) -> Iterator[Stop]:
         """Follow every branch from a stop, for as far as some answer still tells them apart."""
-        below, known = self.tree.below.attributes, self._known
+        below, known = stop.node.tree.below.attributes, self._known
         return follow(stop, lambda node, _: not below[node.index] & known)
+
+    def _all_say_the_same(self, stops: list[Stop]) -> bool:
+        """Whether every way on from some stops has one leader, and is decided or is not."""
+        endings = (each for stop in stops for each in self.beyond(stop))
+        return _common(ending.gist for ending in endings) != MIXED
+
+    def _ways_in(self, tree: LearnedTree, wanted: set[str]) -> Iterator[Proposal]:
+        for node in ways_down(tree, self.answers, wanted):
+            conditions = node.gap_conditions() if node.attribute else node.conditions()
+            if found := self.proposal(node.conclusion, conditions):
+                yield found
 
     def _turns_to_come(self, stop: Stop) -> Iterator[LearnedNode | None]:
         for name, answer in self.answers.items() if stop.is_halted else ():
@@ -184,7 +240,7 @@ class LearnedConsultation(Consultation):
     def _facts_that_matter(self) -> list[str]:
         forks = reached(self.stops if self.question else self.endings)
         names = (node.attribute.name for node in forks if node.attribute)
-        return [name for name in names if name in self.answers]
+        return [*self.without, *(name for name in names if name in self.answers)]
 
     def _bits(self, names: Iterable[str]) -> int:
         position = self.tree.position

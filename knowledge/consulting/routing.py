@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from knowledge.consulting.answers import Answers
 from knowledge.model.conditions import Condition
-from knowledge.model.learned import LearnedNode, decided_outcome
+from knowledge.model.learned import LearnedNode, gist_of
 
 
 class Stop(NamedTuple):
@@ -21,18 +21,22 @@ class Stop(NamedTuple):
         return self.node.attribute is not None and not self.in_gap
 
     @property
+    def asks(self) -> str:
+        """The name of its fork's attribute."""
+        assert self.node.attribute
+        return self.node.attribute.name
+
+    @property
     def verdict(self) -> int:
         """The verdict that this stop is sure to end in, or MIXED."""
         node = self.node
         return node.verdict if self.in_gap else node.tree.below.verdict[node.index]
 
     @property
-    def decided_outcome(self) -> int:
-        """The index of the outcome that this stop is sure to decide on, or MIXED."""
+    def gist(self) -> int:
+        """The gist of every verdict that this stop can end in, or MIXED."""
         node = self.node
-        return (
-            decided_outcome(node.verdict) if self.in_gap else node.tree.below.conclusion[node.index]
-        )
+        return gist_of(node.verdict) if self.in_gap else node.tree.below.gist[node.index]
 
     def conditions(self) -> dict[str, Condition]:
         return self.node.gap_conditions() if self.in_gap else self.node.conditions()

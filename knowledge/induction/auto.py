@@ -1,6 +1,7 @@
 """Settles `auto`: the exact tree, unless held-out cases show that pruning does better."""
 
 import math
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -107,8 +108,15 @@ def held_out(table: Records, method: str) -> HeldOut:
 def _sample(table: Records) -> Records:
     if len(table) <= _ROWS_TRIED + 1:
         return table
+    return table.take(*sample_of(table, _ROWS_TRIED + 1))
+
+
+def sample_of(table: Records, *sizes: int) -> list[Flags]:
+    """Flag samples of about these sizes, which share no row, whatever the order of the rows."""
     keys = _shuffled(table)
-    return table.take(keys <= np.partition(keys, _ROWS_TRIED)[_ROWS_TRIED])
+    lasts = np.minimum(np.cumsum(sizes), len(keys)) - 1
+    ends = [-1, *np.partition(keys, lasts)[lasts].tolist()]
+    return [(keys > low) & (keys <= high) for low, high in pairwise(ends)]
 
 
 def _shuffled(table: Records) -> NDArray[np.uint32]:

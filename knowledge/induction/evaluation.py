@@ -19,7 +19,7 @@ from knowledge.model.learned import LearnedTree
 from knowledge.model.tree import KEY, Tree, describe_kind
 from knowledge.options import Options
 from knowledge.progress import Progress, unwatched
-from knowledge.tables.matching import match_cases, match_column, open_cases, require_columns
+from knowledge.tables.matching import match_column, match_for, open_cases, require_columns
 from knowledge.tables.records import read_weights
 from knowledge.tables.table import Cases, Records, Table, row_keys
 from knowledge.tables.values import Values
@@ -165,7 +165,7 @@ def evaluate_tree(tree: Tree, path: Path, given: Options) -> Evaluation:
         rows = np.flatnonzero(sheet.is_case & named.is_value[named.codes])
         if not rows.size:
             raise InputError(f"No row has an outcome in {tree.target}.")
-        cases, notes = match_cases(sheet, rows, tree.asked, options)
+        cases, notes = match_for(tree, sheet, rows, options)
         values = Values(sheet, tree.target, rows, options)
         names = [outcome.name for outcome in tree.outcomes]
         known = match_column(values, Attribute(tree.target, tuple(names))).codes

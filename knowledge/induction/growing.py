@@ -54,6 +54,10 @@ class Limits(NamedTuple):
         """The most questions that a path can ask."""
         return min((n for n in (self.max_depth, self.max_questions) if n is not None), default=None)
 
+    def without(self, attributes: Sequence[int]) -> "Limits":
+        first = tuple(each for each in self.ask_first if each not in attributes)
+        return self._replace(withheld=self.withheld.union(attributes), ask_first=first)
+
 
 class Grower:
     def __init__(

@@ -10,6 +10,7 @@ from knowledge.induction.auto import learn_id3, settle_method
 from knowledge.induction.brief import learn_brief
 from knowledge.induction.growing import Limits
 from knowledge.induction.id3 import Gains, gains_at_root
+from knowledge.induction.stand_ins import in_place_of, with_stand_ins
 from knowledge.model.tree import RULES, Tree, describe_kind
 from knowledge.progress import Progress, unwatched
 from knowledge.tables.table import Records, Table, WrittenTable
@@ -43,15 +44,17 @@ def train(
             )
         return compile_table(table, withheld)
     assert isinstance(table, Records)
-    bounds = Limits(
-        frozenset(table.position[name] for name in withheld),
-        tuple(table.position[name] for name in table.ask_first),
-        options.max_depth,
-        options.max_questions,
-    )
-    if settle_method(table, options).name == "id3":
-        return learn_id3(table, bounds, progress)
-    return learn_brief(table, bounds, 1 if options.brevity is None else options.brevity, progress)
+    first = tuple(table.position[name] for name in table.ask_first)
+    whole = Limits(frozenset(), first, options.max_depth, options.max_questions)
+    bounds = whole.without([table.position[name] for name in withheld])
+    brevity = 1 if options.brevity is None else options.brevity
+    if settle_method(table, options).name == "brief":
+        tree = learn_brief(table, bounds, brevity, progress)
+    elif withheld and options.method != "id3":  # It was all the attributes that made it exact.
+        tree = in_place_of(learn_id3(table, whole, progress), table, bounds, brevity, "id3")
+    else:
+        tree = learn_id3(table, bounds, progress)
+    return with_stand_ins(tree, table, bounds, brevity)
 
 
 def gains(table: Table, answers: Answers | None = None) -> Gains:

@@ -5,11 +5,12 @@ from __future__ import annotations
 import math
 from array import array
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 from typing import Any, NamedTuple, final
 
+from knowledge.model.attributes import Attribute
 from knowledge.model.conditions import Condition, Interval, OneOf
 from knowledge.model.tree import Node, Size, Tree
 from knowledge.text import amount, counted
@@ -55,9 +56,27 @@ class Below(NamedTuple):
 
     attributes: list[int]  # a bit for each attribute that is asked
     verdict: list[int]  # the verdict that every path ends in, or MIXED
-    conclusion: list[int]  # the outcome that every path decides on, or MIXED
+    gist: list[int]  # likewise
     height: list[int]
     leaves: list[int]
+
+
+class StandIns(Mapping[str, "LearnedTree"]):
+    """By attribute, the tree that takes over where that is not known. Each is made on demand."""
+
+    def __init__(self, names: Collection[str], make: Callable[[str], LearnedTree | None]) -> None:
+        self._names, self._make = names, cache(make)
+
+    def __getitem__(self, name: str) -> LearnedTree:
+        if name not in self._names or (tree := self._make(name)) is None:
+            raise KeyError(name)
+        return tree
+
+    def __iter__(self) -> Iterator[str]:
+        return (name for name in self._names if name in self)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -65,6 +84,21 @@ class LearnedTree(Tree):
     """In an imported tree, the counts only say that branches weigh the same."""
 
     arrays: Arrays
+    stand_ins: Mapping[str, LearnedTree] = field(default_factory=dict)  # They may have their own.
+
+    def with_stand_ins(self) -> list[LearnedTree]:
+        """Return this tree, and every tree that can take over from it, however indirectly."""
+        trees = [self]
+        for tree in trees:
+            trees += tree.stand_ins.values()
+        return trees
+
+    @cached_property
+    def asked_instead(self) -> tuple[Attribute, ...]:
+        """The attributes that only stand-ins ask."""
+        names = {each.name for tree in self.with_stand_ins() for each in tree.asked}
+        names -= {each.name for each in self.asked}
+        return tuple(each for each in self.attributes if each.name in names)
 
     @cached_property
     def root(self) -> LearnedNode:
@@ -127,7 +161,7 @@ class LearnedTree(Tree):
         nodes = len(arrays.attribute)
         asked, height, leaves = [0] * nodes, [0] * nodes, [1] * nodes
         verdict = list(map(verdict_of, arrays.conclusion, arrays.doubt))
-        conclusion = list(map(decided_outcome, verdict))
+        gist = list(map(gist_of, verdict))
         for node in reversed(range(nodes)):
             if (attribute := arrays.attribute[node]) == LEAF:
                 continue
@@ -135,14 +169,14 @@ class LearnedTree(Tree):
             bits = 1 << attribute
             for child_bits in asked[children]:
                 bits |= child_bits
-            for summary in (verdict, conclusion):
+            for summary in (verdict, gist):
                 ends = set(summary[children])
                 if arrays.gap[node]:
                     ends.add(summary[node])
                 summary[node] = ends.pop() if len(ends) == 1 else MIXED
             asked[node], height[node] = bits, 1 + max(height[children])
             leaves[node] = sum(leaves[children])
-        return Below(asked, verdict, conclusion, height, leaves)
+        return Below(asked, verdict, gist, height, leaves)
 
 
 def verdict_of(conclusion: Any, doubt: Any) -> Any:
@@ -150,13 +184,23 @@ def verdict_of(conclusion: Any, doubt: Any) -> Any:
     return 3 * conclusion + doubt
 
 
-def leading_outcome(verdict: int) -> int:
+def leading_outcome(verdict: Any) -> Any:
     return verdict // 3
 
 
-def decided_outcome(verdict: int) -> int:
+def gist_of(verdict: Any) -> Any:
+    """Return a verdict without its runner-up: which outcome leads, and whether it is decided."""
+    return 2 * leading_outcome(verdict) + (verdict % 3 == UNDECIDED)
+
+
+def is_decided(gist: Any) -> Any:
+    return (gist != MIXED) & (gist % 2 == 0)
+
+
+def decided_outcome(verdict: Any) -> Any:
     """Return the index of the outcome that a verdict decides on, or MIXED."""
-    return MIXED if verdict == MIXED or verdict % 3 == UNDECIDED else leading_outcome(verdict)
+    is_firm = (verdict != MIXED) & (verdict % 3 != UNDECIDED)
+    return MIXED + is_firm * (leading_outcome(verdict) - MIXED)
 
 
 def evidence(nodes: Sequence[LearnedNode], noun: str = "case") -> str:

@@ -5,7 +5,8 @@ import math
 import operator
 import sys
 from array import array
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
@@ -21,7 +22,7 @@ from knowledge.model.conditions import (
     either,
     intervals_of,
 )
-from knowledge.model.learned import CONTESTED, LEAF, TYPECODES, Arrays, LearnedTree
+from knowledge.model.learned import CONTESTED, LEAF, TYPECODES, Arrays, LearnedTree, StandIns
 from knowledge.model.tree import KEY, RECORDS, RULES, Language, Row, Tree
 from knowledge.model.written import WrittenTree
 from knowledge.options import Options, Scope
@@ -72,8 +73,17 @@ def to_plain(tree: Tree) -> dict[str, object]:
         plain["rows"] = _rows_to_text(tree.rows)
         return plain | {"ask_first": list(tree.ask_first), "withheld": list(tree.withheld)}
     assert isinstance(tree, LearnedTree)
+    return plain | _learned_to_plain(tree)
+
+
+def _learned_to_plain(tree: LearnedTree) -> dict[str, object]:
     columns = tree.arrays._asdict().items()
-    return plain | {"nodes": {name: _little_endian(each[:]).tobytes() for name, each in columns}}
+    return {
+        "method": tree.method,
+        "cases": tree.cases,
+        "nodes": {name: _little_endian(each[:]).tobytes() for name, each in columns},
+        "stand_ins": {name: _learned_to_plain(each) for name, each in tree.stand_ins.items()},
+    }
 
 
 def _lists(words: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
@@ -102,17 +112,19 @@ def from_plain(plain: dict[str, Any]) -> Tree:
             f"This tree has format version {min(version, 9999)}, and the latest here is {VERSION}. "
             "Upgrade expert-shell."
         )
-    try:
+    with _as_damage():
         _require(version in range(1, VERSION + 1), "version")
         for convert in (_from_version_1, _from_version_2)[plain["version"] - 1 :]:
             plain = convert(plain)
-        tree = _read(plain)
+        return _read(plain)
+
+
+@contextmanager
+def _as_damage() -> Iterator[None]:
+    try:
+        yield
     except (LookupError, TypeError, ValueError, AttributeError, RecursionError):
         raise _damaged("layout") from None
-    if isinstance(tree, LearnedTree):
-        _check_arrays(tree)
-        _check_nodes(tree)
-    return tree
 
 
 def _from_version_1(plain: dict[str, Any]) -> dict[str, Any]:
@@ -128,7 +140,7 @@ def _from_version_1(plain: dict[str, Any]) -> dict[str, Any]:
 
 
 def _from_version_2(plain: dict[str, Any]) -> dict[str, Any]:
-    return plain | {"language": "", "words": {}, "page": {}}
+    return plain | {"language": "", "words": {}, "page": {}, "stand_ins": {}}
 
 
 def _read(plain: dict[str, Any]) -> Tree:
@@ -166,11 +178,27 @@ def _read(plain: dict[str, Any]) -> Tree:
         }
         return WrittenTree(**shared, rows=rows, **names)
     _require(plain["kind"] == RECORDS, "kind")
+    return _learned(plain, shared, frozenset())
+
+
+def _learned(plain: dict[str, Any], shared: dict[str, Any], without: frozenset[str]) -> LearnedTree:
+    """A stand-in is read and checked on demand, so that it does not delay the first question."""
     columns: dict[str, array[Any]] = {name: array(code) for name, code in TYPECODES.items()}
     for name, column in columns.items():
         column.frombytes(plain["nodes"][name])
         _little_endian(column)
-    return LearnedTree(**shared, arrays=Arrays(**columns))
+    later = dict(plain["stand_ins"].items())
+
+    def stand_in(name: str) -> LearnedTree:
+        with _as_damage():
+            own = {"method": _text(later[name]["method"]), "cases": _positive(later[name]["cases"])}
+            return _learned(later[name], shared | own | {"lessons": ()}, without | {name})
+
+    tree = LearnedTree(**shared, arrays=Arrays(**columns), stand_ins=StandIns(later, stand_in))
+    _check_arrays(tree)
+    _check_nodes(tree)
+    _require(later.keys() <= tree.position.keys() - without, "stand-ins")
+    return tree
 
 
 def _rows(

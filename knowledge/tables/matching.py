@@ -13,6 +13,7 @@ from knowledge.consulting.answers import LARGEST_FRACTION, plausible_range, spel
 from knowledge.errors import InputError, suggestion
 from knowledge.files import naming
 from knowledge.model.attributes import ANYTHING_ELSE, BLANK, Attribute
+from knowledge.model.learned import LearnedTree
 from knowledge.model.notation import unit_key
 from knowledge.model.tree import Tree
 from knowledge.options import Options
@@ -51,8 +52,25 @@ def read_cases(path: Path, tree: Tree, given: Options) -> tuple[Cases, list[str]
     """Read a table as answers to a tree's questions. Also return what is worth a note."""
     with naming(path):
         sheet, options = open_cases(path, tree, given)
-        cases, notes = match_cases(sheet, case_rows(sheet.is_case), tree.asked, options)
+        cases, notes = match_for(tree, sheet, case_rows(sheet.is_case), options)
     return cases, [*sheet.notes, *notes]
+
+
+def match_for(
+    tree: Tree, sheet: Sheet, rows: Ints | slice, options: Options
+) -> tuple[Cases, list[str]]:
+    """Match what a tree asks and, if some of that is missing, what its stand-ins might ask."""
+    cases, notes = match_cases(sheet, rows, tree.asked, options)
+    if not isinstance(tree, LearnedTree) or cases.codes.min(initial=0) != MISSING:
+        return cases, notes
+    further = tuple(
+        each
+        for each in tree.asked_instead
+        if each.name in sheet.index or each.column in sheet.index
+    )
+    others, more_notes = match_cases(sheet, rows, further, options)
+    codes = np.concatenate([cases.codes, others.codes])
+    return Cases(tree.asked + further, cases.levels + others.levels, codes), notes + more_notes
 
 
 def require_columns(sheet: Sheet, names: Sequence[str]) -> None:

@@ -120,6 +120,17 @@ class Cases:
     def position(self) -> dict[str, int]:
         return {attribute.name: index for index, attribute in enumerate(self.attributes)}
 
+    def of(self, attributes: tuple[Attribute, ...], chosen: Ints | slice = slice(None)) -> Cases:
+        """Return some cases' answers to some attributes. One that is not here is not known."""
+        codes = np.full(
+            (len(attributes), len(np.arange(len(self))[chosen])), MISSING, self.codes.dtype
+        )
+        levels = [np.zeros(0)] * len(attributes)
+        for index, attribute in enumerate(attributes):
+            if (column := self.position.get(attribute.name)) is not None:
+                codes[index], levels[index] = self.codes[column][chosen], self.levels[column]
+        return Cases(attributes, tuple(levels), codes)
+
     def answers(self, case: int) -> dict[str, Answer]:
         """Return a case as a consultation's answers."""
         cells = zip(self.attributes, self.levels, self.codes[:, case].tolist(), strict=True)

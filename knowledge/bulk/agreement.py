@@ -1,0 +1,95 @@
+"""Whether every way that is still open below a node gives the same reply."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from knowledge.arrays import Flags, Ints
+from knowledge.bulk.routing import GAP, UNKNOWN, Router
+from knowledge.model.learned import LEAF, MIXED
+
+Bits = NDArray[np.uint64]
+
+
+class Asked:
+    """The answers that each case has given so far."""
+
+    def __init__(self, router: Router) -> None:
+        self.flags: Flags = np.zeros(router.cases.codes.shape, bool)  # [column, case]
+        # [case]: a bit for each definite answer. Columns may share one, so it says "maybe".
+        self.known: Bits = np.zeros(len(router.cases), np.uint64)
+        self._codes = router.cases.codes
+
+    def has(self, column: Ints, case: Ints) -> Flags:
+        return self.flags.ravel().take(column * self.flags.shape[1] + case)
+
+    def add(self, column: Ints, case: Ints) -> None:
+        self.flags[column, case] = True
+        is_definite = (self._codes[column, case] >= 0).astype(np.uint64)
+        self.known[case] |= is_definite << (column % 64).astype(np.uint64)
+
+
+class Agreement:
+    """`replies` has a number for each node: what a case is told if it ends there, or in its gap.
+
+    Most searches end at once. For each node, the two shortest ways to different replies are known,
+    and they are both open unless the case has answered something that they ask.
+    """
+
+    def __init__(self, router: Router, replies: Ints) -> None:
+        self.router, self.replies = router, replies
+        # [node]: up to two ways, as the bits of the columns that they ask, by their replies.
+        ways = [{reply: 0} for reply in replies.tolist()]
+        starts, columns = router.child_start.tolist(), router.column.tolist()
+        for fork in np.flatnonzero(router.column != LEAF)[::-1].tolist():
+            in_gap = [ways[fork]] if router.has_gap[fork] else []
+            below = [*ways[starts[fork] : starts[fork + 1]], *in_gap]
+            ways[fork] = _shortest(below, 1 << columns[fork] % 64)
+        self.sole = np.array([next(iter(each)) if len(each) == 1 else MIXED for each in ways])
+        self.on_the_ways = np.array([_union(each.values()) for each in ways], np.uint64)
+
+    def common(self, case: Ints, start: Ints, asked: Asked) -> Ints:
+        """Return the one reply that each case can still get from its node down, or MIXED."""
+        router, common = self.router, self.sole.take(start)
+        may_be_shut = self.on_the_ways.take(start) & asked.known.take(case) != 0
+        searched = np.flatnonzero((common == MIXED) & may_be_shut)
+        some, differs = np.full(len(case), MIXED), np.zeros(len(case), bool)
+
+        def reach(owner: Ints, reply: Ints) -> None:
+            differs[owner[(some[owner] != MIXED) & (some[owner] != reply)]] = True
+            some[owner] = reply
+            differs[owner[some[owner] != reply]] = True
+
+        owner, node = searched, start[searched]
+        while owner.size:
+            target = router.step(node, case[owner])
+            target[~asked.has(router.column[node], case[owner])] = UNKNOWN
+            is_open = target == UNKNOWN
+            in_gap = (target == GAP) | (is_open & router.has_gap[node])
+            reach(owner[in_gap], self.replies[node[in_gap]])
+            children, of = router.children_of(node[is_open])
+            owner = np.append(owner[is_open][of], owner[target >= 0])
+            node = np.append(children, target[target >= 0])
+
+            is_sole = self.sole[node] != MIXED
+            reach(owner[is_sole], self.sole[node[is_sole]])
+            owner, node = owner[~is_sole], node[~is_sole]
+            differs[owner[self.on_the_ways[node] & asked.known[case[owner]] == 0]] = True
+            owner, node = owner[~differs[owner]], node[~differs[owner]]
+        common[searched] = np.where(differs, MIXED, some)[searched]
+        return common
+
+
+def _shortest(below: list[dict[int, int]], bit: int) -> dict[int, int]:
+    ways = sorted((bits.bit_count(), reply, bits) for each in below for reply, bits in each.items())
+    shortest: dict[int, int] = {}
+    for _, reply, bits in ways:
+        if len(shortest) < 2:
+            shortest.setdefault(reply, bits | bit)
+    return shortest
+
+
+def _union(masks: Iterable[int]) -> int:
+    first, *others = masks
+    return first | others[0] if others else first

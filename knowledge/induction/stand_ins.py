@@ -1,0 +1,185 @@
+"""Stand-ins: trees that are grown without an attribute, to take over where it is not known.
+
+A stand-in can have stand-ins of its own. A tree shares its budget among its attributes, by how
+often each is asked, and every stand-in passes the rest of its share on in the same way. So any one
+of them can be grown when it is first needed, and is the same as if all had been grown at once.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from heapq import nlargest
+
+import numpy as np
+
+from knowledge.bulk.forest import BulkTree
+from knowledge.bulk.learned import replies_to
+from knowledge.induction.auto import is_complete, learn_id3, sample_of
+from knowledge.induction.brief import learn_brief
+from knowledge.induction.evidence import RARE
+from knowledge.induction.growing import Limits
+from knowledge.model.learned import CONTESTED, UNDECIDED, LearnedNode, LearnedTree, StandIns
+from knowledge.tables.selection import cases_at
+from knowledge.tables.table import MISSING, Records
+
+UNKNOWN_RATE = 0.2  # of the answers, beyond those that the table itself lacks
+QUESTION_COST = 1.5  # Whoever meets a stand-in has been asked more than most already.
+# The budget is counted in cells of the table. A tree of any size costs as much as `_OVERHEAD`.
+_BUDGET, _OVERHEAD, _FEWEST = 6_000_000, 120_000, 4
+_SAMPLE_CELLS = 400_000
+_RARE_LEAVES, _RARE_CASES, _RARE_DEPTH = 20, 20, 3
+_EXACT_LEAVES = 2  # times as many as the tree that it stands in for
+_LEEWAY = 2  # standard errors by which following every branch must be better, to be preferred
+_NODES_SURVEYED = 2000
+
+Chances = Mapping[str, float]  # that an attribute was answered before a stand-in took over
+
+
+def with_stand_ins(
+    tree: LearnedTree, table: Records, bounds: Limits, brevity: float
+) -> LearnedTree:
+    budget = max(_BUDGET // (_OVERHEAD + table.codes.size), _FEWEST)
+    return _Family(_Nursery(table, tree, brevity), tree, bounds, budget, {}).tree_with_stand_ins()
+
+
+@dataclass(frozen=True, eq=False)
+class _Nursery:
+    """What all of a tree's stand-ins are grown from."""
+
+    table: Records
+    main: LearnedTree
+    brevity: float
+
+    def grow(self, parent: LearnedTree, bounds: Limits, known: Chances) -> LearnedTree | None:
+        """Return a stand-in, unless it asks nothing or following every branch does better."""
+        table, trial = self.samples
+        priced = [
+            replace(each, cost=each.cost * QUESTION_COST * max(1 - known.get(each.name, 0), 0))
+            for each in table.attributes
+        ]
+        table = replace(table, attributes=tuple(priced))
+        tree = in_place_of(parent, table, bounds, self.brevity, self.main.method)
+        tree = replace(tree, attributes=parent.attributes, lessons=())
+        if tree.root.attribute is None:
+            return None
+        to_beat = _errors(parent, trial, bounds)
+        return (
+            tree if _errors(tree, trial, bounds) <= to_beat + _LEEWAY * math.sqrt(to_beat) else None
+        )
+
+    @cached_property
+    def has_use_for_them(self) -> bool:
+        """Where all combinations are listed, no attribute tells anything of another."""
+        return len(self.table.attributes) > 1 and not is_complete(self.table)
+
+    @cached_property
+    def samples(self) -> tuple[Records, Records]:
+        """The cases to grow on, and those to judge by. A small table is both."""
+        table, rows = self.table, max(_SAMPLE_CELLS // len(self.table.attributes), 1000)
+        if len(table) <= rows:
+            return table, table
+        first, second = sample_of(table, rows, rows // 4)
+        for leaf in self._rare_leaves(rows / len(table)):
+            cases = cases_at(table, [leaf])
+            first[cases[sample_of(table.take(cases), _RARE_CASES)[0]]] = True
+        return table.take(first), table.take(second) if second.any() else table
+
+    def _rare_leaves(self, part: float) -> list[LearnedNode]:
+        """A sample would lose a rare sign that the tree asks about early, such as chest pain."""
+        leaves = (node for node in self.main.root.walk(_RARE_DEPTH) if node.attribute is None)
+        rare = (leaf for leaf in leaves if leaf.weight * part < _RARE_CASES)
+        return sorted(rare, key=lambda leaf: leaf.depth)[:_RARE_LEAVES]
+
+
+@dataclass(frozen=True, eq=False)
+class _Family:
+    """A tree, and the `budget` of trees that may come after it."""
+
+    nursery: _Nursery
+    tree: LearnedTree
+    bounds: Limits
+    budget: int
+    known: Chances
+
+    def tree_with_stand_ins(self) -> LearnedTree:
+        return replace(self.tree, stand_ins=StandIns(self.tree.position, self._stand_in))
+
+    def _stand_in(self, name: str) -> LearnedTree | None:
+        if name not in self._shares or not self.nursery.has_use_for_them:
+            return None
+        bounds = self.bounds.without([self.tree.position[name]])
+        demand, above = self._survey
+        known = {
+            other: 1 - (1 - self.known.get(other, 0)) * (1 - above[name][other] / demand[name])
+            for other in [*self.known, *above[name]]
+        }
+        if (tree := self.nursery.grow(self.tree, bounds, known)) is None:
+            return None
+        family = _Family(self.nursery, tree, bounds, self._shares[name] - 1, known)
+        return family.tree_with_stand_ins()
+
+    @cached_property
+    def _shares(self) -> Counter[str]:
+        """Give each place in the budget to the attribute whose next tree would be used most."""
+        if not self.budget:
+            return Counter()
+        table, _ = self.nursery.samples
+        rates = dict(zip(table.position, UNKNOWN_RATE + table.missing / table.cases, strict=True))
+        uses = [
+            (demand * rates[name] * (1.5 * UNKNOWN_RATE / place if place else 1), name)
+            for name, demand in self._survey[0].items()
+            for place in range(self.budget)
+        ]
+        return Counter(name for _, name in nlargest(self.budget, uses))
+
+    @cached_property
+    def _survey(self) -> tuple[dict[str, float], dict[str, Counter[str]]]:
+        """For each attribute, the cases that are asked it, and of them those asked each other."""
+        demand: dict[str, float] = {}
+        above: dict[str, Counter[str]] = {}
+        forks: list[tuple[LearnedNode, tuple[str, ...]]] = [(self.tree.root, ())]
+        for node, asked in forks:
+            if node.attribute and (name := node.attribute.name) not in asked:
+                demand[name] = demand.get(name, 0) + node.weight
+                above.setdefault(name, Counter()).update(dict.fromkeys(asked, node.weight))
+                asked = (*asked, name)
+            if len(forks) < _NODES_SURVEYED:
+                forks += [(child, asked) for child in node.children if child.attribute]
+        return demand, above
+
+
+def in_place_of(
+    parent: LearnedTree, table: Records, bounds: Limits, brevity: float, first_method: str
+) -> LearnedTree:
+    """Grow a tree that must do without some of what `parent` asks.
+
+    An exact tree gets an exact one, unless that needs so many leaves that it is learning noise.
+    """
+    if parent.method == "id3":
+        tree = learn_id3(table, bounds)
+        if tree.root.leaves <= _EXACT_LEAVES * parent.root.leaves:
+            return tree
+    tree = learn_brief(table, bounds, brevity)
+    if first_method == "id3":  # No row is noise, so a dissent that is sizeable or rare counts.
+        arrays, doubt = tree.arrays, np.asarray(tree.arrays.doubt)
+        node = np.repeat(np.arange(len(doubt)), np.diff(arrays.count_start))
+        outcome = np.asarray(arrays.count_outcome)
+        is_rare = table.outcome_counts[outcome] <= RARE * table.cases
+        doubt[node[is_rare & (outcome != np.asarray(arrays.conclusion)[node])]] = UNDECIDED
+        doubt[doubt == CONTESTED] = UNDECIDED
+    return tree
+
+
+def _errors(tree: LearnedTree, cases: Records, bounds: Limits) -> float:
+    """Return the cases that a tree gets wrong by itself, if it is told nothing that is withheld."""
+    codes = cases.codes.copy()
+    codes[[*bounds.withheld]] = MISSING
+    bulk = BulkTree(tree, replace(cases, codes=codes))
+    replies = replies_to(bulk, np.arange(len(cases)), with_stand_ins=False)
+    is_wrong = replies.conclusion != cases.outcome_codes
+    weights = bulk.importance[cases.outcome_codes] * (1 if cases.weights is None else cases.weights)
+    return float(weights[is_wrong].sum())
