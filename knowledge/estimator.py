@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import reduce
 from itertools import count
 from typing import Any, Self
 
@@ -12,10 +13,11 @@ from numpy.typing import NDArray
 
 from knowledge.arguments import is_a, is_frame
 from knowledge.arrays import Floats, Ints, narrow_type
-from knowledge.bulk.results import shares_of_all
+from knowledge.bulk.results import consult_all, shares_of_all
 from knowledge.errors import InputError
 from knowledge.induction.training import train
 from knowledge.model.attributes import BLANK
+from knowledge.model.tree import Tree
 from knowledge.options import Options
 from knowledge.reading.arrow import column_of, to_arrow
 from knowledge.reading.frames import Frame, Matrix, open_frame
@@ -25,9 +27,10 @@ from knowledge.reading.names import column_names
 from knowledge.reading.sheet import FRAME
 from knowledge.reading.typed import read_frame
 from knowledge.storage.native import from_plain, to_plain
-from knowledge.tables.matching import match_cases
+from knowledge.tables.matching import match_for
 from knowledge.tables.profile import Profile
 from knowledge.tables.records import read_records
+from knowledge.tables.table import Cases
 from knowledge.text import Vocabulary, tidy
 
 try:
@@ -89,9 +92,12 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict_proba(self, X: Any) -> Floats:
         """Return [case, class]: the shares that a consultation gives. Unseen values are unknown."""
-        shares = self._shares(X)
-        by_class = np.zeros((len(shares), len(self.classes_)))
-        by_class[:, self._class_of_outcome()] = shares
+        cases = self._cases(X)
+        shares = shares_of_all(self.tree_, cases)
+        _break_ties(shares, self.tree_, cases)
+        rank = np.array([self.tree_.rank.get(label, -1) for label in _labels(self.classes_)])
+        by_class = shares.take(rank, axis=1)
+        by_class[:, rank < 0] = 0  # Its rows had no weight.
         return by_class
 
     def predict(self, X: Any) -> NDArray[Any]:
@@ -113,18 +119,14 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             state | {"tree_": from_plain(state["tree_"])} if "tree_" in state else state
         )
 
-    def _shares(self, X: Any) -> Floats:
+    def _cases(self, X: Any) -> Cases:
         check_is_fitted(self, "tree_")
         with _as_value_errors():
-            frame, asked = self._frame(X, reset=False), self.tree_.asked
+            frame = self._frame(X, reset=False)
             frame.headings = self._columns
-            sheet = read_frame(frame, Options(), Vocabulary(each.column for each in asked))
-            cases, _ = match_cases(sheet, slice(None), asked, Options())
-            return shares_of_all(self.tree_, cases)
-
-    def _class_of_outcome(self) -> list[int]:
-        position = {label: index for index, label in enumerate(_labels(self.classes_))}
-        return [position[outcome.name] for outcome in self.tree_.outcomes]
+            wanted = Vocabulary(each.column for each in self.tree_.attributes)
+            sheet = read_frame(frame, Options(), wanted)
+            return match_for(self.tree_, sheet, slice(None), Options())[0]
 
     def _frame(self, X: Any, *, reset: bool) -> Frame:
         """Open the features, and note or check their number and names. An index is no feature."""
@@ -153,6 +155,15 @@ def _as_value_errors() -> Iterator[None]:
         yield
     except InputError as error:
         raise _Refusal(str(error)) from None
+
+
+def _break_ties(shares: Floats, tree: Tree, cases: Cases) -> None:
+    """Give the tree's conclusion the least lead there is, since scikit-learn takes the greatest."""
+    greatest = reduce(np.maximum, shares.T)
+    leaders = sum((each >= greatest - 1e-9).astype(np.int32) for each in shares.T)
+    if (tied := np.flatnonzero(leaders > 1)).size:
+        conclusions = consult_all(tree, cases.of(cases.attributes, tied)).conclusion
+        shares[tied, conclusions] = np.nextafter(greatest[tied], 1)
 
 
 def _classes(y: Any, rows: int) -> tuple[NDArray[Any], Ints]:

@@ -19,7 +19,7 @@ from knowledge.model.tree import KEY, Tree, describe_kind
 from knowledge.options import Options
 from knowledge.progress import Progress, unwatched
 from knowledge.reading.sheet import open_source, path_of
-from knowledge.tables.matching import match_cases, match_column, open_cases, require_columns
+from knowledge.tables.matching import match_column, match_for, open_cases, require_columns
 from knowledge.tables.reader import read_table
 from knowledge.tables.records import case_rows, read_weights
 from knowledge.tables.table import Cases, Records, Table, row_keys
@@ -172,7 +172,7 @@ def evaluate_tree(tree: Tree, test: Any, given: Options) -> Evaluation:
         rows = case_rows(is_tested)
         if not is_tested.any():
             raise InputError(f"No row has an outcome in {tree.target}.")
-        cases, notes = match_cases(sheet, rows, tree.asked, options)
+        cases, notes = match_for(tree, sheet, rows, options)
         values = Values(sheet, tree.target, rows, options)
         names = [outcome.name for outcome in tree.outcomes]
         known = match_column(values, Attribute(tree.target, tuple(names))).codes
