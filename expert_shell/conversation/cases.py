@@ -48,7 +48,13 @@ def cautions(consultation: LearnedConsultation) -> Iterator[str]:
 
 
 def undecided(consultation: LearnedConsultation, lead: str) -> Iterator[Reply]:
-    if attribute := consultation.best_to_settle():
+    if objection := consultation.objection:
+        unknown = listing(consultation.without, "or")
+        lines = [
+            f"The tree gives {objection}, whatever the unknown answers are.",
+            f"Yet one grown without {unknown} gives {consultation.conclusion}.",
+        ]
+    elif attribute := consultation.best_to_settle():
         lines = [f"Knowing {attribute.name} would best settle it.", _leaning(consultation)]
     else:
         lines = [_leaning(consultation), _disagreement(consultation)]
@@ -136,7 +142,8 @@ def how(consultation: LearnedConsultation, first_rule: int) -> Iterator[Reply]:
         rows = [
             [
                 percent(stop.weight),
-                f"{_title(consultation, stop, first_rule)}: {listing(_described(stop))}, so {_result(stop)}",
+                f"{_title(consultation, stop, first_rule)}: "
+                f"{listing(_described(stop))}, so {_result(stop)}",
             ]
             for stop in endings[:_MOST_LINES]
         ]

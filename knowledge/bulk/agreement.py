@@ -1,6 +1,7 @@
 """Whether every way that is still open below a node gives the same reply."""
 
-from collections.abc import Iterable
+from functools import reduce
+from operator import or_
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 from knowledge.arrays import Flags, Ints
 from knowledge.bulk.routing import GAP, UNKNOWN, Router
 from knowledge.model.learned import LEAF, MIXED
+from knowledge.tables.table import Cases
 
 Bits = NDArray[np.uint64]
 
@@ -15,11 +17,11 @@ Bits = NDArray[np.uint64]
 class Asked:
     """The answers that each case has given so far."""
 
-    def __init__(self, router: Router) -> None:
-        self.flags: Flags = np.zeros(router.cases.codes.shape, bool)  # [column, case]
+    def __init__(self, cases: Cases, *, everything: bool = False) -> None:
+        self.flags: Flags = np.full(cases.codes.shape, everything)  # [column, case]
         # [case]: a bit for each definite answer. Columns may share one, so it says "maybe".
-        self.known: Bits = np.zeros(len(router.cases), np.uint64)
-        self._codes = router.cases.codes
+        self.known: Bits = np.full(len(cases), 2**64 - 1 if everything else 0, np.uint64)
+        self._codes = cases.codes
 
     def has(self, column: Ints, case: Ints) -> Flags:
         return self.flags.ravel().take(column * self.flags.shape[1] + case)
@@ -28,6 +30,19 @@ class Asked:
         self.flags[column, case] = True
         is_definite = (self._codes[column, case] >= 0).astype(np.uint64)
         self.known[case] |= is_definite << (column % 64).astype(np.uint64)
+
+    def add_ways(self, router: Router, fork: Ints, case: Ints) -> None:
+        """Add what each case's fork asks, and what those above it do."""
+        while fork.size:
+            self.add(router.column[fork], case)
+            fork, case = router.parent[fork[fork > 0]], case[fork > 0]
+
+    def saved(self, case: Ints) -> tuple[Flags, Bits]:
+        return self.flags[:, case], self.known[case]
+
+    def restore(self, case: Ints, saved: tuple[Flags, Bits], chosen: Flags | slice) -> None:
+        flags, known = saved
+        self.flags[:, case[chosen]], self.known[case[chosen]] = flags[:, chosen], known[chosen]
 
 
 class Agreement:
@@ -47,7 +62,7 @@ class Agreement:
             below = [*ways[starts[fork] : starts[fork + 1]], *in_gap]
             ways[fork] = _shortest(below, 1 << columns[fork] % 64)
         self.sole = np.array([next(iter(each)) if len(each) == 1 else MIXED for each in ways])
-        self.on_the_ways = np.array([_union(each.values()) for each in ways], np.uint64)
+        self.on_the_ways = np.array([reduce(or_, each.values()) for each in ways], np.uint64)
 
     def common(self, case: Ints, start: Ints, asked: Asked) -> Ints:
         """Return the one reply that each case can still get from its node down, or MIXED."""
@@ -88,8 +103,3 @@ def _shortest(below: list[dict[int, int]], bit: int) -> dict[int, int]:
         if len(shortest) < 2:
             shortest.setdefault(reply, bits | bit)
     return shortest
-
-
-def _union(masks: Iterable[int]) -> int:
-    first, *others = masks
-    return first | others[0] if others else first

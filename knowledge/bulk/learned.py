@@ -1,12 +1,27 @@
-"""What a learned tree concludes of many cases, some of whose answers are not known."""
+"""What a learned tree and its stand-ins conclude of many cases that lack some answers."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from knowledge.arrays import Floats, Ints
+from knowledge.arrays import Flags, Floats, Ints
+from knowledge.bulk.agreement import Asked
 from knowledge.bulk.forest import BulkTree
-from knowledge.model.learned import MIXED, gist_of, leading_outcome
+from knowledge.model.learned import MIXED, is_decided, leading_outcome
+
+NOWHERE = -1
+
+Passed = list[tuple[BulkTree, Ints]]  # each tree that was left, and each case's last fork in it
+
+
+class Course(NamedTuple):
+    """The cases that end with one tree in force. The arrays are [case]."""
+
+    tree: BulkTree
+    case: Ints
+    needless_at: Ints  # the fork where a stand-in could take over and need not, or NOWHERE
+    passed: Passed
 
 
 class Replies(NamedTuple):
@@ -14,31 +29,56 @@ class Replies(NamedTuple):
 
     shares: Floats  # [case, outcome]
     conclusion: Ints
-    gist: Ints  # that of every way that is open, or MIXED
+    decided: Flags
 
 
-def replies_to(tree: BulkTree, case: Ints, *, with_stand_ins: bool = True) -> Replies:
-    """Follow every branch at a missing value, and turn to a stand-in where the branches differ."""
+def courses(tree: BulkTree, case: Ints, asked: Asked, passed: Passed) -> Iterator[Course]:
+    """Part the cases by their last tree, and add to `asked` what the trees before it ask."""
+    forks, is_stopped = tree.route(case)
+    stopped = np.flatnonzero(is_stopped)
+    stays, needless_at = np.ones(len(case), bool), np.full(len(case), NOWHERE)
+    for stand_in, chosen in tree.stand_ins_at(forks[stopped]):
+        chosen = stopped[chosen]
+        before = asked.saved(case[chosen])
+        asked.add_ways(tree, forks[chosen], case[chosen])
+        agree = tree.gists.common(case[chosen], forks[chosen], asked) != MIXED
+        asked.restore(case[chosen], before, agree)
+        needless_at[chosen[agree]] = forks[chosen[agree]]
+        if (leaving := chosen[~agree]).size:
+            stays[leaving] = False
+            yield from courses(
+                stand_in, case[leaving], asked, _of([*passed, (tree, forks)], leaving)
+            )
+    if stays.any():
+        yield Course(tree, case[stays], needless_at[stays], _of(passed, stays))
+
+
+def replies_to(course: Course, everything: Asked) -> Replies:
+    """A stand-in is not decided where a tree before it, told `everything`, decides otherwise."""
+    shares, conclusion, decided = by_every_branch(course.tree, course.case)
+    for tree, forks in course.passed:
+        gist = tree.gists.common(course.case, forks, everything)
+        decided &= ~is_decided(gist) | (leading_outcome(gist) == conclusion)
+    return Replies(shares, conclusion, decided)
+
+
+def by_every_branch(tree: BulkTree, case: Ints) -> Replies:
     shares = np.zeros((len(case), len(tree.importance)))
     lowest, highest = np.full(len(case), tree.verdict.max()), np.full(len(case), MIXED)
+    is_firm = np.ones(len(case), bool)
     owner_of = np.zeros(len(tree.cases), np.intp)
     owner_of[case] = np.arange(len(case))
     for reaching, node, share in tree.spread(case):
-        owner = owner_of[reaching]
-        np.minimum.at(lowest, owner, tree.verdict[node])
-        np.maximum.at(highest, owner, tree.verdict[node])
+        owner, verdict = owner_of[reaching], tree.verdict[node]
+        np.minimum.at(lowest, owner, verdict)
+        np.maximum.at(highest, owner, verdict)
+        is_firm[owner[~is_decided(verdict)]] = False
         shares += tree.by_outcome(owner, node, share, len(case))
     likeliest = np.round(shares * tree.importance, 9).argmax(axis=1)
-    replies = Replies(
-        shares,
-        np.where(lowest == highest, leading_outcome(lowest), likeliest),
-        np.where(gist_of(lowest) == gist_of(highest), gist_of(lowest), MIXED),
-    )
+    is_unanimous = leading_outcome(lowest) == leading_outcome(highest)
+    conclusion = np.where(lowest == highest, leading_outcome(lowest), likeliest)
+    return Replies(shares, conclusion, is_firm & is_unanimous)
 
-    unsettled = np.flatnonzero((replies.gist == MIXED) & with_stand_ins)
-    forks, _ = tree.route(case[unsettled])
-    for stand_in, chosen in tree.stand_ins_at(forks):
-        theirs = replies_to(stand_in, case[unsettled[chosen]])
-        for column, values in zip(replies, theirs, strict=True):
-            column[unsettled[chosen]] = values
-    return replies
+
+def _of(passed: Passed, chosen: Ints | Flags) -> Passed:
+    return [(tree, forks[chosen]) for tree, forks in passed]

@@ -10,14 +10,13 @@ import numpy as np
 from knowledge.arrays import Flags, Floats, Ints
 from knowledge.bulk.agreement import Asked
 from knowledge.bulk.forest import BulkTree
+from knowledge.bulk.learned import Course
 from knowledge.bulk.routing import GAP, UNKNOWN
-from knowledge.model.learned import LEAF, MIXED, decided_outcome
+from knowledge.model.learned import LEAF, MIXED, decides_on
 
 _CELLS_AT_ONCE = 400_000  # cases times outcomes, or times attributes
 _MOST_STOPS = 4_000_000
 _NO_VERDICT = np.iinfo(np.intp).max
-
-Passed = list[tuple[BulkTree, Ints]]  # each tree that was left, and each case's last fork in it
 
 
 class _Stops(NamedTuple):
@@ -32,44 +31,24 @@ class _Stops(NamedTuple):
         return _Stops(self.owner.take(indexes), self.node.take(indexes), self.weight.take(indexes))
 
 
-def ask(tree: BulkTree, case: Ints, asked: Asked, passed: Passed) -> None:
-    """Add to `asked` what some cases are asked, by this tree and then by its stand-ins."""
-    forks, is_stopped = tree.route(case)
-    stopped, leaves_at = np.flatnonzero(is_stopped), np.full(len(case), -1)
-    for _, chosen in tree.stand_ins_at(forks[stopped]):
-        leaves_at[stopped[chosen]] = forks[stopped[chosen]]
-
-    has_left = np.zeros(len(case), bool)
+def ask(course: Course, asked: Asked) -> None:
+    """Add to `asked` what the tree in force asks of its cases."""
+    tree, cases = course.tree, len(course.case)
     size = max(_CELLS_AT_ONCE // max(len(tree.importance), len(tree.tree.asked)), 1)
-    parts = np.split(np.arange(len(case)), range(size, len(case), size))
+    parts = np.split(np.arange(cases), range(size, cases, size))
     while parts:
         part = parts.pop()
-        before = asked.flags[:, case[part]], asked.known[case[part]]
-        rounds = _Rounds(tree, case[part], asked, _of(passed, part), leaves_at[part])
-        if rounds.run():
-            has_left[part] = rounds.has_left
-        else:
-            asked.flags[:, case[part]], asked.known[case[part]] = before
+        before = asked.saved(course.case[part])
+        if not _Rounds(tree, course.case[part], course.needless_at[part], asked).run():
+            asked.restore(course.case[part], before, slice(None))
             parts += np.array_split(part, 2)
-
-    left = np.flatnonzero(has_left)
-    for stand_in, chosen in tree.stand_ins_at(forks[left]):
-        ask(stand_in, case[left[chosen]], asked, _of([*passed, (tree, forks)], left[chosen]))
-
-
-def _of(passed: Passed, chosen: Ints) -> Passed:
-    return [(tree, forks[chosen]) for tree, forks in passed]
 
 
 class _Rounds:
-    """The arrays are [case]. `leaves_at` is the fork where a stand-in would take over, or -1."""
+    """The arrays are [case]."""
 
-    def __init__(
-        self, tree: BulkTree, case: Ints, asked: Asked, passed: Passed, leaves_at: Ints
-    ) -> None:
-        self.tree, self.case, self.asked = tree, case, asked
-        self.passed, self.leaves_at = passed, leaves_at
-        self.has_left = np.zeros(len(case), bool)
+    def __init__(self, tree: BulkTree, case: Ints, needless_at: Ints, asked: Asked) -> None:
+        self.tree, self.case, self.needless_at, self.asked = tree, case, needless_at, asked
         # Of the parts that have ended: the span of their verdicts, and their weight by outcome.
         self.lowest, self.highest = np.full(len(case), _NO_VERDICT), np.full(len(case), MIXED)
         self.standings = np.zeros((len(case), len(tree.importance)))
@@ -101,9 +80,8 @@ class _Rounds:
             stops = stops.take(is_fork & is_asked)
 
             target = tree.step(stops.node, self.case.take(stops.owner))
-            leaves = stops.node == self.leaves_at.take(stops.owner)
-            self.has_left[stops.owner[leaves]] = True
-            unknown = stops.take((target == UNKNOWN) & ~leaves)
+            is_needless = stops.node == self.needless_at.take(stops.owner)
+            unknown = stops.take((target == UNKNOWN) & ~is_needless)
             in_gaps = unknown.take(tree.has_gap[unknown.node])
             ended += [stops.take(target == GAP), in_gaps._replace(weight=0 * in_gaps.weight)]
             child, of = tree.children_of(unknown.node)
@@ -127,9 +105,6 @@ class _Rounds:
         goes_on = np.zeros(len(self.case), bool)
         goes_on[waiting.owner] = True
         goes_on &= (lowest == MIXED) | (lowest < highest)
-        for tree, forks in self.passed:
-            live = np.flatnonzero(goes_on)
-            goes_on[live] = tree.gists.common(self.case[live], forks[live], self.asked) == MIXED
         has_ended = goes_on & (self.highest != MIXED)
         goes_on[has_ended] = ~self._leader_is_safe(has_ended, waiting, verdict)
         return goes_on
@@ -140,7 +115,7 @@ class _Rounds:
         owner, rows = (np.cumsum(chosen) - 1)[owner], np.arange(len(standings))
         leader = (standings * self.tree.importance).argmax(axis=1)
         secured = standings[rows, leader] * self.tree.importance[leader]
-        rival = decided_outcome(verdict) != leader[owner]
+        rival = ~decides_on(verdict, leader[owner])
         standings += self.tree.by_outcome(
             owner[rival], node[rival], weight[rival], len(rows), is_whole=True
         )

@@ -12,11 +12,11 @@ import numpy as np
 from knowledge.arrays import Flags, Floats, Ints
 from knowledge.bulk.agreement import Asked
 from knowledge.bulk.forest import BulkTree
-from knowledge.bulk.learned import replies_to
+from knowledge.bulk.learned import by_every_branch, courses, replies_to
 from knowledge.bulk.questions import ask
 from knowledge.bulk.written import atoms_of_cases, walk
 from knowledge.consulting import consultation_of
-from knowledge.model.learned import LearnedTree, gist_of, is_decided
+from knowledge.model.learned import LearnedTree, is_decided
 from knowledge.model.rulebook import Rulebook
 from knowledge.model.tree import KEY, Tree
 from knowledge.model.written import WrittenTree
@@ -74,7 +74,8 @@ def shares_of_all(tree: Tree, cases: Cases) -> Floats:
     at_ends = bulk.by_outcome(np.arange(len(reached)), reached, np.ones(len(reached)), len(reached))
     at_ends.take(np.searchsorted(reached, np.arange(len(bulk.column)))[ends], axis=0, out=shares)
     for chosen, part in _in_parts(tree, cases, np.flatnonzero(is_stopped)):
-        shares[chosen] = replies_to(part, np.arange(len(chosen))).shares
+        for course in courses(part, np.arange(len(chosen)), Asked(part.cases), []):
+            shares[chosen[course.case]] = by_every_branch(course.tree, course.case).shares
     return shares
 
 
@@ -102,20 +103,20 @@ def _by_routing(tree: LearnedTree, cases: Cases, progress: Progress) -> tuple[Re
     ends, is_stopped = _routed(bulk)
     leader = np.asarray(tree.arrays.conclusion)
     conclusion, confidence = leader[ends], bulk.share_of(leader)[ends]
-    decided, questions = is_decided(gist_of(bulk.verdict))[ends], bulk.plain_questions[ends]
+    decided, questions = is_decided(bulk.verdict)[ends], bulk.plain_questions[ends]
     is_hard = np.zeros(len(cases), bool)
 
     others = np.flatnonzero(is_stopped | (questions < 0))
     for done, (chosen, part) in enumerate(_in_parts(tree, cases, others)):
         progress(done * len(chosen) / len(others))
-        asked, case = Asked(part), np.arange(len(chosen))
-        ask(part, case, asked, [])
+        asked, everything = Asked(part.cases), Asked(part.cases, everything=True)
+        for course in courses(part, np.arange(len(chosen)), asked, []):
+            ask(course, asked)
+            replies, its = replies_to(course, everything), chosen[course.case]
+            conclusion[its], decided[its] = replies.conclusion, replies.decided
+            confidence[its] = replies.shares[np.arange(len(its)), replies.conclusion]
         questions[chosen] = asked.flags.sum(axis=0)
         is_hard[chosen] = is_stopped[chosen] & _may_be_taught(tree, part.cases, asked)
-        case = np.flatnonzero(is_stopped[chosen])
-        replies, chosen = replies_to(part, case), chosen[case]
-        conclusion[chosen], decided[chosen] = replies.conclusion, is_decided(replies.gist)
-        confidence[chosen] = replies.shares[np.arange(len(case)), replies.conclusion]
 
     details = np.where(decided, conclusion + 1, 0)
     detail_sets = [{}, *(outcome.details for outcome in tree.outcomes)]

@@ -9,8 +9,10 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property
 from heapq import merge
+from itertools import chain
 from typing import NamedTuple
 
+from knowledge.consulting.answers import Answer
 from knowledge.consulting.consultation import Consultation, Proposal, nearness
 from knowledge.consulting.explanation import best_to_settle, ways_down
 from knowledge.consulting.routing import Stop, follow, mix, reached
@@ -20,7 +22,7 @@ from knowledge.model.learned import (
     MIXED,
     LearnedNode,
     LearnedTree,
-    decided_outcome,
+    decides_on,
     evidence,
     is_decided,
     leading_outcome,
@@ -40,19 +42,28 @@ class LearnedConsultation(Consultation):
 
     @cached_property
     def course(self) -> Course:
-        trees, without = [self.tree], list[str]()
+        """Only the answers on the way count, so facts given ahead never lead to another tree."""
+        trees, without, on_the_way = [self.tree], list[str](), dict[str, Answer]()
         while None in self.answers.values():
-            start = Stop(trees[-1].root, 1.0, self.answers)
-            stops = list(follow(start, lambda _, name: self.answers.get(name) is None))
+            stops = self._until_unknown(trees[-1])
             halted = (stop for stop in stops if stop.is_halted and stop.asks in self.answers)
             unknown = max(halted, key=lambda stop: stop.weight, default=None)
             if unknown is None or unknown.asks not in trees[-1].stand_ins:
                 break
-            if self._all_say_the_same(stops):
+            names = (node.attribute.name for node in reached(stops) if node.attribute)
+            on_the_way |= {name: self.answers.get(name) for name in names}
+            if self.with_answers(on_the_way)._gist_of(trees[-1]) != MIXED:
                 return Course(trees, without, needs_no_stand_in=True)
             trees.append(trees[-1].stand_ins[unknown.asks])
             without.append(unknown.asks)
         return Course(trees, without, needs_no_stand_in=False)
+
+    @cached_property
+    def objection(self) -> str | None:
+        """Another outcome, if a tree before the stand-in decides on it with all that is known."""
+        gists = filter(is_decided, map(self._gist_of, self.course.trees[:-1]))
+        names = (self.tree.outcomes[leading_outcome(gist)].name for gist in gists)
+        return next((name for name in names if name != self.conclusion), None)
 
     @property
     def without(self) -> tuple[str, ...]:
@@ -90,6 +101,10 @@ class LearnedConsultation(Consultation):
         return {name: shares[name] for name in sorted(shares, key=standing)}
 
     @property
+    def possible(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(filter(None, [*self.shares, self.objection])))
+
+    @property
     def conclusion(self) -> str:
         if self._verdict != MIXED:
             return self.tree.outcomes[leading_outcome(self._verdict)].name
@@ -98,9 +113,7 @@ class LearnedConsultation(Consultation):
     @cached_property
     def decided(self) -> bool:
         """Every way that is still open must decide on the same outcome."""
-        if self._verdict != MIXED:
-            return decided_outcome(self._verdict) != MIXED
-        return is_decided(_common(ending.gist for ending in self.endings))
+        return is_decided(_common(ending.gist for ending in self.endings)) and not self.objection
 
     @property
     def is_estimate(self) -> bool:
@@ -126,7 +139,9 @@ class LearnedConsultation(Consultation):
         trees = self.course.trees
         wanted = {name for tree in trees for name in tree.concluded}
         wanted -= set() if self.question else {self.conclusion}
-        for found in merge(*(self._ways_in(tree, wanted) for tree in trees), key=nearness):
+        ways = [self._ways_in(tree, wanted) for tree in reversed(trees)]
+        # While questions are left, the ways that need no unknown answer are of more use.
+        for found in chain(*ways) if self.question else merge(*ways, key=nearness):
             # A changed answer may lead to another tree than the one that proposed it.
             if found.outcome in wanted and (
                 len(trees) == 1 or self.with_answers(found.answers).conclusion == found.outcome
@@ -168,10 +183,13 @@ class LearnedConsultation(Consultation):
         below, known = stop.node.tree.below.attributes, self._known
         return follow(stop, lambda node, _: not below[node.index] & known)
 
-    def _all_say_the_same(self, stops: list[Stop]) -> bool:
-        """Whether every way on from some stops has one leader, and is decided or is not."""
-        endings = (each for stop in stops for each in self.beyond(stop))
-        return _common(ending.gist for ending in endings) != MIXED
+    def _until_unknown(self, tree: LearnedTree) -> list[Stop]:
+        start = Stop(tree.root, 1.0, self.answers)
+        return list(follow(start, lambda _, name: self.answers.get(name) is None))
+
+    def _gist_of(self, tree: LearnedTree) -> int:
+        """Return what every open way through a tree says, but for any runner-up, or MIXED."""
+        return _common(ending.gist for ending in self.beyond(Stop(tree.root, 1.0, self.answers)))
 
     def _ways_in(self, tree: LearnedTree, wanted: set[str]) -> Iterator[Proposal]:
         for node in ways_down(tree, self.answers, wanted):
@@ -212,7 +230,7 @@ class LearnedConsultation(Consultation):
         leader = max(standings, key=standing)
         secured = standing(leader)
         for stop, verdict in self._waiting:
-            if decided_outcome(verdict) != rank[leader]:
+            if not decides_on(verdict, rank[leader]):
                 for rival in stop.node.counts:
                     standings[rival] = standings.get(rival, 0.0) + stop.weight
         del standings[leader]

@@ -17,12 +17,12 @@ from heapq import nlargest
 import numpy as np
 
 from knowledge.bulk.forest import BulkTree
-from knowledge.bulk.learned import replies_to
-from knowledge.induction.auto import is_complete, learn_id3, sample_of
+from knowledge.bulk.learned import by_every_branch
+from knowledge.induction.auto import TINY, is_complete, sample_of
 from knowledge.induction.brief import learn_brief
-from knowledge.induction.evidence import RARE
 from knowledge.induction.growing import Limits
-from knowledge.model.learned import CONTESTED, UNDECIDED, LearnedNode, LearnedTree, StandIns
+from knowledge.induction.inexact import in_place_of_exact
+from knowledge.model.learned import UNDECIDED, LearnedNode, LearnedTree, StandIns
 from knowledge.tables.selection import cases_at
 from knowledge.tables.table import MISSING, Records
 
@@ -32,7 +32,6 @@ QUESTION_COST = 1.5  # Whoever meets a stand-in has been asked more than most al
 _BUDGET, _OVERHEAD, _FEWEST = 6_000_000, 120_000, 4
 _SAMPLE_CELLS = 400_000
 _RARE_LEAVES, _RARE_CASES, _RARE_DEPTH = 20, 20, 3
-_EXACT_LEAVES = 2  # times as many as the tree that it stands in for
 _LEEWAY = 2  # standard errors by which following every branch must be better, to be preferred
 _NODES_SURVEYED = 2000
 
@@ -62,14 +61,18 @@ class _Nursery:
             for each in table.attributes
         ]
         table = replace(table, attributes=tuple(priced))
-        tree = in_place_of(parent, table, bounds, self.brevity, self.main.method)
+        if self.main.method == "id3":
+            tree = in_place_of_exact(parent, table, bounds, self.brevity)
+            if set(tree.arrays.doubt) == {UNDECIDED}:
+                return None
+        else:
+            tree = learn_brief(table, bounds, self.brevity)
         tree = replace(tree, attributes=parent.attributes, lessons=())
         if tree.root.attribute is None:
             return None
         to_beat = _errors(parent, trial, bounds)
-        return (
-            tree if _errors(tree, trial, bounds) <= to_beat + _LEEWAY * math.sqrt(to_beat) else None
-        )
+        leeway = _LEEWAY * math.sqrt(to_beat + 1) if table.cases > TINY else 0
+        return tree if _errors(tree, trial, bounds) < to_beat + leeway else None
 
     @cached_property
     def has_use_for_them(self) -> bool:
@@ -152,34 +155,12 @@ class _Family:
         return demand, above
 
 
-def in_place_of(
-    parent: LearnedTree, table: Records, bounds: Limits, brevity: float, first_method: str
-) -> LearnedTree:
-    """Grow a tree that must do without some of what `parent` asks.
-
-    An exact tree gets an exact one, unless that needs so many leaves that it is learning noise.
-    """
-    if parent.method == "id3":
-        tree = learn_id3(table, bounds)
-        if tree.root.leaves <= _EXACT_LEAVES * parent.root.leaves:
-            return tree
-    tree = learn_brief(table, bounds, brevity)
-    if first_method == "id3":  # No row is noise, so a dissent that is sizeable or rare counts.
-        arrays, doubt = tree.arrays, np.asarray(tree.arrays.doubt)
-        node = np.repeat(np.arange(len(doubt)), np.diff(arrays.count_start))
-        outcome = np.asarray(arrays.count_outcome)
-        is_rare = table.outcome_counts[outcome] <= RARE * table.cases
-        doubt[node[is_rare & (outcome != np.asarray(arrays.conclusion)[node])]] = UNDECIDED
-        doubt[doubt == CONTESTED] = UNDECIDED
-    return tree
-
-
 def _errors(tree: LearnedTree, cases: Records, bounds: Limits) -> float:
     """Return the cases that a tree gets wrong by itself, if it is told nothing that is withheld."""
     codes = cases.codes.copy()
     codes[[*bounds.withheld]] = MISSING
     bulk = BulkTree(tree, replace(cases, codes=codes))
-    replies = replies_to(bulk, np.arange(len(cases)), with_stand_ins=False)
+    replies = by_every_branch(bulk, np.arange(len(cases)))
     is_wrong = replies.conclusion != cases.outcome_codes
     weights = bulk.importance[cases.outcome_codes] * (1 if cases.weights is None else cases.weights)
     return float(weights[is_wrong].sum())

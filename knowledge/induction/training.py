@@ -10,7 +10,8 @@ from knowledge.induction.auto import learn_id3, settle_method
 from knowledge.induction.brief import learn_brief
 from knowledge.induction.growing import Limits
 from knowledge.induction.id3 import Gains, gains_at_root
-from knowledge.induction.stand_ins import in_place_of, with_stand_ins
+from knowledge.induction.inexact import in_place_of_exact
+from knowledge.induction.stand_ins import with_stand_ins
 from knowledge.model.tree import RULES, Tree, describe_kind
 from knowledge.progress import Progress, unwatched
 from knowledge.tables.table import Records, Table, WrittenTable
@@ -51,7 +52,7 @@ def train(
     if settle_method(table, options).name == "brief":
         tree = learn_brief(table, bounds, brevity, progress)
     elif withheld and options.method != "id3":  # It was all the attributes that made it exact.
-        tree = in_place_of(learn_id3(table, whole, progress), table, bounds, brevity, "id3")
+        tree = in_place_of_exact(learn_id3(table, whole, progress), table, bounds, brevity)
     else:
         tree = learn_id3(table, bounds, progress)
     return with_stand_ins(tree, table, bounds, brevity)

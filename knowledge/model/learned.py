@@ -189,18 +189,16 @@ def leading_outcome(verdict: Any) -> Any:
 
 
 def gist_of(verdict: Any) -> Any:
-    """Return a verdict without its runner-up: which outcome leads, and whether it is decided."""
-    return 2 * leading_outcome(verdict) + (verdict % 3 == UNDECIDED)
+    """Return a verdict as it would be with no runner-up."""
+    return verdict - CONTESTED * (verdict % 3 == CONTESTED)
 
 
-def is_decided(gist: Any) -> Any:
-    return (gist != MIXED) & (gist % 2 == 0)
+def is_decided(verdict: Any) -> Any:
+    return (verdict != MIXED) & (verdict % 3 != UNDECIDED)
 
 
-def decided_outcome(verdict: Any) -> Any:
-    """Return the index of the outcome that a verdict decides on, or MIXED."""
-    is_firm = (verdict != MIXED) & (verdict % 3 != UNDECIDED)
-    return MIXED + is_firm * (leading_outcome(verdict) - MIXED)
+def decides_on(verdict: Any, outcome: Any) -> Any:
+    return is_decided(verdict) & (leading_outcome(verdict) == outcome)
 
 
 def evidence(nodes: Sequence[LearnedNode], noun: str = "case") -> str:

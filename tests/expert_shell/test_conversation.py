@@ -105,22 +105,6 @@ def test_a_far_out_number_is_queried(shell, result):
     )
 
 
-def test_instead_goes_on_without_the_unknown(shell, result):
-    rows = [
-        [odor, {"foul": "white", "none": "brown"}[odor], cap, odor == "foul"]
-        for odor in ("foul", "none", "none")
-        for cap in ("flat", "bell")
-    ]
-    write(as_csv([["odor", "spores", "cap", "poison"], *rows]))
-    out = shell("table.csv", typed="?").out
-    assert "Undecided. Knowing odor would best settle it." in out
-    assert "instead" in out
-    found = result("table.csv", "? / instead / white / record log.txt")
-    assert (found["conclusion"], found["decided"]) == ("True", True)
-    assert shell("consult", "table.csv", "--answers", "log.txt", "--json").json == [found]
-    assert not result("lenses", "? / ? / instead")["decided"]
-
-
 def test_a_decision_table(result):
     write(TRIAGE)
     endings = [

@@ -31,7 +31,7 @@ def classified(tree, text, **options):
 @pytest.mark.parametrize("seed", range(24))
 def test_classify_agrees_with_a_consultation(seed):
     tree, chance = random_tree(seed), random.Random(seed)
-    cases = [random_answers(tree, chance, unknown=0.1) for _ in range(60 + 600 * (seed % 4 == 1))]
+    cases = [random_answers(tree, chance, unknown=0.25) for _ in range(60 + 600 * (seed % 4 == 1))]
     rows = [["?" if answer is None else answer for answer in case.values()] for case in cases]
     results = classify(tree, write(as_csv([tree.position, *rows]), "cases.csv")).results
     for case, conclusion, confidence, decided, questions in zip(cases, *results[:4], strict=True):

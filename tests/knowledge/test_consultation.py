@@ -1,5 +1,6 @@
 import itertools
 import random
+from dataclasses import replace
 
 import pytest
 from samples import possible_answers, random_answers, random_tree, tree_of
@@ -81,7 +82,7 @@ def test_invariants_of_any_consultation(seed):
     tree, chance = random_tree(seed), random.Random(seed)
     for _ in range(30):
         answers = random_answers(tree, chance, unknown=0.3)
-        if chance.random() < 0.3:
+        if has_doubts := chance.random() < 0.3:
             answers |= {"weight": Range(11, 17.5), "colour": Mixture((("red", 0.6), ("blue", 0.4)))}
         end, asked = held(tree, answers)
         whole = consultation_of(tree, answers)
@@ -89,12 +90,13 @@ def test_invariants_of_any_consultation(seed):
         assert len(held(tree, random_answers(tree, chance))[1]) <= consult(tree).questions_left
         assert sum(end.shares.values()) == pytest.approx(1) == sum(whole.shares.values())
         assert whole.asked == tuple(asked)
-        assert end.conclusion == whole.conclusion  # Stopping early never changes the leader.
+        if not (has_doubts and whole.without):  # Stopping early never changes the leader.
+            assert (end.conclusion, end.without) == (whole.conclusion, whole.without)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_a_decided_conclusion_holds_whatever_the_unknown_answers_are(seed):
-    tree, chance = random_tree(seed), random.Random(seed)
+def test_with_no_stand_in_a_decided_conclusion_holds_whatever_the_unknown_answers_are(seed):
+    tree, chance = replace(random_tree(seed), stand_ins={}), random.Random(seed)
     for _ in range(30):
         truth = random_answers(tree, chance)
         end, _ = held(tree, {n: None if chance.random() < 0.3 else a for n, a in truth.items()})

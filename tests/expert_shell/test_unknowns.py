@@ -1,0 +1,93 @@
+"""The conversation after "don't know", and in the middle of a consultation."""
+
+import pytest
+from samples import as_csv, write
+
+from knowledge.induction import stand_ins
+
+
+@pytest.fixture(autouse=True)
+def _table():
+    rows = [
+        [
+            odour,
+            {"foul": "white", "none": "brown"}[odour],
+            cap,
+            {"foul": "poison", "none": "eat"}[odour],
+        ]
+        for odour in ("foul", "none", "none")
+        for cap in ("flat", "bell")
+    ]
+    write(as_csv([["odour", "spores", "cap", "verdict"], *rows]))
+
+
+@pytest.mark.parametrize("source", ["table.csv", "tree.pkl"])
+def test_it_asks_another_way_and_explains_it(shell, source):
+    shell("save", "table.csv", "tree.pkl")
+    out = shell(source, typed="? / why / white / how / whatif").out
+    assert out.count("I'll ask another way, without odour.") == 1
+    assert "Conclusion: poison (2 of 2 matching cases)" in out
+    assert "This was reached without knowing odour." in out
+    assert out.count("This is a tree grown without odour.") == 2
+    assert "eat  if " in out
+
+
+def test_back_and_change_cross_to_the_first_tree(shell):
+    [back] = shell("consult", "table.csv", "--json", typed="? / back / none").json
+    assert (back["asked"], back["conclusion"]) == (["odour"], "eat")
+    [changed] = shell(
+        "consult", "table.csv", "--json", typed="? / white / change odour / none"
+    ).json
+    assert (changed["asked"], changed["conclusion"]) == (["odour"], "eat")
+
+
+def test_an_answer_file_that_lacks_a_stand_ins_answer_takes_it_as_unknown(shell):
+    answers = write("odour = ?\n=> undecided\n---\nodour = ?\nspores = white\n=> poison\n", "a.txt")
+    assert "2 of 2 expectations met" in shell("consult", "table.csv", "--answers", answers).out
+    assert shell("consult", "table.csv", "--answers", write("cap = flat", "a.txt")).status == 2
+
+
+def test_instead_goes_beyond_the_budget(shell, monkeypatch):
+    monkeypatch.setattr(stand_ins, "_BUDGET", 0)
+    monkeypatch.setattr(stand_ins, "_FEWEST", 0)
+    out = shell("table.csv", typed="?").out
+    assert "Undecided. Knowing odour would best settle it." in out
+    assert "instead" in out
+    [found] = shell("consult", "table.csv", "--json", typed="? / instead / white / record log").json
+    assert (found["conclusion"], found["decided"]) == ("poison", True)
+    assert shell("consult", "table.csv", "--answers", "log", "--json").json == [found]
+
+
+def test_instead_decides_nothing_where_the_unknown_tells_the_rows_apart(shell):
+    assert not shell("consult", "lenses", "--json", typed="? / ? / instead").json[0]["decided"]
+
+
+def test_a_key_names_the_species_by_its_other_characters(shell):
+    rows = "red,seven,black,A a\nyellow,two,black,B b\nblack,two,brown,C c\n"
+    write(f"colour,spots,legs,species\n{rows}")
+    out = shell("table.csv", typed="? / two / brown").out
+    assert "I'll ask another way, without colour." in out
+    assert "Conclusion: C c" in out
+
+
+def test_how_in_the_middle_shows_the_way_so_far_and_the_standings(shell):
+    out = shell("lenses", typed="normal / how").out
+    assert "if  tearRate is normal  leaves 12 cases" in out
+    assert "soft       42%  5 of 12 cases" in out
+
+
+def test_whatif_in_the_middle_shows_the_way_to_every_outcome(shell):
+    out = shell("lenses", typed="normal / whatif").out
+    _, ways = out.split("The nearest way to each outcome from here:\n")
+    assert {line.split("  if ")[0].strip() for line in ways.splitlines()[:3]} == {
+        "soft",
+        "hard",
+        "no lenses",
+    }
+
+
+@pytest.mark.parametrize("source", ["pump", "trees"])
+def test_rules_and_keys_explain_themselves_in_the_middle(shell, source):
+    result = shell(source, typed="how / whatif")
+    assert "may fit the answers" in result.out
+    assert "The nearest way to each outcome from here:" in result.out
