@@ -68,7 +68,7 @@ def _evaluation(arguments: Namespace, test: Path | None, **settings: Any) -> Eva
 
     source: Source = arguments.source
     if test and "brevity" not in settings:
-        return evaluation.evaluate_tree(source.tree, test, Options(**arguments.options))
+        return evaluation.evaluate_tree(source.tree, test, Options(**arguments.options), **settings)
     table = source.needed_table()
     settings |= {"test_options": arguments.options}
     return evaluation.evaluate(table, test, folds=arguments.folds, seed=arguments.seed, **settings)

@@ -75,10 +75,16 @@ class Evaluation:
         return {o: self.confusion.get((o, o), 0) / n for o, n in self.by_outcome.items()}
 
     def add(
-        self, tree: Tree, cases: Cases, actual: Ints, names: list[str], weights: Floats | None
+        self,
+        tree: Tree,
+        cases: Cases,
+        actual: Ints,
+        names: list[str],
+        weights: Floats | None,
+        progress: Progress = unwatched,
     ) -> None:
         """Consult some cases. `actual` indexes `names`, which begin with the tree's outcomes."""
-        results = consult_all(tree, cases)
+        results = consult_all(tree, cases, progress)
         names = [*names, NO_CONCLUSION]
         keys = actual.astype(np.intp) * len(names) + results.conclusion.astype(np.intp) % len(names)
         pairs, counts = tally(keys, weights, len(names) ** 2)
@@ -161,7 +167,9 @@ def _without_copies(table: Records) -> Records | None:
     return table.take(np.sort(firsts)) if is_beyond_chance else None
 
 
-def evaluate_tree(tree: Tree, test: Any, given: Options) -> Evaluation:
+def evaluate_tree(
+    tree: Tree, test: Any, given: Options, progress: Progress = unwatched
+) -> Evaluation:
     """Test a tree on a table that has its attributes and its outcome."""
     source = open_source(test)
     with naming(path_of(source)):
@@ -190,7 +198,7 @@ def evaluate_tree(tree: Tree, test: Any, given: Options) -> Evaluation:
         if skipped := int(sheet.is_case.sum()) - len(cases):
             notes.append(f"Skipped {counted(skipped, 'row')} with no outcome.")
         evaluation = Evaluation(notes=[*sheet.notes, *notes])
-        evaluation.add(tree, cases, actual, names, weights)
+        evaluation.add(tree, cases, actual, names, weights, progress)
         if not evaluation.cases:
             raise InputError("Every count is zero.")
     return evaluation

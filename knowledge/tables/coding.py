@@ -51,12 +51,11 @@ def code_attribute(values: Values, declared: str | None, outcomes: Ints, notes: 
 
 
 def code_number(values: Values, notes: list[str]) -> Coded:
-    levels = values.distinct_numbers
+    levels, codes = values.coded_numbers()
     if not len(levels):
         raise InputError(f"The column {values.name} holds no numbers.")
     if (strays := values.is_word).any():
         notes.append(f"{values.cell(strays)} is not a number; it and its like are missing.")
-    by_text = values.number_codes()
     span = (float(levels[0]), float(levels[-1]))
     if (limits := values.is_limit).any():
         notes.append(f"{values.cell(limits)} and its like count as just beyond their limit.")
@@ -64,7 +63,7 @@ def code_number(values: Values, notes: list[str]) -> Coded:
     attribute = Attribute(
         values.name, span=span, unit=values.unit, is_stored_as_fraction=values.declared.unit == "%"
     )
-    return Coded(attribute, levels, by_text.take(values.codes))
+    return Coded(attribute, levels, codes)
 
 
 def code_choice(values: Values, notes: list[str]) -> Coded:

@@ -99,24 +99,21 @@ def match_column(values: Values, attribute: Attribute) -> Matched:
         levels, is_unseen = np.array(attribute.values, object), np.zeros(len(values.texts), bool)
         return Matched(levels, tick_codes(values, attribute), is_unseen)
     if attribute.is_number:
-        levels, is_unseen = values.distinct_numbers, values.is_word
+        numbers, codes = values.coded_numbers()
         if _are_fractions(values, attribute):
-            levels = np.array([float(f"{level / 100:.15g}") for level in levels.tolist()])
-        by_text = values.number_codes()
-    else:
-        unlisted = [ANYTHING_ELSE] if attribute.takes_others else []
-        levels = np.array([*attribute.values, *unlisted], dtype=object)
-        code_of: dict[str | None, int] = {value: code for code, value in enumerate(levels)}
-        by_text = np.full(len(values.texts), MISSING)
-        for index in np.flatnonzero(values.tallies).tolist():
-            text = values.texts[index]
-            value = attribute.vocabulary.get(text or BLANK)
-            if value is None and values.is_filled[index]:
-                value = spelled_value(attribute, text) or _other_value(attribute, text)
-            by_text[index] = code_of.get(value, MISSING)
-        is_unseen = values.is_filled & (by_text == MISSING)
-    codes = by_text.astype(narrow_type(len(levels)), copy=False).take(values.codes)
-    return Matched(levels, codes, is_unseen)
+            numbers = np.array([float(f"{number / 100:.15g}") for number in numbers.tolist()])
+        return Matched(numbers, codes, values.is_word)
+    unlisted = [ANYTHING_ELSE] if attribute.takes_others else []
+    levels = np.array([*attribute.values, *unlisted], dtype=object)
+    code_of: dict[str | None, int] = {value: code for code, value in enumerate(levels)}
+    by_text = np.full(len(values.texts), MISSING, narrow_type(len(levels)))
+    for index in np.flatnonzero(values.tallies).tolist():
+        text = values.texts[index]
+        value = attribute.vocabulary.get(text or BLANK)
+        if value is None and values.is_filled[index]:
+            value = spelled_value(attribute, text) or _other_value(attribute, text)
+        by_text[index] = code_of.get(value, MISSING)
+    return Matched(levels, by_text.take(values.codes), values.is_filled & (by_text == MISSING))
 
 
 def _other_value(attribute: Attribute, text: str) -> str | None:
@@ -185,8 +182,10 @@ def _are_fractions(values: Values, attribute: Attribute) -> bool:
 def _may_be_fractions(values: Values, attribute: Attribute) -> bool:
     """A spreadsheet that loses the format of 95% shows 0.95."""
     assert attribute.span
+    if attribute.unit != "%" or values.unit:
+        return False
     numbers = values.distinct_numbers
-    if attribute.unit != "%" or values.unit or not 0 < numbers.max(initial=0) <= LARGEST_FRACTION:
+    if not 0 < numbers.max(initial=0) <= LARGEST_FRACTION:
         return False
     return bool(numbers.max() < attribute.span[0] if attribute.has_span else (numbers % 1).any())
 
@@ -209,7 +208,7 @@ def _check_scale(values: Values, attribute: Attribute) -> list[str]:
     is_far = (values.numbers < low) | (values.numbers > high)
     far = int(values.tallies[is_far].sum())
     units = {fold(values.unit), fold(attribute.unit)}
-    is_mostly_far = far > values.tallies[values.is_value].sum() / 2
+    is_mostly_far = far > values.tallies.sum(where=values.is_value) / 2
     if len(units) == 2 and ("" not in units or (values.unit and is_mostly_far)):
         known = attribute.describe_span()
         cell = values.cell(values.is_value)

@@ -132,13 +132,15 @@ class Values:
     def unit(self) -> str:
         return self._quantities.unit
 
-    def number_codes(self) -> Ints:
-        """Return each text's index among the distinct numbers, or MISSING."""
-        known = np.flatnonzero(~np.isnan(self.numbers))
-        order = known.take(np.argsort(self.numbers.take(known)))  # NaN would slow the sort.
-        codes = np.full(len(self.texts), MISSING, narrow_type(len(self.distinct_numbers)))
-        codes[order] = np.cumsum(run_starts(self.numbers.take(order)), dtype=codes.dtype) - 1
-        return codes
+    def coded_numbers(self) -> tuple[Floats, Ints]:
+        """Return the distinct numbers, and each case's index among them, or MISSING."""
+        is_nan = np.isnan(self.numbers)  # These would slow the sort.
+        order = np.argsort(np.where(is_nan, np.inf, self.numbers))[: np.count_nonzero(~is_nan)]
+        ordered = self.numbers.take(order)
+        is_new = run_starts(ordered)
+        by_text = np.full(len(self.texts), MISSING, narrow_type(int(is_new.sum())))
+        by_text[order] = np.cumsum(is_new, dtype=by_text.dtype) - 1
+        return ordered.compress(is_new), by_text.take(self.codes)
 
     def chosen(self, flags: Flags, most: int | None = None) -> Iterator[str]:
         return (self.texts[index] for index in np.flatnonzero(flags)[:most].tolist())

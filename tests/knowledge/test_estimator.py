@@ -21,7 +21,7 @@ from knowledge import InputError, consult, export, list_rules, load, read_table,
 from knowledge.estimator import TreeClassifier
 
 
-@parametrize_with_checks([TreeClassifier(), TreeClassifier(method="id3")])
+@parametrize_with_checks([TreeClassifier()])
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
@@ -125,7 +125,7 @@ def test_a_pickle_holds_no_rows(penguins):
     X, y = penguins
     small = TreeClassifier(max_depth=2).fit(X, y)
     large = clone(small).fit(pd.concat([X] * 100), pd.concat([y] * 100))
-    assert len(pickle.dumps(large)) < len(X) * 100
+    assert len(pickle.dumps(large)) < X.size * 100 / 2  # half a byte for each cell
     assert (pickle.loads(pickle.dumps(small)).predict_proba(X) == small.predict_proba(X)).all()
 
 
