@@ -3,7 +3,8 @@
 A cell is spelled as it would be in the frame's CSV file, so that both give the same rules.
 """
 
-from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -71,43 +72,46 @@ def read_frame(frame: Frame, options: Options, wanted: Vocabulary | None = None)
 
 def _column(cells: pa.Array | pa.ChunkedArray, frame: Frame) -> Column:
     kind = cells.type
-    if isinstance(kind, pa.BaseExtensionType) and is_number(kind.storage_type):
-        return _column(whole(cells).storage, frame)
     if types.is_dictionary(kind):
         return _categories(cells, frame)
     if is_number(kind):
-        return column_of(_numbers(cells))
+        return _declaring(column_of(_numbers(cells)))
     if types.is_duration(kind):
-        hours = _numbers(
-            cells.cast(pa.int64()).cast(pa.float64(), safe=False), _PER_HOUR[kind.unit]
-        )
-        return column_of(hours)._replace(declared=Declared(unit="h"))
+        ticks = cells.cast(pa.int64()).cast(pa.float64(), safe=False)
+        return _declaring(column_of(_numbers(ticks, _PER_HOUR[kind.unit])), unit="h")
     if types.is_boolean(kind):
         different, codes = encoded(cells)
         spell = str if frame.is_from_pandas else lambda truth: str(truth).lower()
         texts = ["" if truth is None else spell(truth) for truth in different.to_pylist()]
         return _choice(Column(texts, codes.astype(np.int8)))
     if types.is_date(kind) or types.is_timestamp(kind):
-        return column_of(_dates(cells)).with_role("dates")
-    column = column_of(_texts(cells))
-    if cells.null_count and words_of(column.texts).count("") > 1:
-        # Beside empty texts, which may mean "none", the nulls need a mark of their own.
-        texts, is_null = [*column.texts, "?"], to_numpy(whole(cells.is_null()))
-        column = Column(texts, np.where(is_null, np.int32(len(texts) - 1), column.codes))
+        return _declaring(column_of(_dates(cells)), role="dates")
+    return _text(_as_texts(cells), frame)
+
+
+def _declaring(column: Column, has_nulls: bool = True, **facts: Any) -> Column:
+    return column._replace(declared=Declared(has_nulls=has_nulls, **facts))
+
+
+def _text(cells: pa.Array | pa.ChunkedArray, frame: Frame) -> Column:
+    column, has_nulls = column_of(cells), bool(cells.null_count)
     # Numerals that are kept as text, beside columns that are kept as numbers, are codes.
-    are_codes = frame.has_numbers and any(column.texts) and _are_digits(column.texts)
-    has_nulls = bool(cells.null_count) and "?" not in words_of(column.texts)[-1:]
-    return column._replace(declared=Declared("choice" if are_codes else None, has_nulls=has_nulls))
-
-
-def _are_digits(texts: Sequence[str]) -> bool:
-    return all(text.isdecimal() for text in texts if text)
+    are_codes = frame.has_numbers and all(text.isdecimal() for text in column.texts if text)
+    if words_of(column.texts).count("") > 1:
+        # Beside empty texts, which may mean "none", the nulls need a mark of their own.
+        is_null, mark = to_numpy(whole(cells.is_null())), np.int32(len(column.texts))
+        column = Column([*column.texts, "?"], np.where(is_null, mark, column.codes))
+        has_nulls = False
+    return _declaring(column, has_nulls, kind="choice" if are_codes else None)
 
 
 def _numbers(cells: pa.Array | pa.ChunkedArray, per_unit: float = 1) -> pa.Array:
     """Return whole numbers, or else doubles with a null for each that is not finite."""
     if types.is_integer(cells.type):
         return cells
+    if types.is_decimal(cells.type) and not cells.type.scale:
+        with suppress(pa.ArrowInvalid):
+            return cells.cast(pa.int64())
     cells = whole(cells)
     if types.is_float16(cells.type):
         cells = cells.cast(pa.float32())
@@ -135,14 +139,14 @@ def _dates(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
     return cells.cast(TEXT)
 
 
-def _texts(cells: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+def _as_texts(cells: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
     if types.is_time(cells.type):
         return compute.replace_substring_regex(cells.cast(TEXT), r"\.0+$", "")
-    try:
-        return cells.cast(TEXT)
-    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
-        places = to_arrow(np.arange(len(cells)), to_numpy(whole(cells.is_null())))
-        return texts_to_arrow(list(map(_spelled, cells.to_pylist()))).take(places)
+    if not isinstance(cells.type, pa.BaseExtensionType):
+        with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
+            return cells.cast(TEXT)
+    places = to_arrow(np.arange(len(cells)), to_numpy(whole(cells.is_null())))
+    return texts_to_arrow(list(map(_spelled, cells.to_pylist()))).take(places)
 
 
 def _spelled(cell: object) -> str:
@@ -166,4 +170,4 @@ def _categories(cells: pa.Array | pa.ChunkedArray, frame: Frame) -> Column:
 
 def _choice(column: Column) -> Column:
     choices = frozenset(tidy(text) for text in column.texts if fold(text) not in MISSING_MARKS)
-    return column._replace(declared=Declared("choice", choices=choices - {"*"}, has_nulls=True))
+    return _declaring(column, kind="choice", choices=choices - {"*"})

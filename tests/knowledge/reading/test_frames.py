@@ -5,6 +5,7 @@ import sys
 from datetime import date, time, timedelta
 from decimal import Decimal
 from pathlib import Path
+from uuid import UUID
 
 import duckdb
 import numpy as np
@@ -65,6 +66,8 @@ COLUMNS = {
     "float32": pd.Series((PICKS + 1) / 10, dtype="float32"),
     "large": pd.Series(PICKS.astype("uint64") * 2**60),
     "decimals": pd.Series([Decimal(int(n)) / 4 for n in PICKS]),
+    "whole decimals": pd.Series([Decimal(int(n % 3)) for n in PICKS]),
+    "uuids": pd.Series([UUID(int=int(n % 3)) for n in PICKS]),
     "booleans": pd.Series(PICKS % 3 == 0),
     "nullable booleans": pd.Series(PICKS % 3 == 0, dtype="boolean").mask(PICKS == 4),
     "mixed": pd.Series([["a", 1, None, 2.5, pd.NA, True, pd.NaT, np.nan][n] for n in PICKS]),
@@ -129,6 +132,13 @@ def test_a_null_is_unknown_where_an_empty_text_is_none(blank, missing):
     assert table.missing.tolist() == [missing]
 
 
+@pytest.mark.parametrize("gap", [None, np.nan, np.inf])
+def test_a_gap_among_numbers_is_unknown_even_where_it_tells_the_outcome(gap):
+    faults = [1.5 + n % 2 if n % 3 == 0 else gap for n in PICKS]
+    table = read_table(pl.DataFrame({"fault": faults, "dx": OUTCOMES}))
+    assert table.missing.tolist() == [np.count_nonzero(PICKS % 3)]
+
+
 def test_a_list_holds_ticks():
     lists = [[["vpn"], ["vpn", "email"], ["email"], None][n % 4] for n in PICKS]
     assert [*read_table(pl.DataFrame({"x": lists, "dx": OUTCOMES})).position] == ["email", "vpn"]
@@ -151,6 +161,7 @@ def test_an_index_is_a_first_column_only_if_it_has_a_name(sort):
         (pd.MultiIndex.from_tuples([("a", 1), ("a", 2), ("b", "")]), ["a 1", "a 2", "b"]),
     ],
 )
+@pytest.mark.filterwarnings("ignore:A further column")
 def test_names_that_are_not_plain(columns, names):
     frame = example("fish").set_axis(columns, axis=1)
     table = read_table(frame)
