@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from knowledge.arrays import Flags, Floats, Ints, distinct, ranges
+from knowledge.arrays import Flags, Floats, Ints, distinct
 from knowledge.bulk.agreement import Agreement
 from knowledge.bulk.routing import Router
 from knowledge.model.learned import LEAF, LearnedTree, gist_of, verdict_of
@@ -42,14 +42,25 @@ class BulkTree(Router):
 
         With `is_whole`, every outcome that a node has gets all of its weight.
         """
-        arrays, outcomes = self.tree.arrays, len(self.importance)
-        starts = np.asarray(arrays.count_start)
-        entry, of = ranges(starts[node], starts[node + 1] - starts[node])
-        parts = weight[of]
+        starts, outcome, share = self._counts
+        first, outcomes = starts.take(node), len(self.importance)
+        entries = starts.take(node + 1) - first
+        entry = np.repeat(first - np.cumsum(entries) + entries, entries)
+        entry += np.arange(len(entry))
+        parts = np.repeat(weight, entries)
         if not is_whole:
-            parts = np.asarray(arrays.count_cases)[entry] * (weight / self.weight[node])[of]
-        keys = owner[of] * outcomes + np.asarray(arrays.count_outcome)[entry]
-        return np.bincount(keys, parts, owners * outcomes).astype(float).reshape(owners, outcomes)
+            parts *= share.take(entry)
+        keys = np.repeat(owner * outcomes, entries) + outcome.take(entry)
+        totals = np.bincount(keys, parts, owners * outcomes).astype(float, copy=False)
+        return totals.reshape(owners, outcomes)
+
+    @cached_property
+    def _counts(self) -> tuple[Ints, Ints, Floats]:
+        """Each node's first entry, and each entry's outcome and its share of the node."""
+        arrays = self.tree.arrays
+        starts = np.asarray(arrays.count_start, np.intp)
+        shares = np.asarray(arrays.count_cases) / np.repeat(self.weight, np.diff(starts))
+        return starts, np.asarray(arrays.count_outcome, np.intp), shares
 
     @cached_property
     def verdicts(self) -> Agreement:

@@ -1,5 +1,6 @@
 """What a learned tree and its stand-ins conclude of many cases that lack some answers."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -11,6 +12,8 @@ from knowledge.bulk.forest import BulkTree
 from knowledge.model.learned import MIXED, is_decided, leading_outcome
 
 NOWHERE = -1
+_CASES_AT_ONCE = 16_000
+_CELLS_AT_ONCE = 1_000_000  # cases times outcomes, or times attributes
 
 Passed = list[tuple[BulkTree, Ints]]  # each tree that was left, and each case's last fork in it
 
@@ -32,8 +35,21 @@ class Replies(NamedTuple):
     decided: Flags
 
 
-def courses(tree: BulkTree, case: Ints, asked: Asked, passed: Passed) -> Iterator[Course]:
-    """Part the cases by their last tree, and add to `asked` what the trees before it ask."""
+def courses_of_all(tree: BulkTree, asked: Asked) -> list[Course]:
+    """Part the cases by their last tree, in pieces that stay in the cache.
+
+    What the trees before the last one ask is added to `asked`.
+    """
+    pieces = []
+    for last, case, needless_at, passed in _courses(tree, np.arange(len(tree.cases)), asked, []):
+        widest = max(len(last.importance), len(last.tree.asked), 1)
+        count = math.ceil(len(case) / max(min(_CELLS_AT_ONCE // widest, _CASES_AT_ONCE), 1))
+        for piece in np.array_split(np.arange(len(case)), count):
+            pieces.append(Course(last, case[piece], needless_at[piece], _of(passed, piece)))
+    return pieces
+
+
+def _courses(tree: BulkTree, case: Ints, asked: Asked, passed: Passed) -> Iterator[Course]:
     forks, is_stopped = tree.route(case)
     stopped = np.flatnonzero(is_stopped)
     stays, needless_at = np.ones(len(case), bool), np.full(len(case), NOWHERE)
@@ -46,7 +62,7 @@ def courses(tree: BulkTree, case: Ints, asked: Asked, passed: Passed) -> Iterato
         needless_at[chosen[agree]] = forks[chosen[agree]]
         if (leaving := chosen[~agree]).size:
             stays[leaving] = False
-            yield from courses(
+            yield from _courses(
                 stand_in, case[leaving], asked, _of([*passed, (tree, forks)], leaving)
             )
     if stays.any():

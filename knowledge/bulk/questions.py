@@ -14,7 +14,6 @@ from knowledge.bulk.learned import Course
 from knowledge.bulk.routing import GAP, UNKNOWN
 from knowledge.model.learned import LEAF, MIXED, decides_on
 
-_CELLS_AT_ONCE = 400_000  # cases times outcomes, or times attributes
 _MOST_STOPS = 4_000_000
 _NO_VERDICT = np.iinfo(np.intp).max
 
@@ -33,9 +32,7 @@ class _Stops(NamedTuple):
 
 def ask(course: Course, asked: Asked) -> None:
     """Add to `asked` what the tree in force asks of its cases."""
-    tree, cases = course.tree, len(course.case)
-    size = max(_CELLS_AT_ONCE // max(len(tree.importance), len(tree.tree.asked)), 1)
-    parts = np.split(np.arange(cases), range(size, cases, size))
+    tree, parts = course.tree, [np.arange(len(course.case))]
     while parts:
         part = parts.pop()
         before = asked.saved(course.case[part])
@@ -125,21 +122,21 @@ class _Rounds:
     def _questions(self, waiting: _Stops, verdict: Ints) -> tuple[Ints, Ints]:
         """Return the cases that are waiting, and the column that each is asked."""
         tree, cases = self.tree, len(self.case)
-        column = tree.column.take(waiting.node)
         keys = waiting.owner * (len(tree.tree.asked) + 1) + tree.slot.take(waiting.node)
-        is_best = np.ones(len(keys), bool)
-        for demand in (waiting.weight * (verdict == MIXED), waiting.weight):
-            demand = np.round(np.bincount(keys, demand).take(keys), 9)
-            is_best &= _is_greatest(np.where(is_best, demand, -1), waiting.owner, cases)
-        leftness = np.where(is_best, -tree.place[waiting.node], -np.inf)
-        is_best &= _is_greatest(leftness, waiting.owner, cases)
-        return waiting.owner[is_best], column[is_best]
+        unsettled, total = (
+            np.rint(np.bincount(keys, weight).take(keys) * 1e9).astype(np.int64)
+            for weight in (waiting.weight * (verdict == MIXED), waiting.weight)
+        )
+        best = _greatest(unsettled << 31 | total, waiting.owner, cases)
+        best = best[_greatest(-tree.place[waiting.node[best]], waiting.owner[best], cases)]
+        return waiting.owner[best], tree.column[waiting.node[best]]
 
 
-def _is_greatest(values: Floats, owner: Ints, owners: int) -> Flags:
-    greatest = np.full(owners, -np.inf)
+def _greatest(values: Ints, owner: Ints, owners: int) -> Ints:
+    """Return the indexes of each owner's greatest values."""
+    greatest = np.full(owners, np.iinfo(np.int64).min)
     np.maximum.at(greatest, owner, values)
-    return values == greatest.take(owner)
+    return np.flatnonzero(values == greatest.take(owner))
 
 
 def _joined(parts: list[_Stops]) -> _Stops:

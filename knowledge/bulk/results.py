@@ -4,7 +4,7 @@ Cases are first sorted into groups that must get the same reply. What NumPy cann
 comes from a real consultation of one of its cases.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ import numpy as np
 from knowledge.arrays import Flags, Floats, Ints
 from knowledge.bulk.agreement import Asked
 from knowledge.bulk.forest import BulkTree
-from knowledge.bulk.learned import by_every_branch, courses, replies_to
+from knowledge.bulk.learned import Course, by_every_branch, courses_of_all, replies_to
 from knowledge.bulk.questions import ask
 from knowledge.bulk.written import atoms_of_cases, walk
 from knowledge.consulting import consultation_of
@@ -21,11 +21,11 @@ from knowledge.model.rulebook import Rulebook
 from knowledge.model.tree import KEY, Tree
 from knowledge.model.written import WrittenTree
 from knowledge.progress import Progress, unwatched
+from knowledge.reading.cores import on_all_cores
 from knowledge.tables.table import Cases, row_keys
 
 NONE = -1  # in place of a conclusion
 _CHUNK = 65_536  # cases routed together, so that their arrays stay in the cache
-_CELLS_AT_ONCE = 2_000_000  # cases times outcomes
 
 
 class Results(NamedTuple):
@@ -47,7 +47,7 @@ def consult_all(tree: Tree, cases: Cases, progress: Progress = unwatched) -> Res
         likeness = list(atoms_of_cases(tree.book, used).values()) if tree.lessons else []
     else:
         assert isinstance(tree, LearnedTree)
-        results, is_hard, ends = _by_routing(tree, cases, progress)
+        results, is_hard, ends = _by_routing(tree, used, cases, progress)
         likeness = [np.maximum(ends, 0), results.questions]
     _consult_some(tree, cases, results, np.flatnonzero(is_hard), cases.codes, progress)
     if tree.lessons:
@@ -73,33 +73,33 @@ def shares_of_all(tree: Tree, cases: Cases) -> Floats:
     reached = np.flatnonzero(np.bincount(ends))
     at_ends = bulk.by_outcome(np.arange(len(reached)), reached, np.ones(len(reached)), len(reached))
     at_ends.take(np.searchsorted(reached, np.arange(len(bulk.column)))[ends], axis=0, out=shares)
-    for chosen, part in _in_parts(tree, cases, np.flatnonzero(is_stopped)):
-        for course in courses(part, np.arange(len(chosen)), Asked(part.cases), []):
-            shares[chosen[course.case]] = by_every_branch(course.tree, course.case).shares
+    stopped = np.flatnonzero(is_stopped)
+    rest = BulkTree(tree, cases.of(tree.attributes, stopped))
+
+    def follow(course: Course) -> None:
+        shares[stopped[course.case]] = by_every_branch(course.tree, course.case).shares
+
+    on_all_cores(follow, courses_of_all(rest, Asked(rest.cases)), len(stopped))
     return shares
 
 
 def _routed(tree: BulkTree) -> tuple[Ints, Flags]:
     cases = len(tree.cases)
     chunks = np.split(np.arange(cases), range(_CHUNK, cases, _CHUNK))
-    ends, is_stopped = map(np.concatenate, zip(*map(tree.route, chunks), strict=True))
+    ends, is_stopped = map(
+        np.concatenate, zip(*on_all_cores(tree.route, chunks, cases), strict=True)
+    )
     return ends, is_stopped
 
 
-def _in_parts(tree: LearnedTree, cases: Cases, chosen: Ints) -> Iterator[tuple[Ints, BulkTree]]:
-    """Yield some cases a part at a time, with all that a stand-in might ask of them."""
-    size = max(_CELLS_AT_ONCE // max(len(tree.outcomes), len(tree.attributes) // 8), 1)
-    for start in range(0, len(chosen), size):
-        part = chosen[start : start + size]
-        yield part, BulkTree(tree, cases.of(tree.attributes, part))
-
-
-def _by_routing(tree: LearnedTree, cases: Cases, progress: Progress) -> tuple[Results, Flags, Ints]:
+def _by_routing(
+    tree: LearnedTree, used: Cases, cases: Cases, progress: Progress
+) -> tuple[Results, Flags, Ints]:
     """Also flag the cases with missing values that a lesson bears on.
 
     The last array is the node where each case ended, or -1 if it met a missing value.
     """
-    bulk = BulkTree(tree, cases.of(tree.asked))
+    bulk = BulkTree(tree, used)
     ends, is_stopped = _routed(bulk)
     leader = np.asarray(tree.arrays.conclusion)
     conclusion, confidence = leader[ends], bulk.share_of(leader)[ends]
@@ -107,16 +107,20 @@ def _by_routing(tree: LearnedTree, cases: Cases, progress: Progress) -> tuple[Re
     is_hard = np.zeros(len(cases), bool)
 
     others = np.flatnonzero(is_stopped | (questions < 0))
-    for done, (chosen, part) in enumerate(_in_parts(tree, cases, others)):
-        progress(done * len(chosen) / len(others))
-        asked, everything = Asked(part.cases), Asked(part.cases, everything=True)
-        for course in courses(part, np.arange(len(chosen)), asked, []):
-            ask(course, asked)
-            replies, its = replies_to(course, everything), chosen[course.case]
-            conclusion[its], decided[its] = replies.conclusion, replies.decided
-            confidence[its] = replies.shares[np.arange(len(its)), replies.conclusion]
-        questions[chosen] = asked.flags.sum(axis=0)
-        is_hard[chosen] = is_stopped[chosen] & _may_be_taught(tree, part.cases, asked)
+    rest = BulkTree(tree, cases.of(tree.attributes, others))
+    asked, everything = Asked(rest.cases), Asked(rest.cases, everything=True)
+    courses = courses_of_all(rest, asked)
+
+    def follow(index: int) -> None:
+        progress(index / len(courses))
+        ask(courses[index], asked)
+        replies, its = replies_to(courses[index], everything), others[courses[index].case]
+        conclusion[its], decided[its] = replies.conclusion, replies.decided
+        confidence[its] = replies.shares[np.arange(len(its)), replies.conclusion]
+
+    on_all_cores(follow, range(len(courses)), len(others))
+    questions[others] = asked.flags.sum(axis=0)
+    is_hard[others] = is_stopped[others] & _may_be_taught(tree, rest.cases, asked)
 
     details = np.where(decided, conclusion + 1, 0)
     detail_sets = [{}, *(outcome.details for outcome in tree.outcomes)]

@@ -10,6 +10,7 @@ from knowledge.tables.table import Cases
 
 UNKNOWN, GAP = -1, -2
 _PAIRS_AT_ONCE = 200_000
+_LOOKUP_CELLS = 10_000_000
 
 
 class Router:
@@ -22,7 +23,7 @@ class Router:
         self.child_start = np.asarray(arrays.child_start, dtype=np.intp)
         columns = [cases.position.get(attribute.name, LEAF) for attribute in tree.attributes]
         self.column = np.array([*columns, LEAF])[np.asarray(arrays.attribute)]
-        self.width = max(map(len, cases.levels), default=0) + 2
+        self.width = max(map(len, cases.levels), default=0) + 3
         self.parent = np.append(
             0, np.repeat(np.arange(len(self.column)), np.diff(self.child_start))
         )
@@ -32,8 +33,9 @@ class Router:
         )
         self.keys, self.targets = self._branches()
         self.lookup = None
-        if len(self.column) * self.width <= 4 * len(cases):  # Then a full table is quicker still.
-            self.lookup = self._search(np.arange(len(self.column) * self.width))
+        if (size := len(self.column) * self.width) <= min(_LOOKUP_CELLS, 40 * len(cases)):
+            # A full table is quicker still.
+            self.lookup = np.repeat(self.targets.astype(np.int32), np.diff(self.keys, append=size))
 
     def route(self, chunk: Ints) -> tuple[Ints, Flags]:
         """Return the node where each case ends, and whether a missing value stopped it there."""
@@ -98,9 +100,8 @@ class Router:
         codes = self.cases.codes
         code = codes.ravel().take(self.column.take(node) * codes.shape[1] + case)
         keys = node * self.width + (np.maximum(code, -1).astype(np.intp) + 1)
-        return self._search(keys) if self.lookup is None else self.lookup.take(keys)
-
-    def _search(self, keys: Ints) -> Ints:
+        if self.lookup is not None:
+            return self.lookup.take(keys).astype(np.intp)
         return self.targets.take(np.searchsorted(self.keys, keys, "right") - 1)
 
     def _branches(self) -> tuple[Ints, Ints]:

@@ -30,7 +30,7 @@ UNKNOWN_RATE = 0.2  # of the answers, beyond those that the table itself lacks
 QUESTION_COST = 1.5  # Whoever meets a stand-in has been asked more than most already.
 # The budget is counted in cells of the table. A tree of any size costs as much as `_OVERHEAD`.
 _BUDGET, _OVERHEAD, _FEWEST = 6_000_000, 120_000, 4
-_SAMPLE_CELLS = 400_000
+_SAMPLE_CELLS = 200_000
 _RARE_LEAVES, _RARE_CASES, _RARE_DEPTH = 20, 20, 3
 _LEEWAY = 2  # standard errors by which following every branch must be better, to be preferred
 _NODES_SURVEYED = 2000
