@@ -39,7 +39,7 @@ try:
     from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 except ImportError as error:
     raise ImportError(
-        "TreeClassifier needs scikit-learn 1.6 or later: pip install 'expert-shell[scikit-learn]'"
+        "TreeClassifier needs scikit-learn 1.6 or later: pip install --upgrade scikit-learn"
     ) from error
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from knowledge.arrays import Flags, Ints, narrow_type
+from knowledge.arrays import Flags, Floats, Ints, narrow_type
 from knowledge.consulting.answers import LARGEST_FRACTION, plausible_range, spelled_value
 from knowledge.errors import InputError, suggestion
 from knowledge.files import naming
@@ -26,6 +26,7 @@ from knowledge.reading.totals import is_total_label
 from knowledge.tables.profile import Profile, profile_path, read_profile
 from knowledge.tables.records import case_rows
 from knowledge.tables.table import MISSING, Cases
+from knowledge.tables.thresholds import between, thresholds_of
 from knowledge.tables.ticks import tick_codes
 from knowledge.tables.values import Values
 from knowledge.text import Vocabulary, counted, fold, listing
@@ -66,25 +67,31 @@ def read_cases(path: Path, tree: Tree, given: Options) -> tuple[Cases, list[str]
     """Read a table as answers to a tree's questions. Also return what is worth a note."""
     with naming(path):
         sheet, options = open_cases(path, tree, given)
-        cases, notes = match_for(tree, sheet, case_rows(sheet.is_case), options)
+        cases, notes = match_for(tree, sheet, case_rows(sheet.is_case), options, exactly=True)
     return cases, [*sheet.notes, *notes]
 
 
 def match_for(
-    tree: Tree, sheet: Sheet, rows: Ints | slice, options: Options
+    tree: Tree, sheet: Sheet, rows: Ints | slice, options: Options, *, exactly: bool = False
 ) -> tuple[Cases, list[str]]:
-    """Match what a tree asks and, if some of that is missing, what its stand-ins might ask."""
-    cases, notes = match_cases(sheet, rows, tree.asked, options)
-    if not isinstance(tree, LearnedTree) or cases.codes.min(initial=0) != MISSING:
+    """Match what a tree asks and, if some of that is missing, what its stand-ins might ask.
+
+    Unless it is done `exactly`, a number may become another that takes the same branches.
+    """
+    if not isinstance(tree, LearnedTree):
+        return match_cases(sheet, rows, tree.asked, options, {})
+    is_rough = not (exactly or tree.lessons)
+    thresholds = thresholds_of([tree] if is_rough else [])
+    cases, notes = match_cases(sheet, rows, tree.asked, options, thresholds)
+    if cases.codes.min(initial=0) != MISSING:
         return cases, notes
     further = tuple(
         each
         for each in tree.asked_instead
         if each.name in sheet.index or each.column in sheet.index
     )
-    others, more_notes = match_cases(sheet, rows, further, options)
-    codes = np.concatenate([cases.codes, others.codes])
-    return Cases(tree.asked + further, cases.levels + others.levels, codes), notes + more_notes
+    thresholds = thresholds_of(tree.with_stand_ins() if is_rough else [])
+    return match_cases(sheet, rows, tree.asked + further, options, thresholds)
 
 
 def require_columns(sheet: Sheet, names: Sequence[str]) -> None:
@@ -94,10 +101,13 @@ def require_columns(sheet: Sheet, names: Sequence[str]) -> None:
         raise InputError(f"There is no column named {listing(absent, 'or', 5)}.{remedy}")
 
 
-def match_column(values: Values, attribute: Attribute) -> Matched:
+def match_column(values: Values, attribute: Attribute, thresholds: Floats | None = None) -> Matched:
     if attribute.ticked_in and values.name != attribute.name:
         levels, is_unseen = np.array(attribute.values, object), np.zeros(len(values.texts), bool)
         return Matched(levels, tick_codes(values, attribute), is_unseen)
+    if thresholds is not None and thresholds.size and not _are_fractions(values, attribute):
+        numbers, by_text = between(thresholds, values.numbers)
+        return Matched(numbers, by_text.take(values.codes), values.is_word)
     if attribute.is_number:
         numbers, codes = values.coded_numbers()
         if _are_fractions(values, attribute):
@@ -126,7 +136,11 @@ def _other_value(attribute: Attribute, text: str) -> str | None:
 
 
 def match_cases(
-    sheet: Sheet, rows: Ints | slice, attributes: tuple[Attribute, ...], options: Options
+    sheet: Sheet,
+    rows: Ints | slice,
+    attributes: tuple[Attribute, ...],
+    options: Options,
+    thresholds: Mapping[str, Floats],
 ) -> tuple[Cases, list[str]]:
     """Return the rows as answers, and a note for each column that has unseen values."""
     # A tick may have a column of its own, or stand in the list that it came from.
@@ -135,9 +149,10 @@ def match_cases(
     size = len(sheet.numbers[rows])
 
     def match(index: int) -> tuple[Matched, list[str]]:
-        values = Values(sheet, names[index], rows, options, attributes[index].span)
-        matched = match_column(values, attributes[index])
-        return matched, list(_notes(values, attributes[index], matched))
+        attribute = attributes[index]
+        values = Values(sheet, names[index], rows, options, attribute.span)
+        matched = match_column(values, attribute, thresholds.get(attribute.name))
+        return matched, list(_notes(values, attribute, matched))
 
     done = on_all_cores(match, range(len(names)), size)
     codes = np.stack([each.codes for each, _ in done]) if done else np.zeros((0, size), np.int8)

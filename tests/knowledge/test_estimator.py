@@ -146,4 +146,4 @@ def test_a_wrong_parameter_is_named(penguins):
 def test_without_scikit_learn_it_says_what_to_install():
     code = "import sys; sys.modules['sklearn'] = None; import knowledge.estimator"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-    assert "pip install 'expert-shell[scikit-learn]'" in done.stderr.splitlines()[-1]
+    assert "pip install --upgrade scikit-learn" in done.stderr.splitlines()[-1]

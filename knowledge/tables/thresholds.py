@@ -1,0 +1,52 @@
+"""Codes numbers by where they lie among a tree's thresholds, which is all that it asks of them.
+
+That spares sorting a million numbers, and leaves so few codes that routing is a look-up.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+import numpy as np
+
+from knowledge.arrays import Floats, Ints, distinct, narrow_type
+from knowledge.model.learned import LearnedTree
+from knowledge.tables.table import MISSING
+
+_CELLS = 30_000
+
+
+def thresholds_of(trees: Iterable[LearnedTree]) -> dict[str, Floats]:
+    """Return each number's thresholds in any of the trees, in order."""
+    found = defaultdict[str, list[Floats]](list)
+    for tree in trees:
+        arrays = tree.arrays
+        asked_above = np.repeat(arrays.attribute, np.diff(arrays.child_start))
+        high = np.asarray(arrays.high)[1:]
+        for attribute in tree.asked:
+            if attribute.is_number:
+                ends = high[asked_above == tree.position[attribute.name]]
+                found[attribute.name].append(ends[np.isfinite(ends)])
+    return {name: distinct(np.concatenate(parts)) for name, parts in found.items()}
+
+
+@np.errstate(all="ignore")  # Whatever overflows lands in the first or the last cell.
+def between(thresholds: Floats, numbers: Floats) -> tuple[Floats, Ints]:
+    """Return the least number of each stretch, and each number's stretch, or MISSING for NaN.
+
+    The range is cut into equal cells. Only a number in a threshold's own cell needs a search.
+    """
+
+    def cell_of(values: Floats) -> Ints:
+        places = values - thresholds[0]
+        places *= _CELLS / (thresholds[-1] - thresholds[0] or 1)
+        places += 1
+        return np.fmin(np.fmax(places, 0, out=places), _CELLS + 2, out=places).astype(np.intp)
+
+    edges, cells = cell_of(thresholds), cell_of(numbers)
+    by_cell = np.searchsorted(edges, np.arange(_CELLS + 3)).astype(narrow_type(len(thresholds)))
+    by_cell[edges] = MISSING
+    codes = by_cell.take(cells)
+    near = np.flatnonzero(codes == MISSING)
+    codes[near] = np.searchsorted(thresholds, numbers[near], "right")
+    codes[np.isnan(numbers)] = MISSING
+    return np.append(-np.inf, thresholds), codes
