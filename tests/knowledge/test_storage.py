@@ -47,6 +47,13 @@ def test_format_version_1_still_loads():
     assert "black band" in result.advice
 
 
+def test_a_tree_of_format_version_2_still_follows_every_branch():
+    tree = load(Path(__file__).with_name("fixtures") / "weather-version-2.pkl")
+    result = consult(tree, {"outlook": None, "humidity": "normal", "windy": "true"})
+    assert (result.question, result.decided) == (None, False)
+    assert result.shares["yes"] == pytest.approx(9 / 14)
+
+
 def test_format_version_2_still_loads():
     tree = load(Path(__file__).with_name("fixtures") / "pump-version-2.pkl")
     answers = {"smoke or sparks": "no", "motor": "running", "noise": "rattling"}
