@@ -57,7 +57,7 @@ def _prepare_process() -> None:
 def _run(session: Session, screen: Screen, arguments: list[str]) -> None:
     """Run the command line. The shell follows if that was empty, or began a consultation."""
     screen.show_all(_command_line(session, arguments))
-    if arguments and (session.interview is None or arguments[0] == "run"):
+    if arguments and (not (session.interview or session.exchange) or arguments[0] == "run"):
         return
     as_json = session.wants_json
     if session.is_typed:
@@ -80,7 +80,9 @@ def _run(session: Session, screen: Screen, arguments: list[str]) -> None:
 def _command_line(session: Session, arguments: list[str]) -> Iterator[Reply]:
     if not arguments:
         if session.is_typed:
-            yield Text("Type train TABLE, load FILE or consult lenses. help lists the commands.")
+            yield Text(
+                "Type train TABLE, load FILE, new FILE or consult lenses. help lists the commands."
+            )
         return
     first, *rest = arguments
     if first in ("-h", "--help"):
@@ -107,7 +109,7 @@ def _piped_lines(screen: Screen) -> Iterator[str]:
 
 
 def _parting(session: Session) -> Iterator[Reply]:
-    if session.interview and session.interview.teaching is not None:
-        yield Note("Nothing was taught, because you had yet to say which answers matter.")
+    if session.stop_teaching():
+        yield Note("Nothing was taught, because the lesson was not finished.")
     if session.is_unsaved and session.source:
         yield Note(f"The tree was not saved. Training on {session.source.name} grows it again.")

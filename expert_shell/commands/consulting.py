@@ -28,8 +28,8 @@ from knowledge.text import listing
 def consult(session: Session, arguments: Namespace) -> Iterator[Reply]:
     """Answer the tree's questions, or replay an answer file.
 
-    An answer is a value, its first letters or its number in the menu. It can also be ? (don't
-    know), doubt such as "young or pre" or "young:0.7, pre:0.3", or a range such as "37 to 39".
+    Answer in your own words, or with a value's first letters or its number in the menu. You can
+    type ? (don't know), doubt such as "young or pre" or "young:0.7, pre:0.3", or "37 to 39".
     "age = young" gives a fact ahead. Where a value is also a command, /back is the command.
     """
     source: Source = arguments.source
@@ -52,15 +52,21 @@ def consult(session: Session, arguments: Namespace) -> Iterator[Reply]:
         yield Text(training_report(source) + "\n")
     if source.tree.kind == RECORDS or not is_reported:
         lines += warnings(source)
-    yield Text("\n".join([*lines, "Type why, back or ? (don't know) at any question.\n"]))
+    yield Text(
+        "\n".join(
+            [
+                *lines,
+                "Answer in your own words. Type why, back or ? (don't know) at any question.\n",
+            ]
+        )
+    )
 
 
 @command("back", in_chat=True, moves_on=True)
 def back(session: Session, arguments: Namespace) -> Iterator[Reply]:
     """Take back the last answer."""
     interview = session.current_interview()
-    if interview.teaching:
-        session.interview = interview._replace(teaching=None)
+    if session.stop_teaching():
         yield Aside("Nothing was taught.")
         return
     session.interview = interview.earlier or interview.suspended or interview

@@ -25,6 +25,7 @@ from knowledge.errors import InputError
         action="append",
         help="start where this answer leads; repeat it to go further",
     ),
+    Argument("--wording", action="store_true", help="show the questions and the labels"),
     FORCE,
     source="SOURCE",
 )
@@ -47,5 +48,5 @@ def plot(session: Session, arguments: Namespace) -> Iterator[Reply]:
         from expert_shell.plotting.trees import tree_picture
 
         taken = nodes_taken(root, consultation.answers) if consultation else []
-        picture = tree_picture(start, arguments.depth, taken)
+        picture = tree_picture(start, arguments.depth, taken, is_worded=arguments.wording)
     yield from deliver(session, picture, path, arguments.source.path.stem)

@@ -61,7 +61,7 @@ def _about_question(attribute: Attribute) -> Iterator[Reply]:
     if attribute.is_number:
         yield Aside("Type a number, a range such as 10 to 20, or ? if you don't know.")
     else:
-        labels = [attribute.label(value) for value in attribute.values]
+        labels = [attribute.label(value) for value in attribute.in_order]
         if len(labels) > MENU_LENGTH:
             yield Menu(labels)
         doubt = " or ".join(labels[:2])

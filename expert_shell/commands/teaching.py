@@ -1,49 +1,107 @@
-"""The `teach` command."""
+"""The commands that teach."""
 
+import os
 from argparse import Namespace
 from collections.abc import Iterator
+from contextlib import suppress
 
-from expert_shell.conversation import lessons
+from expert_shell.conversation import dialogue, game, lessons
+from expert_shell.conversation.interview import Interview
 from expert_shell.conversation.session import Session
-from expert_shell.lines.registry import command
-from expert_shell.output.replies import Reply
+from expert_shell.conversation.sources import read_source, user_path
+from expert_shell.conversation.targets import writable
+from expert_shell.lines.arguments import UsageError
+from expert_shell.lines.registry import Argument, command
+from expert_shell.output.replies import Reply, Text
 from knowledge.errors import InputError, suggestion
-from knowledge.model.tree import Tree
+from knowledge.model.tree import KEY, Tree
 from knowledge.text import tidy
 
 
-@command("teach", text="OUTCOME [--new]", in_chat=True, moves_on=True)
+@command("new", Argument("file", metavar="FILE", help="a .csv file to begin"), moves_on=True)
+def new(session: Session, arguments: Namespace) -> Iterator[Reply]:
+    """Begin a knowledge base from nothing, by conversation.
+
+    After each wrong conclusion it asks for the right one, and for a question that tells the two
+    apart. Each lesson is saved, in a table and a profile that you can also edit.
+    """
+    from knowledge.tables.growth import refuse_to_overwrite
+
+    name, suffix = arguments.file, user_path(arguments.file).suffix
+    is_at_a_question = session.interview and session.interview.question  # "new york" answers it.
+    if suffix.lower() != ".csv" and (suffix or is_at_a_question or not user_path(name).name):
+        raise UsageError("Give the new table a name that ends in .csv.")
+    path = writable(session, name if suffix else f"{name}.csv", ())
+    if session.is_replay:
+        raise InputError("An answer file is for one tree.")
+    if not os.access(path.parent, os.W_OK):
+        raise InputError(f"{name}: Its folder is read-only.")
+    with suppress(InputError):
+        if os.path.isfile(path) and (source := read_source(path, {}, is_example=False)).grows:
+            yield from dialogue.adopt(session, source)
+            yield from dialogue.leave(session)
+            dialogue.begin(session, source)
+            yield Text(f"{path} was begun before, so this goes on with it.")
+            return
+    refuse_to_overwrite(path)
+    yield from dialogue.leave(session)
+    yield from session.begin_exchange(game.from_nothing(session, path))
+
+
+@command("teach", text="OUTCOME [--new] [--ask]", in_chat=True, moves_on=True)
 def teach(session: Session, arguments: Namespace) -> Iterator[Reply]:
     """Correct a conclusion, for good.
 
     The correction is stored in a file beside the table, and overrules the tree wherever its
     answers are given. At a terminal you say which answers matter; in a script, they all do. Add
     --new for a new outcome whose name is close to an existing one.
+
+    Where no attribute tells the two outcomes apart, a terminal asks for a question that does.
+    --ask asks for one in any case.
     """
     interview = session.current_interview()
-    interview.source.own_table()
-    if session.has_failed:
-        raise InputError("Nothing is taught, because an earlier line failed.")
-    outcome = _outcome(interview.source.tree, arguments.text)
+    source = interview.source
+    source.own_table()
+    lessons.refuse_after_failure(session)
+    words = arguments.text.split()
+    name = tidy(" ".join(word for word in words if word not in ("--new", "--ask")))
+    outcome = _outcome(source.tree, name, is_new="--new" in words or source.grows)
     interview = interview.suspended or interview
-    answers = interview.consultation.answers
-    if not answers and interview.question:
+    if not interview.consultation.answers and interview.question:
         raise InputError(
             "Give the answers first, and then teach the outcome that they should have."
         )
-    session.interview = interview._replace(teaching=outcome, reopened=None, queried=None)
-    has_choice = len(answers) > 1 or any(isinstance(each, float) for each in answers.values())
-    if not (session.is_typed and has_choice):
-        yield from lessons.teach(session, outcome, lessons.read_what_matters(interview, ""))
+    interview = interview._replace(teaching=None, reopened=None, queried=None, unclear=None)
+    session.interview = interview
+    rival = lessons.rival_of(interview.consultation, outcome)
+    if source.grows or "--ask" in words:
+        dialogue.concluded(session)
+    if source.grows:
+        yield from session.begin_exchange(game.lesson(session, interview, outcome))
+    elif rival and (
+        "--ask" in words or (session.is_typed and _are_alike(interview, outcome, rival))
+    ):
+        yield from session.begin_exchange(lessons.tell_apart(session, outcome, rival))
+    else:
+        yield from lessons.correct(session, outcome)
 
 
-def _outcome(tree: Tree, text: str) -> str:
-    name = tidy(text.removeprefix("--new").removesuffix("--new"))
+def _are_alike(interview: Interview, outcome: str, rival: str) -> bool:
+    """Whether the table gives no way to tell the right outcome from the one that was concluded."""
+    tree, answers = interview.consultation.tree, interview.consultation.answers
+    if interview.question or None in answers.values():
+        return False
+    is_all_known = all(isinstance(answers.get(name), str) for name in tree.position)
+    is_new = outcome not in tree.rank
+    return is_new or is_all_known or tree.kind == KEY or lessons.would_replace(interview, rival)
+
+
+def _outcome(tree: Tree, name: str, *, is_new: bool) -> str:
     if known := tree.outcome_names.get(name) or tree.outcome_names.get(name.strip("\"'")):
         return known
     if name in ("", "?", "*"):
         raise InputError("Name the right outcome: teach OUTCOME")
     near = suggestion(name, tree.outcome_names.starting_with(name)[:1] or tree.rank)
-    if "--new" not in text and (near or tree.outcome_names.starting_with(name)):
+    if not is_new and (near or tree.outcome_names.starting_with(name)):
         raise InputError(f"There is no outcome '{name}'.{near} To add it: teach {name} --new")
     return name

@@ -7,21 +7,22 @@ from expert_shell.conversation.interview import Interview
 from expert_shell.conversation.lessons import ask_what_matters
 from expert_shell.conversation.session import Session
 from expert_shell.conversation.sources import Source
-from expert_shell.output.replies import Aside, Error, Failure, Note, Reply, Text
+from expert_shell.output.replies import Aside, Error, Failure, Note, Reply, Say, Text
 from knowledge.consulting import consultation_of
-from knowledge.consulting.answers import (
-    Answer,
-    Answers,
-    describe_answer,
-    is_far_out,
-    read_answer,
-    read_facts,
-)
+from knowledge.consulting.answers import Answer, Answers, describe_answer, is_far_out, write_answer
 from knowledge.consulting.consultation import Consultation
+from knowledge.consulting.understanding import (
+    Unclear,
+    doubt_menu_number,
+    hear,
+    is_answer,
+    read_facts,
+    yes_or_no,
+)
 from knowledge.errors import InputError
 from knowledge.model.attributes import Attribute
 from knowledge.model.tree import RECORDS, Tree
-from knowledge.text import fold
+from knowledge.text import fold, listing
 
 
 def begin(session: Session, source: Source, defaults: dict[str, Answer] | None = None) -> None:
@@ -33,6 +34,8 @@ def begin(session: Session, source: Source, defaults: dict[str, Answer] | None =
 
 def end(session: Session) -> Iterator[Reply]:
     """At `---` or the end of a file, a consultation that was begun must be complete."""
+    if session.exchange and session.stop_teaching():
+        raise InputError("The lesson is not finished, so nothing was taught.")
     if session.interview and session.interview.is_begun:
         concluded(session)
         yield from close(session)
@@ -79,36 +82,73 @@ def needed_fact(tree: Tree, line: str) -> Answers:
 
 
 def take_answer(session: Session, attribute: Attribute, text: str) -> Iterator[Reply]:
-    """Take a bare answer to the question that is open."""
+    """Take a line that answers the open question, or describes the case."""
     interview = session.current_interview()
-    if interview.queried is not None and fold(text) in ("yes", "y", "no", "n"):
-        is_confirmed = fold(text).startswith("y")
-        confirmed = interview.given(attribute, interview.queried)
-        session.interview = confirmed if is_confirmed else interview.reopening(attribute)
+    tree = interview.consultation.tree
+    if interview.unclear or interview.queried is not None:
+        verdict = _verdict(interview, attribute, text)
+        if verdict is False:
+            session.interview = interview.reopening(attribute)
+        elif verdict and interview.unclear:
+            yield from take_fact(session, interview.unclear.facts)
+        elif verdict:
+            session.interview = interview.given(attribute, interview.queried)
+        if verdict is not None:
+            return
+    if session.is_typed and (doubt := doubt_menu_number(tree, attribute, text)):
+        raise doubt
+    facts = {attribute.name: interview.defaults.get(attribute.name)}
+    if text:
+        facts = {**hear(tree, attribute, text, is_opening=not interview.consultation.answers)}
+    if [*facts] != [attribute.name]:
+        yield from take_fact(session, facts)
         return
-    answer = read_answer(attribute, text, menu=True) if text else interview.defaults[attribute.name]
-    is_as_typed = answer is None or isinstance(answer, float) or attribute.vocabulary.get(text)
-    if not session.is_replay and not (text and is_as_typed):
+    answer = facts[attribute.name]
+    is_as_typed = text == write_answer(answer) or (text and attribute.vocabulary.get(text))
+    if not (session.is_replay or is_as_typed):
         yield Aside(f"({describe_answer(attribute, answer)})")
     take(session, attribute, answer, may_query=bool(text))
 
 
+def _verdict(interview: Interview, attribute: Attribute, text: str) -> bool | None:
+    """Read the reply to a question back. Return None if it is another answer."""
+    if not text and interview.unclear:
+        return True
+    tree = interview.consultation.tree
+    is_a_value = fold(text) not in ("yes", "y", "no", "n") and is_answer(tree, attribute, text)
+    verdict = yes_or_no(tree, text)
+    if is_a_value and verdict is not None:  # "I do" and "no, normal" answer the question itself.
+        return verdict if len(text.split()) == 1 and not attribute.vocabulary.get(text) else None
+    return verdict
+
+
+def ask_back(session: Session, doubt: Unclear) -> Iterator[Reply]:
+    """Put a doubt to the person. Where there is nobody to ask, it is an error."""
+    if not (session.is_typed and session.interview):
+        raise doubt
+    interview = session.interview
+    attribute = interview.question or interview.consultation.tree.attribute(next(iter(doubt.facts)))
+    session.interview = interview.reopening(attribute)._replace(unclear=doubt)
+    yield from go_on(session)
+
+
 def take_fact(session: Session, facts: Answers) -> Iterator[Reply]:
-    """Take an answer by name. Nobody is there to confirm a far-out number in a file."""
+    """Take answers by name. Nobody is there to confirm a far-out number in a file."""
     interview = session.current_interview()
-    if len(facts) > 1:  # the ticks of a list
-        consultation = interview.consultation.with_answers(
-            {**interview.consultation.answers, **facts}
-        )
-        session.interview = interview.then(consultation)
-        return
-    [(name, answer)] = facts.items()
-    attribute = interview.consultation.tree.attribute(name)
-    if not session.is_typed and is_far_out(attribute, answer):
-        yield Note(wording.far_out(attribute, answer))
+    consultation = interview.consultation
+    attributes = [*map(consultation.tree.attribute, facts)]
+    far_out = [each for each in attributes if is_far_out(each, facts[each.name])]
+    for each in far_out[1:] if session.is_typed else far_out:
+        yield Note(wording.far_out(each, facts[each.name]))
     if not session.is_replay:
-        yield Aside(f"({attribute.name} is {describe_answer(attribute, answer)})")
-    take(session, attribute, answer, may_query=session.is_typed)
+        shown = [f"{each.name} is {describe_answer(each, facts[each.name])}" for each in attributes]
+        yield Aside(f"({listing(shown)})")
+    queried = far_out[0] if far_out and session.is_typed else None
+    if taken := {name: each for name, each in facts.items() if not queried or name != queried.name}:
+        consultation = consultation.with_answers({**consultation.answers, **taken})
+        session.interview = interview.then(consultation)
+    if queried:
+        take(session, queried, facts[queried.name], may_query=True)
 
 
 def take(session: Session, attribute: Attribute, answer: Answer, *, may_query: bool) -> None:
@@ -122,6 +162,9 @@ def take(session: Session, attribute: Attribute, answer: Answer, *, may_query: b
 def go_on(session: Session) -> Iterator[Reply]:
     """Ask the next question, or finish what the questions were for."""
     interview = session.interview
+    if session.exchange:
+        yield from session.exchange.question()
+        return
     if interview is None or (session.is_replay and not interview.suspended):
         return
     if attribute := interview.question:
@@ -134,7 +177,11 @@ def go_on(session: Session) -> Iterator[Reply]:
         yield from ask_again(session)
     elif not interview.is_reported:
         yield from wording.conclusion(interview.consultation)
-        yield Aside(_next_steps(interview))
+        if interview.source.grows:
+            is_decided = interview.consultation.decided
+            yield Say("Is that right?" if is_decided else "Is it one of these?", is_key=True)
+        else:
+            yield Aside(_next_steps(interview))
         if session.wants_json and session.is_typed:
             yield from close(session)
 
@@ -149,7 +196,9 @@ def conclude_trial(session: Session) -> Iterator[Reply]:
 
 def ask_again(session: Session) -> Iterator[Reply]:
     interview = session.interview
-    if interview and not session.is_replay and (attribute := interview.question):
+    if session.exchange:
+        yield from session.exchange.question()
+    elif interview and not session.is_replay and (attribute := interview.question):
         yield from wording.question(interview, attribute)
     elif interview and interview.teaching:
         yield from ask_what_matters(interview)

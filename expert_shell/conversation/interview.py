@@ -9,6 +9,7 @@ from typing import NamedTuple
 from expert_shell.conversation.sources import Source
 from knowledge.consulting.answers import Answer, Answers
 from knowledge.consulting.consultation import Consultation
+from knowledge.consulting.understanding import Unclear
 from knowledge.model.attributes import Attribute
 
 
@@ -21,6 +22,7 @@ class Interview(NamedTuple):
     defaults: Answers = MappingProxyType({})  # after `again`: the answers that Enter repeats
     reopened: Attribute | None = None  # by `change`, or by a number that is being queried
     queried: Answer = None  # a far-out number that is waiting to be confirmed
+    unclear: Unclear | None = None  # what some words may mean, likewise
     suspended: Interview | None = None  # what a `whatif` returns to
     teaching: str | None = None  # an outcome, while the teacher says which answers matter
     as_json: bool = False  # Its result is to be given as JSON.
@@ -46,6 +48,7 @@ class Interview(NamedTuple):
             earlier=before,
             reopened=None,
             queried=None,
+            unclear=None,
             teaching=None,
             is_reported=False,
         )
@@ -55,7 +58,9 @@ class Interview(NamedTuple):
 
     def reopening(self, attribute: Attribute, queried: Answer = None) -> Interview:
         before = self.earlier if self.reopened else self
-        return self._replace(earlier=before, reopened=attribute, queried=queried, teaching=None)
+        return self._replace(
+            earlier=before, reopened=attribute, queried=queried, unclear=None, teaching=None
+        )
 
     def steps(self) -> Iterator[Interview]:
         """Yield this interview and those before it, the latest first."""

@@ -1,20 +1,36 @@
 """Teaching: asks which answers matter, stores the correction, and says what it changes."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
 
 from expert_shell.conversation import rows
+from expert_shell.conversation.distinctions import ask_to_tell_apart
+from expert_shell.conversation.exchanges import Steps
 from expert_shell.conversation.interview import Interview
 from expert_shell.conversation.session import Session
 from expert_shell.conversation.sources import Source
 from expert_shell.output.progress import working
 from expert_shell.output.replies import Aside, Grid, Reply, Say
 from knowledge.consulting import consultation_of
-from knowledge.consulting.answers import as_condition, describe_answer, may_meet
+from knowledge.consulting.answers import (
+    as_condition,
+    describe_answer,
+    is_definite,
+    may_meet,
+    write_answer,
+)
+from knowledge.consulting.consultation import Consultation
+from knowledge.consulting.unfolding import nodes_taken, root_of
 from knowledge.errors import InputError
-from knowledge.model.conditions import NOT_KNOWN, Condition, overlap
+from knowledge.model.conditions import NOT_KNOWN, Condition, example_of, overlap
 from knowledge.model.tree import Row
 from knowledge.text import Vocabulary, amount, counted, fold, listing, rows_named
+
+if TYPE_CHECKING:
+    from knowledge.tables.taught import Lesson
 
 
 def ask_what_matters(interview: Interview) -> Iterator[Reply]:
@@ -33,6 +49,8 @@ def ask_what_matters(interview: Interview) -> Iterator[Reply]:
     yield Aside("Type their numbers, or press Enter for all of them.")
     if example := next(numbers, None):
         yield Aside(f"To widen one, write it in place of its number: {example}")
+    if rival_of(interview.consultation, interview.teaching or ""):
+        yield Aside("If it takes something else, type a new question, with its question mark.")
 
 
 def read_what_matters(interview: Interview, line: str) -> dict[str, Condition]:
@@ -74,24 +92,124 @@ def _read_clause(
     return name, condition
 
 
+def refuse_after_failure(session: Session) -> None:
+    if session.has_failed:
+        raise InputError("Nothing is taught, because an earlier line failed.")
+
+
+def rival_of(consultation: Consultation, outcome: str) -> str | None:
+    """Return the outcome that a lesson would take the place of."""
+    return next((each for each in consultation.possible if each != outcome), None)
+
+
+def would_replace(interview: Interview, rival: str) -> bool:
+    """Whether a correction for these answers would take in every case and row of an outcome."""
+    from knowledge.tables.table import Records, WrittenTable
+
+    tree, table = interview.consultation.tree, interview.source.needed_table()
+    taught = {name: as_condition(each) for name, each in interview.consultation.answers.items()}
+    rows = [*tree.lessons, *(table.rows if isinstance(table, WrittenTable) else ())]
+    for name, condition in taught.items():
+        rest = tree.attribute(name).other_than(condition)
+        for row in rows:
+            if row.outcome == rival and overlap(row.conditions.get(name, rest), rest):
+                return False
+        if isinstance(table, Records):
+            is_rival = table.outcome_codes == tree.rank[rival]
+            codes = {*table.codes[table.position[name]][is_rival].tolist()}
+            levels = table.levels[table.position[name]]
+            if any(code >= 0 and not condition.holds(levels.item(code)) for code in codes):
+                return False
+    return True
+
+
+def widened(consultation: Consultation) -> dict[str, Condition]:
+    """Return the answers as conditions, with each number as wide as the way that it took."""
+    answers = consultation.answers
+    way = nodes_taken(root_of(consultation.tree), answers)[-1].conditions()
+    return {
+        name: way[name] if isinstance(each, float) and name in way else as_condition(each)
+        for name, each in answers.items()
+    }
+
+
+def correct(session: Session, outcome: str) -> Iterator[Reply]:
+    """Teach by the answers that were given. A person says which of them matter."""
+    interview = session.current_interview()
+    answers = interview.consultation.answers
+    session.interview = interview._replace(teaching=outcome)
+    has_choice = len(answers) > 1 or any(isinstance(each, float) for each in answers.values())
+    if not (session.is_typed and has_choice):
+        yield from teach(session, outcome, read_what_matters(interview, ""))
+
+
+def tell_apart(session: Session, outcome: str, rival: str, typed: str = "") -> Steps[None]:
+    """Teach by a further question, which is kept with the corrections."""
+    from knowledge.tables.taught import Lesson
+
+    consultation = session.current_interview().consultation
+    tree, answers = consultation.tree, consultation.answers
+    or_else = f"Or press Enter if these answers mean {outcome}, and never {rival}."
+    told = yield from ask_to_tell_apart(
+        tree, outcome, rival, typed, or_else=or_else if session.is_typed else ""
+    )
+    if told is None:
+        yield from correct(session, outcome)
+        return
+    refuse_after_failure(session)
+    conditions = widened(consultation)
+
+    def lesson(concluding: str, answer: str | float) -> Lesson:
+        if told.attribute is None:
+            return Lesson(concluding, conditions, (told.question, write_answer(answer)))
+        return Lesson(concluding, {**conditions, told.attribute.name: as_condition(answer)})
+
+    if told.attribute and not may_meet(answers.get(told.attribute.name), as_condition(told.own)):
+        raise InputError(f"Nothing was taught: you gave {told.attribute.name} another answer.")
+    # Where a third outcome is open, the rival's answer does not settle it.
+    is_settled = consultation.decided or (
+        {*consultation.possible} <= {outcome, rival} and all(map(is_definite, answers.values()))
+    )
+    rivals = [lesson(rival, told.rivals)] if is_settled and not told.attribute else []
+    yield from _store(session, *rivals, lesson(outcome, told.own))
+
+
 def teach(session: Session, outcome: str, conditions: Mapping[str, Condition]) -> Iterator[Reply]:
     """Store a correction, and go on with the tree that has it."""
+    from knowledge.tables.taught import Lesson
+
+    interview = session.current_interview()
+    rival = rival_of(interview.consultation, outcome)
+    yield from _store(session, Lesson(outcome, conditions))
+    if rival and would_replace(interview, rival):
+        yield Aside(
+            f"It takes the place of {rival} in all of the table's rows. To keep both, delete it "
+            f"and type: teach {outcome} --ask"
+        )
+
+
+def _store(session: Session, *lessons: Lesson) -> Iterator[Reply]:
     from knowledge.tables import taught
 
     interview = session.current_interview()
     session.interview = interview = interview._replace(teaching=None)
-    before = interview.source
-    taught.teach(before.own_table(), conditions, outcome)
+    before, outcome = interview.source, lessons[-1].outcome
+    taught.teach(before.own_table(), *lessons)
     after = before.with_lessons()
     if session.source is before:
         session.source, session.is_unsaved = after, True
-    consultation = consultation_of(after.tree, interview.consultation.answers)
+    lesson = after.tree.lessons[0]
+    given = {name: example_of(each) for name, each in lesson.conditions.items()}
+    known = {
+        name: each for name, each in interview.consultation.answers.items() if each is not None
+    }
+    consultation = consultation_of(after.tree, {**interview.consultation.answers, **given, **known})
     session.interview = interview.afresh(consultation)._replace(source=after)
 
-    lesson = after.tree.lessons[0]
     path = taught.taught_path(after.path, after.needed_table().options)
     yield Say(f"Stored in {path}: {outcome} {rows.premise(after.tree, lesson)}.")
-    yield Aside(_what_it_moves(before, after, lesson))
+    if not lessons[-1].asking:  # No case has an answer to a new question.
+        yield Aside(_what_it_moves(before, after, lesson))
     if unused := [name for name in consultation.answers if name not in lesson.conditions]:
         yield Aside(
             f"It holds whatever the answer for {listing(unused, 'or')}. To take it back, delete "

@@ -7,7 +7,8 @@ from expert_shell.conversation.interview import Interview
 from expert_shell.conversation.sources import Source
 from knowledge import files, storage
 from knowledge.consulting import consult, consultation_of
-from knowledge.consulting.answers import Answers, is_answer, write_fact
+from knowledge.consulting.answers import Answers, write_fact
+from knowledge.consulting.understanding import is_answer
 from knowledge.errors import InputError
 from knowledge.model.conditions import example_of
 from knowledge.model.tree import Tree
@@ -88,5 +89,5 @@ def _is_answer_file(text: str, tree: Tree) -> bool:
     return (
         first in ("---", "why", "help")
         or tree.attribute_names.get(first.partition("=")[0]) is not None
-        or (question is not None and is_answer(question, first))
+        or (question is not None and is_answer(tree, question, first))
     )

@@ -5,8 +5,10 @@ from contextlib import contextmanager
 from enum import Enum
 from pathlib import Path
 
+from expert_shell.conversation.exchanges import Exchange, Steps
 from expert_shell.conversation.interview import Interview
 from expert_shell.conversation.sources import Source
+from expert_shell.output.replies import Reply
 from knowledge.consulting.consultation import Consultation
 from knowledge.errors import InputError
 from knowledge.files import same_file
@@ -43,6 +45,7 @@ class Session:
         self.feeds = [feed]
         self.source: Source | None = None  # what a command works on if it is given no SOURCE
         self.interview: Interview | None = None
+        self._exchange: Exchange | None = None
         self.has_font_advice = False
         self.is_unsaved = False
         self.is_over = False
@@ -86,6 +89,24 @@ class Session:
             yield
         finally:
             self.feeds.remove(feed)
+
+    @property
+    def exchange(self) -> Exchange | None:
+        """A run of the shell's own questions, while one of them is waiting for its line."""
+        return self._exchange if self._exchange and self._exchange.asking else None
+
+    def begin_exchange(self, steps: Steps[None]) -> Iterator[Reply]:
+        if self.is_replay:
+            raise InputError("An answer file cannot teach by conversation. Use a script.")
+        self._exchange = Exchange(steps)
+        return self._exchange.advance()
+
+    def stop_teaching(self) -> bool:
+        """Drop a lesson that is half given, and return whether there was one."""
+        was_teaching, self._exchange = self.exchange is not None, None
+        if self.interview and self.interview.teaching:
+            self.interview, was_teaching = self.interview._replace(teaching=None), True
+        return was_teaching
 
     def consultation_on(self, source: Source) -> Consultation | None:
         """Return the consultation in hand, if it is with this source's tree."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from dataclasses import replace
+from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from expert_shell.output.progress import working
 from knowledge import storage
 from knowledge.errors import InputError, suggestion
-from knowledge.model.tree import Tree
+from knowledge.model.tree import KEY, Tree
 
 if TYPE_CHECKING:
     from knowledge.tables.table import Records, Table
@@ -84,6 +85,15 @@ class Source:
                 )
             self._substitute = unknown, tree
         return self._substitute[1]
+
+    @cached_property
+    def grows(self) -> bool:
+        """Whether it was begun with `new`, and so takes its lessons into the table itself."""
+        if self.table is None or self.table.kind != KEY or self.is_example:
+            return False
+        from knowledge.tables.growth import grows
+
+        return grows(self.table)
 
     @property
     def name(self) -> str:

@@ -31,6 +31,10 @@ def banner(tree: Tree) -> str:
 
 
 def question(interview: Interview, attribute: Attribute) -> Iterator[Reply]:
+    if interview.unclear:
+        yield Say(interview.unclear.question, is_key=True)
+        yield Aside("Press Enter if so. Otherwise type no, another answer, or ?.")
+        return
     if interview.queried is not None:
         yield Say(f"{far_out(attribute, interview.queried)} Is that right?", is_key=True)
         yield Aside("Type yes, or the right number.")
@@ -40,12 +44,12 @@ def question(interview: Interview, attribute: Attribute) -> Iterator[Reply]:
         kind = f"A number in {attribute.unit}" if attribute.unit else "A number"
         yield Aside(f"{kind}; {_span(attribute)}." if attribute.has_span else f"{kind}.")
     else:
-        labels = [attribute.label(value) for value in attribute.values[:MENU_LENGTH]]
+        labels = [attribute.label(value) for value in attribute.in_order[:MENU_LENGTH]]
         if has_menu(attribute):
             labels = [f"{number} {label}" for number, label in enumerate(labels, 1)]
         yield Menu(labels)
         if hidden := len(attribute.values) - len(labels):
-            yield Aside(f"and {hidden:,} more: type the first letters and press Tab, or type help.")
+            yield Aside(f"and {hidden:,} more: type some letters to narrow them, or type help.")
         with_figures = {each for each in attribute.values if any(map(str.isdigit, each))}
         if attribute.bins and with_figures <= attribute.bins.keys():
             yield Aside("A number will do.")

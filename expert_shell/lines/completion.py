@@ -12,9 +12,16 @@ from expert_shell.conversation.sources import EXAMPLES
 from expert_shell.lines.registry import COMMANDS, Command
 from knowledge.model.attributes import Attribute
 from knowledge.model.tree import Tree
-from knowledge.text import printable
+from knowledge.text import fold, printable
 
 _MOST = 200
+_LONG_MENU = 8
+
+
+def has_long_menu(session: Session) -> bool:
+    """Whether the open question has so many choices that they should narrow as one types."""
+    question = session.interview.question if session.interview else None
+    return question is not None and len(question.values) > _LONG_MENU
 
 
 class ShellCompleter(Completer):
@@ -24,17 +31,21 @@ class ShellCompleter(Completer):
     def get_completions(
         self, document: Document, complete_event: CompleteEvent
     ) -> Iterator[Completion]:
-        return islice(self._completions(document.text_before_cursor.lstrip()), _MOST)
+        line, interview = document.text_before_cursor.lstrip(), self.session.interview
+        if self.session.exchange:
+            return iter(())
+        if complete_event.text_inserted and interview and interview.question:  # not by Tab
+            return islice(_values(interview.question, line), _MOST)
+        return islice(self._completions(line), _MOST)
 
     def _completions(self, line: str) -> Iterator[Completion]:
         interview = self.session.interview
         question = interview.question if interview else None
-        answers = list(_values(question, line)) if question else []
-        yield from answers
+        yield from _values(question, line) if question else ()
         word, space, rest = line.partition(" ")
         if space and (command := COMMANDS.get(word.lower().removeprefix("/"))):
             yield from self._arguments(command, rest.lstrip())
-        elif not answers:
+        elif not (question and question.vocabulary.starting_with(line)):
             yield from _starting(word.removeprefix("/"), [] if space else COMMANDS)
             if interview and line:
                 yield from self._facts(line, " = ")
@@ -90,7 +101,12 @@ class ShellCompleter(Completer):
 
 
 def _values(attribute: Attribute, typed: str) -> Iterator[Completion]:
-    for value in attribute.vocabulary.starting_with(typed):
+    """Offer the values that begin with the text or, if none does, those that hold it."""
+    starting, part = set(attribute.vocabulary.starting_with(typed)), fold(typed)
+    is_within = not starting and len(attribute.values) > _LONG_MENU
+    for value in attribute.in_order:
+        if not (part in fold(attribute.label(value)) if is_within else value in starting):
+            continue
         label = attribute.label(value)
         yield Completion(label, -len(typed), display=printable(label))
 

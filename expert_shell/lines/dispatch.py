@@ -2,33 +2,45 @@
 
 from collections.abc import Iterator
 
-from expert_shell.conversation import dialogue, lessons
+from expert_shell.conversation import dialogue, game, lessons
+from expert_shell.conversation.exchanges import Exchange
 from expert_shell.conversation.session import Session
 from expert_shell.lines.arguments import UsageError
 from expert_shell.lines.registry import COMMANDS, Command
 from expert_shell.lines.running import run_line
-from expert_shell.output.replies import Echo, Reply
-from knowledge.consulting.answers import is_answer
+from expert_shell.output.replies import Aside, Echo, Reply
+from knowledge.consulting.answers import Answers
+from knowledge.consulting.understanding import Unclear, hear, is_answer, yes_or_no
 from knowledge.errors import InputError, suggestion
 from knowledge.model.attributes import Attribute
-from knowledge.text import clip
+from knowledge.text import clip, fold
+
+# In a lesson any words may be a name, so only these are commands without their slash.
+_IN_A_LESSON = ("back", "again", "help", "why", "quit", "exit")
 
 
 def respond(session: Session, line: str) -> Iterator[Reply]:
     line, interview = line.strip(), session.interview
-    if interview and interview.teaching and not command_in(session, line):
-        yield from lessons.teach(
-            session, interview.teaching, lessons.read_what_matters(interview, line)
-        )
+    if session.exchange:
+        yield from _in_exchange(session, session.exchange, line)
+        return
+    if interview and (outcome := interview.teaching) and not command_in(session, line):
+        rival = lessons.rival_of(interview.consultation, outcome)
+        if rival and line.endswith("?") and line not in interview.consultation.answers:
+            session.stop_teaching()
+            yield from session.begin_exchange(lessons.tell_apart(session, outcome, rival, line))
+        else:
+            yield from lessons.teach(session, outcome, lessons.read_what_matters(interview, line))
         yield from dialogue.go_on(session)
         return
     tree = interview.consultation.tree if interview else session.source and session.source.tree
-    if tree and "=" in line and (fact := dialogue.read_fact(tree, line)):
-        if interview is None:
-            dialogue.begin(session, session.current_source())
-        yield from _echo(session, line)
-        yield from dialogue.take_fact(session, fact)
-        yield from dialogue.go_on(session)
+    try:
+        fact = dialogue.read_fact(tree, line) if tree and "=" in line else None
+    except Unclear as doubt:
+        yield from dialogue.ask_back(session, doubt)
+        return
+    if fact:
+        yield from _facts(session, fact, line)
         return
     question = interview.question if interview else None
     if command := command_in(session, line):
@@ -43,10 +55,18 @@ def respond(session: Session, line: str) -> Iterator[Reply]:
         yield from dialogue.go_on(session)
     elif line.startswith("=>"):
         yield from dialogue.expect(session, line[2:])
-    elif question and ("=" not in line or is_answer(question, line)):
+    elif question and ("=" not in line or _is_about(session, question, line)):
         yield from _answer(session, question, line)
     elif tree and "=" in line:
         dialogue.needed_fact(tree, line)
+    elif tree and interview and interview.source.grows and yes_or_no(tree, line) is not None:
+        yield from _echo(session, line)
+        yield from game.take_verdict(session, bool(yes_or_no(tree, line)))
+        yield from dialogue.go_on(session)
+    elif (
+        tree and not interview and " " in line and (fact := hear(tree, None, line, is_opening=True))
+    ):
+        yield from _facts(session, fact, line)
     else:
         raise _not_understood(session, line)
 
@@ -56,8 +76,15 @@ def command_in(session: Session, line: str) -> Command | None:
     word = line.split(maxsplit=1)[0].lower() if line else ""
     if (command := COMMANDS.get(word.removeprefix("/"))) is None or word.startswith("/"):
         return command
+    if session.exchange:
+        return command if line.lower() in _IN_A_LESSON else None
     question = session.interview.question if session.interview else None
-    return None if question and _is_value(session, question, line) else command
+    if question and _is_value(session, question, line):
+        return None
+    # "back pain, I think" begins with a value, and "train, I think" is one.
+    spellings = (fold(question.label(value)) for value in question.values) if question else ()
+    is_sentence = " " in line and any(f"{fold(line)} ".startswith(f"{s} ") for s in spellings)
+    return None if question and is_sentence and _is_answer(session, question, line) else command
 
 
 def is_divider(line: str) -> bool:
@@ -66,14 +93,72 @@ def is_divider(line: str) -> bool:
 
 
 def _is_value(session: Session, question: Attribute, line: str) -> bool:
-    if not line:  # Enter repeats an answer only where the question showed it.
-        return not session.is_replay and question.name in session.current_interview().defaults
+    if not line:  # Enter repeats an answer, or confirms one, only where the question showed it.
+        interview = session.current_interview()
+        return not session.is_replay and bool(
+            interview.unclear or question.name in interview.defaults
+        )
     return question.vocabulary.get(line) is not None
+
+
+def _is_answer(session: Session, question: Attribute, line: str) -> bool:
+    return is_answer(session.current_interview().consultation.tree, question, line)
+
+
+def _is_about(session: Session, question: Attribute, line: str) -> bool:
+    """Whether a line is an answer, or near enough to one to ask back."""
+    try:
+        hear(session.current_interview().consultation.tree, question, line, is_opening=False)
+    except InputError as error:
+        return isinstance(error, Unclear) and ("=" not in line or line[0] in "<>")
+    return True
+
+
+def _facts(session: Session, facts: Answers, line: str) -> Iterator[Reply]:
+    if session.interview is None:
+        dialogue.begin(session, session.current_source())
+    yield from _echo(session, line)
+    yield from dialogue.take_fact(session, facts)
+    yield from dialogue.go_on(session)
 
 
 def _answer(session: Session, question: Attribute, line: str) -> Iterator[Reply]:
     yield from _echo(session, line)
-    yield from dialogue.take_answer(session, question, line)
+    try:
+        yield from dialogue.take_answer(session, question, line)
+    except Unclear as doubt:
+        yield from dialogue.ask_back(session, doubt)
+        return
+    except InputError:
+        if not (session.is_typed and _is_question(line)):
+            raise
+        yield from run_line(session, COMMANDS["why" if fold(line)[:3] == "why" else "help"], "")
+    yield from dialogue.go_on(session)
+
+
+def _is_question(line: str) -> bool:
+    from knowledge.consulting.sentences import is_question
+
+    return is_question(line)
+
+
+def _in_exchange(session: Session, exchange: Exchange, line: str) -> Iterator[Reply]:
+    command = command_in(session, line)
+    if not session.is_typed and (not line or line.startswith("#")):
+        return
+    if command and command.name in ("help", "why"):
+        yield Aside("Answer in your own words. back or Ctrl-C stops the lesson.")
+    elif is_divider(line) or line.startswith("=>"):
+        yield from dialogue.end(session)
+    elif command:
+        session.stop_teaching()
+        yield Aside("Nothing was taught.")
+        yield from dialogue.ask_again(session) if command.name == "back" else respond(session, line)
+        return
+    else:
+        if not session.is_typed:
+            yield Echo(line)
+        yield from exchange.take(line)
     yield from dialogue.go_on(session)
 
 
@@ -85,7 +170,8 @@ def _command(
     try:
         yield from run_line(session, command, "".join(line.split(maxsplit=1)[1:]))
     except UsageError:
-        if not (question and is_answer(question, line)):
+        is_asked = session.is_typed and _is_question(line)
+        if not (question and (is_asked or _is_about(session, question, line))):
             raise
         yield from _answer(session, question, line)  # "back p" is short for "back pain".
         return

@@ -11,12 +11,13 @@ from prompt_toolkit.application import get_app
 from prompt_toolkit.history import FileHistory
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.output import create_output
+from prompt_toolkit.shortcuts import CompleteStyle
 from prompt_toolkit.styles import Style
 
 from expert_shell.conversation import dialogue
 from expert_shell.conversation.session import Session
 from expert_shell.lines import dispatch
-from expert_shell.lines.completion import ShellCompleter
+from expert_shell.lines.completion import ShellCompleter, has_long_menu
 from expert_shell.output.replies import Aside, Error, Note
 from expert_shell.output.screen import YOU, Screen, is_dumb
 from expert_shell.output.typesetting import cells, wrap
@@ -86,6 +87,8 @@ def _line_editor(session: Session) -> Callable[[], str]:
 
     def read() -> str:
         prompt.bottom_toolbar = _toolbar(session)
+        is_long = prompt.complete_while_typing = has_long_menu(session)
+        prompt.complete_style = CompleteStyle.MULTI_COLUMN if is_long else CompleteStyle.COLUMN
         return prompt.prompt()
 
     return read
@@ -99,8 +102,7 @@ def _read_plainly() -> str:
 
 def _cancel(session: Session, screen: Screen) -> None:
     interview = session.interview
-    if interview and interview.teaching:
-        session.interview = interview._replace(teaching=None)
+    if session.stop_teaching():
         screen.show(Aside("Nothing was taught."))
         screen.show_all(dialogue.ask_again(session))
         return
@@ -130,7 +132,7 @@ def _keys() -> KeyBindings:
 
 def _toolbar(session: Session) -> Callable[[], str] | None:
     interview = session.interview
-    if interview is None or interview.question is None:
+    if interview is None or interview.question is None or session.exchange:
         return None
     consultation = interview.consultation
     leading = list(consultation.possible[:3])

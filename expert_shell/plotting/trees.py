@@ -54,17 +54,22 @@ class _Sheet:
         self.axes.add_artist(Rectangle(corner, width, height, facecolor=colour, **style))
 
 
-def tree_picture(start: Node, depth: int | None = None, taken: Sequence[Node] = ()) -> Picture:
-    """Draw from `start` down. `taken` holds the nodes on a consultation's path."""
+def tree_picture(
+    start: Node, depth: int | None = None, taken: Sequence[Node] = (), *, is_worded: bool = False
+) -> Picture:
+    """Draw from `start` down. `taken` holds the nodes on a consultation's path.
+
+    `is_worded` shows questions and labels, as a person is asked, in place of the table's words.
+    """
     path = set(taken) if len(taken) > 1 else set()
-    return _Drawing(select(start, depth, path), path).picture()
+    return _Drawing(select(start, depth, path), path, is_worded).picture()
 
 
 class _Drawing:
-    def __init__(self, boxes: list[Shown], taken: set[Node]) -> None:
+    def __init__(self, boxes: list[Shown], taken: set[Node], is_worded: bool) -> None:
         self.boxes, self.taken, self.start = boxes, taken, boxes[0].nodes[0]
         self.tree = tree = self.start.tree
-        words = {box: _words(box, is_first=box is boxes[0]) for box in boxes}
+        words = {box: _words(box, box is boxes[0], is_worded) for box in boxes}
         self.fills = self._fills()
         self.hidden = self._hidden()
         remarks = self._remarks()
@@ -199,13 +204,15 @@ class _Drawing:
         sheet.write(self.labels[box][2], x, y - height / 2, zorder=4, gid="branch")
 
 
-def _words(box: Shown, is_first: bool) -> _Words:
+def _words(box: Shown, is_first: bool, is_worded: bool) -> _Words:
     node, tree = box.nodes[0], box.nodes[0].tree
     rules = counted(box.hidden_rules, "rule") if box.hidden_rules else "more"
     if len(box.nodes) > 1:
         return _Words(f"{len(box.nodes):,} more branches", f"{rules} hidden", "others")
     branch = ""
-    if not is_first:
+    if is_worded and not is_first and node.parent and node.parent.attribute:
+        branch = node.parent.attribute.describe(node.condition)
+    elif not is_first:
         condition = node.condition
         branch = (
             listing(condition.values, "or", 6) if isinstance(condition, OneOf) else str(condition)
@@ -213,7 +220,8 @@ def _words(box: Shown, is_first: bool) -> _Words:
     if node.attribute is None:
         return _Words(node.label, node.remark, branch)
     cases = counted(node.weight, "case") if tree.has_evidence else ""
-    return _Words(node.attribute.name, f"{rules} hidden" if box.hides_more else cases, branch)
+    name = node.attribute.prompt if is_worded else node.attribute.name
+    return _Words(name, f"{rules} hidden" if box.hides_more else cases, branch)
 
 
 def _moved(layout: Layout, right: float, down: float) -> dict[Shown, Placed]:

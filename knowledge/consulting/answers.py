@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from knowledge.errors import InputError, suggestion
-from knowledge.model.attributes import ANYTHING_ELSE, Attribute, ticks_in
+from knowledge.model.attributes import ANYTHING_ELSE, Attribute
 from knowledge.model.conditions import (
     NOT_KNOWN,
     Condition,
@@ -19,9 +19,8 @@ from knowledge.model.conditions import (
 )
 from knowledge.model.notation import read_stretch, unit_key
 from knowledge.model.times import days_or_months, is_day_or_month
-from knowledge.model.tree import Tree
 from knowledge.numerals import read_number, readings, write_number
-from knowledge.text import Vocabulary, clip, fold, listing
+from knowledge.text import clip, fold, listing
 
 
 class Mixture(NamedTuple):
@@ -60,6 +59,13 @@ class Range(NamedTuple):
 Answer = str | float | Mixture | Range | None
 Answers = Mapping[str, Answer]  # by attribute name
 
+
+class Guess(NamedTuple):
+    """What some words may mean. It is put to the person, and never taken without a yes."""
+
+    answer: Answer
+
+
 _DONT_KNOW = {"?", "don't know", "dont know"}
 YES = ("yes", "y", "true", "t")
 NO = ("no", "n", "false", "f")
@@ -95,7 +101,16 @@ def may_meet(answer: Answer, condition: Condition) -> bool:
 
 
 def has_menu(attribute: Attribute) -> bool:
-    """Whether choices are numbered. They are not if a number could be taken for a value."""
+    """Whether choices are numbered as they are shown.
+
+    Stored answers count in the table's order. So a menu in another order has no numbers, and no
+    number ever has two meanings.
+    """
+    return takes_menu_numbers(attribute) and attribute.in_order == attribute.values
+
+
+def takes_menu_numbers(attribute: Attribute) -> bool:
+    """It does not if a number could be taken for a value."""
     spellings = (*attribute.values, *attribute.labels.values())
     return not any(map(str.isdigit, "".join(spellings)))
 
@@ -113,32 +128,6 @@ def read_answer(attribute: Attribute, text: str, *, menu: bool = False) -> Answe
         if (doubt := _read_doubt(attribute, text, menu)) is None:
             raise
         return doubt
-
-
-def read_facts(tree: Tree, name: str, text: str) -> dict[str, Answer] | None:
-    """Read an answer by name, or return None if the tree has no such name.
-
-    A list such as `cough, fever`, given for its column, answers each of that column's ticks.
-    """
-    if (known := tree.attribute_names.get(name)) is not None:
-        return {known: read_answer(tree.attribute(known), text)}
-    if (column := Vocabulary(tree.lists).get(name)) is None:
-        return None
-    ticks = tree.lists[column]
-    if fold(text) in _DONT_KNOW:
-        return dict.fromkeys(each.name for each in ticks)
-    words = Vocabulary(each.ticked_in[1] for each in ticks if each.ticked_in)
-    for tick in ticks_in(text):
-        words.find(tick, f"{column} value")
-    return {each.name: each.answer_in(text) for each in ticks}
-
-
-def is_answer(attribute: Attribute, text: str) -> bool:
-    try:
-        read_answer(attribute, text, menu=True)
-    except InputError:
-        return False
-    return True
 
 
 def spelled_value(attribute: Attribute, text: str) -> str | None:
@@ -254,10 +243,10 @@ def _first_value(attribute: Attribute, words: tuple[str, ...]) -> str | None:
 
 def _read_definite(attribute: Attribute, text: str, menu: bool) -> str | float:
     if attribute.is_number:
-        return _read_amount(attribute, text)
+        return read_amount(attribute, text)
     if (value := spelled_value(attribute, text)) is not None:
         return value
-    is_menu_number = menu and text.isdecimal() and len(text) < 9 and has_menu(attribute)
+    is_menu_number = menu and text.isdecimal() and len(text) < 9 and takes_menu_numbers(attribute)
     if is_menu_number and 1 <= int(text) <= len(attribute.values):
         return attribute.values[int(text) - 1]
     # 3 does not complete to 30-39, nor 1 to 10: a number means itself.
@@ -267,16 +256,16 @@ def _read_definite(attribute: Attribute, text: str, menu: bool) -> str | float:
         return matches[0]
     if matches:
         options = listing([attribute.label(value) for value in matches], "or")
-        raise InputError(f"'{clip(text)}' could be {options}.")
-    labels = [attribute.label(value) for value in attribute.values]
+        raise InputError(f"'{clip(text)}' could be {options}. If you don't know, answer ?.")
+    labels = [attribute.label(value) for value in attribute.in_order]
     unlisted = f" If it is none of these, answer {ANYTHING_ELSE}." if attribute.is_open else ""
     raise InputError(
         f"'{clip(text)}' is not a value of {attribute.name}.{suggestion(text, labels)}"
-        f" The choices are {listing(labels)}.{unlisted}"
+        f" The choices are {listing(labels)}.{unlisted} If you don't know, answer ?."
     )
 
 
-def _read_amount(attribute: Attribute, text: str) -> float:
+def read_amount(attribute: Attribute, text: str) -> float:
     digits = fold(text).removesuffix(fold(attribute.unit)).removeprefix(fold(attribute.unit))
     with_point, with_comma = readings(digits)
     if "," in digits and with_point and with_comma and with_point != with_comma:
@@ -309,7 +298,7 @@ def _as_percent(attribute: Attribute, number: float) -> float:
 def _read_doubt(attribute: Attribute, text: str, menu: bool) -> Answer:
     """Read "37 to 39", "young:0.7, pre:0.3" or "young or pre". Return None for anything else."""
     if attribute.is_number and len(ends := re.split(r"(?i) to (?!under)", text)) == 2:
-        low, high = sorted(_read_amount(attribute, end) for end in ends)
+        low, high = sorted(read_amount(attribute, end) for end in ends)
         return Range(low, high) if Range(low, high).mass else low
     if attribute.is_number and not attribute.has_span and (stretch := read_stretch(text)):
         # Rules and keys need no likelihoods, so there a range may be open, as `>= 38` is.

@@ -17,12 +17,15 @@ from knowledge.model.conditions import (
     other_numbers,
 )
 from knowledge.model.notation import Stretch, read_stretch
+from knowledge.model.ordering import natural_order
+from knowledge.model.questions import question_for
 from knowledge.numerals import write_number
 from knowledge.text import Vocabulary, fold, listing, word_key
 
 ANYTHING_ELSE = "anything else"
 BLANK = "(blank)"  # the other value of a column of ticks
 TICKED = ("yes", "no")  # the values of one tick in a column of lists
+_YES_OR_NO = ("yes", "no", "y", "true", "false", "t", "0")
 _WORDING = {"=": "{}", "<": "under {}", "<=": "{} or less", ">": "over {}", ">=": "{} or more"}
 
 
@@ -85,7 +88,21 @@ class Attribute:
     @property
     def prompt(self) -> str:
         """The question as it is put to a person."""
-        return self.question or f"{self.name.rstrip('?')}?"
+        if self.question:
+            return self.question
+        if self.ticked_in:
+            return f"{self.name}?"
+        is_yes_or_no = any(fold(self.label(value)) in _YES_OR_NO for value in self.values[:2])
+        return question_for(self.name, is_yes_or_no=is_yes_or_no and len(self.values) < 4)
+
+    @cached_property
+    def in_order(self) -> tuple[str, ...]:
+        """The values as a person is shown them. Trees, ties and menu numbers go by `values`."""
+        order = natural_order([self.label(value) for value in self.values])
+        if order is None and self.labels.keys() == {*self.values}:
+            return tuple(self.labels)
+        order = order or natural_order(self.values)
+        return tuple(self.values[index] for index in order) if order else self.values
 
     @cached_property
     def vocabulary(self) -> Vocabulary:

@@ -13,8 +13,8 @@ from knowledge.files import naming, read_text
 from knowledge.model.attributes import Attribute, Outcome
 from knowledge.model.page_words import PAGE_WORDS
 from knowledge.model.tree import Language
-from knowledge.options import LINE, OPTIONS, WORDS, Kind, Options, number, one_of
-from knowledge.text import Vocabulary, listing, tidy, value_key
+from knowledge.options import FLAG, LINE, OPTIONS, WORDS, Kind, Options, number, one_of
+from knowledge.text import Vocabulary, fold, listing, tidy, value_key
 
 Section = Mapping[str, Any]
 
@@ -27,6 +27,7 @@ class Profile:
     outcomes: Mapping[str, Section] = field(default_factory=dict)
     path: Path | None = None
     language: Language = field(default_factory=Language)
+    grows: bool = False  # Lessons are written into the table itself.
 
     def for_columns(self, columns: Vocabulary) -> dict[str, Section]:
         """Return the attributes' sections under the table's own spelling of their names."""
@@ -38,13 +39,19 @@ class Profile:
             self._find(attribute.vocabulary, value, kind): label
             for value, label in section.get("labels", {}).items()
         }
+        words = {
+            self._find(attribute.vocabulary, value, kind): listed
+            for value, listed in section.get("words", {}).items()
+        }
         shown = {value_key(value): value for value in attribute.values}
-        for value, label in labels.items():
+        more = ((value, word) for value, listed in words.items() for word in listed)
+        for value, label in (*labels.items(), *more):
             if shown.setdefault(value_key(label), value) != value:
                 with naming(self.path or Path()):
                     raise InputError(f"Two values of {attribute.name} read '{label}'.")
-        wording = {key: item for key, item in section.items() if key not in ("type", "labels")}
-        return replace(attribute, labels={**attribute.labels, **labels}, **wording)
+        wording = {key: item for key, item in section.items() if key != "type"}
+        wording |= {"labels": {**attribute.labels, **labels}, "words": words}
+        return replace(attribute, **wording)
 
     def word_outcomes(self, names: list[str], *, may_add: bool) -> tuple[Outcome, ...]:
         """`may_add` leaves room for outcomes that only taught corrections have."""
@@ -89,30 +96,40 @@ def read_profile(path: Path) -> Profile:
             ),
             _checked(top.pop("page", {}), dict.fromkeys(PAGE_WORDS, _TEXT), "page."),
         )
-        return Profile(top.pop("title", ""), Options(**top), attributes, outcomes, path, language)
+        _refuse_double_meanings(language.words)
+        title, grows = top.pop("title", ""), top.pop("grows", False)
+        return Profile(title, Options(**top), attributes, outcomes, path, language, grows)
+
+
+def _refuse_double_meanings(words: Mapping[str, tuple[str, ...]]) -> None:
+    meanings: dict[str, str] = {}
+    for meaning, listed in words.items():
+        for word in listed:
+            if (other := meanings.setdefault(fold(word), meaning)) != meaning:
+                raise InputError(f"'{word}' is a word for both {other} and {meaning}.")
 
 
 def starter_profile(
     title: str, options: Options, attributes: tuple[Attribute, ...], outcomes: tuple[Outcome, ...]
 ) -> str:
     """Return a profile that changes nothing until its blanks are filled in."""
-    lines = [f"title = {_toml(title)}"]
-    lines += [f"{key} = {_toml(value)}" for key, value in options.given().items()]
+    lines = [f"title = {as_toml(title)}"]
+    lines += [f"{key} = {as_toml(value)}" for key, value in options.given().items()]
     for attribute in attributes:
-        lines += ["", f"[attributes.{_toml(attribute.name)}]"]
-        lines += [f"question = {_toml(attribute.prompt)}", 'help = ""']
+        lines += ["", f"[attributes.{as_toml(attribute.name)}]"]
+        lines += [f"question = {as_toml(attribute.prompt)}", 'help = ""']
         if attribute.is_number:
-            lines.append(f"unit = {_toml(attribute.unit)}")
+            lines.append(f"unit = {as_toml(attribute.unit)}")
         else:
-            pairs = (f"{_toml(value)} = {_toml(value)}" for value in attribute.values[:12])
+            pairs = (f"{as_toml(value)} = {as_toml(value)}" for value in attribute.in_order[:12])
             lines.append(f"# labels = {{ {', '.join(pairs)} }}")
         lines.append("# cost = 1")
     for outcome in outcomes:
-        lines += ["", f"[outcomes.{_toml(outcome.name)}]", 'advice = ""', "# importance = 1"]
+        lines += ["", f"[outcomes.{as_toml(outcome.name)}]", 'advice = ""', "# importance = 1"]
     return "\n".join(lines) + "\n"
 
 
-def _toml(value: object) -> str:
+def as_toml(value: object) -> str:
     """JSON's strings, numbers and lists are TOML's too, but for one control character."""
     return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
 
@@ -136,6 +153,13 @@ def _labels(value: Any) -> dict[str, str] | None:
     return None
 
 
+def _words(value: Any) -> dict[str, tuple[str, ...]] | None:
+    words = (
+        {key: WORDS.read(each) for key, each in value.items()} if isinstance(value, dict) else {}
+    )
+    return words if isinstance(value, dict) and all(w and all(w) for w in words.values()) else None
+
+
 def _language_tag(value: Any) -> str | None:
     is_tag = isinstance(value, str) and re.fullmatch(r"[a-zA-Z]{2,3}(-[a-zA-Z0-9]{2,8})*", value)
     return value if is_tag else None
@@ -146,6 +170,7 @@ _SECTIONS = Kind("a group of sections", lambda value: value if isinstance(value,
 
 _TOP = {
     "title": LINE,
+    "grows": FLAG,
     "language": Kind('a language tag such as "de" or "pt-BR"', _language_tag),
     "words": _SECTIONS,
     "page": _SECTIONS,
@@ -159,6 +184,7 @@ _ATTRIBUTE = {
     "help": _TEXT,
     "unit": LINE,
     "labels": Kind('a table such as { y = "yes" }', _labels),
+    "words": Kind('a table such as { high = ["raised", "up"] }', _words),
     "cost": number(0, 1e6),
 }
 _OUTCOME = {"advice": _TEXT, "importance": number(0.001, 1e6)}

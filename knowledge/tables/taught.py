@@ -6,22 +6,26 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
 
 from knowledge.consulting.answers import spelled_value
 from knowledge.errors import InputError
 from knowledge.files import naming, read_text, update
-from knowledge.model.attributes import Attribute, Outcome
+from knowledge.model.attributes import ANYTHING_ELSE, TICKED, Attribute, Outcome
 from knowledge.model.conditions import NOT_KNOWN, Condition, OneOf, point
+from knowledge.model.questions import name_for
 from knowledge.model.tree import Row
 from knowledge.numerals import read_number
 from knowledge.options import Options
 from knowledge.tables.cells import quoted_words, read_numbers
-from knowledge.tables.table import Table
+from knowledge.tables.table import MISSING, Records, Table
 from knowledge.tables.writer import defused, restored
 from knowledge.text import Vocabulary, clip, fold, listing, tidy
 
 _ANY, _UNKNOWN = "*", "?"
+_ASK = "ask: "  # begins the heading of a question that the table does not have
 _OWNER = "taught for"  # the suffix of the table, unless that is .csv
 
 AnyTable = TypeVar("AnyTable", bound=Table)
@@ -46,25 +50,38 @@ def taught_path(table: Path, options: Options) -> Path:
     return own if is_anothers else usual
 
 
-def teach(table: Table, conditions: Mapping[str, Condition], outcome: str) -> None:
-    """Store a correction beside the table."""
+class Lesson(NamedTuple):
+    outcome: str
+    conditions: Mapping[str, Condition]
+    asking: tuple[str, str] | None = None  # a new question, and this outcome's answer to it
+
+
+def teach(table: Table, *lessons: Lesson) -> None:
+    """Store corrections beside the table."""
     path = taught_path(table.path, table.options)
-    lesson = {
-        each.name: _write_cell(each, conditions[each.name]) if each.name in conditions else _ANY
-        for each in table.attributes
-    }
-    lesson[table.target] = outcome
+
+    def cells_of(lesson: Lesson, headings: list[str]) -> dict[str, str]:
+        cells = {}
+        for each in table.attributes:
+            heading = _ASK + each.question if _ASK + each.question in headings else each.name
+            condition = lesson.conditions.get(each.name)
+            cells[heading] = _ANY if condition is None else write_cell(each, condition)
+        if lesson.asking:
+            question, answer = lesson.asking
+            cells[_ASK + question] = answer
+        return cells | {table.target: lesson.outcome}
 
     def with_lesson() -> bytes:
         earlier = _read(path, table) if path.exists() else _File([table.target], {})
         *names, target = earlier.names
         if target != table.target:
             raise InputError(f"Nothing can be added here: its rows conclude {target}.")
-        rows = [*earlier.rows.values(), lesson]
+        added = [cells_of(lesson, names) for lesson in lessons]
+        rows = [*earlier.rows.values(), *added]
         if table.path.suffix != ".csv":
             names.insert(0, _OWNER)
             rows = [row | {_OWNER: table.path.suffix} for row in rows]
-        header = [*dict.fromkeys([*names, *lesson])]
+        header = [*dict.fromkeys([*names, *added[-1]])]
         text = io.StringIO()
         writer = csv.writer(text, lineterminator="\n")
         writer.writerow(map(defused, header))
@@ -80,7 +97,7 @@ def with_lessons(table: AnyTable) -> AnyTable:
     if not path.exists():
         return table
     with naming(path):
-        file = _read(path, table)
+        table, file = _with_questions(table, _read(path, table))
         if reason := _why_not_used(file, table):
             return replace(table, notes=(*table.notes, f"{path.name} is not used: {reason}."))
         lessons = []
@@ -105,7 +122,7 @@ def read_condition(attribute: Attribute, text: str) -> Condition | None:
     return OneOf(tuple(spelled_value(attribute, word) or word for word in words))
 
 
-def _write_cell(attribute: Attribute, condition: Condition) -> str:
+def write_cell(attribute: Attribute, condition: Condition) -> str:
     if not isinstance(condition, OneOf):
         sign = "%" if attribute.is_stored_as_fraction else ""
         return re.sub(r"(?<=\d)(?= |$)", sign, str(condition))
@@ -114,13 +131,16 @@ def _write_cell(attribute: Attribute, condition: Condition) -> str:
     return ",".join('"' + value.replace('"', '""') + '"' for value in condition.values)
 
 
+def separator_of(text: str) -> str:
+    """Return the separator of a file that was written here, and may have been saved again."""
+    header = next(iter(text.splitlines()), "")
+    return max(",;\t", key=lambda each: len(next(csv.reader([header], delimiter=each), [])))
+
+
 def _read(path: Path, table: Table | None = None) -> _File:
     """Read the file as it was written, or as a spreadsheet saves it with semicolons or tabs."""
     text = read_text(path)
-    separator = max(
-        ",;\t",
-        key=lambda each: len(next(csv.reader([text.partition("\n")[0]], delimiter=each), [])),
-    )
+    separator = separator_of(text)
     with naming(path):
         try:
             lines = list(csv.reader(io.StringIO(text), delimiter=separator, strict=True))
@@ -139,6 +159,37 @@ def _read(path: Path, table: Table | None = None) -> _File:
             if len(cells) != len(names):
                 raise InputError(f"Row {number} has {len(cells)} cells, not {len(names)}.")
     return _File(names, {n: dict(zip(names, row, strict=True)) for n, row in numbered.items()})
+
+
+def _with_questions(table: AnyTable, file: _File) -> tuple[AnyTable, _File]:
+    """Give the table the questions that were taught, and the file their attributes' names."""
+    names = {}
+    for heading in file.names:
+        question = heading.removeprefix(_ASK)
+        if question == heading or heading in table.position or heading == table.target:
+            continue
+        known = next((each for each in table.attributes if each.question == question), None)
+        if known is None:
+            taken = Vocabulary([*table.position, *table.left_out, *table.details, table.target])
+            name = question if taken.get(name_for(question)) else name_for(question)
+            answers = {fold(row[heading]) for row in file.rows.values()} - {_ANY, _UNKNOWN, ""}
+            values = TICKED if answers <= {*TICKED} else (ANYTHING_ELSE,)
+            table = _with_attribute(table, known := Attribute(name, values, question=question))
+        names[heading] = known.name
+    rows = {
+        number: {names.get(heading, heading): cell for heading, cell in row.items()}
+        for number, row in file.rows.items()
+    }
+    return table, _File([names.get(heading, heading) for heading in file.names], rows)
+
+
+def _with_attribute(table: AnyTable, attribute: Attribute) -> AnyTable:
+    """No row says anything of it."""
+    changes: dict[str, Any] = {"attributes": (*table.attributes, attribute)}
+    if isinstance(table, Records):
+        changes["levels"] = (*table.levels, np.array(attribute.values, object))
+        changes["codes"] = np.pad(table.codes, ((0, 1), (0, 0)), constant_values=MISSING)
+    return replace(table, **changes)
 
 
 def _why_not_used(file: _File, table: Table) -> str:

@@ -21,6 +21,7 @@ from knowledge.tables.roles import UNKNOWN, Cells
 from knowledge.tables.spellings import spelling_keys
 from knowledge.tables.table import WrittenTable
 from knowledge.tables.taught import taught_path
+from knowledge.tables.writer import restored
 from knowledge.text import clip, counted, fold, rows_named, tidy
 
 _DITTO = ('"', "〃", "”", "''", "ditto", "as above", "same as above")
@@ -30,6 +31,8 @@ def read_written(
     path: Path, sheet: Sheet, options: Options, profile: Profile, guess: Guess, survey: Survey
 ) -> WrittenTable:
     reader = _Reader(sheet, options, guess.kind, survey)
+    if profile.grows:  # Its lessons were written so that a spreadsheet would not run them.
+        reader.texts = {name: [*map(restored, texts)] for name, texts in reader.texts.items()}
     notes = [*sheet.notes, *guess.notes]
     outcomes = reader.outcomes(notes)
     sections = profile.for_columns(sheet.vocabulary)

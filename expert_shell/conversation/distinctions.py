@@ -1,0 +1,99 @@
+"""Asks for a question that tells two outcomes apart, and for each one's answer."""
+
+import re
+from functools import partial
+from typing import NamedTuple
+
+from expert_shell.conversation.exchanges import Ask, Steps
+from expert_shell.output.replies import Aside
+from knowledge.consulting.answers import write_answer
+from knowledge.consulting.understanding import Unclear, understand, yes_or_no
+from knowledge.errors import InputError
+from knowledge.model.attributes import TICKED, Attribute
+from knowledge.model.questions import is_closed
+from knowledge.model.tree import Tree
+from knowledge.text import clip, fold, printable, tidy
+
+_NO_ANSWERS = ("", "?", "*", "-")
+
+
+class Distinction(NamedTuple):
+    question: str
+    attribute: Attribute | None  # if the tree has it already
+    own: str | float
+    rivals: str | float
+
+
+def ask_to_tell_apart(
+    tree: Tree, outcome: str, rival: str, typed: str = "", *, or_else: str = ""
+) -> Steps[Distinction | None]:
+    """`typed` is a question that was given already. With `or_else`, Enter gives None."""
+    hint = f"Type it as you would ask it, such as: Does it fly? {or_else}".strip()
+    while True:
+        read = partial(_read_question, may_be_empty=bool(or_else))
+        asking = Ask(f"What question tells {outcome} from {rival}?", hint, read)
+        if not (question := read(typed) if typed else (yield asking)):
+            return None
+        attribute = _attribute_for(tree, question)
+        question = attribute.prompt if attribute else question
+        read_answer = partial(_read_answer, tree, attribute, question)
+        own = yield Ask(f"For {outcome}: {question}", "", read_answer)
+        rivals = yield Ask(f"For {rival}: {question}", "", read_answer)
+        if fold(write_answer(own)) != fold(write_answer(rivals)):
+            return Distinction(question, attribute, own, rivals)
+        yield Aside(f"Both are {write_answer(own)}, so that does not tell them apart.")
+        typed = ""
+
+
+def read_name(line: str) -> str:
+    """Read the name of an outcome, or of a column, as in "it's a fish"."""
+    name = re.sub(r"^(?:[Ii]t(?:['’]s| is| was) )?(?:an? )?", "", _plain(line))
+    name = name[1:-1] if len(name) > 2 and name[0] == name[-1] in "\"'" else name
+    if name in _NO_ANSWERS:
+        raise InputError("Type a name, or back to stop.")
+    return name
+
+
+def _plain(line: str) -> str:
+    if printable(text := tidy(line)) != text or len(text) > 300:
+        raise InputError("Type one short line of plain text.")
+    return text
+
+
+def _read_question(line: str, *, may_be_empty: bool) -> str:
+    text = _plain(line)
+    if not text and may_be_empty:
+        return ""
+    if not any(map(str.isalpha, text)) or fold(text) in TICKED:
+        raise InputError("Type a question, or back to stop.")
+    first, space, rest = text.partition(" ")
+    text = (first.capitalize() if first.islower() else first) + space + rest
+    return text if text.endswith(("?", "？")) else f"{text.rstrip('.')}?"
+
+
+def _attribute_for(tree: Tree, question: str) -> Attribute | None:
+    asked = fold(question).rstrip("?")
+    named = (a for a in tree.attributes if asked in (fold(a.prompt).rstrip("?"), fold(a.name)))
+    return next(named, None)
+
+
+def _read_answer(tree: Tree, attribute: Attribute | None, question: str, line: str) -> str | float:
+    """Unless the question asks for yes, no or a number, any words are a new value."""
+    text = _plain(line)
+    try:
+        answer = understand(tree, attribute or Attribute("that", TICKED, question=question), text)
+    except InputError as error:
+        is_fixed = is_closed(question)
+        if attribute:
+            is_fixed = attribute.is_number or isinstance(error, Unclear)
+            is_fixed |= any(yes_or_no(tree, attribute.label(v)) for v in attribute.values[:2])
+        if is_fixed and not attribute:
+            raise InputError(f"'{clip(text)}' is not yes or no.") from None
+        if is_fixed:
+            raise
+        answer = text
+    if attribute is None and text in ("0", "1", "none") and not is_closed(question):
+        return text
+    if not isinstance(answer, str | float) or answer in _NO_ANSWERS:
+        raise InputError("A lesson needs one sure answer for each. Type back to stop.")
+    return answer

@@ -1,0 +1,135 @@
+"""A knowledge base that grows by conversation, as in the old game of guessing the animal."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from expert_shell.conversation import dialogue, lessons
+from expert_shell.conversation.distinctions import Distinction, ask_to_tell_apart, read_name
+from expert_shell.conversation.exchanges import Ask, Steps
+from expert_shell.conversation.interview import Interview
+from expert_shell.conversation.session import Session
+from expert_shell.conversation.sources import read_source
+from expert_shell.output.replies import Aside, Reply, Say
+from knowledge.consulting.answers import as_condition, is_definite, may_meet, write_answer
+from knowledge.consulting.understanding import yes_or_no
+from knowledge.errors import InputError
+from knowledge.model.tree import KEY, Row, Tree
+from knowledge.model.written import WrittenTree
+from knowledge.text import counted, fold, listing
+
+
+def from_nothing(session: Session, path: Path) -> Steps[None]:
+    """There is no table until the first lesson, since one outcome leaves nothing to ask."""
+    from knowledge.tables.growth import Difference, begin_table
+
+    hint = "One word or a few, such as: animal, fault, advice."
+    target = yield Ask("What is to be concluded?", hint, read_name)
+    first = yield Ask(f"Name a first {target}.", "", read_name)
+    tree = WrittenTree(
+        attributes=(), outcomes=(), rows=(), target=target, kind=KEY, method="id3", cases=1
+    )
+    outcome = first
+    while fold(outcome) == fold(first):
+        guess = Ask(f"Think of any {target}. Is it {first}?", "", partial(_read_verdict, tree))
+        if (yield guess):
+            yield Aside("Good. Now think of another.")
+        else:
+            outcome = yield Ask("What is it?", "", read_name)
+    told = yield from ask_to_tell_apart(tree, outcome, first)
+    assert told
+    lessons.refuse_after_failure(session)
+    own, rivals = write_answer(told.own), write_answer(told.rivals)
+    begin_table(path, target, outcome, Difference(told.question, None, own, 2, first, rivals))
+    yield from _next_round(session, path, {}, outcome)
+
+
+def take_verdict(session: Session, is_right: bool) -> Iterator[Reply]:
+    """Act on the yes or no that follows a conclusion."""
+    interview = session.current_interview()
+    if is_right:
+        yield from dialogue.close(session)
+        yield Aside("Good. Think of another, or type quit.")
+        dialogue.begin(session, interview.source)
+    else:
+        yield from session.begin_exchange(lesson(session, interview, ""))
+
+
+def lesson(session: Session, interview: Interview, outcome: str) -> Steps[None]:
+    """Add a row for the right outcome, and tell it from each row that fits the same answers."""
+    from knowledge.tables.growth import Difference, add_row
+    from knowledge.tables.taught import write_cell
+
+    source, consultation = interview.source, interview.consultation
+    tree = consultation.tree
+    outcome = outcome or (yield Ask("What is it?", "", read_name))
+    outcome = tree.outcome_names.get(outcome) or outcome
+    if outcome in consultation.possible:
+        yield Aside(f"These answers fit {outcome} already, so there is nothing to learn.")
+        dialogue.begin(session, source)
+        return
+    yield from _known_otherwise(interview, outcome)
+    answers = {n: each for n, each in consultation.answers.items() if is_definite(each)}
+    differences = []
+    for row in consultation.rows:
+        while all(may_meet(answers.get(name), each) for name, each in row.conditions.items()):
+            told = yield from ask_to_tell_apart(tree, outcome, row.outcome)
+            assert told
+            if objection := _objection(told, row, interview):
+                yield Aside(objection)
+                continue
+            name = told.attribute.name if told.attribute else None
+            rivals = None if name in row.conditions else write_answer(told.rivals)
+            own = write_answer(told.own)
+            differences.append(
+                Difference(told.question, name, own, row.number, row.outcome, rivals)
+            )
+            answers |= {name: told.own} if name else {}
+            break
+    lessons.refuse_after_failure(session)
+    conditions = lessons.widened(consultation)
+    cells = {n: write_cell(tree.attribute(n), conditions[n]) for n in answers if n in conditions}
+    add_row(source.own_table(), outcome, cells, differences)
+    yield from _next_round(session, source.path, source.options, outcome)
+
+
+def _known_otherwise(interview: Interview, outcome: str) -> Iterator[Reply]:
+    tree, answers = interview.consultation.tree, interview.consultation.answers
+    assert isinstance(tree, WrittenTree)
+    for row in [row for row in tree.rows if row.outcome == outcome][:1]:
+        pairs = row.conditions.items()
+        other = [f"{n} is {each}" for n, each in pairs if not may_meet(answers.get(n), each)]
+        yield Aside(
+            f"Row {row.number} has {outcome} where {listing(other)}. If that is not so in every "
+            "case, go on. If an answer was a slip, type back."
+        )
+
+
+def _objection(told: Distinction, row: Row, interview: Interview) -> str:
+    """A question that the table has already must agree with what is known."""
+    if told.attribute is None:
+        return ""
+    name, answers = told.attribute.name, interview.consultation.answers
+    if not may_meet(answers.get(name), as_condition(told.own)):
+        return f"You answered that with {write_answer(answers[name])} before."
+    known = row.conditions.get(name)
+    if known is not None and (known.holds(told.own) or not known.holds(told.rivals)):
+        return f"Row {row.number} has {row.outcome} where {name} is {known}."
+    return ""
+
+
+def _read_verdict(tree: Tree, line: str) -> bool:
+    if (verdict := yes_or_no(tree, line)) is None:
+        raise InputError("Type yes or no, or back to stop.")
+    return verdict
+
+
+def _next_round(
+    session: Session, path: Path, options: dict[str, object], outcome: str
+) -> Iterator[Reply]:
+    source = read_source(path, options, is_example=False)
+    session.source, session.is_unsaved = source, False
+    dialogue.begin(session, source)
+    known = counted(len(source.tree.outcomes), "outcome")
+    yield Say(f"Now I know {outcome}. Saved {path}, with {known}.")
+    yield Aside("Think of another, or type quit.")

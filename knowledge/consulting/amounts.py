@@ -1,0 +1,180 @@
+"""Finds a number or a range in a sentence: "about 39 degrees", "between ten and twelve"."""
+
+import math
+import re
+
+from knowledge.consulting.answers import (
+    Answer,
+    Guess,
+    Mixture,
+    Range,
+    read_amount,
+    spelled_value,
+)
+from knowledge.consulting.english import BREAK, NEGATIONS, stem, with_figures, words_in
+from knowledge.consulting.topics import Topic
+from knowledge.model.attributes import Attribute
+from knowledge.model.conditions import Interval, both, overlap
+from knowledge.model.notation import read_stretch, unit_key
+from knowledge.model.units import Unit, converted, unit_named
+from knowledge.numerals import read_number, write_number
+
+_HEDGES = {"about", "around", "round", "roughly", "approximately", "approx", "circa", "ca", "~"}
+_HEDGES |= {
+    "≈",
+    "ish",
+    "maybe",
+    "perhaps",
+    "near",
+    "somewhere",
+    "something",
+    "exactly",
+    "precisely",
+}
+_LEAD = re.compile(
+    r"^(?:yes|yeah|no) , |^(?:the |my )?(?:\w*meter|gauge|scales?|display) (?=\w+s )"
+)
+_DEGREES = ("°", "degree", "degrees", "deg")
+_BOUND = r"(?:[<>]=?|[≤≥=]|over|under|above|below|at (?:least|most)|up to|(?:not? )?\w+ than)"
+_FIGURE = r"(?:[-−+] )?\.?\d[\d.,]*k?"
+_STRETCH = re.compile(
+    rf"(?<!\S)(?:between |from |{_BOUND} )?{_FIGURE}"
+    rf"(?: (?:[-–—]|\.\.+|to|or|and|but)(?: {_BOUND})? {_FIGURE})?"
+    r"(?: \+| plus| (?:or|and) (?:more|less|fewer|over|under|above|below|up|\w+er))?(?!\S)"
+)
+
+
+def find_amount(topic: Topic, words: list[str]) -> Answer | Guess:
+    """Raise LookupError unless the words hold one number or range."""
+    attribute = topic.attribute
+    words, units = _without_units(topic, with_figures(words))
+    text = " ".join(word for word in words if word not in _HEDGES)
+    text = re.sub(r"between (?=\S+ (?:[-–]|to) )", "", _LEAD.sub("", text))
+    found = _STRETCH.search(text)
+    rest = f"{text[: found.start()]} {text[found.end() :]}".split() if found else []
+    if not found or len(units) > 1 or any(word[-1].isdigit() or word in NEGATIONS for word in rest):
+        raise LookupError
+    if any(
+        not topic.is_harmless(word) for word in text[found.end() :].split()[:1] if word.isalpha()
+    ):
+        raise LookupError  # It may be a unit that is not known here, or "million".
+
+    given, wanted = next(iter(units), None), _unit_of(topic)
+    is_foreign = given is not None and given != wanted
+    if given and wanted and given.quantity != wanted.quantity:
+        raise LookupError
+
+    def read(digits: str) -> float | None:
+        sign = "%" if attribute.unit == "%" and given else ""
+        number = read_amount(attribute, digits + sign)
+        return converted(number, given, wanted) if given and wanted and is_foreign else number
+
+    intervals = []
+    for part in re.split(r" or (?=[-−+]? ?\.?\d)", found[0]):
+        if (stretch := read_stretch(re.sub(r"([-−]) ", r"\1", part), read)) is None:
+            raise LookupError
+        intervals.append(stretch.interval)
+    answer = (_as_number if attribute.is_number else _as_value)(attribute, intervals)
+    is_a_time = rest[:1] in (["at"], ["by"], ["on"]) and not units
+    is_plain = not (is_foreign or is_a_time) and all(
+        word == BREAK or _is_idle(topic, word) for word in rest
+    )
+    return answer if is_plain or isinstance(answer, Guess) else Guess(answer)
+
+
+def _is_idle(topic: Topic, word: str) -> bool:
+    """Names are often cut short, as `temp` is."""
+    is_name = any(len(name) > 3 and word.startswith(name) for name in topic.name)
+    return (is_name or topic.is_harmless(word)) and not topic.is_doubt(word)
+
+
+def names_its_unit(topic: Topic, words: list[str]) -> bool:
+    _, units = _without_units(topic, with_figures(words))
+    return units == {_unit_of(topic)}
+
+
+def _unit_of(topic: Topic) -> Unit | None:
+    """Return the unit that is declared, or that the bins, the name or the question tell."""
+    attribute = topic.attribute
+    declared = {attribute.unit, *(unit for each in attribute.bins.values() for unit in each.units)}
+    if declared := set(map(unit_key, declared - {""})):
+        word = " ".join(sorted(declared))
+        return unit_named(word) or unit_named(attribute.unit.rpartition(" ")[2]) or Unit(word)
+    asked = re.findall(r"\b(?:many|in) (\w+)", " ".join(topic.question))
+    name = [word for word in topic.name if word != BREAK]
+    told = [*asked, *name[1:][-1:], *(word for word in name[:1] if len(word) > 3)]
+    if unit := next(filter(None, map(unit_named, told)), None):
+        return unit
+    return unit_named("years") if "age" in name or "old" in topic.question else None
+
+
+def _without_units(topic: Topic, words: list[str]) -> tuple[list[str], set[Unit]]:
+    """Take out the unit that follows each number, and a currency's sign before it."""
+    wanted = _unit_of(topic)
+    own = words_in(topic.attribute.unit or (wanted.quantity if wanted else ""))
+    kept: list[str] = []
+    units, rest = set[Unit](), words[:]
+    while rest:
+        word = rest.pop(0)
+        if word in "$€£" and (sign := unit_named(word)):
+            units.add(sign)
+            continue
+        kept.append(word)
+        if not word[-1].isdigit():
+            continue
+        rest = rest[1:] if rest[:1] == ["ish"] else rest
+        if wanted and own and [*map(stem, rest[: len(own)])] == [*map(stem, own)]:
+            rest = rest[len(own) :]
+            units.add(wanted)
+            continue
+        in_degrees = bool(rest) and rest[0] in _DEGREES
+        rest = rest[1:] if in_degrees else rest
+        is_preposition = rest[:1] == ["in"] and len(rest) > 1  # "39 in the morning"
+        if rest and not is_preposition and (unit := unit_named(rest[0])):
+            units.add(unit)
+            rest = rest[2:] if rest[1:2] == ["old"] else rest[1:]
+        elif in_degrees and wanted:
+            is_own = wanted.quantity in ("temperature", "", "degree", "deg")
+            units.add(wanted if is_own else Unit("degrees"))
+    return kept, units
+
+
+def _as_number(attribute: Attribute, intervals: list[Interval]) -> Answer | Guess:
+    if all(each.is_point for each in intervals):
+        numbers = {each.low: 1 / len(intervals) for each in intervals}
+        return Mixture(tuple(numbers.items())) if len(numbers) > 1 else intervals[0].low
+    (low, high), *others = intervals
+    if others:
+        raise LookupError
+    high = high if high == math.inf else math.nextafter(high, -math.inf)
+    if not attribute.has_span or math.isfinite(high - low):
+        return Range(low, high)
+    # Cases are weighed over a range, so it needs two ends. The table's own is only a suggestion.
+    assert attribute.span
+    least, most = attribute.span
+    closed = Range(least if low == -math.inf else low, most if high == math.inf else high)
+    if not closed.mass:
+        raise LookupError
+    return Guess(closed)
+
+
+def _as_value(attribute: Attribute, intervals: list[Interval]) -> Answer | Guess:
+    """Return the bin or the numeral that takes in some numbers."""
+    [first, *others] = intervals
+    if (
+        first.is_point
+        and not others
+        and (value := spelled_value(attribute, write_number(first.low)))
+    ):
+        return value
+    stretches = {value: each.interval for value, each in attribute.bins.items()}
+    for value in attribute.values:
+        if (number := read_number(value)) is not None:
+            stretches.setdefault(value, Interval(number, math.nextafter(number, math.inf)))
+    met = [v for v, each in stretches.items() if any(overlap(each, part) for part in intervals)]
+    if not met:
+        raise LookupError
+    if len(met) > 1:
+        return Guess(Mixture(tuple((value, 1 / len(met)) for value in met)))
+    is_inside = all(both(stretches[met[0]], part) == part for part in intervals)
+    return met[0] if is_inside else Guess(met[0])

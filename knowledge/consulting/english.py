@@ -1,0 +1,198 @@
+"""Cuts a sentence into words, and knows the small words that carry or change its meaning.
+
+A word that is in none of these lists is never assumed to be harmless beside a value.
+"""
+
+import re
+from collections.abc import Iterable
+
+from knowledge.text import fold
+
+BREAK = ","  # between two clauses
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+SUBJECTS = _words("i it he she they we there this that my its his her their our the")
+LINKS = _words(
+    "am is are was were be been has have had got do does did can look looks looked seem seems"
+    " seemed appear appears feel feels sound sounds show shows showing showed read reads say says"
+    " said told measure measures measured weigh weighs weighed make makes making"
+)
+PREPOSITIONS = _words("in on at for with according because as to of by about")
+DEGREES = _words(
+    "very really quite pretty rather fairly somewhat slightly bit little kind kinda sort sorta"
+    " completely totally perfectly entirely fully extremely mostly mainly super much all so"
+)
+HARMLESS = _words(
+    "a an some any me mine you your them one ones these those here just simply only still now today"
+    " currently moment present right always usually generally definitely certainly clearly surely"
+    " obviously absolutely actually honestly indeed probably likely sure unfortunately sadly"
+    " afraid think believe guess reckon suppose would choose pick put call answer like"
+    " well um umm uh er erm hm hmm oh ah ok okay please thanks thank sorry hi hello hey doctor"
+    " out outside again also too both side type person colour color coloured colored shaped"
+    " mate sir madam lol lately asking nowadays overall basically"
+)
+HARMLESS |= SUBJECTS | LINKS | PREPOSITIONS | DEGREES
+NEGATIONS = _words("not no non never without neither nor")
+# With one of these anywhere, the value that a sentence names may not be its answer.
+DOUBTS = _words(
+    "if unless whether when assuming either or but though although however almost nearly least"
+    " sometimes occasionally partly half semi other else maybe perhaps possibly might may could"
+    " should will ago before earlier since once last yesterday tomorrow soon later then yet anymore"
+    " longer became hope want wanted expect expected thought wonder unsure uncertain wait claims"
+    " supposed supposedly what which who why how where mean means mother mum mom father dad brother"
+    " sister wife husband partner son daughter friend neighbour neighbor colleague someone somebody"
+    " everyone people"
+)
+# With one of these it is likely not to be, so that it is not even suggested.
+CONTRARIES = _words(
+    "! than less more above below over under beyond far opposite unlike except instead barely hardly"
+    " scarcely rarely seldom un anti ex free used until previously formerly gone stopped ceased quit"
+    " wish doubt doubtful unlikely impossible wrong false untrue mistake mistaken deny denies denied"
+    " lack lacks lacking ruled excluded nothing none nobody kidding joking lie lied pretend"
+)
+DOUBTS |= CONTRARIES
+QUESTION_WORDS = _words("what which who why how where")
+AUXILIARIES = _words("am is are was were do does did has have had can could should would will")
+# These can be said of anything, so they do not tell what a sentence is about.
+GENERAL = _words(
+    "yes no true false none other unknown normal abnormal high low medium average moderate good bad"
+    " fine poor big small large long short present absent positive negative reduced raised on off"
+    " red green blue yellow white black brown grey gray orange pink purple"
+)
+
+YES = re.compile(
+    r"y|ye+s+|yea+h?|yeh|yah?|ye+p|yup|aye|uh huh|mhm|true|correct|affirmative|positive"
+)
+NO = re.compile(r"n|no+|nope|nah|naw|nay|uh uh|false|negative|no way|by no means")
+# On their own, these are yes too. Before other words, they only lead in.
+ASSENT = re.compile(
+    r"(?:(?:that is|yes|for|most|very|quite|oh) )?(?:sure|ok|okay|right|correct|true|definitely"
+    r"|certainly|absolutely|indeed|exactly|totally|of course|sure thing|you bet|always|probably"
+    r"|likely|much so|no doubt|without a doubt)"
+    r"|(?:i )?(?:am |would )?(?:think|believe|guess|reckon|suppose|say|afraid) so"
+)
+DENIAL = re.compile(
+    r"(?:(?:i )?(?:am |would )?(?:think|believe|guess|say|afraid) |(?:of course|definitely"
+    r"|certainly|absolutely|probably|sadly|unfortunately) )?(?:not|never|none)(?: really| at all"
+    r"| ever| a bit| in the least| today| now| right now| at the moment| currently| any ?more| yet)?"
+    r"|not that i (?:know|am aware)(?: of)?|not to my knowledge|hell no"
+    r"|(?:i )?do not (?:think|believe) so|(?:that is )?(?:wrong|incorrect|not (?:right|true))"
+)
+DONT_KNOW = re.compile(
+    r"\b(?:(?:do|did|would) not (?:really |even |quite )?(?:know|remember|recall)|dunno|idk"
+    r"|not (?:really |quite |too |so |very |entirely |exactly |at all |100 % )?(?:sure|certain)"
+    r"|not (?:got |have )?(?:a|the|any) (?:clue|idea|foggiest|faintest)(?: idea| clue)?"
+    r"|no (?:idea|clue)|(?:can|could) not (?:really )?(?:say|tell|remember|recall|be sure)"
+    r"|(?:hard|difficult) to (?:say|tell)|unsure|uncertain|unknown|not known|beats me|forgot"
+    r"|forget|forgotten|^pass|^skip|(?:not|never) (?:been )?(?:checked|measured|tested|looked)"
+    r"|how (?:should|would) i know|who knows)\b"
+)
+
+# Phrases that add nothing, and whose words would mislead if they were taken one by one.
+_ASIDES = re.compile(
+    r"\b(?:to be honest|tbh|as far as i (?:know|can tell)|if i (?:remember|recall)(?: rightly| "
+    r"correctly| right)?|let me (?:see|think|check)|let us (?:say|see|go with)|more or less|or so"
+    r"|or thereabouts|give or take$|i mean|go(?:ing)? (?:with|for)"
+    r"|(?<=. )i (?:think|guess|believe|suppose|reckon)$)\b"
+)
+_REWORDED = [
+    (re.compile(pattern), plain)
+    for pattern, plain in {
+        r"\b(?:can'?t|cannot)\b": "can not",
+        r"\bwon'?t\b": "will not",
+        r"\bain'?t\b": "is not",
+        r"\b(is|are|was|were|do|does|did|has|have|had|could|would|should)n'?t\b": r"\1 not",
+        r"\bi'?m\b": "i am",
+        r"\blet'?s\b": "let us",
+        r"\b(it|he|she|that|there|what)'s\b|\b(that|there|what)s\b": r"\1\2 is",
+        r"'re\b": " are",
+        r"'ve\b|(?<=\bi)ve\b": " have",
+        r"'(?:d|ll)\b": " would",
+        r"'s\b": "",
+        r"\bper cent\b": "percent",
+        r"(?<=\d)( ?[a-z°]{1,3}) ?[-–] ?(?=\d)": r"\1 - ",
+        r"(?<=[a-z]{4}) - (?=\d)": " ? ",  # a pause, or a minus sign
+        r"\bclose to\b": "about",
+        r"(?<=\d) point (?=\d)": ".",
+        r"^(yes|yeah|yep|no|nope|nah) (?=(?:i|it|its|he|she|they|my|there)\b)": r"\1, ",
+        "\0": " ? ",
+        r"(?<=[^\W\d])[-_](?=\w)|(?<=\d)[-_](?=[^\W\d])|_": " ",
+        r" [-–—]+ (?=[^\W\d])|(?<!\d)\.\.+|…(?!\d)": " , ",
+    }.items()
+]
+_WORD = re.compile(r"(?:(?<![\w.])\.)?\d+(?:[.,]\d+)*(?:k\b)?|[^\W\d]+|\.\.+|[<>!]=|!(?=\w)|\S")
+_UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen"
+_UNITS += " fifteen sixteen seventeen eighteen nineteen"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_NUMBERS = {word: n for n, word in enumerate(_UNITS.split())}
+_NUMBERS |= {word: 10 * n for n, word in enumerate(_TENS.split(), 2)}
+_DIGIT = "|".join(_UNITS.split()[:10])
+_SMALL = rf"(?:(?:{_TENS.replace(' ', '|')})(?: (?:{_DIGIT}))?|{_UNITS.replace(' ', '|')})\b"
+_HUNDREDS = rf"(?:(?:a|{_SMALL}) hundred(?:(?: and)? {_SMALL})?|{_SMALL})"
+_SPELLED = re.compile(
+    rf"\b(?:(?:a|{_HUNDREDS}) thousand(?:(?: and)? {_HUNDREDS})?|{_HUNDREDS})"
+    rf"(?: point(?: (?:{_DIGIT})\b)+)?"
+)
+
+
+def words_in(text: str) -> list[str]:
+    """Return the words, numbers and signs of a text, with BREAK for its punctuation."""
+    text = fold(text)
+    for pattern, plain in _REWORDED:
+        text = pattern.sub(plain, text)
+    words = _WORD.findall(text)
+    words = [
+        BREAK if word in ".,;:()!" and not (word == "!" and text[0] == "!") else word
+        for word in words
+        if word not in "\"'"
+    ]
+    return _trimmed(words)
+
+
+def without_asides(words: list[str]) -> list[str]:
+    return _trimmed(_ASIDES.sub(BREAK, " ".join(words)).split())
+
+
+def with_figures(words: list[str]) -> list[str]:
+    """Write the numbers that are spelled out, such as "thirty nine point five", in figures."""
+    text = _SPELLED.sub(_in_figures, " ".join(words))
+    text = re.sub(r"(?<![\d.,])(\d+) and a half\b", r"\1.5", text)
+    return re.sub(r"\b(?:minus|negative) (?=\d)", "- ", text).split()
+
+
+def split(words: Iterable[str], divider: str = BREAK) -> list[list[str]]:
+    parts: list[list[str]] = [[]]
+    for word in words:
+        if word == divider:
+            parts.append([])
+        else:
+            parts[-1].append(word)
+    return [part for part in parts if part]
+
+
+def stem(word: str) -> str:
+    """Return what `tears` and `tear` share, or `rattles` and `rattling`."""
+    root = re.sub(r"(?<=\w{3})(?:ies|ing|ed|(?<![su])s|y)$", "", word)
+    return re.sub(r"(?<=\w{3})e$|(?<=(\w))\1$", "", root)
+
+
+def _trimmed(words: list[str]) -> list[str]:
+    return [word for part in split(words) for word in (BREAK, *part)][1:]
+
+
+def _in_figures(spelled: re.Match[str]) -> str:
+    whole, _, fraction = spelled[0].partition(" point ")
+    thousands = rest = 0
+    for word in whole.split():
+        if word == "thousand":
+            thousands, rest = 1000 * (rest or 1), 0
+        elif word == "hundred":
+            rest = 100 * (rest or 1)
+        else:
+            rest += _NUMBERS.get(word, 0)
+    decimals = "".join(str(_NUMBERS[word]) for word in fraction.split())
+    return f"{thousands + rest}.{decimals}".rstrip(".")

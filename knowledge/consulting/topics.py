@@ -1,0 +1,146 @@
+"""What a question is about, and the words in which its values can be named."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from knowledge.consulting import english
+from knowledge.consulting.answers import spelled_value
+from knowledge.consulting.english import BREAK, DOUBTS, HARMLESS, NEGATIONS, stem, words_in
+from knowledge.model.attributes import Attribute
+from knowledge.model.questions import words_of
+from knowledge.model.times import days_or_months, is_day_or_month
+from knowledge.model.tree import Tree
+
+SMALL_WORDS = HARMLESS | DOUBTS | NEGATIONS | {"and", "many", "?", BREAK}
+_LONGEST_VALUE = 20  # words
+
+
+class Mention(NamedTuple):
+    """The words from `start` up to `end` name a value, or several that are spelled alike."""
+
+    start: int
+    end: int
+    values: tuple[str, ...]
+
+
+class Topic:
+    def __init__(self, tree: Tree, attribute: Attribute) -> None:
+        self.tree, self.attribute = tree, attribute
+        self.name = words_in(" ".join(words_of(attribute.name)))
+        self.question = words_in(attribute.question)
+
+    @cached_property
+    def namings(self) -> list[set[str]]:
+        """The stems of the telling words in the name, and in the question."""
+        name = words_in(self.attribute.ticked_in[1]) if self.attribute.ticked_in else self.name
+        return [stems for words in (name, self.question) if (stems := telling(words))]
+
+    @cached_property
+    def stems(self) -> set[str]:
+        """The stems of the words that show a sentence to be about this, and name no value."""
+        stems = telling(self.name).union(*self.namings) - set(map(stem, self.spellings))
+        return stems | {"old", "aged"} if "age" in self.name and self.attribute.is_number else stems
+
+    @cached_property
+    def others(self) -> set[str]:
+        """The stems of the words that show a sentence to be about another attribute."""
+        topics = (Topic(self.tree, each) for each in self.tree.attributes)
+        stems = {each for topic in topics for naming in topic.namings for each in naming}
+        return stems - self.stems - self._setting
+
+    @cached_property
+    def _setting(self) -> set[str]:
+        return telling(words_in(f"{self.tree.title} {self.tree.target} {self.attribute.help}"))
+
+    def is_harmless(self, word: str) -> bool:
+        return word in HARMLESS or stem(word) in self.stems or stem(word) in self._setting
+
+    def is_doubt(self, word: str) -> bool:
+        """A word of the question itself casts none, as `last` in "since its last service"."""
+        is_own = word in self.name or word in self.question
+        is_idle = is_own and word not in english.QUESTION_WORDS and word not in ("or", "?")
+        return (word in DOUBTS or word == "?") and not is_idle
+
+    @cached_property
+    def yes_and_no(self) -> tuple[str, str] | None:
+        """The values that mean yes and no, if the question is of that kind."""
+        attribute = self.attribute
+        yes, no = (spelled_value(attribute, word) for word in ("yes", "no"))
+        if yes and no:
+            return yes, no
+        pairs = (("1", "0"), ("1.0", "0.0"), ("present", "absent"), ("positive", "negative"))
+        for pair in pairs if len(attribute.values) == 2 and not attribute.labels else ():
+            yes, no = map(attribute.vocabulary.get, pair)
+            if yes and no:
+                return yes, no
+        return None
+
+    @cached_property
+    def spellings(self) -> dict[str, list[str]]:
+        """The values, by each way to say them with the spaces left out."""
+        attribute, found = self.attribute, dict[str, list[str]]()
+        for value in attribute.values:
+            texts = (value, attribute.label(value), *attribute.words.get(value, ()))
+            if is_day_or_month(value):
+                texts += (*days_or_months(value), value[:3])
+            for key in {_joined(words_in(text)) for text in texts} - {""}:
+                found.setdefault(key, []).append(value)
+        return found
+
+    def mentions(self, words: list[str]) -> Iterator[Mention]:
+        """Yield the longest runs of words that name a value, from left to right."""
+        start = 0
+        while start < len(words):
+            ends = range(min(len(words), start + _LONGEST_VALUE), start, -1)
+            found = next(filter(None, (self._mention(words, start, end) for end in ends)), None)
+            start = found.end if found else start + 1
+            if found:
+                yield found
+
+    def _mention(self, words: list[str], start: int, end: int) -> Mention | None:
+        run = words[start:end]
+        if BREAK in (run[0], run[-1]):
+            return None
+        is_small = len(run) == 1 and run[0] in SMALL_WORDS
+        if is_small and words[end : end + 1] not in ([], [BREAK], ["or"], ["and"], ["?"]):
+            return None  # `on` is a value in "it is on", and not in "off on the left".
+        forms = [run[-1]] if is_small else _forms(run[-1])
+        keys = (_joined([*run[:-1], form]) for form in forms)
+        values = next(filter(None, map(self.spellings.get, keys)), None)
+        if values is None and len(run) == 1 and run[0].isalpha() and not is_small:
+            values = [*filter(None, [spelled_value(self.attribute, run[0])])]  # true, or other
+            values = values if run[0] not in ("normal", "t", "f", "y", "n") else None
+        if values and len(run) > 1 and not self._may_be_apart(run, values[0]):
+            return None
+        return Mention(start, end, tuple(values)) if values else None
+
+    def _may_be_apart(self, run: list[str], value: str) -> bool:
+        """`over cast` spells a value. `a typical` does not, and "no, rash" is not `no rash`."""
+        texts = (value, self.attribute.label(value), *self.attribute.words.get(value, ()))
+        shapes = [words_in(text) for text in texts]
+        if BREAK in run:
+            return any(BREAK in shape for shape in shapes)
+        is_plain = run[0] not in HARMLESS and not any(word.isdigit() for word in run)
+        return is_plain or any(shape[:-1] == run[:-1] for shape in shapes)
+
+
+def telling(words: list[str]) -> set[str]:
+    return {stem(word) for word in words if word not in SMALL_WORDS and word.isalnum()}
+
+
+def _joined(words: list[str]) -> str:
+    return "".join(word for word in words if word != BREAK)
+
+
+def _forms(word: str) -> list[str]:
+    """Return a word, and the values that it may be a form of: `berries`, `hums`, `raining`."""
+    if len(word) < 4 or not word.isalpha():
+        return [word]
+    root = re.sub(r"(?:ing|(?<!s)s)$", "", word)
+    if root == word:
+        return [word, f"{word}s"]
+    bare = root.removesuffix("e")
+    forms = [root, f"{bare}ing", f"{root}{root[-1]}ing", re.sub("ie$", "y", root)]
+    return [word, *forms, *([f"{root}y", f"{root}e"] if word.endswith("ing") else [bare])]

@@ -1,0 +1,138 @@
+"""Reads what a person says. What is not plain becomes a question back, and is never taken.
+
+The exact forms in `answers.py` are tried first, so they keep their meaning and load no English.
+"""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from knowledge.consulting.answers import (
+    Answer,
+    Answers,
+    Guess,
+    Mixture,
+    describe_answer,
+    has_menu,
+    read_answer,
+    takes_menu_numbers,
+)
+from knowledge.errors import InputError
+from knowledge.model.attributes import TICKED, Attribute, ticks_in
+from knowledge.model.tree import Tree
+from knowledge.text import Vocabulary, clip, fold, listing
+
+
+class Unclear(InputError):
+    """Some words may mean `facts`. A person can confirm that; anywhere else it is an error."""
+
+    def __init__(self, tree: Tree, text: str, facts: Answers, asked: Attribute | None) -> None:
+        self.facts = facts
+        self.question = f"Did you mean {_meaning(tree, facts, asked)}?"
+        fault = "is not a plain answer"
+        if asked and [*facts] == [asked.name]:
+            fault = f"is not a value of {asked.name}"
+        super().__init__(
+            f"'{clip(text.strip())}' {fault}. {self.question} If you don't know, answer ?."
+        )
+
+
+def understand(tree: Tree, attribute: Attribute, text: str, *, menu: bool = False) -> Answer:
+    """Read the answer to one question. `menu` allows menu numbers."""
+    try:
+        return _read_exactly(tree, attribute, text, menu)
+    except InputError:
+        from knowledge.consulting.sentences import read_sentence
+
+        with suppress(LookupError):
+            answer = read_sentence(tree, attribute, text, menu)
+            if isinstance(answer, Guess):
+                raise Unclear(tree, text, {attribute.name: answer.answer}, attribute) from None
+            return answer
+        raise
+
+
+def hear(tree: Tree, asked: Attribute | None, text: str, *, is_opening: bool) -> Answers:
+    """Read a line that may answer the open question, or others too. With none, it may be empty."""
+    if asked:
+        with suppress(InputError):
+            return {asked.name: _read_exactly(tree, asked, text, menu=True)}
+    from knowledge.consulting.sentences import read_description
+
+    facts, is_plain = read_description(tree, text, asked, is_opening=is_opening)
+    if asked and facts.keys() <= {asked.name}:
+        return {asked.name: understand(tree, asked, text, menu=True)}
+    if facts and not is_plain:
+        raise Unclear(tree, text, facts, asked)
+    return facts
+
+
+def doubt_menu_number(tree: Tree, attribute: Attribute, text: str) -> Unclear | None:
+    """A person who counts along a menu without numbers may not mean what a stored number does."""
+    if any(map(str.isdigit, text)) and takes_menu_numbers(attribute) and not has_menu(attribute):
+        with suppress(InputError):
+            stored = read_answer(attribute, text, menu=True)
+            shown = read_answer(replace(attribute, values=attribute.in_order), text, menu=True)
+            return (
+                None if shown == stored else Unclear(tree, text, {attribute.name: shown}, attribute)
+            )
+    return None
+
+
+def read_facts(tree: Tree, name: str, text: str) -> dict[str, Answer] | None:
+    """Read an answer by name, or return None if the tree has no such name.
+
+    A list such as `cough, fever`, given for its column, answers each of that column's ticks.
+    """
+    if (known := tree.attribute_names.get(name)) is not None:
+        return {known: understand(tree, tree.attribute(known), text)}
+    if (column := Vocabulary(tree.lists).get(name)) is None:
+        return None
+    ticks = tree.lists[column]
+    words = Vocabulary(each.ticked_in[1] for each in ticks if each.ticked_in)
+    if strange := [tick for tick in ticks_in(text) if words.get(tick) is None]:
+        with suppress(InputError):
+            if understand(tree, Attribute(column, TICKED), text) is None:
+                return dict.fromkeys(each.name for each in ticks)
+        raise words.unknown(strange[0], f"{column} value")
+    return {each.name: each.answer_in(text) for each in ticks}
+
+
+def is_answer(tree: Tree, attribute: Attribute, text: str) -> bool:
+    try:
+        understand(tree, attribute, text, menu=True)
+    except InputError:
+        return False
+    return True
+
+
+def yes_or_no(tree: Tree, text: str) -> bool | None:
+    """Read the reply to a question of the shell's own. Return None for anything but yes or no."""
+    with suppress(InputError):
+        answer = understand(tree, Attribute("", TICKED), text)
+        return answer == "yes" if isinstance(answer, str) else None
+    return None
+
+
+def _read_exactly(tree: Tree, attribute: Attribute, text: str, menu: bool) -> Answer:
+    if attribute.vocabulary.get(text) is None:
+        for value, words in attribute.words.items():
+            if fold(text) in map(fold, words):
+                return value
+        for meaning, words in tree.language.words.items():
+            if fold(text) in map(fold, words):
+                return read_answer(attribute, "?" if meaning == "unknown" else meaning)
+    return read_answer(attribute, text, menu=menu)
+
+
+def _meaning(tree: Tree, facts: Answers, asked: Attribute | None) -> str:
+    if asked is None or [*facts] != [asked.name]:
+        parts = [f"{n} is {describe_answer(tree.attribute(n), each)}" for n, each in facts.items()]
+        return f"that {listing(parts)}"
+    match answer := facts[asked.name]:
+        case None:
+            return "that you don't know"
+        case Mixture(shares):
+            return f"either {listing([describe_answer(asked, v) for v, _ in shares], 'or')}"
+        case str():
+            return f"'{asked.label(answer)}'"
+    return describe_answer(asked, answer)
