@@ -56,8 +56,8 @@ def teach(session: Session, arguments: Namespace) -> Iterator[Reply]:
     answers are given. At a terminal you say which answers matter; in a script, they all do. Add
     --new for a new outcome whose name is close to an existing one.
 
-    Where no attribute tells the two outcomes apart, a terminal asks for a question that does.
-    --ask asks for one in any case.
+    Where no attribute tells the two outcomes apart, it asks for a question that does. --ask
+    asks for one in any case.
     """
     interview = session.current_interview()
     source = interview.source
@@ -79,7 +79,7 @@ def teach(session: Session, arguments: Namespace) -> Iterator[Reply]:
     if source.grows:
         yield from session.begin_exchange(game.lesson(session, interview, outcome))
     elif rival and (
-        "--ask" in words or (session.is_typed and _are_alike(interview, outcome, rival))
+        "--ask" in words or (not session.is_replay and _are_alike(interview, outcome, rival))
     ):
         yield from session.begin_exchange(lessons.tell_apart(session, outcome, rival))
     else:

@@ -31,7 +31,7 @@ def ask_to_tell_apart(
     hint = f"Type it as you would ask it, such as: Does it fly? {or_else}".strip()
     while True:
         read = partial(_read_question, may_be_empty=bool(or_else))
-        asking = Ask(f"What question tells {outcome} from {rival}?", hint, read)
+        asking = Ask(f"What question tells {outcome} from {rival}?", hint, read, bool(or_else))
         if not (question := read(typed) if typed else (yield asking)):
             return None
         attribute = _attribute_for(tree, question)

@@ -17,6 +17,7 @@ class Ask(NamedTuple):
     question: str
     hint: str
     read: Callable[[str], Any]
+    is_optional: bool = False  # Enter passes it by. So does a script that has no reply to it.
 
 
 Steps = Generator[Reply | Ask, Any, T]

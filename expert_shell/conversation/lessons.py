@@ -13,7 +13,7 @@ from expert_shell.conversation.interview import Interview
 from expert_shell.conversation.session import Session
 from expert_shell.conversation.sources import Source
 from expert_shell.output.progress import working
-from expert_shell.output.replies import Aside, Grid, Reply, Say
+from expert_shell.output.replies import Aside, Grid, Note, Reply, Say
 from knowledge.consulting import consultation_of
 from knowledge.consulting.answers import (
     as_condition,
@@ -114,7 +114,7 @@ def would_replace(interview: Interview, rival: str) -> bool:
         for row in rows:
             if row.outcome == rival and overlap(row.conditions.get(name, rest), rest):
                 return False
-        if isinstance(table, Records):
+        if isinstance(table, Records) and name in table.position:
             is_rival = table.outcome_codes == tree.rank[rival]
             codes = {*table.codes[table.position[name]][is_rival].tolist()}
             levels = table.levels[table.position[name]]
@@ -150,9 +150,7 @@ def tell_apart(session: Session, outcome: str, rival: str, typed: str = "") -> S
     consultation = session.current_interview().consultation
     tree, answers = consultation.tree, consultation.answers
     or_else = f"Or press Enter if these answers mean {outcome}, and never {rival}."
-    told = yield from ask_to_tell_apart(
-        tree, outcome, rival, typed, or_else=or_else if session.is_typed else ""
-    )
+    told = yield from ask_to_tell_apart(tree, outcome, rival, typed, or_else=or_else)
     if told is None:
         yield from correct(session, outcome)
         return
@@ -181,10 +179,10 @@ def teach(session: Session, outcome: str, conditions: Mapping[str, Condition]) -
     interview = session.current_interview()
     rival = rival_of(interview.consultation, outcome)
     yield from _store(session, Lesson(outcome, conditions))
-    if rival and would_replace(interview, rival):
-        yield Aside(
-            f"It takes the place of {rival} in all of the table's rows. To keep both, delete it "
-            f"and type: teach {outcome} --ask"
+    if rival and not interview.question and would_replace(interview, rival):
+        yield Note(
+            f"{outcome} now takes the place of {rival}. To keep both, delete that correction, and "
+            "teach it again with a question that tells them apart."
         )
 
 
@@ -194,7 +192,7 @@ def _store(session: Session, *lessons: Lesson) -> Iterator[Reply]:
     interview = session.current_interview()
     session.interview = interview = interview._replace(teaching=None)
     before, outcome = interview.source, lessons[-1].outcome
-    taught.teach(before.own_table(), *lessons)
+    taught.teach(before.own_table(), before.tree, *lessons)
     after = before.with_lessons()
     if session.source is before:
         session.source, session.is_unsaved = after, True
@@ -208,7 +206,7 @@ def _store(session: Session, *lessons: Lesson) -> Iterator[Reply]:
 
     path = taught.taught_path(after.path, after.needed_table().options)
     yield Say(f"Stored in {path}: {outcome} {rows.premise(after.tree, lesson)}.")
-    if not lessons[-1].asking:  # No case has an answer to a new question.
+    if lesson.conditions.keys() <= after.needed_table().position.keys():
         yield Aside(_what_it_moves(before, after, lesson))
     if unused := [name for name in consultation.answers if name not in lesson.conditions]:
         yield Aside(

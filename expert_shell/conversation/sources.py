@@ -64,13 +64,13 @@ class Source:
 
     def with_lessons(self) -> Source:
         """Return this source with its taught corrections read afresh."""
-        from knowledge.tables.taught import with_lessons
+        from knowledge.tables.taught import laid_over, with_lessons
 
         table = with_lessons(self.needed_table())
         after = Source(self.path, table, self.options)
-        if table.attributes == self.tree.attributes:  # Then there is no need to train again.
+        if table.attributes == self.needed_table().attributes:  # There is no need to train again.
             more = self.tree.outcomes + table.outcomes[len(self.tree.outcomes) :]
-            after._tree = replace(self.tree, outcomes=more, lessons=table.lessons)
+            after._tree = laid_over(replace(self.tree, outcomes=more), table)
             after.why_this_method = self.why_this_method
         return after
 
@@ -78,6 +78,7 @@ class Source:
         """Return a tree that does not ask these attributes. The last such tree is kept."""
         from knowledge.induction.training import train
 
+        unknown = [name for name in unknown if name in self.needed_table().position]
         if self._substitute is None or self._substitute[0] != unknown:
             with working("Training") as progress:
                 tree = train(

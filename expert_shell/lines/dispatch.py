@@ -13,6 +13,7 @@ from knowledge.consulting.answers import Answers
 from knowledge.consulting.understanding import Unclear, hear, is_answer, yes_or_no
 from knowledge.errors import InputError, suggestion
 from knowledge.model.attributes import Attribute
+from knowledge.model.questions import is_closed
 from knowledge.text import clip, fold
 
 # In a lesson any words may be a name, so only these are commands without their slash.
@@ -20,7 +21,11 @@ _IN_A_LESSON = ("back", "again", "help", "why", "quit", "exit")
 
 
 def respond(session: Session, line: str) -> Iterator[Reply]:
-    line, interview = line.strip(), session.interview
+    line = line.strip()
+    is_question = line.endswith(("?", "？")) and "=" not in line and line != "?"
+    if session.exchange and not (is_question or line.startswith("#") or is_closed(line)):
+        yield from pass_by(session)
+    interview = session.interview
     if session.exchange:
         yield from _in_exchange(session, session.exchange, line)
         return
@@ -69,6 +74,14 @@ def respond(session: Session, line: str) -> Iterator[Reply]:
         yield from _facts(session, fact, line)
     else:
         raise _not_understood(session, line)
+
+
+def pass_by(session: Session) -> Iterator[Reply]:
+    """A script that goes on to other things has no question to add to its lesson."""
+    exchange = session.exchange
+    if exchange and exchange.asking and exchange.asking.is_optional and not session.is_typed:
+        yield from exchange.take("")
+        yield from dialogue.go_on(session)
 
 
 def command_in(session: Session, line: str) -> Command | None:

@@ -27,6 +27,7 @@ def run_lines(session: Session, lines: Iterable[str], name: str) -> Iterator[Rep
         if session.is_over:
             yield from dialogue.close(session)
             return
+    yield from _located(session, dispatch.pass_by(session), name, number)
     if session.feeds[-2].origin is Origin.ARGUMENTS:  # No outer feed can go on with it.
         yield from _located(session, dialogue.end(session), name, number)
 

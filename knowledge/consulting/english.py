@@ -80,7 +80,7 @@ DENIAL = re.compile(
     r"|certainly|absolutely|probably|sadly|unfortunately) )?(?:not|never|none)(?: really| at all"
     r"| ever| a bit| in the least| today| now| right now| at the moment| currently| any ?more| yet)?"
     r"|not that i (?:know|am aware)(?: of)?|not to my knowledge|hell no"
-    r"|(?:i )?do not (?:think|believe) so|(?:that is )?(?:wrong|incorrect|not (?:right|true))"
+    r"|(?:i )?do not (?:think|believe) so|that is (?:wrong|incorrect|not (?:right|true))|not true"
 )
 DONT_KNOW = re.compile(
     r"\b(?:(?:do|did|would) not (?:really |even |quite )?(?:know|remember|recall)|dunno|idk"

@@ -21,6 +21,8 @@ from knowledge.model.attributes import TICKED, Attribute, ticks_in
 from knowledge.model.tree import Tree
 from knowledge.text import Vocabulary, clip, fold, listing
 
+_VERDICT = Attribute("", TICKED, words={"no": ("wrong", "incorrect")})
+
 
 class Unclear(InputError):
     """Some words may mean `facts`. A person can confirm that; anywhere else it is an error."""
@@ -108,7 +110,7 @@ def is_answer(tree: Tree, attribute: Attribute, text: str) -> bool:
 def yes_or_no(tree: Tree, text: str) -> bool | None:
     """Read the reply to a question of the shell's own. Return None for anything but yes or no."""
     with suppress(InputError):
-        answer = understand(tree, Attribute("", TICKED), text)
+        answer = understand(tree, _VERDICT, text)
         return answer == "yes" if isinstance(answer, str) else None
     return None
 

@@ -1,6 +1,7 @@
 """Makes a tree from any kind of table."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 from knowledge.consulting.answers import Answers
 from knowledge.consulting.written import KeyConsultation
@@ -13,6 +14,7 @@ from knowledge.induction.id3 import Gains, gains_at_root
 from knowledge.model.tree import RULES, Tree, describe_kind
 from knowledge.progress import Progress, unwatched
 from knowledge.tables.table import Records, Table, WrittenTable
+from knowledge.tables.taught import laid_over
 from knowledge.text import Vocabulary
 
 
@@ -33,6 +35,9 @@ def train(
     options = table.options.overridden(
         method=method, max_depth=max_depth, max_questions=max_questions, brevity=brevity
     )
+    if table.lessons:
+        untaught = replace(table, lessons=(), options=options)
+        return laid_over(train(untaught, without=without, progress=progress), table)
     names = Vocabulary(table.position if without else ())
     withheld = [names.find(name, "attribute") for name in without]
     if isinstance(table, WrittenTable):

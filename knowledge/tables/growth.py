@@ -164,7 +164,9 @@ class _Sheet:
         name = defused(name_for(question))
         if not is_brief or fold(name) in map(fold, self.header):
             name = defused(question)
-        index = self._index(self.target) or len(self.header)
+        index = self._index(self.target)
+        if not index and len(self.header) > 1:  # Someone has moved the outcome to the front.
+            index = len(self.header)
         for row in self.rows[self.rows.index(self.header) :]:
             if any(row):
                 row += [""] * (index - len(row))

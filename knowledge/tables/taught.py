@@ -6,9 +6,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
-
-import numpy as np
+from typing import NamedTuple, TypeVar
 
 from knowledge.consulting.answers import spelled_value
 from knowledge.errors import InputError
@@ -16,11 +14,11 @@ from knowledge.files import naming, read_text, update
 from knowledge.model.attributes import ANYTHING_ELSE, TICKED, Attribute, Outcome
 from knowledge.model.conditions import NOT_KNOWN, Condition, OneOf, point
 from knowledge.model.questions import name_for
-from knowledge.model.tree import Row
+from knowledge.model.tree import Row, Tree
 from knowledge.numerals import read_number
 from knowledge.options import Options
 from knowledge.tables.cells import quoted_words, read_numbers
-from knowledge.tables.table import MISSING, Records, Table
+from knowledge.tables.table import Table
 from knowledge.tables.writer import defused, restored
 from knowledge.text import Vocabulary, clip, fold, listing, tidy
 
@@ -56,14 +54,14 @@ class Lesson(NamedTuple):
     asking: tuple[str, str] | None = None  # a new question, and this outcome's answer to it
 
 
-def teach(table: Table, *lessons: Lesson) -> None:
+def teach(table: Table, tree: Tree, *lessons: Lesson) -> None:
     """Store corrections beside the table."""
     path = taught_path(table.path, table.options)
 
-    def cells_of(lesson: Lesson, headings: list[str]) -> dict[str, str]:
+    def cells_of(lesson: Lesson) -> dict[str, str]:
         cells = {}
-        for each in table.attributes:
-            heading = _ASK + each.question if _ASK + each.question in headings else each.name
+        for each in tree.attributes:
+            heading = each.name if each.name in table.position else _ASK + each.question
             condition = lesson.conditions.get(each.name)
             cells[heading] = _ANY if condition is None else write_cell(each, condition)
         if lesson.asking:
@@ -76,7 +74,7 @@ def teach(table: Table, *lessons: Lesson) -> None:
         *names, target = earlier.names
         if target != table.target:
             raise InputError(f"Nothing can be added here: its rows conclude {target}.")
-        added = [cells_of(lesson, names) for lesson in lessons]
+        added = [cells_of(lesson) for lesson in lessons]
         rows = [*earlier.rows.values(), *added]
         if table.path.suffix != ".csv":
             names.insert(0, _OWNER)
@@ -97,7 +95,7 @@ def with_lessons(table: AnyTable) -> AnyTable:
     if not path.exists():
         return table
     with naming(path):
-        table, file = _with_questions(table, _read(path, table))
+        file = _read(path, table)
         if reason := _why_not_used(file, table):
             return replace(table, notes=(*table.notes, f"{path.name} is not used: {reason}."))
         lessons = []
@@ -105,6 +103,31 @@ def with_lessons(table: AnyTable) -> AnyTable:
             table, lesson = _with_lesson(table, number, cells)
             lessons.append(lesson)
     return replace(table, lessons=tuple(reversed(lessons)))
+
+
+def laid_over(tree: Tree, table: Table) -> Tree:
+    """Give a tree its table's corrections, and the questions that only they ask.
+
+    Those are no columns of the table, so that they cannot sway what is learned from it.
+    """
+    taken = [*table.position, *table.left_out, *table.details, table.target]
+    questions: dict[str, Attribute] = {}
+    for heading in {name: None for each in table.lessons[::-1] for name in each.conditions}:
+        if heading not in table.position:
+            question = heading.removeprefix(_ASK)
+            name = question if Vocabulary(taken).get(name_for(question)) else name_for(question)
+            conditions = (each.conditions.get(heading) for each in table.lessons[::-1])
+            words = [word for each in conditions if isinstance(each, OneOf) for word in each.values]
+            named = [word for word in dict.fromkeys(words) if word != ANYTHING_ELSE]
+            values = TICKED if {*words} <= {*TICKED} else (*named, ANYTHING_ELSE)
+            questions[heading] = Attribute(name, values, question=question)
+            taken.append(name)
+    names = {heading: each.name for heading, each in questions.items()}
+    lessons = tuple(
+        lesson._replace(conditions={names.get(n, n): c for n, c in lesson.conditions.items()})
+        for lesson in table.lessons
+    )
+    return replace(tree, attributes=(*table.attributes, *questions.values()), lessons=lessons)
 
 
 def read_condition(attribute: Attribute, text: str) -> Condition | None:
@@ -161,44 +184,13 @@ def _read(path: Path, table: Table | None = None) -> _File:
     return _File(names, {n: dict(zip(names, row, strict=True)) for n, row in numbered.items()})
 
 
-def _with_questions(table: AnyTable, file: _File) -> tuple[AnyTable, _File]:
-    """Give the table the questions that were taught, and the file their attributes' names."""
-    names = {}
-    for heading in file.names:
-        question = heading.removeprefix(_ASK)
-        if question == heading or heading in table.position or heading == table.target:
-            continue
-        known = next((each for each in table.attributes if each.question == question), None)
-        if known is None:
-            taken = Vocabulary([*table.position, *table.left_out, *table.details, table.target])
-            name = question if taken.get(name_for(question)) else name_for(question)
-            answers = {fold(row[heading]) for row in file.rows.values()} - {_ANY, _UNKNOWN, ""}
-            values = TICKED if answers <= {*TICKED} else (ANYTHING_ELSE,)
-            table = _with_attribute(table, known := Attribute(name, values, question=question))
-        names[heading] = known.name
-    rows = {
-        number: {names.get(heading, heading): cell for heading, cell in row.items()}
-        for number, row in file.rows.items()
-    }
-    return table, _File([names.get(heading, heading) for heading in file.names], rows)
-
-
-def _with_attribute(table: AnyTable, attribute: Attribute) -> AnyTable:
-    """No row says anything of it."""
-    changes: dict[str, Any] = {"attributes": (*table.attributes, attribute)}
-    if isinstance(table, Records):
-        changes["levels"] = (*table.levels, np.array(attribute.values, object))
-        changes["codes"] = np.pad(table.codes, ((0, 1), (0, 0)), constant_values=MISSING)
-    return replace(table, **changes)
-
-
 def _why_not_used(file: _File, table: Table) -> str:
     """Options can make the corrections beside the point. A change to the table must not."""
     *names, target = file.names
     needed = [
         name
         for name in names
-        if name != _OWNER and any(row[name] != _ANY for row in file.rows.values())
+        if name != _OWNER and not name.startswith(_ASK) and any(row[name] != _ANY for row in file.rows.values())
     ]
     asked = {*table.position, *(attribute.column for attribute in table.attributes)}
     columns = {*asked, *table.left_out, *table.details, table.target}
@@ -236,6 +228,11 @@ def _with_lesson(table: AnyTable, number: int, cells: dict[str, str]) -> tuple[A
             table = table.with_values(
                 attribute.name, [v for v in condition.values if v not in known]
             )
+    for heading, text in cells.items():
+        is_question = heading.startswith(_ASK) and heading not in (*table.position, table.target)
+        if is_question and text != _ANY:
+            answer = read_condition(Attribute(heading, TICKED), text)
+            conditions[heading] = answer or NOT_KNOWN
     if (text := cells[table.target]) in ("", _ANY, _UNKNOWN):
         raise InputError(f"Row {number} has no outcome.")
     outcome = Vocabulary(each.name for each in table.outcomes).get(text)
