@@ -206,7 +206,7 @@ def _store(session: Session, *lessons: Lesson) -> Iterator[Reply]:
 
     path = taught.taught_path(after.path, after.needed_table().options)
     yield Say(f"Stored in {path}: {outcome} {rows.premise(after.tree, lesson)}.")
-    if lesson.conditions.keys() <= after.needed_table().position.keys():
+    if after.tree.attributes == after.needed_table().attributes:  # No row answers a new question.
         yield Aside(_what_it_moves(before, after, lesson))
     if unused := [name for name in consultation.answers if name not in lesson.conditions]:
         yield Aside(

@@ -190,7 +190,9 @@ def _why_not_used(file: _File, table: Table) -> str:
     needed = [
         name
         for name in names
-        if name != _OWNER and not name.startswith(_ASK) and any(row[name] != _ANY for row in file.rows.values())
+        if name != _OWNER
+        and not name.startswith(_ASK)
+        and any(row[name] != _ANY for row in file.rows.values())
     ]
     asked = {*table.position, *(attribute.column for attribute in table.attributes)}
     columns = {*asked, *table.left_out, *table.details, table.target}
