@@ -52,7 +52,9 @@ def find_amount(topic: Topic, words: list[str]) -> Answer | Guess:
     text = re.sub(r"between (?=\S+ (?:[-–]|to) )", "", _LEAD.sub("", text))
     found = _STRETCH.search(text)
     rest = f"{text[: found.start()]} {text[found.end() :]}".split() if found else []
-    if not found or len(units) > 1 or any(word[-1].isdigit() or word in NEGATIONS for word in rest):
+    if not found or " 1 of " in f" {text}":
+        raise LookupError
+    if len(units) > 1 or any(word[-1].isdigit() or word in NEGATIONS for word in rest):
         raise LookupError
     if any(
         not topic.is_harmless(word) for word in text[found.end() :].split()[:1] if word.isalpha()
@@ -76,6 +78,7 @@ def find_amount(topic: Topic, words: list[str]) -> Answer | Guess:
         intervals.append(stretch.interval)
     answer = (_as_number if attribute.is_number else _as_value)(attribute, intervals)
     is_a_time = rest[:1] in (["at"], ["by"], ["on"]) and not units
+    is_a_time |= rest[:2] == ["i", "was"] and "was" not in topic.question
     is_plain = not (is_foreign or is_a_time) and all(
         word == BREAK or _is_idle(topic, word) for word in rest
     )

@@ -29,6 +29,8 @@ _ANYTHING_BUT = re.compile(r"\b(?:any(?:thing)?|everything|all) (?:but|except|ot
 # Only these may come between a negation and what it denies. "Not very high" may still be high.
 _AFTER_NOT = {"a", "an", "the", "be", "have", "got", "any", "look", "seem", "feel", "on", "in"}
 _IN_A_DENIAL = {*_AFTER_NOT, *SUBJECTS, *AUXILIARIES, "think", "one", "now", "today", "currently"}
+_IN_A_STATEMENT = {*_IN_A_DENIAL, *DEGREES, *LINKS, "some", "with", "believe", "sure", "still"}
+_IN_A_STATEMENT |= {"definitely", "certainly", "probably", "also", "too", "hi", "hello", "well"}
 _VERBS = {*LINKS, "would"}
 _REPORTS = {"say", "says", "said", "told"}
 
@@ -87,7 +89,7 @@ def find_yes_or_no(topic: Topic, words: list[str]) -> bool | Guess | None:
             is_plain &= _leaves_yes_or_no(topic, clause, after_no=leanings == [False])
     if is_plain and len({*leanings}) == 1:
         return leanings[0]
-    is_on_topic = telling(words) & topic.stems and not telling(words) & topic.others
+    is_on_topic = telling(words) & topic.stems and not topic.is_about_another(words)
     is_partly = {*words} <= {*DEGREES, "a", "of", "sometimes"} and words != ["a"]
     if (is_on_topic or is_partly) and not leanings and not NEGATIONS.intersection(topic.name):
         leanings = [not NEGATIONS.intersection(words)]
@@ -152,7 +154,7 @@ def _states_plainly(topic: Topic, clause: list[str], values: list[str]) -> bool:
     before, *others, after = (part.split() for part in text.split(_VALUE))
     if others or any(map(topic.is_doubt, before + after)) or _is_in_the_past(topic, clause):
         return False
-    if telling(before + after) & topic.others and not telling(before) & topic.stems:
+    if not telling(before) & topic.stems and topic.is_about_another(before + after):
         return False
     if DEGREES.intersection(before) and _is_part_of_another(topic, values[0]):
         return False  # "Really high" may be the value "very high".
@@ -217,9 +219,10 @@ def _answers_the_question(topic: Topic, clause: list[str]) -> bool:
     if said := telling(clause):
         is_negative |= bool(NEGATIONS.intersection(topic.name))
         is_all_said = any(naming <= said for naming in topic.namings)
-        is_reworded = not own.issuperset(
-            {*clause} & {"little", "bit", "only", "like", "ok", "okay"}
+        small = HARMLESS.intersection(
+            re.sub(r"(bit|kind|sort) of|at all", "", " ".join(clause)).split()
         )
+        is_reworded = not small <= {*own, *_IN_A_STATEMENT}
         return is_all_said and said <= topic.stems and not (is_negative or is_reworded)
     if is_negative and not topic.question:
         return False

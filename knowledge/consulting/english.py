@@ -5,6 +5,7 @@ A word that is in none of these lists is never assumed to be harmless beside a v
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from knowledge.text import fold
 
@@ -21,7 +22,7 @@ LINKS = _words(
     " seemed appear appears feel feels sound sounds show shows showing showed read reads say says"
     " said told measure measures measured weigh weighs weighed make makes making"
 )
-PREPOSITIONS = _words("in on at for with according because as to of by about")
+PREPOSITIONS = _words("in on at for with according because as to of by about from")
 DEGREES = _words(
     "very really quite pretty rather fairly somewhat slightly bit little kind kinda sort sorta"
     " completely totally perfectly entirely fully extremely mostly mainly super much all so"
@@ -49,10 +50,11 @@ DOUBTS = _words(
 )
 # With one of these it is likely not to be, so that it is not even suggested.
 CONTRARIES = _words(
-    "! than less more above below over under beyond far opposite unlike except instead barely hardly"
-    " scarcely rarely seldom un anti ex free used until previously formerly gone stopped ceased quit"
-    " wish doubt doubtful unlikely impossible wrong false untrue mistake mistaken deny denies denied"
-    " lack lacks lacking ruled excluded nothing none nobody kidding joking lie lied pretend"
+    "! than less more above below over under beyond far opposite unlike except instead barely"
+    " hardly scarcely rarely seldom un anti ex free used until previously formerly gone stopped"
+    " ceased quit wish doubt doubtful unlikely impossible wrong false untrue mistake mistaken deny"
+    " denies denied lack lacks lacking ruled excluded nothing none nobody kidding joking lie lied"
+    " pretend"
 )
 DOUBTS |= CONTRARIES
 QUESTION_WORDS = _words("what which who why how where")
@@ -80,7 +82,8 @@ DENIAL = re.compile(
     r"|certainly|absolutely|probably|sadly|unfortunately) )?(?:not|never|none)(?: really| at all"
     r"| ever| a bit| in the least| today| now| right now| at the moment| currently| any ?more| yet)?"
     r"|not that i (?:know|am aware)(?: of)?|not to my knowledge|hell no"
-    r"|(?:i )?do not (?:think|believe) so|that is (?:wrong|incorrect|not (?:right|true))|not true"
+    r"|(?:i )?do not (?:think|believe) so"
+    r"|that is (?:wrong|incorrect|not (?:right|true))|not true"
 )
 DONT_KNOW = re.compile(
     r"\b(?:(?:do|did|would) not (?:really |even |quite )?(?:know|remember|recall)|dunno|idk"
@@ -141,6 +144,11 @@ _SPELLED = re.compile(
 
 def words_in(text: str) -> list[str]:
     """Return the words, numbers and signs of a text, with BREAK for its punctuation."""
+    return [*_words_in(text)]
+
+
+@lru_cache(maxsize=100_000)  # The names and values of a tree are read for every sentence.
+def _words_in(text: str) -> list[str]:
     text = fold(text)
     for pattern, plain in _REWORDED:
         text = pattern.sub(plain, text)
@@ -174,6 +182,7 @@ def split(words: Iterable[str], divider: str = BREAK) -> list[list[str]]:
     return [part for part in parts if part]
 
 
+@lru_cache(maxsize=100_000)
 def stem(word: str) -> str:
     """Return what `tears` and `tear` share, or `rattles` and `rattling`."""
     root = re.sub(r"(?<=\w{3})(?:ies|ing|ed|(?<![su])s|y)$", "", word)

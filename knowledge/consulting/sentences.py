@@ -6,7 +6,13 @@ from contextlib import suppress
 
 from knowledge.consulting import english
 from knowledge.consulting.amounts import find_amount, names_its_unit
-from knowledge.consulting.answers import Answer, Guess, Mixture, has_menu, takes_menu_numbers
+from knowledge.consulting.answers import (
+    Answer,
+    Guess,
+    has_menu,
+    spelled_value,
+    takes_menu_numbers,
+)
 from knowledge.consulting.choices import find_choice, find_yes_or_no, nearest_choice
 from knowledge.consulting.english import BREAK, DOUBTS, GENERAL, NEGATIONS, SUBJECTS, split
 from knowledge.consulting.topics import Topic, telling
@@ -16,6 +22,7 @@ from knowledge.text import fold
 
 _LONGEST = 400  # characters
 _ORDINALS = ("first", "second", "third", "fourth", "fifth")
+_PLACES = ("on", "from")
 _SUPPOSING = {"if", "unless", "whether", "when", "wish", "assuming", "pretend", "?"}
 
 
@@ -26,6 +33,9 @@ def read_sentence(tree: Tree, attribute: Attribute, text: str, menu: bool) -> An
         raise LookupError
     with suppress(LookupError):
         return _find(topic, words)
+    for plain, ways in (("yes", english.YES), ("no", english.NO)):
+        if ways.fullmatch(" ".join(words)) and (meant := spelled_value(attribute, plain)):
+            return meant
     if {*words} <= {"maybe", "perhaps", "possibly", "?"} or fold(text) == "n/a":
         return Guess(None)
     if menu and (value := _pointed_at(attribute, words)):
@@ -148,14 +158,25 @@ def _clauses(topics: list[Topic], words: list[str]) -> Iterator[list[str]]:
         is_in_number = "hundred" in before[-1:] or after[:2] == ["a", "half"]
         is_in_number |= "between" in before[-4:] and "and" not in before[-3:]
         is_joined = is_in_number if word == "and" else before[-1:] in (["anything"], ["all"])
-        begins_phrase = word in ("with", "without") or (word == "on" and position + 1 in starts)
+        begins_phrase = word in ("with", "without") or (word in _PLACES and position + 1 in starts)
         if position in inside:
             marked.append(word)
         elif word in (BREAK, "and", "but", "&") and not is_joined:
             marked.append("\0")
         else:
             marked += ["\0", word] if begins_phrase else [word]
-    yield from split(marked, "\0")
+    for clause in split(marked, "\0"):
+        first, *others = split(["or" if word == "nor" else word for word in clause], "or") or [[]]
+        if others and NEGATIONS.intersection(first) and not _is_of_one(topics, clause):
+            yield from [first, *(["not", *each] for each in others)]  # "no fever or cough"
+        else:
+            yield clause
+
+
+def _is_of_one(topics: list[Topic], clause: list[str]) -> bool:
+    """Whether an "or" is within one name, or between one attribute's values."""
+    said = telling(clause)
+    return any(said <= each.stems or len([*each.mentions(clause)]) > 1 for each in topics)
 
 
 def _fact(
@@ -174,6 +195,7 @@ def _fact(
             for value in values
         )
         is_evident |= topic.attribute.is_number and names_its_unit(topic, clause)
+        is_evident |= "age" in topic.name and bool(re.fullmatch(r"i am \d+", " ".join(clause)))
         if named or is_evident or topic.attribute is asked:
             try:
                 answer = _find(topic, clause)
@@ -185,5 +207,4 @@ def _fact(
     if best is None or len(leaders) > 1:
         return None
     [(topic, answer)] = leaders
-    is_loose = isinstance(answer, Mixture) and not best[0] and topic.attribute is not asked
-    return None if isinstance(answer, Guess) or is_loose else (topic, answer, bool(best[0]))
+    return None if isinstance(answer, Guess) else (topic, answer, bool(best[0]))

@@ -40,15 +40,13 @@ class Topic:
     @cached_property
     def stems(self) -> set[str]:
         """The stems of the words that show a sentence to be about this, and name no value."""
-        stems = telling(self.name).union(*self.namings) - set(map(stem, self.spellings))
+        stems = telling([word for word in self.name + self.question if word not in self.spellings])
         return stems | {"old", "aged"} if "age" in self.name and self.attribute.is_number else stems
 
-    @cached_property
-    def others(self) -> set[str]:
-        """The stems of the words that show a sentence to be about another attribute."""
-        topics = (Topic(self.tree, each) for each in self.tree.attributes)
-        stems = {each for topic in topics for naming in topic.namings for each in naming}
-        return stems - self.stems - self._setting
+    def is_about_another(self, words: list[str]) -> bool:
+        strange = telling(words) - self.stems - self._setting
+        topics = (Topic(self.tree, each) for each in (self.tree.attributes if strange else ()))
+        return any(strange & naming for topic in topics for naming in topic.namings)
 
     @cached_property
     def _setting(self) -> set[str]:
@@ -85,7 +83,7 @@ class Topic:
             texts = (value, attribute.label(value), *attribute.words.get(value, ()))
             if is_day_or_month(value):
                 texts += (*days_or_months(value), value[:3])
-            for key in {_joined(words_in(text)) for text in texts} - {""}:
+            for key in {_joined(words_in(text)) for text in {*texts}} - {""}:
                 found.setdefault(key, []).append(value)
         return found
 
@@ -136,11 +134,11 @@ def _joined(words: list[str]) -> str:
 
 def _forms(word: str) -> list[str]:
     """Return a word, and the values that it may be a form of: `berries`, `hums`, `raining`."""
-    if len(word) < 4 or not word.isalpha():
+    if len(word) < 3 or not word.isalpha():
         return [word]
-    root = re.sub(r"(?:ing|(?<!s)s)$", "", word)
-    if root == word:
-        return [word, f"{word}s"]
+    root = re.sub(r"(?<=\w{3})(?:ing|(?<!s)s)$", "", word)
     bare = root.removesuffix("e")
-    forms = [root, f"{bare}ing", f"{root}{root[-1]}ing", re.sub("ie$", "y", root)]
-    return [word, *forms, *([f"{root}y", f"{root}e"] if word.endswith("ing") else [bare])]
+    forms = [word, root, f"{root}s", f"{bare}ing", f"{root}{root[-1]}ing"]
+    if word.endswith("ing"):
+        return [*forms, f"{root}y", f"{root}e"]
+    return forms if root == word else [*forms, bare, re.sub("ie$", "y", root)]

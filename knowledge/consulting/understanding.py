@@ -41,7 +41,7 @@ class Unclear(InputError):
 def understand(tree: Tree, attribute: Attribute, text: str, *, menu: bool = False) -> Answer:
     """Read the answer to one question. `menu` allows menu numbers."""
     try:
-        return _read_exactly(tree, attribute, text, menu)
+        return _read_exactly(tree, attribute, text, menu=menu)
     except InputError:
         from knowledge.consulting.sentences import read_sentence
 
@@ -57,7 +57,9 @@ def hear(tree: Tree, asked: Attribute | None, text: str, *, is_opening: bool) ->
     """Read a line that may answer the open question, or others too. With none, it may be empty."""
     if asked:
         with suppress(InputError):
-            return {asked.name: _read_exactly(tree, asked, text, menu=True)}
+            is_one_word = " " not in text and "," not in text  # It can answer nothing else.
+            read = understand if is_one_word else _read_exactly
+            return {asked.name: read(tree, asked, text, menu=True)}
     from knowledge.consulting.sentences import read_description
 
     facts, is_plain = read_description(tree, text, asked, is_opening=is_opening)
@@ -115,7 +117,7 @@ def yes_or_no(tree: Tree, text: str) -> bool | None:
     return None
 
 
-def _read_exactly(tree: Tree, attribute: Attribute, text: str, menu: bool) -> Answer:
+def _read_exactly(tree: Tree, attribute: Attribute, text: str, *, menu: bool) -> Answer:
     if attribute.vocabulary.get(text) is None:
         for value, words in attribute.words.items():
             if fold(text) in map(fold, words):

@@ -69,6 +69,10 @@ def test_another_unit_is_converted_only_on_request():
         terminal.type("yes", "2200 mm is far out")
 
 
+def test_nope_means_what_no_does_where_it_is_none_of_the_values(shell):
+    assert "(anything else)" in shell("pump", typed="no / running / nope").out
+
+
 def test_a_sentence_that_begins_with_a_command(shell):
     write("by,o\n" + "train,t\nnew york,n\nback pain,b\n" * 2)
     typed = ("train I think", "new", "new y", "back pain I guess")

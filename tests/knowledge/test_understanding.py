@@ -189,6 +189,8 @@ def test_a_negation_is_not_dropped_from_the_rest_of_a_list():
     tree = train(read_table(write("fever,cough,rash,o\nyes,*,*,a\n*,yes,*,b\n*,*,yes,c\n")))
     facts = hear(tree, tree.attribute("rash"), "I don't have a fever, cough", is_opening=True)
     assert facts == {"fever": "no"}
+    facts = hear(tree, tree.attribute("rash"), "no fever or cough", is_opening=True)
+    assert facts == {"fever": "no", "cough": "no"}
 
 
 PIECES = sorted({word for each in PHRASINGS for word in each.text.split()} | {*"\0,.-+=<%$½²٣"})
