@@ -21,7 +21,7 @@ from knowledge.consulting.understanding import (
 )
 from knowledge.errors import InputError
 from knowledge.model.attributes import Attribute
-from knowledge.model.tree import RECORDS, Tree
+from knowledge.model.tree import KEY, RECORDS, Tree
 from knowledge.text import fold, listing
 
 
@@ -169,6 +169,7 @@ def go_on(session: Session) -> Iterator[Reply]:
         return
     if attribute := interview.question:
         if not session.is_replay:
+            yield from _another_way(interview)
             yield from wording.question(interview, attribute)
     elif interview.teaching is not None:
         yield from ask_what_matters(interview)
@@ -184,6 +185,19 @@ def go_on(session: Session) -> Iterator[Reply]:
             yield Aside(_next_steps(interview))
         if session.wants_json and session.is_typed:
             yield from close(session)
+
+
+def _another_way(interview: Interview) -> Iterator[Reply]:
+    """Say so, if the last answer made the consultation turn to other attributes."""
+    if interview.earlier is None or interview.reopened:
+        return
+    now, before = interview.consultation, interview.earlier.consultation
+    if now.tree.kind == KEY:
+        names = [name for name in now.answers.keys() - before.answers if now.answers[name] is None]
+    else:
+        names = [name for name in now.without if name not in before.without]
+    if names:
+        yield Aside(f"I'll ask another way, without {listing(names, 'or')}.")
 
 
 def conclude_trial(session: Session) -> Iterator[Reply]:
@@ -207,6 +221,11 @@ def ask_again(session: Session) -> Iterator[Reply]:
 def concluded(session: Session) -> Consultation:
     """Return the consultation, which must have no question left."""
     interview = session.current_interview()
+    # Whoever wrote an answer file could not know what a stand-in would ask.
+    while session.is_replay and interview.consultation.without and not interview.reopened:
+        if (attribute := interview.question) is None:
+            break
+        session.interview = interview = interview.given(attribute, None)
     if attribute := interview.question:
         if interview.queried is not None:
             raise InputError(
@@ -252,6 +271,7 @@ def _next_steps(interview: Interview) -> str:
     unknown = {name for name, answer in consultation.answers.items() if answer is None}
     if consultation.decided or not any(each.name in unknown for each in consultation.tree.asked):
         return "Next: how, whatif, again, rules, plot"
-    if interview.source.table is None or consultation.tree.kind != RECORDS:
+    is_spent = unknown <= set(consultation.without) or consultation.tree.kind != RECORDS
+    if is_spent or interview.source.table is None:
         return "Next: change ATTRIBUTE, how, again"
     return "Next: instead (other questions in place of the unknown), change ATTRIBUTE, how, again"
