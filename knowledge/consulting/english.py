@@ -80,8 +80,8 @@ ASSENT = re.compile(
 DENIAL = re.compile(
     r"(?:(?:i )?(?:am |would )?(?:think|believe|guess|say|afraid) |(?:of course|definitely"
     r"|certainly|absolutely|probably|sadly|unfortunately) )?(?:not|never|none)(?: really| at all"
-    r"| ever| a bit| in the least| today| now| right now| at the moment| currently| any ?more| yet)?"
-    r"|not that i (?:know|am aware)(?: of)?|not to my knowledge|hell no"
+    r"| ever| a bit| in the least| today| now| right now| at the moment| currently| any ?more"
+    r"| yet)?|not that i (?:know|am aware)(?: of)?|not to my knowledge"
     r"|(?:i )?do not (?:think|believe) so"
     r"|that is (?:wrong|incorrect|not (?:right|true))|not true"
 )

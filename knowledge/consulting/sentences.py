@@ -1,7 +1,7 @@
 """Reads a sentence as the answer to one question, or as a description that answers several."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 
 from knowledge.consulting import english
@@ -23,6 +23,7 @@ from knowledge.text import fold
 _LONGEST = 400  # characters
 _ORDINALS = ("first", "second", "third", "fourth", "fifth")
 _PLACES = ("on", "from")
+_OF_ONESELF = re.compile(r"i (?:am \d+(?: years old)?|feel (?!not)\w+)")
 _SUPPOSING = {"if", "unless", "whether", "when", "wish", "assuming", "pretend", "?"}
 
 
@@ -68,23 +69,23 @@ def read_description(
         return {}, False
     topics = [Topic(tree, each) for each in tree.attributes]
     found: list[tuple[str, Answer]] = []
-    is_plain, may_carry_over, clauses = True, False, [*_clauses(topics, words)]
+    is_plain, clauses = True, [*_clauses(topics, words)]
     is_led_by_yes = bool(words and english.YES.fullmatch(words[0]))
+    openers: Collection[str] | None = None  # how a clause must begin, to be free of the one before
     for clause in clauses:
-        # In "I don't have a fever, cough or rash", the negation holds for the later clauses too.
-        stands_alone = not may_carry_over or clause[0] in (*SUBJECTS, "no", "not")
-        fact = _fact(topics, clause, asked) if stands_alone else None
+        fact = _fact(topics, clause, asked) if openers is None or clause[0] in openers else None
         if fact:
             topic, answer, is_named = fact
             found.append((topic.attribute.name, answer))
             is_qualifier = is_led_by_yes and clause[0] not in SUBJECTS  # "yes, but mild"
             is_expected = is_opening and (len(clauses) > 1 or clause[0] == "i") and not is_qualifier
             is_plain &= is_named or is_expected or topic.attribute is asked
-        is_shaky = bool((NEGATIONS if fact else NEGATIONS | DOUBTS).intersection(clause))
-        if is_shaky and not fact and not any(telling(clause) & each.stems for each in topics):
-            is_plain = False  # "..., but not any more"
-        has_other_subject = not fact and telling(clause) and english.LINKS.intersection(clause)
-        may_carry_over = is_shaky or bool(has_other_subject) or (may_carry_over and not fact)
+            # In "I don't have a fever, cough or rash", the negation runs on.
+            openers = {*SUBJECTS, "no", "not"} if NEGATIONS.intersection(clause) else None
+        elif not (english.HARMLESS.issuperset(clause) or _OF_ONESELF.fullmatch(" ".join(clause))):
+            openers = ("i", "my", "the", "there")  # "My dog is old and has a cough."
+            is_shaky = (NEGATIONS | DOUBTS).intersection(clause)  # "..., but not any more"
+            is_plain &= not is_shaky or any(telling(clause) & each.stems for each in topics)
     facts = dict(found)
     clashing = {name for name, answer in found if facts[name] != answer}
     return {name: answer for name, answer in facts.items() if name not in clashing}, is_plain
@@ -168,7 +169,11 @@ def _clauses(topics: list[Topic], words: list[str]) -> Iterator[list[str]]:
     for clause in split(marked, "\0"):
         first, *others = split(["or" if word == "nor" else word for word in clause], "or") or [[]]
         if others and NEGATIONS.intersection(first) and not _is_of_one(topics, clause):
-            yield from [first, *(["not", *each] for each in others)]  # "no fever or cough"
+            stems = set().union(*(topic.stems for topic in topics))
+            named = [start for topic in topics for start, _, _ in topic.mentions(first) if start]
+            named += [i for i, word in enumerate(first) if english.stem(word) in stems]
+            lead = first[: min(named, default=len(first))]  # "I have no", of "... fever or cough"
+            yield from [first, *([*lead, *each] for each in others if NEGATIONS.intersection(lead))]
         else:
             yield clause
 

@@ -130,6 +130,7 @@ def test_the_question_back(tree, name, text, question):
     [
         ("lenses", "I'm young and my tears are normal", {"age": "young", "tearRate": "normal"}),
         ("lenses", "I'm young", {"age": "young"}),
+        ("lenses", "I'm 25 and short sighted", {"prescript": "myope"}),
         ("lenses", "normal, and I'm short sighted", {"tearRate": "normal", "prescript": "myope"}),
         (
             "lenses",
@@ -165,6 +166,8 @@ def test_the_question_back(tree, name, text, question):
         ("lenses", "I'm young, but not really", None),
         ("lenses", "I'm young and I'm presbyopic", None),
         ("lenses", "young", None),
+        ("lenses", "my dog is young and not astigmatic", None),
+        ("penguins", "it swam away from Dream", None),
         ("weather", "it's normal", None),
         ("penguins", "the bill is 18 mm", None),
     ],
@@ -191,6 +194,8 @@ def test_a_negation_is_not_dropped_from_the_rest_of_a_list():
     assert facts == {"fever": "no"}
     facts = hear(tree, tree.attribute("rash"), "no fever or cough", is_opening=True)
     assert facts == {"fever": "no", "cough": "no"}
+    facts = hear(tree, tree.attribute("rash"), "not sure about fever or cough", is_opening=True)
+    assert facts == {"fever": None, "cough": None}
 
 
 PIECES = sorted({word for each in PHRASINGS for word in each.text.split()} | {*"\0,.-+=<%$½²٣"})
