@@ -126,7 +126,7 @@ class _Sheet:
     def __init__(self, rows: list[list[str]], target: str) -> None:
         self.rows, self.target = rows, target
         self.header = next((row for row in rows if fold(target) in map(fold, row)), [])
-        while rows and not any(rows[-1]):
+        while rows and not "".join(rows[-1]).strip():
             rows.pop()
         self.last = len(rows) + 1
 
@@ -168,7 +168,7 @@ class _Sheet:
         if not index and len(self.header) > 1:  # Someone has moved the outcome to the front.
             index = len(self.header)
         for row in self.rows[self.rows.index(self.header) :]:
-            if any(row):
+            if "".join(row).strip():
                 row += [""] * (index - len(row))
                 row.insert(index, name if row is self.header else _NOT_KNOWN)
         return name
