@@ -110,12 +110,12 @@ def why(consultation: LearnedConsultation, known: str) -> Iterator[Reply]:
     yield from _stand_in(consultation)
     waiting = [s for s in consultation.stops if s.is_halted and s.node.attribute is attribute]
     stop = max(waiting, key=lambda each: each.weight)
+    given = {name for name, answer in consultation.answers.items() if answer is not None}
     if len(consultation.stops) > 1:
         way = listing(_described(stop))
         yield Say(f"{known}.\nThis matters most where {way} ({percent(stop.weight)} likely).")
-    elif tree.has_evidence:
-        cases = sum(ending.node.weight for ending in consultation.beyond(stop))
-        yield Say(f"{known}, which leaves {counted(cases, 'case')}.")
+    elif tree.has_evidence and given <= stop.node.conditions().keys():  # It counts by no others.
+        yield Say(f"{known}, which leaves {counted(stop.node.weight, 'case')}.")
     else:
         yield Say(f"{known}.")
     children = stop.node.children

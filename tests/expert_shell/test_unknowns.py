@@ -91,3 +91,8 @@ def test_rules_and_keys_explain_themselves_in_the_middle(shell, source):
     result = shell(source, typed="how / whatif")
     assert "may fit the answers" in result.out
     assert "The nearest way to each outcome from here:" in result.out
+
+
+def test_why_gives_no_count_that_leaves_out_a_fact(shell):
+    assert "normal, which leaves 12 cases." in shell("lenses", typed="normal / why").out
+    assert "which leaves" not in shell("lenses", typed="prescript = myope / normal / why").out

@@ -11,6 +11,7 @@ import pytest
 from samples import example, random_tree, rules_of, write
 
 from knowledge import InputError, consult, list_rules, load, save, what_if
+from knowledge.model.learned import LearnedTree
 from knowledge.storage import is_pickle, native
 
 FISH = {"no surfacing": {0: "no", 1: {"flippers": {0: "no", 1: "yes"}}}}
@@ -210,6 +211,8 @@ def test_a_mangled_pickle_works_or_is_refused(seed):
             data[chance.randrange(len(data))] = chance.choice([chance.randrange(256), *sound[:60]])
         try:
             tree = load(write(bytes(data), "tree.pkl"))
+            if isinstance(tree, LearnedTree):
+                tree.with_stand_ins()  # Each is checked when it is first needed.
         except InputError:
             refused += 1
             continue
