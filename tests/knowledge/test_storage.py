@@ -11,6 +11,7 @@ import pytest
 from samples import example, random_tree, rules_of, write
 
 from knowledge import InputError, consult, list_rules, load, save, what_if
+from knowledge.model.learned import LearnedTree
 from knowledge.storage import is_pickle, native
 
 FISH = {"no surfacing": {0: "no", 1: {"flippers": {0: "no", 1: "yes"}}}}
@@ -45,6 +46,13 @@ def test_format_version_1_still_loads():
     result = consult(tree, {"flipper_length_mm": 195, "bill_length_mm": 50, "island": "Dream"})
     assert (result.conclusion, round(result.shares["Chinstrap"], 2)) == ("Chinstrap", 0.98)
     assert "black band" in result.advice
+
+
+def test_a_tree_of_format_version_2_still_follows_every_branch():
+    tree = load(Path(__file__).with_name("fixtures") / "weather-version-2.pkl")
+    result = consult(tree, {"outlook": None, "humidity": "normal", "windy": "true"})
+    assert (result.question, result.decided) == (None, False)
+    assert result.shares["yes"] == pytest.approx(9 / 14)
 
 
 def test_format_version_2_still_loads():
@@ -203,6 +211,8 @@ def test_a_mangled_pickle_works_or_is_refused(seed):
             data[chance.randrange(len(data))] = chance.choice([chance.randrange(256), *sound[:60]])
         try:
             tree = load(write(bytes(data), "tree.pkl"))
+            if isinstance(tree, LearnedTree):
+                tree.with_stand_ins()  # Each is checked when it is first needed.
         except InputError:
             refused += 1
             continue
