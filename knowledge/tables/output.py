@@ -25,7 +25,7 @@ _SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet", "")
 
 def require_known_suffix(path: Path) -> None:
     if path.suffix.lower() not in _SUFFIXES:
-        raise InputError(f"{path}: End the name in .csv, .tsv, .xlsx or .parquet.")
+        raise InputError(f"{path}: End the name in .parquet, .csv, .tsv or .xlsx.")
 
 
 def shown_rows(sheet: Sheet) -> Flags:
