@@ -58,7 +58,7 @@ def gains(session: Session, arguments: Namespace) -> Iterator[Reply]:
     "classify",
     Argument("cases", metavar="TABLE", help="the cases, with the attributes' names as its header"),
     Argument(
-        "-o", "--output", metavar="FILE", help=".csv, .tsv or .xlsx; default: standard output"
+        "-o", "--output", metavar="FILE", help=".csv, .tsv, .xlsx or .parquet; default: print it"
     ),
     FORCE,
     source="SOURCE",

@@ -40,7 +40,7 @@ class Results(NamedTuple):
 
 
 def consult_all(tree: Tree, cases: Cases, progress: Progress = unwatched) -> Results:
-    """`cases` has every attribute in `tree.asked`. Any other that it lacks is not known."""
+    """An attribute that the cases lack is not known."""
     used = cases.of(tree.asked)
     if isinstance(tree, WrittenTree):
         results, is_hard = _by_rows(tree.untaught, used)

@@ -13,11 +13,11 @@ from knowledge.errors import InputError
 from knowledge.model.conditions import overlap
 from knowledge.model.questions import name_for
 from knowledge.model.tree import KEY
+from knowledge.tables.formulas import defused, restored
 from knowledge.tables.profile import as_toml, profile_path, read_profile
 from knowledge.tables.reader import read_table
 from knowledge.tables.table import Table, WrittenTable
 from knowledge.tables.taught import separator_of
-from knowledge.tables.writer import defused, restored
 from knowledge.text import Vocabulary, fold, tidy
 
 _NOT_KNOWN = "?"

@@ -78,20 +78,25 @@ def match_for(
 
     Unless it is done `exactly`, a number may become another that takes the same branches.
     """
-    if not isinstance(tree, LearnedTree):
-        return match_cases(sheet, rows, tree.asked, options, {})
-    is_rough = not (exactly or tree.lessons)
-    thresholds = thresholds_of([tree] if is_rough else [])
-    cases, notes = match_cases(sheet, rows, tree.asked, options, thresholds)
-    if cases.codes.min(initial=0) != MISSING:
-        return cases, notes
-    further = tuple(
-        each
-        for each in tree.asked_instead
-        if each.name in sheet.index or each.column in sheet.index
-    )
-    thresholds = thresholds_of(tree.with_stand_ins() if is_rough else [])
-    return match_cases(sheet, rows, tree.asked + further, options, thresholds)
+
+    def is_present(attribute: Attribute) -> bool:
+        return attribute.name in sheet.index or attribute.column in sheet.index
+
+    # A table that served before a lesson still does, though it lacks what only the lesson asks.
+    own = {each.name for each in tree.untaught.asked}
+    asked = tuple(each for each in tree.asked if each.name in own or is_present(each))
+    absent = [
+        f"There is no column {each.name}, which a taught correction asks, so it is not known."
+        for each in tree.asked
+        if each not in asked
+    ]
+    rough = [tree] if isinstance(tree, LearnedTree) and not (exactly or tree.lessons) else []
+    cases, notes = match_cases(sheet, rows, asked, options, thresholds_of(rough))
+    if isinstance(tree, LearnedTree) and cases.codes.min(initial=0) == MISSING:
+        asked += tuple(filter(is_present, tree.asked_instead))
+        thresholds = thresholds_of(tree.with_stand_ins() if rough else [])
+        cases, notes = match_cases(sheet, rows, asked, options, thresholds)
+    return cases, absent + notes
 
 
 def require_columns(sheet: Sheet, names: Sequence[str]) -> None:

@@ -15,9 +15,9 @@ from knowledge.numerals import write_number
 from knowledge.reading.figures import Figures
 from knowledge.reading.grid import HIDDEN, Column, Declared, Stored
 from knowledge.reading.layout import Sheet
+from knowledge.tables.formulas import defused
 from knowledge.tables.joining import delimited, needs_signature
 from knowledge.tables.values import decimal_marks
-from knowledge.tables.writer import defused
 from knowledge.text import counted, listing
 
 _SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet", "")

@@ -18,8 +18,8 @@ from knowledge.model.tree import Row, Tree
 from knowledge.numerals import read_number
 from knowledge.options import Options
 from knowledge.tables.cells import quoted_words, read_numbers
+from knowledge.tables.formulas import defused, restored
 from knowledge.tables.table import Table
-from knowledge.tables.writer import defused, restored
 from knowledge.text import Vocabulary, clip, fold, listing, tidy
 
 _ANY, _UNKNOWN = "*", "?"

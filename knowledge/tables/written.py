@@ -14,6 +14,7 @@ from knowledge.reading.grid import HIDDEN
 from knowledge.reading.layout import Sheet
 from knowledge.reading.shapes import MISSING_MARKS
 from knowledge.tables.cells import OTHER, TICKS, CellError, Reading, read_conditions, unquoted
+from knowledge.tables.formulas import restored
 from knowledge.tables.kinds import Guess, Survey
 from knowledge.tables.layouts import refuse_another_order, refuse_groups
 from knowledge.tables.profile import Profile
@@ -21,7 +22,6 @@ from knowledge.tables.roles import UNKNOWN, Cells
 from knowledge.tables.spellings import spelling_keys
 from knowledge.tables.table import WrittenTable
 from knowledge.tables.taught import taught_path
-from knowledge.tables.writer import restored
 from knowledge.text import clip, counted, fold, rows_named, tidy
 
 _DITTO = ('"', "〃", "”", "''", "ditto", "as above", "same as above")

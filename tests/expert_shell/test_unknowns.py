@@ -96,3 +96,14 @@ def test_rules_and_keys_explain_themselves_in_the_middle(shell, source):
 def test_why_gives_no_count_that_leaves_out_a_fact(shell):
     assert "normal, which leaves 12 cases." in shell("lenses", typed="normal / why").out
     assert "which leaves" not in shell("lenses", typed="prescript = myope / normal / why").out
+
+
+def test_cases_that_lack_a_taught_questions_column_are_still_classified(shell):
+    write("legs,fur,animal\n4,yes,cat\n2,no,hen\n0,no,snake\n", "pets.csv")
+    assert shell("pets.csv", typed="4 / teach dog / Does it bark? / yes / no").status == 0
+    result = shell("classify", "pets.csv", write("legs,fur\n4,yes\n2,no\n", "cases.csv"))
+    assert [line.split(",")[2::2] for line in result.out.splitlines()[1:]] == [
+        ["cat", "false"],
+        ["hen", "true"],
+    ]
+    assert "There is no column bark" in result.err
