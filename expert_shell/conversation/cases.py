@@ -48,11 +48,11 @@ def cautions(consultation: LearnedConsultation) -> Iterator[str]:
 
 
 def undecided(consultation: LearnedConsultation, lead: str) -> Iterator[Reply]:
-    if objection := consultation.objection:
-        unknown = listing(consultation.without, "or")
+    leader = consultation.conclusion
+    if consultation.is_disputed:
         lines = [
-            f"The tree gives {objection}, whatever the unknown answers are.",
-            f"Yet one grown without {unknown} gives {consultation.conclusion}.",
+            f"Without {listing(consultation.without, 'or')}, it leans to {leader}.",
+            "Yet the full tree would not give that, whatever the unknown answers are.",
         ]
     elif attribute := consultation.best_to_settle():
         lines = [f"Knowing {attribute.name} would best settle it.", _leaning(consultation)]
@@ -88,6 +88,8 @@ def _leaning(consultation: LearnedConsultation) -> str:
 
 def _disagreement(consultation: LearnedConsultation) -> str:
     is_backed = _weighted_shares(consultation)[0] >= DECIDING_SHARE - 1e-9
+    if is_backed and None in consultation.answers.values():
+        return "Too few cases back it to be sure, with an answer unknown."
     if is_backed and consultation.in_force.method == "id3":
         return "A row of another outcome may fit these answers too."
     return "The cases with these answers do not agree."

@@ -17,10 +17,10 @@ Bits = NDArray[np.uint64]
 class Asked:
     """The answers that each case has given so far."""
 
-    def __init__(self, cases: Cases, *, everything: bool = False) -> None:
-        self.flags: Flags = np.full(cases.codes.shape, everything)  # [column, case]
+    def __init__(self, cases: Cases) -> None:
+        self.flags: Flags = np.zeros(cases.codes.shape, bool)  # [column, case]
         # [case]: a bit for each definite answer. Columns may share one, so it says "maybe".
-        self.known: Bits = np.full(len(cases), 2**64 - 1 if everything else 0, np.uint64)
+        self.known: Bits = np.zeros(len(cases), np.uint64)
         self._codes = cases.codes
 
     def has(self, column: Ints, case: Ints) -> Flags:

@@ -15,8 +15,6 @@ NOWHERE = -1
 _CASES_AT_ONCE = 16_000
 _CELLS_AT_ONCE = 1_000_000  # cases times outcomes, or times attributes
 
-Passed = list[tuple[BulkTree, Ints]]  # each tree that was left, and each case's last fork in it
-
 
 class Course(NamedTuple):
     """The cases that end with one tree in force. The arrays are [case]."""
@@ -24,7 +22,7 @@ class Course(NamedTuple):
     tree: BulkTree
     case: Ints
     needless_at: Ints  # the fork where a stand-in could take over and need not, or NOWHERE
-    passed: Passed
+    passed: list[BulkTree]  # the trees that were left for it
 
 
 class Replies(NamedTuple):
@@ -45,11 +43,11 @@ def courses_of_all(tree: BulkTree, asked: Asked) -> list[Course]:
         widest = max(len(last.importance), len(last.tree.asked), 1)
         count = math.ceil(len(case) / max(min(_CELLS_AT_ONCE // widest, _CASES_AT_ONCE), 1))
         for piece in np.array_split(np.arange(len(case)), count):
-            pieces.append(Course(last, case[piece], needless_at[piece], _of(passed, piece)))
+            pieces.append(Course(last, case[piece], needless_at[piece], passed))
     return pieces
 
 
-def _courses(tree: BulkTree, case: Ints, asked: Asked, passed: Passed) -> Iterator[Course]:
+def _courses(tree: BulkTree, case: Ints, asked: Asked, passed: list[BulkTree]) -> Iterator[Course]:
     forks, is_stopped = tree.route(case)
     stopped = np.flatnonzero(is_stopped)
     stays, needless_at = np.ones(len(case), bool), np.full(len(case), NOWHERE)
@@ -62,19 +60,19 @@ def _courses(tree: BulkTree, case: Ints, asked: Asked, passed: Passed) -> Iterat
         needless_at[chosen[agree]] = forks[chosen[agree]]
         if (leaving := chosen[~agree]).size:
             stays[leaving] = False
-            yield from _courses(
-                stand_in, case[leaving], asked, _of([*passed, (tree, forks)], leaving)
-            )
+            yield from _courses(stand_in, case[leaving], asked, [*passed, tree])
     if stays.any():
-        yield Course(tree, case[stays], needless_at[stays], _of(passed, stays))
+        yield Course(tree, case[stays], needless_at[stays], passed)
 
 
-def replies_to(course: Course, everything: Asked) -> Replies:
-    """A stand-in is not decided where a tree before it, told `everything`, decides otherwise."""
+def replies_to(course: Course) -> Replies:
+    """A stand-in is not decided on what a tree before it cannot conclude."""
     shares, conclusion, decided = by_every_branch(course.tree, course.case)
-    for tree, forks in course.passed:
-        gist = tree.gists.common(course.case, forks, everything)
-        decided &= ~is_decided(gist) | (leading_outcome(gist) == conclusion)
+    for tree in course.passed:
+        firm, leader = np.flatnonzero(decided), leading_outcome(tree.verdict)
+        decided[firm] = False
+        for owner, node, _ in _spread(tree, course.case[firm]):
+            decided[firm[owner[leader[node] == conclusion[firm[owner]]]]] = True
     return Replies(shares, conclusion, decided)
 
 
@@ -82,10 +80,8 @@ def by_every_branch(tree: BulkTree, case: Ints) -> Replies:
     shares = np.zeros((len(case), len(tree.importance)))
     lowest, highest = np.full(len(case), tree.verdict.max()), np.full(len(case), MIXED)
     is_firm = np.ones(len(case), bool)
-    owner_of = np.zeros(len(tree.cases), np.intp)
-    owner_of[case] = np.arange(len(case))
-    for reaching, node, share in tree.spread(case):
-        owner, verdict = owner_of[reaching], tree.verdict[node]
+    for owner, node, share in _spread(tree, case):
+        verdict = tree.verdict[node]
         np.minimum.at(lowest, owner, verdict)
         np.maximum.at(highest, owner, verdict)
         is_firm[owner[~is_decided(verdict)]] = False
@@ -96,5 +92,8 @@ def by_every_branch(tree: BulkTree, case: Ints) -> Replies:
     return Replies(shares, conclusion, is_firm & is_unanimous)
 
 
-def _of(passed: Passed, chosen: Ints | Flags) -> Passed:
-    return [(tree, forks[chosen]) for tree, forks in passed]
+def _spread(tree: BulkTree, case: Ints) -> Iterator[tuple[Ints, Ints, Floats]]:
+    """As `Router.spread`, with each case given by its place among these."""
+    place = np.zeros(len(tree.cases), np.intp)
+    place[case] = np.arange(len(case))
+    return ((place[reaching], node, share) for reaching, node, share in tree.spread(case))

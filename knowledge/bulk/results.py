@@ -108,13 +108,13 @@ def _by_routing(
 
     others = np.flatnonzero(is_stopped | (questions < 0))
     rest = BulkTree(tree, cases.of(tree.attributes, others))
-    asked, everything = Asked(rest.cases), Asked(rest.cases, everything=True)
+    asked = Asked(rest.cases)
     courses = courses_of_all(rest, asked)
 
     def follow(index: int) -> None:
         progress(index / len(courses))
         ask(courses[index], asked)
-        replies, its = replies_to(courses[index], everything), others[courses[index].case]
+        replies, its = replies_to(courses[index]), others[courses[index].case]
         conclusion[its], decided[its] = replies.conclusion, replies.decided
         confidence[its] = replies.shares[np.arange(len(its)), replies.conclusion]
 

@@ -59,11 +59,14 @@ class LearnedConsultation(Consultation):
         return Course(trees, without, needs_no_stand_in=False)
 
     @cached_property
-    def objection(self) -> str | None:
-        """Another outcome, if a tree before the stand-in decides on it with all that is known."""
-        gists = filter(is_decided, map(self._gist_of, self.course.trees[:-1]))
-        names = (self.tree.outcomes[leading_outcome(gist)].name for gist in gists)
-        return next((name for name in names if name != self.conclusion), None)
+    def is_disputed(self) -> bool:
+        """Whether a tree before the stand-in, told all that is known, cannot conclude the same."""
+
+        def may_conclude_it(tree: LearnedTree) -> bool:
+            ends = follow(Stop(tree.root, 1.0, self.answers), lambda *_: False)
+            return any(end.node.conclusion == self.conclusion for end in ends)
+
+        return not all(map(may_conclude_it, self.course.trees[:-1]))
 
     @property
     def without(self) -> tuple[str, ...]:
@@ -101,10 +104,6 @@ class LearnedConsultation(Consultation):
         return {name: shares[name] for name in sorted(shares, key=standing)}
 
     @property
-    def possible(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(filter(None, [*self.shares, self.objection])))
-
-    @property
     def conclusion(self) -> str:
         if self._verdict != MIXED:
             return self.tree.outcomes[leading_outcome(self._verdict)].name
@@ -113,7 +112,7 @@ class LearnedConsultation(Consultation):
     @cached_property
     def decided(self) -> bool:
         """Every way that is still open must decide on the same outcome."""
-        return is_decided(_common(ending.gist for ending in self.endings)) and not self.objection
+        return is_decided(_common(ending.gist for ending in self.endings)) and not self.is_disputed
 
     @property
     def is_estimate(self) -> bool:

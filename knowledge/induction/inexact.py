@@ -24,13 +24,15 @@ def in_place_of_exact(
 ) -> LearnedTree:
     shares = table.outcome_counts / table.cases
     tree = learn_id3(table, bounds) if parent.method == "id3" else None
+    if tree and _leaves(tree) <= _leaves(parent):
+        return tree
     if tree is None or _leaves(tree) > MOST_LEAVES * _leaves(parent):
         # No row of such a table is noise, so a dissent counts if it is sizeable, or rare.
         tree = learn_brief(table, bounds, brevity)
         node, outcome, _ = _counts(tree)
         is_rare = (shares[outcome] <= RARE) & (outcome != np.asarray(tree.arrays.conclusion)[node])
         _doubt(tree, is_rare | (np.asarray(tree.arrays.doubt)[node] == CONTESTED))
-    elif _leaves(tree) > _leaves(parent):
+    else:
         # With leaves to spare, a few cases may have come together by chance.
         _, outcome, cases = _counts(tree)
         _doubt(tree, surprise(cases, cases, shares[outcome]) < BEYOND_CHANCE)

@@ -99,7 +99,7 @@ def test_a_stand_in_is_not_decided_against_what_the_tree_makes_of_the_facts():
     facts = {"sign": None, "twin": "on"}
     assert consult(tree, facts | {"pain": "no"}).decided
     state = consult(tree, facts | {"pain": "yes"})
-    assert (state.decided, state.possible) == (False, ("rest", "call"))
+    assert (state.decided, state.conclusion) == (False, "rest")
     cases = write(
         as_csv([["sign", "twin", "pain"], ["?", "on", "no"], ["?", "on", "yes"]]), "cases.csv"
     )
