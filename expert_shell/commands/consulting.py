@@ -13,6 +13,7 @@ from expert_shell.lines.registry import JSON, Argument, command
 from expert_shell.lines.script import replay_file
 from expert_shell.output.replies import Aside, Reply, Text
 from knowledge.consulting import consultation_of
+from knowledge.consulting.understanding import attribute_meant
 from knowledge.errors import InputError
 from knowledge.model.tree import RECORDS
 from knowledge.text import listing
@@ -79,10 +80,12 @@ def change(session: Session, arguments: Namespace) -> Iterator[Reply]:
     """Answer an earlier question again, and keep the other answers."""
     interview = session.current_interview()
     tree = interview.consultation.tree
-    if fact := dialogue.read_fact(tree, arguments.text):
-        yield from dialogue.take_fact(session, fact)
+    if "=" not in arguments.text and (attribute := attribute_meant(tree, arguments.text)):
+        session.interview = interview.reopening(attribute)
+    elif name := tree.attribute_names.get(arguments.text):
+        session.interview = interview.reopening(tree.attribute(name))
     else:
-        session.interview = interview.reopening(tree.attribute(arguments.text))
+        yield from dialogue.take_fact(session, dialogue.fact_in_command(tree, arguments.text))
 
 
 @command("again", in_chat=True, moves_on=True)

@@ -86,7 +86,7 @@ def whatif(session: Session, arguments: Namespace) -> Iterator[Reply]:
     if interview.teaching is not None:
         raise InputError("Say which answers matter first, or go back.")
     if arguments.text:
-        fact = dialogue.needed_fact(interview.consultation.tree, arguments.text)
+        fact = dialogue.fact_in_command(interview.consultation.tree, arguments.text)
         trial = interview.afresh(interview.consultation)
         session.interview = trial._replace(suspended=interview.suspended or interview)
         yield from dialogue.take_fact(session, fact)

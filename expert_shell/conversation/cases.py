@@ -76,10 +76,14 @@ def _weighted_shares(consultation: LearnedConsultation) -> list[float]:
     return [weight / sum(weights) for weight in weights]
 
 
+def is_tie(consultation: LearnedConsultation) -> bool:
+    first, second, *_ = [*_weighted_shares(consultation), 0, 0]
+    return math.isclose(first, second)
+
+
 def _leaning(consultation: LearnedConsultation) -> str:
-    first, second, *_ = [*_weighted_shares(consultation), 0]
     leader, shares = consultation.conclusion, consultation.shares
-    if math.isclose(first, second):
+    if is_tie(consultation):
         return "It is a tie."
     if max(shares.values()) > shares.get(leader, 0) + 1e-9:
         return f"It leans to {leader}, the more important not to miss."

@@ -1,6 +1,6 @@
 """The course of a consultation: taking answers, and saying what comes next."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from expert_shell.conversation import wording
 from expert_shell.conversation.interview import Interview
@@ -13,16 +13,18 @@ from knowledge.consulting.answers import Answer, Answers, describe_answer, is_fa
 from knowledge.consulting.consultation import Consultation
 from knowledge.consulting.understanding import (
     Unclear,
+    attribute_meant,
     doubt_menu_number,
     hear,
     is_answer,
     read_facts,
+    understand,
     yes_or_no,
 )
 from knowledge.errors import InputError
 from knowledge.model.attributes import Attribute
 from knowledge.model.tree import KEY, RECORDS, Tree
-from knowledge.text import fold, listing
+from knowledge.text import clip, fold, listing
 
 
 def begin(session: Session, source: Source, defaults: dict[str, Answer] | None = None) -> None:
@@ -81,6 +83,29 @@ def needed_fact(tree: Tree, line: str) -> Answers:
     raise InputError(f"Give a value, as in: {name} = VALUE")
 
 
+def fact_in_command(tree: Tree, text: str) -> Answers:
+    """After a command the name may be cut short, and the equals sign left out."""
+    if fact := read_fact(tree, text):
+        return fact
+    name, sign, value = text.partition("=")
+    splits = [(name, value)] if sign else []
+    words = [] if attribute_meant(tree, name) else text.split()[:50]
+    splits += [(" ".join(words[:i]), " ".join(words[i:])) for i in range(len(words) - 1, 0, -1)]
+    for start, rest in splits:
+        if attribute := attribute_meant(tree, start):
+            is_value = attribute.vocabulary.get(rest) is not None
+            answer = understand(tree, attribute, rest if is_value else rest.removeprefix("to "))
+            return {attribute.name: answer}
+    attribute = attribute_meant(tree, name) or tree.attribute(name)
+    raise InputError(f"Give a value, as in: {attribute.name} = VALUE")
+
+
+def note_unread(parts: Sequence[str]) -> Iterator[Reply]:
+    if parts:
+        quoted = [f"'{clip(part)}'" for part in parts]
+        yield Note(f"I did not understand {listing(quoted, 'or')}.")
+
+
 def take_answer(session: Session, attribute: Attribute, text: str) -> Iterator[Reply]:
     """Take a line that answers the open question, or describes the case."""
     interview = session.current_interview()
@@ -97,9 +122,10 @@ def take_answer(session: Session, attribute: Attribute, text: str) -> Iterator[R
             return
     if session.is_typed and (doubt := doubt_menu_number(tree, attribute, text)):
         raise doubt
-    facts = {attribute.name: interview.defaults.get(attribute.name)}
+    facts: Answers = {attribute.name: interview.defaults.get(attribute.name)}
     if text:
-        facts = {**hear(tree, attribute, text, is_opening=not interview.consultation.answers)}
+        facts, unread = hear(tree, attribute, text, is_opening=not interview.consultation.answers)
+        yield from note_unread(unread)
     if [*facts] != [attribute.name]:
         yield from take_fact(session, facts)
         return
@@ -129,6 +155,7 @@ def ask_back(session: Session, doubt: Unclear) -> Iterator[Reply]:
     interview = session.interview
     attribute = interview.question or interview.consultation.tree.attribute(next(iter(doubt.facts)))
     session.interview = interview.reopening(attribute)._replace(unclear=doubt)
+    yield from note_unread(doubt.unread)
     yield from go_on(session)
 
 

@@ -1,6 +1,7 @@
 """Asks for a question that tells two outcomes apart, and for each one's answer."""
 
 import re
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -10,11 +11,16 @@ from knowledge.consulting.answers import write_answer
 from knowledge.consulting.understanding import Unclear, understand, yes_or_no
 from knowledge.errors import InputError
 from knowledge.model.attributes import TICKED, Attribute
+from knowledge.model.conditions import EVERY_NUMBER
 from knowledge.model.questions import is_closed
 from knowledge.model.tree import Tree
 from knowledge.text import clip, fold, printable, tidy
 
 _NO_ANSWERS = ("", "?", "*", "-")
+_LEAD_IN = re.compile(
+    r"^(?:[Ii]t(?:['’]?s| is| was) |[Ii](?:['’]?m| am| was)? (?:thinking|thought) (?:of|about) "
+    r"|[Ii] meant? )?(?:an? |An? (?=[a-z]{3}))?"
+)
 
 
 class Distinction(NamedTuple):
@@ -47,7 +53,8 @@ def ask_to_tell_apart(
 
 def read_name(line: str) -> str:
     """Read the name of an outcome, or of a column, as in "it's a fish"."""
-    name = re.sub(r"^(?:[Ii]t(?:['’]s| is| was) )?(?:an? )?", "", _plain(line))
+    name = _LEAD_IN.sub("", _plain(line))
+    name = re.sub(r"(?<=[^\W\d]{3})[.!]+$", "", name)  # `Acme Co.` and `U.S.` keep theirs.
     name = name[1:-1] if len(name) > 2 and name[0] == name[-1] in "\"'" else name
     if name in _NO_ANSWERS:
         raise InputError("Type a name, or back to stop.")
@@ -80,6 +87,11 @@ def _attribute_for(tree: Tree, question: str) -> Attribute | None:
 def _read_answer(tree: Tree, attribute: Attribute | None, question: str, line: str) -> str | float:
     """Unless the question asks for yes, no or a number, any words are a new value."""
     text = _plain(line)
+    if attribute is None and fold(question).startswith("how many"):
+        with suppress(InputError):  # `four` is kept as 4, so that either can be typed later.
+            count = Attribute("that", span=EVERY_NUMBER, question=question)
+            if isinstance(number := understand(tree, count, text), float):
+                return write_answer(number)
     try:
         answer = understand(tree, attribute or Attribute("that", TICKED, question=question), text)
     except InputError as error:

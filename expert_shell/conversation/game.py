@@ -1,5 +1,6 @@
 """A knowledge base that grows by conversation, as in the old game of guessing the animal."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -44,15 +45,37 @@ def from_nothing(session: Session, path: Path) -> Steps[None]:
     yield from _next_round(session, path, {}, outcome)
 
 
-def take_verdict(session: Session, is_right: bool) -> Iterator[Reply]:
-    """Act on the yes or no that follows a conclusion."""
+def take_verdict(session: Session, line: str) -> Iterator[Reply]:
+    """Act on the reply to "Is that right?" or "Is it one of these?"."""
     interview = session.current_interview()
+    is_right, outcome = _read_reply(interview.consultation.tree, line)
     if is_right:
         yield from dialogue.close(session)
         yield Aside("Good. Think of another, or type quit.")
         dialogue.begin(session, interview.source)
     else:
-        yield from session.begin_exchange(lesson(session, interview, ""))
+        yield from session.begin_exchange(lesson(session, interview, outcome))
+
+
+def _read_reply(tree: Tree, line: str) -> tuple[bool, str]:
+    """Return whether the guess was right, and the outcome if it is named, as in "no, a shark"."""
+    parts = re.fullmatch(r"(?i)(\w+)[,.!]? ((?:it\S* (?:is |was )?)?an? .+)|(\w+), (.+)", line)
+    if parts:
+        lead, rest = filter(None, parts.groups())
+        if yes_or_no(tree, lead) is False and _is_a_name(tree, rest):
+            return False, read_name(rest)
+    return _read_verdict(tree, line, "Type yes or no, or back to change an answer."), ""
+
+
+def _is_a_name(tree: Tree, text: str) -> bool:
+    """In "no, sorry" and "no, that is wrong" there is none. Long ones are asked for again."""
+    from knowledge.consulting.topics import SMALL_WORDS
+
+    name = read_name(text)
+    words = re.findall(r"\w+", fold(name))
+    has_article = bool(re.search(rf"(?i)\ban? {re.escape(name)}", text))
+    is_short = len(words) <= (3 if has_article else 1)
+    return is_short and SMALL_WORDS.isdisjoint(words) and yes_or_no(tree, name) is None
 
 
 def lesson(session: Session, interview: Interview, outcome: str) -> Steps[None]:
@@ -118,9 +141,9 @@ def _objection(told: Distinction, row: Row, interview: Interview) -> str:
     return ""
 
 
-def _read_verdict(tree: Tree, line: str) -> bool:
+def _read_verdict(tree: Tree, line: str, advice: str = "Type yes or no, or back to stop.") -> bool:
     if (verdict := yes_or_no(tree, line)) is None:
-        raise InputError("Type yes or no, or back to stop.")
+        raise InputError(advice)
     return verdict
 
 

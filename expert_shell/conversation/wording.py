@@ -86,7 +86,9 @@ def untaught(consultation: Consultation) -> Consultation:
 
 
 def _what_was_overruled(base: Consultation) -> Iterator[str]:
-    if base.question is None and base.possible:
+    if isinstance(base, LearnedConsultation) and base.question is None and cases.is_tie(base):
+        yield "The table alone gives a tie."
+    elif base.question is None and base.possible:
         verb = "gives" if base.decided else "leans to"
         backing = f" ({base.remark})" if base.remark else ""
         yield f"The table alone {verb} {base.conclusion}{backing}."

@@ -1,6 +1,6 @@
 """Responds to one line. Typed lines, scripts, pipes and answer files all come through here."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from expert_shell.conversation import dialogue, game, lessons
 from expert_shell.conversation.exchanges import Exchange
@@ -10,7 +10,7 @@ from expert_shell.lines.registry import COMMANDS, Command
 from expert_shell.lines.running import run_line
 from expert_shell.output.replies import Aside, Echo, Reply
 from knowledge.consulting.answers import Answers
-from knowledge.consulting.understanding import Unclear, hear, is_answer, yes_or_no
+from knowledge.consulting.understanding import Unclear, hear, is_answer
 from knowledge.errors import InputError, suggestion
 from knowledge.model.attributes import Attribute
 from knowledge.model.questions import is_closed
@@ -64,14 +64,15 @@ def respond(session: Session, line: str) -> Iterator[Reply]:
         yield from _answer(session, question, line)
     elif tree and "=" in line:
         dialogue.needed_fact(tree, line)
-    elif tree and interview and interview.source.grows and yes_or_no(tree, line) is not None:
+    elif interview and interview.source.grows and not line.startswith("/"):
         yield from _echo(session, line)
-        yield from game.take_verdict(session, bool(yes_or_no(tree, line)))
+        yield from game.take_verdict(session, line)
         yield from dialogue.go_on(session)
-    elif (
-        tree and not interview and " " in line and (fact := hear(tree, None, line, is_opening=True))
-    ):
-        yield from _facts(session, fact, line)
+    elif tree and not interview and " " in line:
+        fact, unread = hear(tree, None, line, is_opening=True)
+        if not fact:
+            raise _not_understood(session, line)
+        yield from _facts(session, fact, line, unread)
     else:
         raise _not_understood(session, line)
 
@@ -127,10 +128,13 @@ def _is_about(session: Session, question: Attribute, line: str) -> bool:
     return True
 
 
-def _facts(session: Session, facts: Answers, line: str) -> Iterator[Reply]:
+def _facts(
+    session: Session, facts: Answers, line: str, unread: Sequence[str] = ()
+) -> Iterator[Reply]:
     if session.interview is None:
         dialogue.begin(session, session.current_source())
     yield from _echo(session, line)
+    yield from dialogue.note_unread(unread)
     yield from dialogue.take_fact(session, facts)
     yield from dialogue.go_on(session)
 

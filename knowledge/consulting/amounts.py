@@ -12,7 +12,7 @@ from knowledge.consulting.answers import (
     spelled_value,
 )
 from knowledge.consulting.english import BREAK, NEGATIONS, stem, with_figures, words_in
-from knowledge.consulting.topics import Topic
+from knowledge.consulting.topics import SMALL_WORDS, Topic
 from knowledge.model.attributes import Attribute
 from knowledge.model.conditions import Interval, both, overlap
 from knowledge.model.notation import read_stretch, unit_key
@@ -34,6 +34,7 @@ _HEDGES |= {
 _LEAD = re.compile(
     r"^(?:yes|yeah|no) , |^(?:the |my )?(?:\w*meter|gauge|scales?|display) (?=\w+s )"
 )
+_SCALING = re.compile(r"(?:\w+illion|thousand|hundred|dozen|grand|bn|below|quarter|third)s?")
 _DEGREES = ("°", "degree", "degrees", "deg")
 _BOUND = r"(?:[<>]=?|[≤≥=]|over|under|above|below|at (?:least|most)|up to|(?:not? )?\w+ than)"
 _FIGURE = r"(?:[-−+] )?\.?\d[\d.,]*k?"
@@ -47,6 +48,8 @@ _STRETCH = re.compile(
 def find_amount(topic: Topic, words: list[str]) -> Answer | Guess:
     """Raise LookupError unless the words hold one number or range."""
     attribute = topic.attribute
+    if "many" in topic.question and words in (["none"], ["none", "at", "all"]):
+        words = ["0"]
     words, units = _without_units(topic, with_figures(words))
     text = " ".join(word for word in words if word not in _HEDGES)
     text = re.sub(r"between (?=\S+ (?:[-–]|to) )", "", _LEAD.sub("", text))
@@ -56,12 +59,11 @@ def find_amount(topic: Topic, words: list[str]) -> Answer | Guess:
         raise LookupError
     if len(units) > 1 or any(word[-1].isdigit() or word in NEGATIONS for word in rest):
         raise LookupError
-    if any(
-        not topic.is_harmless(word) for word in text[found.end() :].split()[:1] if word.isalpha()
-    ):
-        raise LookupError  # It may be a unit that is not known here, or "million".
-
     given, wanted = next(iter(units), None), _unit_of(topic)
+    after = next(iter(text[found.end() :].split()), "")
+    if after.isalpha() and not topic.is_harmless(after) and (wanted or _SCALING.fullmatch(after)):
+        raise LookupError  # It may be another unit, which is not known here.
+
     is_foreign = given is not None and given != wanted
     if given and wanted and given.quantity != wanted.quantity:
         raise LookupError
@@ -130,6 +132,10 @@ def _without_units(topic: Topic, words: list[str]) -> tuple[list[str], set[Unit]
             rest = rest[len(own) :]
             units.add(wanted)
             continue
+        if rest and _is_own_unit(topic, rest[0]):
+            rest = rest[1:]
+            units.update([wanted] if wanted else [])
+            continue
         in_degrees = bool(rest) and rest[0] in _DEGREES
         rest = rest[1:] if in_degrees else rest
         is_preposition = rest[:1] == ["in"] and len(rest) > 1  # "39 in the morning"
@@ -140,6 +146,20 @@ def _without_units(topic: Topic, words: list[str]) -> tuple[list[str], set[Unit]
             is_own = wanted.quantity in ("temperature", "", "degree", "deg")
             units.add(wanted if is_own else Unit("degrees"))
     return kept, units
+
+
+def _is_own_unit(topic: Topic, word: str) -> bool:
+    """Whether a word is to the column as `volts` or `v` is to `Voltage`, or `volts` to `V`."""
+    symbol = topic.attribute.unit.casefold()
+    if unit_named(word) or unit_named(symbol) or word in SMALL_WORDS or _SCALING.fullmatch(word):
+        return False
+    if symbol:
+        return word.startswith(symbol) and (word.endswith("s") or _begins_name(topic, word))
+    return word != "k" and _unit_of(topic) is None and _begins_name(topic, word)
+
+
+def _begins_name(topic: Topic, word: str) -> bool:
+    return word.isalpha() and any(name.startswith(stem(word)) for name in topic.name)
 
 
 def _as_number(attribute: Attribute, intervals: list[Interval]) -> Answer | Guess:

@@ -66,6 +66,27 @@ class Guess(NamedTuple):
     answer: Answer
 
 
+class NotAValue(InputError):
+    """Its message is made only when it is shown, since the nearest value is slow to find."""
+
+    def __init__(self, attribute: Attribute, text: str) -> None:
+        super().__init__(attribute, text)
+        self.attribute, self.text = attribute, text
+
+    def __str__(self) -> str:
+        labels = map(self.attribute.label, self.attribute.in_order)
+        return self.message(self.attribute.name, suggestion(self.text, labels))
+
+    def message(self, name: str, hint: str = "") -> str:
+        attribute = self.attribute
+        labels = [attribute.label(value) for value in attribute.in_order]
+        unlisted = f" If it is none of these, answer {ANYTHING_ELSE}." if attribute.is_open else ""
+        return (
+            f"'{clip(self.text)}' is not a value of {name}.{hint}"
+            f" The choices are {listing(labels)}.{unlisted} If you don't know, answer ?."
+        )
+
+
 _DONT_KNOW = {"?", "don't know", "dont know"}
 YES = ("yes", "y", "true", "t")
 NO = ("no", "n", "false", "f")
@@ -104,8 +125,10 @@ def has_menu(attribute: Attribute) -> bool:
     """Whether choices are numbered as they are shown.
 
     Stored answers count in the table's order. So a menu in another order has no numbers, and no
-    number ever has two meanings.
+    number ever has two meanings. Nor has yes or no, or 1 would be now the one and now the other.
     """
+    if attribute.is_yes_or_no:
+        return False
     return takes_menu_numbers(attribute) and attribute.in_order == attribute.values
 
 
@@ -257,12 +280,7 @@ def _read_definite(attribute: Attribute, text: str, menu: bool) -> str | float:
     if matches:
         options = listing([attribute.label(value) for value in matches], "or")
         raise InputError(f"'{clip(text)}' could be {options}. If you don't know, answer ?.")
-    labels = [attribute.label(value) for value in attribute.in_order]
-    unlisted = f" If it is none of these, answer {ANYTHING_ELSE}." if attribute.is_open else ""
-    raise InputError(
-        f"'{clip(text)}' is not a value of {attribute.name}.{suggestion(text, labels)}"
-        f" The choices are {listing(labels)}.{unlisted} If you don't know, answer ?."
-    )
+    raise NotAValue(attribute, text)
 
 
 def read_amount(attribute: Attribute, text: str) -> float:

@@ -1,4 +1,4 @@
-"""Finds a choice in a sentence: "it's reduced I think", "not red", "no, I don't"."""
+"""Finds a choice in a sentence: "it's reduced I think", "not red", "no pain at all"."""
 
 import re
 from collections.abc import Iterable
@@ -7,13 +7,12 @@ from difflib import get_close_matches
 from knowledge.consulting import english
 from knowledge.consulting.answers import Answer, Guess, Mixture
 from knowledge.consulting.english import (
-    AUXILIARIES,
+    AFTER_NOT,
     BREAK,
     CONTRARIES,
     DEGREES,
-    DOUBTS,
     GENERAL,
-    HARMLESS,
+    IN_A_DENIAL,
     LINKS,
     NEGATIONS,
     PREPOSITIONS,
@@ -22,22 +21,21 @@ from knowledge.consulting.english import (
     stem,
     words_in,
 )
-from knowledge.consulting.topics import SMALL_WORDS, Topic, telling
+from knowledge.consulting.topics import FRACTIONS, SMALL_WORDS, Topic, telling
+from knowledge.model.units import unit_named
 
 _VALUE = "\0"  # stands in a clause for a value that it names
 _ANYTHING_BUT = re.compile(r"\b(?:any(?:thing)?|everything|all) (?:but|except|other than)\b")
-# Only these may come between a negation and what it denies. "Not very high" may still be high.
-_AFTER_NOT = {"a", "an", "the", "be", "have", "got", "any", "look", "seem", "feel", "on", "in"}
-_IN_A_DENIAL = {*_AFTER_NOT, *SUBJECTS, *AUXILIARIES, "think", "one", "now", "today", "currently"}
-_IN_A_STATEMENT = {*_IN_A_DENIAL, *DEGREES, *LINKS, "some", "with", "believe", "sure", "still"}
-_IN_A_STATEMENT |= {"definitely", "certainly", "probably", "also", "too", "hi", "hello", "well"}
 _VERBS = {*LINKS, "would"}
 _REPORTS = {"say", "says", "said", "told"}
+_LESSENING = {"little", "bit", "slightly", "few", "some"}
 
 
 def find_choice(topic: Topic, words: list[str]) -> Answer | Guess:
     """Raise LookupError if the words name no value."""
     marked, mentions = words[:], [*topic.mentions(words)]
+    if not mentions:
+        return _find_none(topic, words)
     for start, end, _ in reversed(mentions):
         marked[start:end] = [_VALUE]
     text = _ANYTHING_BUT.sub("not", " ".join(marked))
@@ -48,6 +46,8 @@ def find_choice(topic: Topic, words: list[str]) -> Answer | Guess:
     for position, clause in enumerate(split(text.split())):
         here = [value for _ in range(clause.count(_VALUE)) for value in next(values).values]
         if here:
+            if NEGATIONS.intersection(clause) and not _is_a_denial(topic, clause):
+                raise LookupError
             (denied if NEGATIONS.intersection(clause) else named).extend(here)
             is_plain &= _states_plainly(topic, clause, here)
         else:  # "No, normal" puts the question right. "Normal, no" takes the answer back.
@@ -60,70 +60,25 @@ def find_choice(topic: Topic, words: list[str]) -> Answer | Guess:
     if named:
         is_plain &= len({*named}) == 1 and not {*named} & {*denied}
         return either_of(named) if is_plain else Guess(either_of(named))
-    left = [value for value in topic.attribute.in_order if value not in denied]
-    if not (denied and left):
-        raise LookupError
-    if any(NEGATIONS.intersection(words_in(each)) for each in denied):
-        raise LookupError
-    is_plain &= BREAK not in text or not telling(text.split())
-    # "Not high" may rule out "very high" too.
-    is_plain &= not any(_is_part_of_another(topic, each) for each in denied if len(left) > 1)
+    left, is_sure = _left_by(topic, denied)
+    is_plain &= is_sure and (BREAK not in text or not telling(text.split()))
     return either_of(left) if is_plain else Guess(either_of(left))
-
-
-def find_yes_or_no(topic: Topic, words: list[str]) -> bool | Guess | None:
-    """Return None if the words lean neither way, and raise LookupError if they lean both ways.
-
-    A guess holds "yes" or "no".
-    """
-    leanings, is_plain = list[bool](), True
-    for clause in _with_lead_apart(split(words)):
-        text = " ".join(clause)
-        if english.YES.fullmatch(text) or english.NO.fullmatch(text):
-            leanings.append(bool(english.YES.fullmatch(text)))
-        elif english.ASSENT.fullmatch(text) or english.DENIAL.fullmatch(text):
-            leanings.append(bool(english.ASSENT.fullmatch(text)))
-        elif _answers_the_question(topic, clause):
-            leanings.append(not NEGATIONS.intersection(clause))
-        else:
-            is_plain &= _leaves_yes_or_no(topic, clause, after_no=leanings == [False])
-    if is_plain and len({*leanings}) == 1:
-        return leanings[0]
-    is_on_topic = telling(words) & topic.stems and not topic.is_about_another(words)
-    is_partly = {*words} <= {*DEGREES, "a", "of", "sometimes"} and words != ["a"]
-    if (is_on_topic or is_partly) and not leanings and not NEGATIONS.intersection(topic.name):
-        leanings = [not NEGATIONS.intersection(words)]
-    if leanings and (len({*leanings}) > 1 or CONTRARIES.intersection(words)):
-        raise LookupError
-    return Guess("yes" if leanings[0] else "no") if leanings else None
-
-
-def _leaves_yes_or_no(topic: Topic, clause: list[str], after_no: bool) -> bool:
-    """Whether a clause leaves a yes or a no as it is. "No, I do have it" does not."""
-    affirmed = [word for word in clause if word not in NEGATIONS]
-    if after_no and affirmed != clause:
-        return len(affirmed) == len(clause) - 1 and is_remark(topic, affirmed)
-    if telling(clause) & topic.stems:  # "Yes, the fever has passed."
-        return not after_no and is_remark(topic, clause) and all(map(topic.is_harmless, clause))
-    if after_no and not telling(clause) and clause[-1] not in ("sure", "afraid"):
-        return not (AUXILIARIES | DEGREES).intersection(clause) and is_remark(topic, clause)
-    return is_remark(topic, ["it", "is", *clause] if clause[0] in PREPOSITIONS else clause)
 
 
 def nearest_choice(topic: Topic, words: list[str]) -> Guess:
     """Guess at a typo, or at part of a value. Raise LookupError if nothing is near."""
     spellings = topic.spellings
-    typed = [word for word in words if word not in SMALL_WORDS and stem(word) not in topic.stems]
-    if NEGATIONS.intersection(words):
-        nothing = spellings.get("none") or spellings.get("absent")
-        if nothing and not typed:
-            return Guess(nothing[0])
+    has_number = any(word[0].isdigit() for word in english.with_figures(words)[:1])
+    if (NEGATIONS | CONTRARIES).intersection(words) or has_number or any(topic.mentions(words)):
         raise LookupError
-    for word in ("".join(typed), *typed) if typed and not CONTRARIES.intersection(words) else ():
-        if any(word.endswith(key) and len(word) > len(key) + 1 > 3 for key in spellings):
+    typed = [word for word in words if word not in {*SMALL_WORDS, *topic.name, *topic.question}]
+    for word in dict.fromkeys(["".join(typed), *typed] if typed else []):
+        if word.endswith("less") or any(word[i:] in spellings for i in range(2, len(word) - 2)):
             break  # `abnormal` is no slip for `normal`.
-        parts = [key for key in spellings if len(word) > 2 and stem(word) in key]
-        keys = get_close_matches(word, spellings, n=1, cutoff=0.75) or parts
+        keys = get_close_matches(word, spellings, n=1, cutoff=0.75)
+        if not keys and len(word) > 2 and not _LESSENING.intersection(words):
+            root = stem(word)
+            keys = [key for key in spellings if root in key]
         if len(values := {value for key in keys for value in spellings[key]}) == 1:
             return Guess(values.pop())
     raise LookupError
@@ -142,9 +97,54 @@ def is_remark(topic: Topic, clause: list[str]) -> bool:
     return all(map(topic.is_harmless, clause)) or (clause[0] in SUBJECTS and len(clause) > 2)
 
 
+def _find_none(topic: Topic, words: list[str]) -> str | Guess:
+    """Read "no rash" or "nothing" as the value `none`."""
+    values = next(filter(None, map(topic.spellings.get, ("none", "nothing", "absent"))), None)
+    text = re.sub(r"^(?:no|nope|nah) , | at all$| whatsoever$", "", " ".join(words))
+    rest = [word for word in text.split() if word not in IN_A_DENIAL and not _is_own(topic, word)]
+    if not values or len(rest) != 1 or rest[0] not in {*NEGATIONS, "nothing", "none", "nope"}:
+        raise LookupError
+    if telling(words) & topic.stems and not topic.is_named_in(words):
+        raise LookupError  # "Not bad", to "How bad is the pain?"
+    is_plain = topic.is_named_in(words) or text in ("nothing", "none")
+    return values[0] if is_plain and not is_in_the_past(topic, words) else Guess(values[0])
+
+
+def _is_own(topic: Topic, word: str) -> bool:
+    return stem(word) in topic.stems
+
+
+def _left_by(topic: Topic, denied: list[str]) -> tuple[list[str], bool]:
+    """Return the values that a denial leaves, and whether it surely means just those."""
+    ruled_out = {*denied}
+    left = [value for value in topic.attribute.in_order if value not in ruled_out]
+    if not left or any(NEGATIONS.intersection(words_in(each)) for each in denied):
+        raise LookupError
+    if len(left) > 1 and len(ruled_out) == 1:
+        key = "".join(words_in(topic.attribute.label(denied[0])))
+        for prefix in ("non", "not", "no", "un", "in", "im", "ir", "dis", "ab", "a"):
+            if opposite := topic.spellings.get(prefix + key):
+                # What is not blanching is non-blanching. Who is not happy need not be unhappy.
+                return opposite, prefix.startswith("no")
+    # "Not high" may rule out "very high" too.
+    return left, len(left) == 1 or not any(_is_part_of_another(topic, each) for each in denied)
+
+
+def _is_a_denial(topic: Topic, clause: list[str]) -> bool:
+    """Whether a negation is of the value. It is not in "it won't stop humming"."""
+    first = next(i for i, word in enumerate(clause) if word in NEGATIONS)
+    if _VALUE in clause[:first]:
+        return False
+    allowed = {*IN_A_DENIAL, *DEGREES, "too", "been", "longer", "at", "exactly"}
+    between = clause[first + 1 : clause.index(_VALUE)]
+    return all(word in allowed or _is_own(topic, word) for word in between)
+
+
 def _may_mean_the_opposite(topic: Topic, words: list[str]) -> bool:
     negations = [word for word in words if word in NEGATIONS and word not in ("neither", "nor")]
-    return len(negations) > 1 or any(map(topic.is_doubt, CONTRARIES.intersection(words)))
+    is_a_part = re.search(rf"(?:\d|half|quarters?) {_VALUE}", " ".join(english.with_figures(words)))
+    is_turned = any(map(topic.is_doubt, CONTRARIES.intersection(words)))
+    return len(negations) > 1 or is_turned or bool(is_a_part)
 
 
 def _states_plainly(topic: Topic, clause: list[str], values: list[str]) -> bool:
@@ -152,7 +152,7 @@ def _states_plainly(topic: Topic, clause: list[str], values: list[str]) -> bool:
     text = " ".join(clause)
     text = re.sub(f"(?:not|neither) {_VALUE}(?: (?:nor|or) {_VALUE})+", f"not {_VALUE}", text)
     before, *others, after = (part.split() for part in text.split(_VALUE))
-    if others or any(map(topic.is_doubt, before + after)) or _is_in_the_past(topic, clause):
+    if others or any(map(topic.is_doubt, before + after)) or is_in_the_past(topic, clause):
         return False
     if not telling(before) & topic.stems and topic.is_about_another(before + after):
         return False
@@ -160,7 +160,7 @@ def _states_plainly(topic: Topic, clause: list[str], values: list[str]) -> bool:
         return False  # "Really high" may be the value "very high".
     if negations := [i for i, word in enumerate(before) if word in NEGATIONS]:
         first = negations[0]
-        if before[first] not in ("not", "non", "without") or not _AFTER_NOT.issuperset(
+        if before[first] not in ("not", "non", "without") or not AFTER_NOT.issuperset(
             before[first + 1 :]
         ):
             return False
@@ -175,62 +175,13 @@ def _states_plainly(topic: Topic, clause: list[str], values: list[str]) -> bool:
     is_general = bool(GENERAL.intersection(words_in(values[0])))
     if subject and (is_general or len(subject) > 1 or before[report] != "the"):
         return False
+    if values[0] in {*FRACTIONS, "half", "quarter"} and after and after[:-1] in (["a"], []):
+        after = after if unit_named(after[-1]) else []  # "half a tank", but not "half an hour"
     phrase = next((i for i, word in enumerate(after) if word in PREPOSITIONS), len(after))
     return all(map(topic.is_harmless, before[verb:] + after[:phrase]))
 
 
-def _with_lead_apart(clauses: list[list[str]]) -> list[list[str]]:
-    """Put back the comma in "yes I do" and "well no". "No fever" has none."""
-    parted = []
-    for clause in clauses:
-        leads = [
-            i
-            for i, word in enumerate(clause)
-            if len(word) > 1 and (english.YES.fullmatch(word) or english.NO.fullmatch(word))
-        ]
-        if leads and HARMLESS.issuperset(before := clause[: leads[0]]):
-            lead, after = clause[leads[0]], clause[leads[0] + 1 :]
-            is_article = lead in ("no", "positive", "negative", "true", "false", "correct")
-            if (
-                not is_article
-                or not after
-                or after[0] in {*SUBJECTS, "not", "never", "thanks", "thank", "sir", "no"}
-            ):
-                is_whole = english.ASSENT.fullmatch(" ".join(clause))
-                parted += [clause] if is_whole else [[lead], after]
-                parted += [before] if NEGATIONS.intersection(before) else []
-                continue
-        parted.append(clause)
-    return [clause for clause in parted if clause]
-
-
-def _answers_the_question(topic: Topic, clause: list[str]) -> bool:
-    """Whether a clause is "it does", "I don't", or the question's own words as a statement."""
-    negations = [i for i, word in enumerate(clause) if word in NEGATIONS]
-    own = {*topic.name, *topic.question}
-    doubts = DOUBTS.intersection(clause) - (own - english.QUESTION_WORDS)
-    if len(negations) > 1 or doubts or "?" in clause or _is_in_the_past(topic, clause):
-        return False
-    denied = re.sub(r" at all$", "", " ".join(clause[negations[0] :] if negations else [])).split()
-    if any(word in HARMLESS and word not in {*_IN_A_DENIAL, *own} for word in denied):
-        return False  # "not always", "I can't believe it does"
-    # To "no surfacing?", "it doesn't" could mean either.
-    is_negative = bool(NEGATIONS.intersection(topic.question or topic.name))
-    if said := telling(clause):
-        is_negative |= bool(NEGATIONS.intersection(topic.name))
-        is_all_said = any(naming <= said for naming in topic.namings)
-        small = HARMLESS.intersection(
-            re.sub(r"(bit|kind|sort) of|at all", "", " ".join(clause)).split()
-        )
-        is_reworded = not small <= {*own, *_IN_A_STATEMENT}
-        return is_all_said and said <= topic.stems and not (is_negative or is_reworded)
-    if is_negative and not topic.question:
-        return False
-    bare = [w for w in clause if w not in {*NEGATIONS, "one", "any", "some", "indeed", "at", "all"}]
-    return len(bare) > 1 and bare[-1] in AUXILIARIES and bool(SUBJECTS.intersection(bare[:-1]))
-
-
-def _is_in_the_past(topic: Topic, clause: list[str]) -> bool:
+def is_in_the_past(topic: Topic, clause: list[str]) -> bool:
     past = {"was", "were", "had", "did", "been"}
     is_asked_so = past.intersection(topic.question + topic.name)
     return bool(past.intersection(clause)) and not is_asked_so

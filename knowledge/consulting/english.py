@@ -20,12 +20,13 @@ SUBJECTS = _words("i it he she they we there this that my its his her their our 
 LINKS = _words(
     "am is are was were be been has have had got do does did can look looks looked seem seems"
     " seemed appear appears feel feels sound sounds show shows showing showed read reads say says"
-    " said told measure measures measured weigh weighs weighed make makes making"
+    " said told measure measures measured weigh weighs weighed make makes making get gets"
 )
 PREPOSITIONS = _words("in on at for with according because as to of by about from")
 DEGREES = _words(
     "very really quite pretty rather fairly somewhat slightly bit little kind kinda sort sorta"
     " completely totally perfectly entirely fully extremely mostly mainly super much all so"
+    " lot lots"
 )
 HARMLESS = _words(
     "a an some any me mine you your them one ones these those here just simply only still now today"
@@ -59,6 +60,11 @@ CONTRARIES = _words(
 DOUBTS |= CONTRARIES
 QUESTION_WORDS = _words("what which who why how where")
 AUXILIARIES = _words("am is are was were do does did has have had can could should would will")
+# Only these may come between a negation and what it denies. "Not very high" may still be high.
+AFTER_NOT = _words("a an the be have got get any look seem feel on in")
+IN_A_DENIAL = AFTER_NOT | SUBJECTS | AUXILIARIES | _words("think one now today currently")
+# These mean yes to "Does it start?", and no to "Short of breath?".
+ALL_IS_WELL = _words("fine ok okay alright good great normal normally properly easily")
 # These can be said of anything, so they do not tell what a sentence is about.
 GENERAL = _words(
     "yes no true false none other unknown normal abnormal high low medium average moderate good bad"
@@ -72,14 +78,15 @@ YES = re.compile(
 NO = re.compile(r"n|no+|nope|nah|naw|nay|uh uh|false|negative|no way|by no means")
 # On their own, these are yes too. Before other words, they only lead in.
 ASSENT = re.compile(
-    r"(?:(?:that is|yes|for|most|very|quite|oh) )?(?:sure|ok|okay|right|correct|true|definitely"
+    r"(?:(?:that is|yes|for|most|very|quite|oh) )?(?:sure|correct|true|definitely"
     r"|certainly|absolutely|indeed|exactly|totally|of course|sure thing|you bet|always|probably"
-    r"|likely|much so|no doubt|without a doubt)"
+    r"|likely|much so|no doubt|without a doubt|all the time)|(?:that is|quite) right"
     r"|(?:i )?(?:am |would )?(?:think|believe|guess|reckon|suppose|say|afraid) so"
 )
 DENIAL = re.compile(
     r"(?:(?:i )?(?:am |would )?(?:think|believe|guess|say|afraid) |(?:of course|definitely"
-    r"|certainly|absolutely|probably|sadly|unfortunately) )?(?:not|never|none)(?: really| at all"
+    r"|certainly|absolutely|probably|sadly|unfortunately) )?(?:not|never|none|neither|nothing)"
+    r"(?: really| at all"
     r"| ever| a bit| in the least| today| now| right now| at the moment| currently| any ?more"
     r"| yet)?|not that i (?:know|am aware)(?: of)?|not to my knowledge"
     r"|(?:i )?do not (?:think|believe) so"
@@ -91,9 +98,12 @@ DONT_KNOW = re.compile(
     r"|not (?:got |have )?(?:a|the|any) (?:clue|idea|foggiest|faintest)(?: idea| clue)?"
     r"|no (?:idea|clue)|(?:can|could) not (?:really )?(?:say|tell|remember|recall|be sure)"
     r"|(?:hard|difficult) to (?:say|tell)|unsure|uncertain|unknown|not known|beats me|forgot"
-    r"|forget|forgotten|^pass|^skip|(?:not|never) (?:been )?(?:checked|measured|tested|looked)"
-    r"|how (?:should|would) i know|who knows)\b"
+    r"|forget|forgotten|^pass|^skip|how (?:should|would) i know|who knows"
+    r"|(?:not|never) (?:been )?(?:checked|measured|tested|looked)|did not (?:check|measure|look))"
+    r"\b(?: what (?:that|it|this) (?:is|means))?"
 )
+# Of a temperature this says that it is not known. Of a pill it says no.
+NOT_MEASURED = re.compile(r"\b(?:not|never) (?:been )?(?:taken?|weigh(?:ed)?|count(?:ed)?)\b")
 
 # Phrases that add nothing, and whose words would mislead if they were taken one by one.
 _ASIDES = re.compile(
@@ -106,7 +116,9 @@ _REWORDED = [
     (re.compile(pattern), plain)
     for pattern, plain in {
         r"\b(?:can'?t|cannot)\b": "can not",
-        r"\bwon'?t\b": "will not",
+        r"\bwon'?t(?= be\b)": "will not",
+        r"\bwon'?t\b": "does not",
+        r"\b(half|quarters?|\d/\d)[ -]full\b|\b(half)[ -]empty\b": r"\1\2",
         r"\bain'?t\b": "is not",
         r"\b(is|are|was|were|do|does|did|has|have|had|could|would|should)n'?t\b": r"\1 not",
         r"\bi'?m\b": "i am",

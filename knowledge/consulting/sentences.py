@@ -1,11 +1,10 @@
-"""Reads a sentence as the answer to one question, or as a description that answers several."""
+"""Reads a sentence as the answer to one question."""
 
 import re
-from collections.abc import Collection, Iterator
 from contextlib import suppress
 
 from knowledge.consulting import english
-from knowledge.consulting.amounts import find_amount, names_its_unit
+from knowledge.consulting.amounts import find_amount
 from knowledge.consulting.answers import (
     Answer,
     Guess,
@@ -13,35 +12,35 @@ from knowledge.consulting.answers import (
     spelled_value,
     takes_menu_numbers,
 )
-from knowledge.consulting.choices import find_choice, find_yes_or_no, nearest_choice
-from knowledge.consulting.english import BREAK, DOUBTS, GENERAL, NEGATIONS, SUBJECTS, split
+from knowledge.consulting.choices import find_choice, nearest_choice
+from knowledge.consulting.english import BREAK, NEGATIONS, SUBJECTS
 from knowledge.consulting.topics import Topic, telling
+from knowledge.consulting.yes_or_no import find_yes_or_no
 from knowledge.model.attributes import Attribute
 from knowledge.model.tree import Tree
 from knowledge.text import fold
 
 _LONGEST = 400  # characters
 _ORDINALS = ("first", "second", "third", "fourth", "fifth")
-_PLACES = ("on", "from")
-_OF_ONESELF = re.compile(r"i (?:am \d+(?: years old)?|feel (?!not)\w+)")
-_SUPPOSING = {"if", "unless", "whether", "when", "wish", "assuming", "pretend", "?"}
 
 
 def read_sentence(tree: Tree, attribute: Attribute, text: str, menu: bool) -> Answer | Guess:
     """Raise LookupError if there is not even a guess to make."""
-    topic, words = Topic(tree, attribute), _words(tree, text)
+    topic, words = Topic(tree, attribute), words_said(tree, text)
     if is_question(text) or not words:
         raise LookupError
     with suppress(LookupError):
-        return _find(topic, words)
+        return find_answer(topic, words)
     for plain, ways in (("yes", english.YES), ("no", english.NO)):
         if ways.fullmatch(" ".join(words)) and (meant := spelled_value(attribute, plain)):
             return meant
     if {*words} <= {"maybe", "perhaps", "possibly", "?"} or fold(text) == "n/a":
         return Guess(None)
+    if value := value_in_words(attribute, text):
+        return value
     if menu and (value := _pointed_at(attribute, words)):
         return value
-    if topic.yes_and_no:
+    if topic.yes_and_no and len(words) == 1:
         from difflib import get_close_matches
 
         meanings = dict(zip(("yes", "no"), topic.yes_and_no, strict=True))
@@ -49,6 +48,16 @@ def read_sentence(tree: Tree, attribute: Attribute, text: str, menu: bool) -> An
         if near := get_close_matches(" ".join(words), meanings, n=1, cutoff=0.65):
             return Guess(meanings[near[0]])
     return nearest_choice(topic, words)
+
+
+def value_in_words(attribute: Attribute, figures: str) -> str | None:
+    """Return the value that spells out a whole number, as `four` does 4."""
+    if not figures.isdecimal():
+        return None
+    numbers = {" ".join(english.with_figures(fold(v).split())): v for v in attribute.values}
+    if "none" in numbers and any(map(str.isdecimal, numbers)):
+        numbers.setdefault("0", numbers["none"])
+    return numbers.get(figures)
 
 
 def is_question(text: str) -> bool:
@@ -60,38 +69,7 @@ def is_question(text: str) -> bool:
     return is_inverted or words[0] in (*english.QUESTION_WORDS, "explain", "define", "meaning")
 
 
-def read_description(
-    tree: Tree, text: str, asked: Attribute | None, *, is_opening: bool
-) -> tuple[dict[str, Answer], bool]:
-    """Return the facts that a text holds, and whether it holds them plainly."""
-    words = _words(tree, text)
-    if is_question(text) or _SUPPOSING.intersection(words):
-        return {}, False
-    topics = [Topic(tree, each) for each in tree.attributes]
-    found: list[tuple[str, Answer]] = []
-    is_plain, clauses = True, [*_clauses(topics, words)]
-    is_led_by_yes = bool(words and english.YES.fullmatch(words[0]))
-    openers: Collection[str] | None = None  # how a clause must begin, to be free of the one before
-    for clause in clauses:
-        fact = _fact(topics, clause, asked) if openers is None or clause[0] in openers else None
-        if fact:
-            topic, answer, is_named = fact
-            found.append((topic.attribute.name, answer))
-            is_qualifier = is_led_by_yes and clause[0] not in SUBJECTS  # "yes, but mild"
-            is_expected = is_opening and (len(clauses) > 1 or clause[0] == "i") and not is_qualifier
-            is_plain &= is_named or is_expected or topic.attribute is asked
-            # In "I don't have a fever, cough or rash", the negation runs on.
-            openers = {*SUBJECTS, "no", "not"} if NEGATIONS.intersection(clause) else None
-        elif not (english.HARMLESS.issuperset(clause) or _OF_ONESELF.fullmatch(" ".join(clause))):
-            openers = ("i", "my", "the", "there")  # "My dog is old and has a cough."
-            is_shaky = (NEGATIONS | DOUBTS).intersection(clause)  # "..., but not any more"
-            is_plain &= not is_shaky or any(telling(clause) & each.stems for each in topics)
-    facts = dict(found)
-    clashing = {name for name, answer in found if facts[name] != answer}
-    return {name: answer for name, answer in facts.items() if name not in clashing}, is_plain
-
-
-def _words(tree: Tree, text: str) -> list[str]:
+def words_said(tree: Tree, text: str) -> list[str]:
     """Return a text's words, with the profile's own for yes, no and unknown put into English."""
     text = fold(text) if len(text) <= _LONGEST else ""
     meanings = {fold(w): meaning for meaning, words in tree.language.words.items() for w in words}
@@ -101,15 +79,14 @@ def _words(tree: Tree, text: str) -> list[str]:
     return english.without_asides(english.words_in(text))
 
 
-def _find(topic: Topic, words: list[str]) -> Answer | Guess:
+def find_answer(topic: Topic, words: list[str]) -> Answer | Guess:
+    """Raise LookupError if the words hold no answer."""
     attribute = topic.attribute
-    if unknown := english.DONT_KNOW.search(text := " ".join(words)):
-        span = len(text[: unknown.start()].split()), len(text[: unknown.end()].split())
-        mentions = [*topic.mentions(words)]
-        if not any(start <= span[0] and span[1] <= end for start, end, _ in mentions):
-            rest = [word for word in words[: span[0]] + words[span[1] :] if word != "?"]
-            is_plain = not mentions and all(w == BREAK or topic.is_harmless(w) for w in rest)
-            return None if is_plain else Guess(None)
+    if words[-1] == "free" and "free" not in topic.name and not any(topic.mentions(words)):
+        is_of_it = telling(words[-2:-1]) & topic.stems  # "pain free"
+        words = [*words[:-2], "no", words[-2]] if is_of_it else words
+    if around := _around_dont_know(topic, words):
+        return None if _adds_no_answer(topic, *around) else Guess(None)
     if attribute.is_number:
         return find_amount(topic, words)
     named = [value for mention in topic.mentions(words) for value in mention.values]
@@ -132,6 +109,39 @@ def _find(topic: Topic, words: list[str]) -> Answer | Guess:
     return find_choice(topic, words)
 
 
+def _around_dont_know(topic: Topic, words: list[str]) -> tuple[list[str], list[str]] | None:
+    """Return the words before and after "no idea" or its like, unless it is part of a value."""
+    text = " ".join(words)
+    found = english.DONT_KNOW.search(text)
+    if not found and topic.attribute.is_number:
+        found = english.NOT_MEASURED.search(text)
+    if not found or (topic.yes_and_no and topic.is_named_in(found[0].split())):
+        return None  # To "Tested?", "not tested" is no.
+    before, after = text[: found.start()].split(), text[found.end() :].split()
+    last = len(words) - len(after)
+    if any(start <= len(before) and last <= end for start, end, _ in topic.mentions(words)):
+        return None
+    return before, after
+
+
+def _adds_no_answer(topic: Topic, before: list[str], after: list[str]) -> bool:
+    """Other clauses may give the reason, as in "the gauge is broken, no idea"."""
+    if any(topic.mentions([*before, BREAK, *after])):
+        return False
+    for clause in english.split(word for word in [*before, "\0", *after] if word != "?"):
+        if "\0" in clause:
+            if not all(topic.is_harmless(w) for w in clause if w not in ("\0", "yet")):
+                return False
+        elif telling(clause) & topic.stems or _holds_a_number_or_a_verdict(clause):
+            return False
+    return True
+
+
+def _holds_a_number_or_a_verdict(clause: list[str]) -> bool:
+    is_verdict = english.YES.fullmatch(clause[0]) or english.NO.fullmatch(" ".join(clause))
+    return bool(is_verdict) or any(word[0].isdigit() for word in english.with_figures(clause))
+
+
 def _beside_values(topic: Topic, words: list[str]) -> list[str]:
     inside = {i for start, end, _ in topic.mentions(words) for i in range(start, end)}
     return [word for i, word in enumerate(words) if i not in inside]
@@ -147,69 +157,3 @@ def _pointed_at(attribute: Attribute, words: list[str]) -> str | Guess | None:
     places = dict([*zip(_ORDINALS, values, strict=False), *(("last", v) for v in values[-1:])])
     ordinal = re.fullmatch(r"(?:the )?(\w+)(?: one| option)?", text)
     return Guess(places[ordinal[1]]) if ordinal and ordinal[1] in places else None
-
-
-def _clauses(topics: list[Topic], words: list[str]) -> Iterator[list[str]]:
-    """Divide at commas, "and", "but" and "with", unless they are part of a value or a number."""
-    mentions = [mention for topic in topics for mention in topic.mentions(words)]
-    inside = {position for start, end, _ in mentions for position in range(start, end)}
-    starts, marked = {mention.start for mention in mentions}, list[str]()
-    for position, word in enumerate(words):
-        before, after = words[:position], english.with_figures(words[position + 1 :][:3])
-        is_in_number = "hundred" in before[-1:] or after[:2] == ["a", "half"]
-        is_in_number |= "between" in before[-4:] and "and" not in before[-3:]
-        is_joined = is_in_number if word == "and" else before[-1:] in (["anything"], ["all"])
-        begins_phrase = word in ("with", "without") or (word in _PLACES and position + 1 in starts)
-        if position in inside:
-            marked.append(word)
-        elif word in (BREAK, "and", "but", "&") and not is_joined:
-            marked.append("\0")
-        else:
-            marked += ["\0", word] if begins_phrase else [word]
-    for clause in split(marked, "\0"):
-        first, *others = split(["or" if word == "nor" else word for word in clause], "or") or [[]]
-        if others and NEGATIONS.intersection(first) and not _is_of_one(topics, clause):
-            stems = set().union(*(topic.stems for topic in topics))
-            named = [start for topic in topics for start, _, _ in topic.mentions(first) if start]
-            named += [i for i, word in enumerate(first) if english.stem(word) in stems]
-            lead = first[: min(named, default=len(first))]  # "I have no", of "... fever or cough"
-            yield from [first, *([*lead, *each] for each in others if NEGATIONS.intersection(lead))]
-        else:
-            yield clause
-
-
-def _is_of_one(topics: list[Topic], clause: list[str]) -> bool:
-    """Whether an "or" is within one name, or between one attribute's values."""
-    said = telling(clause)
-    return any(said <= each.stems or len([*each.mentions(clause)]) > 1 for each in topics)
-
-
-def _fact(
-    topics: list[Topic], clause: list[str], asked: Attribute | None
-) -> tuple[Topic, Answer, bool] | None:
-    """Return the one attribute that a clause answers, its answer, and whether it is named."""
-    said, candidates = telling(clause), []
-    for topic in topics:
-        named = said & topic.stems
-        values = {value for mention in topic.mentions(clause) for value in mention.values}
-        is_evident = any(
-            value not in (topic.yes_and_no or ())
-            and value[0].isalpha()
-            and len(value) > 2
-            and fold(value) not in GENERAL
-            for value in values
-        )
-        is_evident |= topic.attribute.is_number and names_its_unit(topic, clause)
-        is_evident |= "age" in topic.name and bool(re.fullmatch(r"i am \d+", " ".join(clause)))
-        if named or is_evident or topic.attribute is asked:
-            try:
-                answer = _find(topic, clause)
-            except LookupError:
-                continue
-            candidates.append(((len(named), topic.attribute is asked), topic, answer))
-    best = max((rank for rank, _, _ in candidates), default=None)
-    leaders = [(topic, answer) for rank, topic, answer in candidates if rank == best]
-    if best is None or len(leaders) > 1:
-        return None
-    [(topic, answer)] = leaders
-    return None if isinstance(answer, Guess) else (topic, answer, bool(best[0]))

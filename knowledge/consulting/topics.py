@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from knowledge.consulting import english
@@ -14,6 +14,13 @@ from knowledge.model.times import days_or_months, is_day_or_month
 from knowledge.model.tree import Tree
 
 SMALL_WORDS = HARMLESS | DOUBTS | NEGATIONS | {"and", "many", "?", BREAK}
+FRACTIONS = {
+    "1/4": ("quarter", "one quarter"),
+    "1/3": ("a third", "one third"),
+    "1/2": ("half",),
+    "2/3": ("two thirds",),
+    "3/4": ("three quarters",),
+}
 _LONGEST_VALUE = 20  # words
 
 
@@ -41,7 +48,18 @@ class Topic:
     def stems(self) -> set[str]:
         """The stems of the words that show a sentence to be about this, and name no value."""
         stems = telling([word for word in self.name + self.question if word not in self.spellings])
+        if self.attribute.is_number:  # `temp` and `volts`
+            stems |= {word[:4] for word in self.name if len(word) > 6} - SMALL_WORDS
         return stems | {"old", "aged"} if "age" in self.name and self.attribute.is_number else stems
+
+    @cached_property
+    def is_negative(self) -> bool:
+        """Whether "it doesn't" could mean either yes or no, as it could to "No surfacing?"."""
+        return bool(NEGATIONS.intersection(self.name + self.question))
+
+    def is_named_in(self, words: list[str]) -> bool:
+        """Whether all of the name is there. Part of it, as "breath" is, may mean the opposite."""
+        return any(naming <= telling(words) for naming in self.namings)
 
     def is_about_another(self, words: list[str]) -> bool:
         strange = telling(words) - self.stems - self._setting
@@ -78,14 +96,8 @@ class Topic:
     @cached_property
     def spellings(self) -> dict[str, list[str]]:
         """The values, by each way to say them with the spaces left out."""
-        attribute, found = self.attribute, dict[str, list[str]]()
-        for value in attribute.values:
-            texts = (value, attribute.label(value), *attribute.words.get(value, ()))
-            if is_day_or_month(value):
-                texts += (*days_or_months(value), value[:3])
-            for key in {_joined(words_in(text)) for text in {*texts}} - {""}:
-                found.setdefault(key, []).append(value)
-        return found
+        labels, words = self.attribute.labels, self.attribute.words
+        return _spellings(self.attribute.values, (*labels.items(),), (*words.items(),))
 
     def mentions(self, words: list[str]) -> Iterator[Mention]:
         """Yield the longest runs of words that name a value, from left to right."""
@@ -102,9 +114,11 @@ class Topic:
         if BREAK in (run[0], run[-1]):
             return None
         is_small = len(run) == 1 and run[0] in SMALL_WORDS
-        if is_small and words[end : end + 1] not in ([], [BREAK], ["or"], ["and"], ["?"]):
-            return None  # `on` is a value in "it is on", and not in "off on the left".
+        if is_small and not _is_used_as_a_value(run[0], words[end:]):
+            return None
         forms = [run[-1]] if is_small else _forms(run[-1])
+        if not is_small and run[-1] not in self.name + self.question:
+            forms += _with_and_without_y(run[-1])
         keys = (_joined([*run[:-1], form]) for form in forms)
         values = next(filter(None, map(self.spellings.get, keys)), None)
         if values is None and len(run) == 1 and run[0].isalpha() and not is_small:
@@ -117,7 +131,7 @@ class Topic:
     def _may_be_apart(self, run: list[str], value: str) -> bool:
         """`over cast` spells a value. `a typical` does not, and "no, rash" is not `no rash`."""
         texts = (value, self.attribute.label(value), *self.attribute.words.get(value, ()))
-        shapes = [words_in(text) for text in texts]
+        shapes = [words_in(text) for text in (*texts, *FRACTIONS.get(value, ()))]
         if BREAK in run:
             return any(BREAK in shape for shape in shapes)
         is_plain = run[0] not in HARMLESS and not any(word.isdigit() for word in run)
@@ -126,6 +140,37 @@ class Topic:
 
 def telling(words: list[str]) -> set[str]:
     return {stem(word) for word in words if word not in SMALL_WORDS and word.isalnum()}
+
+
+@lru_cache(maxsize=1000)  # A menu may have thousands of values.
+def _spellings(
+    values: tuple[str, ...],
+    labels: tuple[tuple[str, str], ...],
+    words: tuple[tuple[str, tuple[str, ...]], ...],
+) -> dict[str, list[str]]:
+    label_of, words_for, found = dict(labels), dict(words), dict[str, list[str]]()
+    for value in values:
+        texts = {value, label_of.get(value, value), *words_for.get(value, ())}
+        texts.update(FRACTIONS.get(value, ()))
+        if is_day_or_month(value):
+            texts.update(days_or_months(value), [value[:3]])
+        for key in {_joined(words_in(text)) for text in texts} - {""}:
+            found.setdefault(key, []).append(value)
+    return found
+
+
+def _is_used_as_a_value(small_word: str, after: list[str]) -> bool:
+    """It is in "it is on" and "half a tank", and not in "off on the left" or "it may be"."""
+    if not after or after[0] in (BREAK, "or", "and", "?"):
+        return True
+    begins_clause = after[0] in english.LINKS | english.SUBJECTS | NEGATIONS
+    return small_word in DOUBTS - english.CONTRARIES and not begins_clause
+
+
+def _with_and_without_y(word: str) -> list[str]:
+    """`loamy` names `loam`, and `sand` names `sandy`. `tiny` is too short to name `tin`."""
+    root = word.removesuffix("y")
+    return [root, f"{root}y"] if len(root) > 3 and root.isalpha() else []
 
 
 def _joined(words: list[str]) -> str:

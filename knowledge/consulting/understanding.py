@@ -3,14 +3,18 @@
 The exact forms in `answers.py` are tried first, so they keep their meaning and load no English.
 """
 
+import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import NamedTuple
 
 from knowledge.consulting.answers import (
     Answer,
     Answers,
     Guess,
     Mixture,
+    NotAValue,
     describe_answer,
     has_menu,
     read_answer,
@@ -18,17 +22,26 @@ from knowledge.consulting.answers import (
 )
 from knowledge.errors import InputError
 from knowledge.model.attributes import TICKED, Attribute, ticks_in
+from knowledge.model.questions import words_of
 from knowledge.model.tree import Tree
 from knowledge.text import Vocabulary, clip, fold, listing
 
-_VERDICT = Attribute("", TICKED, words={"no": ("wrong", "incorrect")})
+# These confirm what the shell says. To a question about a symptom they might mean either.
+_CONFIRMING = ("ok", "okay", "right", "fine", "good")
+_VERDICT = Attribute("", TICKED, words={"yes": _CONFIRMING, "no": ("wrong", "incorrect")})
+
+
+class Heard(NamedTuple):
+    facts: Answers
+    unread: Sequence[str] = ()  # the parts of a description that were not understood
 
 
 class Unclear(InputError):
     """Some words may mean `facts`. A person can confirm that; anywhere else it is an error."""
 
-    def __init__(self, tree: Tree, text: str, facts: Answers, asked: Attribute | None) -> None:
-        self.facts = facts
+    def __init__(self, tree: Tree, text: str, heard: Heard, asked: Attribute | None) -> None:
+        facts = heard.facts
+        self.facts, self.unread = heard
         self.question = f"Did you mean {_meaning(tree, facts, asked)}?"
         fault = "is not a plain answer"
         if asked and [*facts] == [asked.name]:
@@ -42,44 +55,70 @@ def understand(tree: Tree, attribute: Attribute, text: str, *, menu: bool = Fals
     """Read the answer to one question. `menu` allows menu numbers."""
     try:
         return _read_exactly(tree, attribute, text, menu=menu)
-    except InputError:
+    except InputError as error:
         from knowledge.consulting.sentences import read_sentence
 
         with suppress(LookupError):
             answer = read_sentence(tree, attribute, text, menu)
             if isinstance(answer, Guess):
-                raise Unclear(tree, text, {attribute.name: answer.answer}, attribute) from None
+                heard = Heard({attribute.name: answer.answer})
+                raise Unclear(tree, text, heard, attribute) from None
             return answer
+        if isinstance(error, NotAValue):  # The nearest in spelling may be the opposite in sense.
+            raise InputError(error.message(" ".join(words_of(attribute.name)))) from None
         raise
 
 
-def hear(tree: Tree, asked: Attribute | None, text: str, *, is_opening: bool) -> Answers:
+def hear(tree: Tree, asked: Attribute | None, text: str, *, is_opening: bool) -> Heard:
     """Read a line that may answer the open question, or others too. With none, it may be empty."""
     if asked:
         with suppress(InputError):
             is_one_word = " " not in text and "," not in text  # It can answer nothing else.
             read = understand if is_one_word else _read_exactly
-            return {asked.name: read(tree, asked, text, menu=True)}
-    from knowledge.consulting.sentences import read_description
+            return Heard({asked.name: read(tree, asked, text, menu=True)})
+    from knowledge.consulting.descriptions import read_description
 
-    facts, is_plain = read_description(tree, text, asked, is_opening=is_opening)
+    facts, is_plain, unread = read_description(tree, text, asked, is_opening=is_opening)
     if asked and facts.keys() <= {asked.name}:
-        return {asked.name: understand(tree, asked, text, menu=True)}
+        return Heard({asked.name: understand(tree, asked, text, menu=True)})
     if facts and not is_plain:
-        raise Unclear(tree, text, facts, asked)
-    return facts
+        raise Unclear(tree, text, Heard(facts, unread), asked)
+    return Heard(facts, unread)
 
 
-def doubt_menu_number(tree: Tree, attribute: Attribute, text: str) -> Unclear | None:
-    """A person who counts along a menu without numbers may not mean what a stored number does."""
-    if any(map(str.isdigit, text)) and takes_menu_numbers(attribute) and not has_menu(attribute):
-        with suppress(InputError):
-            stored = read_answer(attribute, text, menu=True)
-            shown = read_answer(replace(attribute, values=attribute.in_order), text, menu=True)
-            return (
-                None if shown == stored else Unclear(tree, text, {attribute.name: shown}, attribute)
-            )
+def doubt_menu_number(tree: Tree, attribute: Attribute, text: str) -> InputError | None:
+    """A person who types a number may not mean what a stored menu number does."""
+    if not (any(map(str.isdigit, text)) and takes_menu_numbers(attribute)):
+        return None
+    from knowledge.consulting.sentences import value_in_words
+
+    with suppress(InputError):
+        meant = stored = read_answer(attribute, text, menu=True)
+        if not has_menu(attribute):  # They may have counted along the menu as it is shown.
+            meant = read_answer(replace(attribute, values=attribute.in_order), text, menu=True)
+        meant = value_in_words(attribute, text) or meant
+        if meant != stored and attribute.is_yes_or_no:
+            return InputError(f"'{clip(text)}' could mean either. Answer yes, no or ?.")
+        if meant != stored:
+            return Unclear(tree, text, Heard({attribute.name: meant}), attribute)
     return None
+
+
+def attribute_meant(tree: Tree, text: str) -> Attribute | None:
+    """Find an attribute by any readable spelling of its name, or by a part that no other has."""
+    if (name := tree.attribute_names.get(text)) is not None:
+        return tree.attribute(name)
+    typed = "".join(_name_words(text))
+    names = [(each, _name_words(each.name)) for each in tree.attributes if typed]
+    whole = [each for each, words in names if "".join(words) == typed]
+    begun = [each for each, words in names if "".join(words).startswith(typed)]
+    within = [each for each, words in names if typed in words]
+    found = whole or begun or within
+    return found[0] if len(found) == 1 else None
+
+
+def _name_words(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", fold(" ".join(words_of(name))))
 
 
 def read_facts(tree: Tree, name: str, text: str) -> dict[str, Answer] | None:
@@ -112,7 +151,7 @@ def is_answer(tree: Tree, attribute: Attribute, text: str) -> bool:
 def yes_or_no(tree: Tree, text: str) -> bool | None:
     """Read the reply to a question of the shell's own. Return None for anything but yes or no."""
     with suppress(InputError):
-        answer = understand(tree, _VERDICT, text)
+        answer = understand(tree, _VERDICT, text.rstrip(".!"))
         return answer == "yes" if isinstance(answer, str) else None
     return None
 

@@ -64,6 +64,11 @@ class Attribute:
         return self.span not in (None, EVERY_NUMBER)
 
     @property
+    def is_yes_or_no(self) -> bool:
+        labels = {fold(self.label(value)) for value in self.values[:3]}
+        return labels in ({"yes", "no"}, {"y", "n"}, {"true", "false"})
+
+    @property
     def is_open(self) -> bool:
         """Whether "anything else" stands for every value that the table does not name."""
         return self.values[-1:] == (ANYTHING_ELSE,)
@@ -98,6 +103,8 @@ class Attribute:
     @cached_property
     def in_order(self) -> tuple[str, ...]:
         """The values as a person is shown them. Trees, ties and menu numbers go by `values`."""
+        if self.is_yes_or_no:
+            return tuple(sorted(self.values, key=lambda value: fold(self.label(value))))  # no, yes
         order = natural_order([self.label(value) for value in self.values])
         if order is None and self.labels.keys() == {*self.values}:
             return tuple(self.labels)

@@ -217,3 +217,33 @@ def test_a_person_may_give_a_question_or_pass_it_by():
         terminal.type("back", "Nothing was taught.")
         terminal.type("teach dog", "Nothing was taught. you teach dog expert What question")
         terminal.type("", "Conclusion: dog (as taught)")
+
+
+@pytest.mark.parametrize(
+    ("said", "name"),
+    [
+        ("no / I was thinking of a shark", "shark"),
+        ("no / Shark.", "Shark"),
+        ("no, a shark", "shark"),
+        ("nope it's a great white", "great white"),
+        ("no, shark", "shark"),
+        ("no, sorry / shark", "shark"),
+    ],
+)
+def test_a_name_is_taken_out_of_its_sentence(shell, said, name):
+    shell("new", "zoo.csv", typed=f"{BEGUN} / yes / {said} / Does it bite? / yes / no")
+    assert found("zoo.csv", swim="yes", bite="yes") == name
+
+
+@pytest.mark.parametrize("reply", ["?", "sort of"])
+def test_a_guess_stays_open_until_it_gets_yes_or_no(shell, reply):
+    assert "Type yes or no" in shell("new", "zoo.csv", typed=f"{BEGUN} / yes / {reply}").err
+
+
+def test_a_count_that_is_taught_in_words_is_found_in_figures(shell):
+    typed = "animal / cat / no / snake / How many legs does it have? / none / four"
+    shell("new", "zoo.csv", typed=typed)
+    assert [found("zoo.csv", legs=each) for each in ("4", "four", "none", "0")] == [
+        *["cat"] * 2,
+        *["snake"] * 2,
+    ]

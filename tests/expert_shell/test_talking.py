@@ -112,3 +112,40 @@ def test_a_picture_in_the_profiles_words(shell):
     plain, worded = (Path(f"{name}.svg").read_text() for name in ("plain", "worded"))
     for words in ("short-sighted", "astigmatism?"):
         assert (words in plain, words in worded) == (False, True)
+
+
+SYMPTOMS = "Temperature (°C),shortOfBreath,rash,o\n" + "37,yes,no,a\n37,no,no,b\n39,no,yes,c\n" * 2
+
+
+def test_a_menu_of_no_and_yes_has_one_order_and_stored_numbers_keep_their_meaning(shell):
+    table = write("fever,o\n" + "yes,ill\nno,well\n" * 2)
+    assert "Conclusion: ill" in shell(table, typed="1").out
+    with Terminal(str(table), rows=60) as terminal:
+        terminal.type("1", "could mean either")
+        terminal.type("ok", "The choices are no and yes")
+        terminal.type("yse", "Did you mean 'yes'?")
+        terminal.type("ok", "Conclusion: ill")
+
+
+@pytest.mark.parametrize(
+    ("line", "shown"),
+    [
+        ("change temperature", "A number"),
+        ("change temp to 39", "(Temperature (°C) is 39)"),
+        ("change short of breath = no", "(shortOfBreath is no)"),
+        ("whatif breath no", "(shortOfBreath is no)"),
+        ("whatif rash is yes", "(rash is yes)"),
+    ],
+)
+def test_a_command_takes_a_name_as_a_person_would_say_it(shell, line, shown):
+    typed = f"Temperature (°C) = 37 / shortOfBreath = yes / rash = no / {line}"
+    assert shown in shell(write(SYMPTOMS), typed=typed).out.partition(f"you  {line}")[2]
+
+
+def test_a_part_that_is_not_understood_is_named(shell):
+    done = shell("lenses", typed="I'm young and my tears are normal and I like football / no")
+    assert "I did not understand 'i like football'." in done.out + done.err
+
+
+def test_a_refusal_has_the_name_in_words(shell):
+    assert "is not a value of tear rate." in shell("lenses", typed="purple").err

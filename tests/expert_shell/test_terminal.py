@@ -35,7 +35,7 @@ def test_why_back_completion_toolbar_and_ctrl_c(columns):
         terminal.child.send("no" + TAB)
         terminal.prompts("normal")
         terminal.child.send(CTRL_C)  # It clears the line, and the consultation goes on.
-        terminal.type("2", "Do you have astigmatism? 1 no 2 yes")
+        terminal.type("2", "Do you have astigmatism? no yes")
         terminal.wait(lambda: terminal.lines[-1].startswith(" soft 42%"), "new leader")
         terminal.type("why", "which leaves 12 cases. no leads to soft (5) or no lenses (1)")
         terminal.type("back", "you back expert Is your tear production reduced or normal?")

@@ -33,6 +33,21 @@ FURTHER = (
     Attribute("outlook", ("sunny", "overcast", "rainy")),
     Attribute("month", ("May", "Jun", "Sep")),
     Attribute("fieber", ("yes", "no")),
+    Attribute("Short of breath", ("no", "yes")),
+    Attribute("Engine cranks", ("0", "1")),
+    Attribute("smoke or sparks", ("yes", "no")),
+    Attribute("cough", ("yes", "no")),
+    Attribute("tested", ("yes", "no")),
+    Attribute("gills", ("yes", "no"), question="Can it live without coming to the surface?"),
+    Attribute("spots", ("none", "blanching", "non-blanching")),
+    Attribute("mood", ("happy", "neutral", "unhappy")),
+    Attribute("noise", ("none", "clicking", "grinding")),
+    Attribute("fuel level", ("full", "half", "empty", "1/4")),
+    Attribute("soil", ("sandy", "clay", "loam")),
+    Attribute("sun", ("full sun", "part shade", "full shade")),
+    Attribute("legs", ("four", "none")),
+    Attribute("battery voltage", span=(10, 14), unit="V"),
+    Attribute("mains voltage", span=(200, 250)),
 )
 
 
@@ -90,7 +105,7 @@ def test_plain_phrasings_need_no_second_question(tree):
 def test_the_prompt_takes_no_more_for_the_open_question_than_the_api_does(tree):
     for each in PHRASINGS:
         try:
-            facts = hear(tree, tree.attribute(each.name), each.text, is_opening=True)
+            facts = hear(tree, tree.attribute(each.name), each.text, is_opening=True).facts
         except InputError:
             assert not each.is_plain, each
             continue
@@ -117,6 +132,11 @@ def test_every_refusal_mentions_the_way_to_say_dont_know(tree):
         ("temp", "over 39", "over 39 to 41 °C"),
         ("weight", "100 lb", "45.359 kg"),
         ("rash", "no", "'none'"),
+        ("mood", "not happy", "'unhappy'"),
+        ("soil", "heavy clay", "'clay'"),
+        ("sun", "sunny all day", "'full sun'"),
+        ("frost", "3 notches", "3"),
+        ("Short of breath", "only when I climb stairs", "'yes'"),
     ],
 )
 def test_the_question_back(tree, name, text, question):
@@ -178,23 +198,65 @@ def test_a_description_gives_the_facts_that_it_plainly_holds(source, text, facts
         with pytest.raises(InputError):
             hear(tree, consult(tree).question, text, is_opening=True)
     else:
-        assert hear(tree, consult(tree).question, text, is_opening=True) == facts
+        assert hear(tree, consult(tree).question, text, is_opening=True).facts == facts
 
 
-@pytest.mark.parametrize("text", ["abnormal", "below normal", "far from normal", "not not reduced"])
-def test_the_opposite_is_not_suggested_for_enter_to_confirm(tree, text):
-    with pytest.raises(InputError) as raised:
-        consult(tree, {"tearRate": text})
-    assert not isinstance(raised.value, Unclear)
+@pytest.mark.parametrize(
+    ("name", "texts"),
+    [
+        ("tearRate", "abnormal|below normal|far from normal|not not reduced|not just reduced"),
+        ("Short of breath", "I can't breathe|I can breathe|no, I can't breathe|yes I'm fine"),
+        ("Short of breath", "yeah no|ok|fine|right|good"),
+        ("smoke or sparks", "no smoke but sparks|no smoke"),
+        ("Engine cranks", "it cranks but won't start|no, cranks fine|it won't stop cranking"),
+        ("cough", "can't stop coughing|my cough won't go away|the cough cleared up"),
+        ("gills", "no it doesn't need to surface|yes it needs to surface"),
+        ("noise", "it won't stop clicking|stopped clicking|not only clicking"),
+        ("fuel level", "3/4 full|three quarters full|three quarters"),
+        ("sun", "no sun|a little sun|sunless|no shade"),
+    ],
+)
+def test_the_opposite_is_not_suggested(tree, name, texts):
+    tree = replace(tree, attributes=(tree.attribute(name),))
+    for text in texts.split("|"):
+        with pytest.raises(InputError) as raised:
+            hear(tree, tree.attribute(name), text, is_opening=True)
+        assert "Did you mean" not in str(raised.value), text
+
+
+@pytest.mark.parametrize(
+    ("text", "yes", "no", "unread"),
+    [
+        ("no fever or cough, just aches and itchy eyes", "aches,itchy eyes", "fever,cough", []),
+        ("I don't have a fever, cough or itchy eyes", "", "fever,cough,itchy eyes", []),
+        ("no fever but a cough", "cough", "fever", []),
+        ("a cough and no fever, but can't see my eyes", "cough", "fever", ["can not see my eyes"]),
+        ("no fever, no cough, aches", "", "fever,cough", ["aches"]),
+        (
+            "I have a cough, my dog is old and has a fever and aches",
+            "cough",
+            "",
+            ["my dog is old", "has a fever", "aches"],
+        ),
+    ],
+)
+def test_no_part_of_a_description_is_dropped_without_a_word(lenses, text, yes, no, unread):
+    names = ("fever", "cough", "aches", "itchy eyes")
+    tree = replace(lenses, attributes=tuple(Attribute(name, ("yes", "no")) for name in names))
+    facts = dict.fromkeys(yes.split(","), "yes") | dict.fromkeys(no.split(","), "no")
+    facts.pop("", None)
+    assert hear(tree, None, text, is_opening=True) == (facts, unread)
 
 
 def test_a_negation_is_not_dropped_from_the_rest_of_a_list():
     tree = train(read_table(write("fever,cough,rash,o\nyes,*,*,a\n*,yes,*,b\n*,*,yes,c\n")))
-    facts = hear(tree, tree.attribute("rash"), "I don't have a fever, cough", is_opening=True)
+    facts = hear(tree, tree.attribute("rash"), "I don't have a fever, cough", is_opening=True).facts
     assert facts == {"fever": "no"}
-    facts = hear(tree, tree.attribute("rash"), "no fever or cough", is_opening=True)
+    facts = hear(tree, tree.attribute("rash"), "no fever or cough", is_opening=True).facts
     assert facts == {"fever": "no", "cough": "no"}
-    facts = hear(tree, tree.attribute("rash"), "not sure about fever or cough", is_opening=True)
+    facts = hear(
+        tree, tree.attribute("rash"), "not sure about fever or cough", is_opening=True
+    ).facts
     assert facts == {"fever": None, "cough": None}
 
 
@@ -202,10 +264,12 @@ PIECES = sorted({word for each in PHRASINGS for word in each.text.split()} | {*"
 
 
 @settings(max_examples=400)
-@given(st.lists(st.sampled_from(PIECES), max_size=6).map(" ".join), st.integers(0, 18))
+@given(
+    st.lists(st.sampled_from(PIECES), max_size=6).map(" ".join), st.integers(0, 3 + len(FURTHER))
+)
 def test_any_words_give_an_answer_or_a_clear_error(tree, text, position):
     try:
-        facts = hear(tree, tree.attributes[position], text, is_opening=True)
+        facts = hear(tree, tree.attributes[position], text, is_opening=True).facts
     except InputError as error:
         assert str(error)
     else:
