@@ -11,7 +11,7 @@ from knowledge.consulting.answers import (
     read_amount,
     spelled_value,
 )
-from knowledge.consulting.english import BREAK, NEGATIONS, stem, with_figures, words_in
+from knowledge.consulting.english import BREAK, CONTRARIES, NEGATIONS, stem, with_figures, words_in
 from knowledge.consulting.topics import SMALL_WORDS, Topic
 from knowledge.model.attributes import Attribute
 from knowledge.model.conditions import Interval, both, overlap
@@ -34,7 +34,7 @@ _HEDGES |= {
 _LEAD = re.compile(
     r"^(?:yes|yeah|no) , |^(?:the |my )?(?:\w*meter|gauge|scales?|display) (?=\w+s )"
 )
-_SCALING = re.compile(r"(?:\w+illion|thousand|hundred|dozen|grand|bn|below|quarter|third)s?")
+_SCALING = re.compile(r"(?:\w+illion|thousand|hundred|dozen|grand|bn|half|quarter|third)s?")
 _DEGREES = ("°", "degree", "degrees", "deg")
 _BOUND = r"(?:[<>]=?|[≤≥=]|over|under|above|below|at (?:least|most)|up to|(?:not? )?\w+ than)"
 _FIGURE = r"(?:[-−+] )?\.?\d[\d.,]*k?"
@@ -61,8 +61,9 @@ def find_amount(topic: Topic, words: list[str]) -> Answer | Guess:
         raise LookupError
     given, wanted = next(iter(units), None), _unit_of(topic)
     after = next(iter(text[found.end() :].split()), "")
-    if after.isalpha() and not topic.is_harmless(after) and (wanted or _SCALING.fullmatch(after)):
-        raise LookupError  # It may be another unit, which is not known here.
+    is_strange = after.isalpha() and not (after in SMALL_WORDS or topic.is_harmless(after))
+    if after in CONTRARIES or _SCALING.fullmatch(after) or (is_strange and wanted):
+        raise LookupError  # "5 below", "2 million", or another unit that is not known here
 
     is_foreign = given is not None and given != wanted
     if given and wanted and given.quantity != wanted.quantity:

@@ -137,6 +137,8 @@ def _is_a_denial(topic: Topic, clause: list[str]) -> bool:
         return False
     allowed = {*IN_A_DENIAL, *DEGREES, "too", "been", "longer", "at", "exactly"}
     between = clause[first + 1 : clause.index(_VALUE)]
+    if clause[first] == "never":  # "I never had pain this severe."
+        return between in ([], ["been"])
     return all(word in allowed or _is_own(topic, word) for word in between)
 
 

@@ -24,6 +24,7 @@ class Description(NamedTuple):
     facts: dict[str, Answer]
     is_plain: bool
     unread: list[str]  # the clauses that gave no fact
+    names_others: bool = False  # It names an attribute that is not being asked about.
 
 
 class _Fact(NamedTuple):
@@ -63,7 +64,9 @@ def read_description(
     }
     unread += [clause for clause, fact in found if fact.name in doubted]
     kept = {name: answer for name, answer in facts.items() if name not in doubted}
-    return Description(kept, is_plain, [*map(" ".join, unread)])
+    own = Topic(tree, asked).stems if asked else set()
+    names_others = any((telling(words) - own) & topic.stems for topic in topics)
+    return Description(kept, is_plain, [*map(" ".join, unread)], names_others)
 
 
 def _readings(
@@ -74,7 +77,7 @@ def _readings(
     for whole in _clauses(topics, words):
         if not (clause := whole[1:] if whole[0] == "but" else whole):
             continue
-        if whole[0] in _FRESH_STARTS or english.LINKS.intersection(clause):
+        if whole[0] in _FRESH_STARTS or (english.LINKS | NEGATIONS).intersection(clause):
             negation = []
         is_of_another &= clause[0] not in ("i", "my", "the", "there")
         fact = None if is_of_another else _fact(topics, clause, asked)

@@ -110,7 +110,7 @@ _ASIDES = re.compile(
     r"\b(?:to be honest|tbh|as far as i (?:know|can tell)|if i (?:remember|recall)(?: rightly| "
     r"correctly| right)?|let me (?:see|think|check)|let us (?:say|see|go with)|more or less|or so"
     r"|or thereabouts|give or take$|i mean|go(?:ing)? (?:with|for)"
-    r"|(?<=. )i (?:think|guess|believe|suppose|reckon)$)\b"
+    r"|(?<=. )(?:i (?:think|guess|believe|suppose|reckon)|thanks|thank you)$)\b"
 )
 _REWORDED = [
     (re.compile(pattern), plain)

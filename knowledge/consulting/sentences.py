@@ -36,8 +36,8 @@ def read_sentence(tree: Tree, attribute: Attribute, text: str, menu: bool) -> An
             return meant
     if {*words} <= {"maybe", "perhaps", "possibly", "?"} or fold(text) == "n/a":
         return Guess(None)
-    if value := value_in_words(attribute, text):
-        return value
+    if spelled_out := value_in_words(attribute, text):
+        return spelled_out
     if menu and (value := _pointed_at(attribute, words)):
         return value
     if topic.yes_and_no and len(words) == 1:

@@ -21,6 +21,7 @@ FRACTIONS = {
     "2/3": ("two thirds",),
     "3/4": ("three quarters",),
 }
+_AFTERTHOUGHTS = ("really", "actually", "now", "today")
 _LONGEST_VALUE = 20  # words
 
 
@@ -161,7 +162,7 @@ def _spellings(
 
 def _is_used_as_a_value(small_word: str, after: list[str]) -> bool:
     """It is in "it is on" and "half a tank", and not in "off on the left" or "it may be"."""
-    if not after or after[0] in (BREAK, "or", "and", "?"):
+    if not after or after[0] in (BREAK, "or", "and", "?") or " ".join(after) in _AFTERTHOUGHTS:
         return True
     begins_clause = after[0] in english.LINKS | english.SUBJECTS | NEGATIONS
     return small_word in DOUBTS - english.CONTRARIES and not begins_clause

@@ -78,12 +78,14 @@ def hear(tree: Tree, asked: Attribute | None, text: str, *, is_opening: bool) ->
             return Heard({asked.name: read(tree, asked, text, menu=True)})
     from knowledge.consulting.descriptions import read_description
 
-    facts, is_plain, unread = read_description(tree, text, asked, is_opening=is_opening)
-    if asked and facts.keys() <= {asked.name}:
+    described = read_description(tree, text, asked, is_opening=is_opening)
+    heard = Heard(described.facts, described.unread)
+    is_about_more = heard.facts and heard.unread and described.names_others
+    if asked and heard.facts.keys() <= {asked.name} and not is_about_more:
         return Heard({asked.name: understand(tree, asked, text, menu=True)})
-    if facts and not is_plain:
-        raise Unclear(tree, text, Heard(facts, unread), asked)
-    return Heard(facts, unread)
+    if heard.facts and not described.is_plain:
+        raise Unclear(tree, text, heard, asked)
+    return heard
 
 
 def doubt_menu_number(tree: Tree, attribute: Attribute, text: str) -> InputError | None:
@@ -112,7 +114,7 @@ def attribute_meant(tree: Tree, text: str) -> Attribute | None:
     names = [(each, _name_words(each.name)) for each in tree.attributes if typed]
     whole = [each for each, words in names if "".join(words) == typed]
     begun = [each for each, words in names if "".join(words).startswith(typed)]
-    within = [each for each, words in names if typed in words]
+    within = [each for each, words in names if len(typed) > 3 and typed in "".join(words)]
     found = whole or begun or within
     return found[0] if len(found) == 1 else None
 

@@ -130,10 +130,10 @@ def test_a_menu_of_no_and_yes_has_one_order_and_stored_numbers_keep_their_meanin
 @pytest.mark.parametrize(
     ("line", "shown"),
     [
-        ("change temperature", "A number"),
+        ("change temperature", "expert  Temperature (°C)?"),
         ("change temp to 39", "(Temperature (°C) is 39)"),
         ("change short of breath = no", "(shortOfBreath is no)"),
-        ("whatif breath no", "(shortOfBreath is no)"),
+        ("whatif breath no", "It would be: b"),
         ("whatif rash is yes", "(rash is yes)"),
     ],
 )
@@ -149,3 +149,9 @@ def test_a_part_that_is_not_understood_is_named(shell):
 
 def test_a_refusal_has_the_name_in_words(shell):
     assert "is not a value of tear rate." in shell("lenses", typed="purple").err
+
+
+def test_a_tie_that_was_overruled_is_not_called_a_leaning(shell):
+    table = write("sun,o\n" + "shade,ivy\nshade,vinca\nfull,rose\n" * 2)
+    done = shell(table, typed="shade / teach vinca / again / shade")
+    assert "The table alone gives a tie." in done.out

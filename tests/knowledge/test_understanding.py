@@ -212,6 +212,7 @@ def test_a_description_gives_the_facts_that_it_plainly_holds(source, text, facts
         ("cough", "can't stop coughing|my cough won't go away|the cough cleared up"),
         ("gills", "no it doesn't need to surface|yes it needs to surface"),
         ("noise", "it won't stop clicking|stopped clicking|not only clicking"),
+        ("mood", "I have never been so happy"),
         ("fuel level", "3/4 full|three quarters full|three quarters"),
         ("sun", "no sun|a little sun|sunless|no shade"),
     ],
@@ -229,6 +230,7 @@ def test_the_opposite_is_not_suggested(tree, name, texts):
     [
         ("no fever or cough, just aches and itchy eyes", "aches,itchy eyes", "fever,cough", []),
         ("I don't have a fever, cough or itchy eyes", "", "fever,cough,itchy eyes", []),
+        ("neither fever nor cough", "", "fever,cough", []),
         ("no fever but a cough", "cough", "fever", []),
         ("a cough and no fever, but can't see my eyes", "cough", "fever", ["can not see my eyes"]),
         ("no fever, no cough, aches", "", "fever,cough", ["aches"]),
@@ -246,6 +248,11 @@ def test_no_part_of_a_description_is_dropped_without_a_word(lenses, text, yes, n
     facts = dict.fromkeys(yes.split(","), "yes") | dict.fromkeys(no.split(","), "no")
     facts.pop("", None)
     assert hear(tree, None, text, is_opening=True) == (facts, unread)
+
+
+def test_an_answer_does_not_hide_the_rest_of_its_line(tree):
+    heard = hear(tree, tree.attribute("spots"), "no spots, can't stop coughing", is_opening=False)
+    assert heard == ({"spots": "none"}, ["can not stop coughing"])
 
 
 def test_a_negation_is_not_dropped_from_the_rest_of_a_list():
