@@ -28,14 +28,23 @@ _READING = f"""
       else (bind ?tidy (str-cat ?tidy ?gap ?next)) (bind ?gap "")))
   ?tidy)
 
-(deffunction number-in "the number in a cell, or FALSE" (?value ?word ?unit)
+(deffunction may-be-grouped "as 1.500 may be 1500, beside decimal commas" (?word)
+  (if (str-index (sub-string 1 1 ?word) "+-")
+    then (bind ?word (sub-string 2 (str-length ?word) ?word)))
+  (bind ?point (str-index "." ?word))
+  (and ?point (< 1 ?point 5) (neq (sub-string 1 1 ?word) "0")
+       (= (str-index "e" (str-cat (lowcase ?word) "e")) (+ ?point 4))))
+
+(deffunction number-in "the number in a cell, or FALSE" (?value ?word ?unit $?has-commas)
   (if (and (neq ?unit "") (str-index ?unit ?word)) then
     (bind ?at (str-index ?unit ?word))
     (bind ?rest (sub-string (+ ?at (str-length ?unit)) (str-length ?word) ?word))
     (if (or (eq ?rest "") (str-index ?unit "{"".join(CURRENCIES)}"))
       then (bind ?word (tidy (str-cat (sub-string 1 (- ?at 1) ?word) ?rest)))))
   (if (< (count-in ?word "0123456789.eE+-") (str-length ?word)) then (return FALSE))
-  (if (numberp ?value) then ?value else (string-to-field ?word)))
+  (if (numberp ?value) then (return ?value))
+  (if (and (> (length$ ?has-commas) 0) (may-be-grouped ?word)) then (return FALSE))
+  (string-to-field ?word))
 
 (deffunction lists "whether a text such as a, b; c names any of some words" (?text $?words)
   (bind ?start 1)
@@ -109,8 +118,9 @@ def _pattern(test: Test | Slip, value: str, word: str) -> str:
 def _among(test: Test, value: str, word: str) -> str:
     spelled = word if test.cell.keeps_case else f"(lowcase {word})"
     parts = [f"(member$ {spelled} (create$ {_texts(test.words)}))"] if test.words else []
+    commas = " commas" if test.cell.may_be_grouped else ""
     for unit, numbers in test.amounts:
-        number = f"(number-in {value} {word} {_text(unit)})"
+        number = f"(number-in {value} {word} {_text(unit)}{commas})"
         within = _joined("or", [_within(part, number) for part in intervals_of(numbers)])
         parts.append(f"(and (numberp {number}) {within})")
     among = _joined("or", parts or ["(not TRUE)"])

@@ -44,7 +44,7 @@ from knowledge.model.rules import list_rules
 from knowledge.model.times import is_day_or_month
 from knowledge.model.tree import KEY, RULES, Row, Tree
 from knowledge.model.written import WrittenTree
-from knowledge.numerals import read_number, write_number
+from knowledge.numerals import read_number, readings, write_number
 from knowledge.reading.shapes import MISSING_MARKS, NOT_A_NUMBER
 from knowledge.text import fold, printable, tidy, word_key
 
@@ -102,6 +102,8 @@ class Cell:
         self.marks = {*MISSING_MARKS, *NOT_A_NUMBER, "*", *map(fold, named)}
         self.marks -= set(map(fold, tree.reading.get("literal", ())))
         self.takes_any_word = attribute.takes_any_word
+        # Whether the text 1.500 may be 1500. It is then not read, though the number 1.500 is.
+        self.may_be_grouped = attribute.is_number and tree.reading.get("decimal") == "comma"
         self._may_be_fraction = attribute.unit == "%" and not _has_small_limits(tree, self.name)
         # A program lowers the cell first, unless that would make BB and bb one value.
         self.keeps_case = any(
@@ -174,7 +176,8 @@ class Cell:
         # A program may hold a code as any kind of number.
         for number, value in self._codes.items():
             for word in (write_number(number), *(f"{number:.{n}f}" for n in (1, 2, 3))):
-                if float(word) == number:
+                is_doubtful = self.may_be_grouped and readings(word).is_ambiguous
+                if float(word) == number and not is_doubtful:
                     meanings.setdefault(word, value)
         spellings: dict[str | None, list[str]] = {}
         for word, value in meanings.items():
@@ -242,9 +245,8 @@ def program(tree: Tree) -> Program:
 def header(tree: Tree, usage: str, nothing: str, mark: str) -> list[str]:
     """Return the opening comment. The title is past the lines where an encoding is declared."""
     text = (
-        f"{usage} Spell values as the table does, and numbers with a decimal point. Where a value "
-        "that the rules need is missing, or is not one of theirs, there is no conclusion: "
-        f"{nothing}."
+        f"{usage} Spell values as the table does. Where a value that the rules need is missing, "
+        f"or is not one of theirs, there is no conclusion: {nothing}."
     )
     if tree.kind == KEY:
         text += " Nor is there one unless the rows that fit have just one outcome."

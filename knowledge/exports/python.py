@@ -36,6 +36,14 @@ _IS_SLIP = """\
                 return True
         return False
 """
+_GROUPED = """\
+    def ungrouped(name, unit=""):
+        # The table has decimal commas, so the text 1.500 may be 1500.
+        digits = word(name).replace(unit, "").lower().partition("e")[0].strip(" +-")
+        whole, _, part = digits.partition(".")
+        is_grouped = len(part) == 3 and 0 < len(whole) <= 3 and whole[0] != "0"
+        return float("nan") if is_grouped and isinstance(case[name], str) else number(name, unit)
+"""
 _TICK = """\
     def tick(name, column, missing, spellings):
         text = word(column).lower()
@@ -50,6 +58,8 @@ def write(tree: Tree) -> str:
     lines = [*header(tree, "Call conclude().", "it returns None", "#"), _OPENING]
     if any(cell.takes_any_word for cell in cells):
         lines.append(_IS_SLIP)
+    if any(cell.may_be_grouped for cell in cells):
+        lines.append(_GROUPED)
     if ticks := [cell for cell in cells if cell.attribute.ticked_in]:
         lines.append(_TICK)
         lines += [f"    tick{(c.name, c.attribute.column, *c.as_listed())!r}" for c in ticks]
@@ -75,8 +85,9 @@ def _test(test: Test | Slip) -> str:
         return f"is_slip(word({name}).lower(), {test.lookalikes!r}, {test.names!r})"
     word = f"word({name})" if test.cell.keeps_case else f"word({name}).lower()"
     parts = [f"{word} in {test.words!r}"] if test.words else []
+    read = "ungrouped" if test.cell.may_be_grouped else "number"
     for unit, numbers in test.amounts:
-        number = f"number({name}, {unit!r})" if unit else f"number({name})"
+        number = f"{read}({name}, {unit!r})" if unit else f"{read}({name})"
         parts += [_within(number, part) for part in intervals_of(numbers)]
     among = " or ".join(parts) or "False"
     if test.is_excluding != test.is_negated:

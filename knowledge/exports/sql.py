@@ -33,6 +33,7 @@ class Sql:
             for cell in (test.cell for test in step.tests if test.cell in unchecked):
                 unchecked.remove(cell)
                 lines.append(self._unless_numeral(cell))
+                lines += [self._if_grouped(cell)] if cell.may_be_grouped else []
             lines += self._branches([step])
         if key:
             # The rows are in order of outcome, so if the first and last that fit agree, all do.
@@ -82,6 +83,22 @@ class Sql:
         begins_well = f"TRIM(SUBSTR({text}, 1, 2), 'e+-') <> ''"
         return f"{self.ends_in_digit(text)} AND {begins_well} AND ({is_plain} OR {has_exponent})"
 
+    def is_grouped(self, text: str) -> str:
+        """Whether a numeral's point stands where a thousands mark could."""
+        digits = f"LTRIM({text}, '+-') || 'e'"
+        shapes = " OR ".join(f"{digits} LIKE '{'_' * whole}.___e%'" for whole in (1, 2, 3))
+        return f"{self.ends_in_digit(text)} AND {digits} NOT LIKE '0%'\n   AND ({shapes})"
+
+    def is_text(self, column: str) -> str:
+        """These engines share no function that gives a type.
+
+        SQLite sorts numbers before any text. The others give a literal the column's own type.
+        """
+        name = self.quoted(column)
+        in_sqlite = f"WHEN '1' THEN COALESCE({name}, {name}) > '\t0'"
+        in_others = f"CAST(COALESCE(NULLIF({name}, {name}), '00') AS TEXT) = '00'"
+        return f"CASE {self.truth('true')} {in_sqlite} ELSE {in_others} END"
+
     def number(self, cell: Cell, text: str) -> str:
         number = f"CAST({text} AS DOUBLE PRECISION)"
         if not cell.attribute.is_number or cell.attribute.unit in CURRENCIES:
@@ -102,6 +119,11 @@ class Sql:
         text = self._numeral(cell, cell.attribute.unit)
         premise = f"{self.ends_in_digit(text)}\n   AND NOT ({self.is_numeral(text)})"
         return f"  WHEN {premise}\n  THEN NULL  -- this is not a plain number"
+
+    def _if_grouped(self, cell: Cell) -> str:
+        text = self._numeral(cell, cell.attribute.unit)
+        premise = f"{self.is_text(cell.name)}\n   AND {self.is_grouped(text)}"
+        return f"  WHEN {premise}\n  THEN NULL  -- beside decimal commas, 1.500 may be 1500"
 
     def _test(self, test: Test | Slip) -> str:
         if isinstance(test, Slip):
@@ -211,6 +233,12 @@ class MySql(Sql):
 
     def is_numeral(self, text: str) -> str:
         return f"{text} REGEXP '^[-+]?[0-9]*[.]?[0-9]+(e[-+]?[0-9]+)?$'"
+
+    def is_grouped(self, text: str) -> str:
+        return f"{text} REGEXP '^[-+]?[1-9][0-9]?[0-9]?[.][0-9]{{3}}(e|$)'"
+
+    def is_text(self, column: str) -> str:
+        return f"JSON_ARRAY({self.quoted(column)}) LIKE '[\"%'"
 
     def number(self, cell: Cell, text: str) -> str:
         return f"CAST({text} AS DOUBLE)"

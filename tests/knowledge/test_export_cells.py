@@ -34,6 +34,7 @@ def table(header, rows, copies=3):
 
 BINS = table("a,o", "<=30,young|31...40,middle|>40,old")
 DOSES = table("a,o", "1.5,low|2.5,low|3.5,low|7.5,high|8.5,high")
+AMOUNTS = {1: "low", 2: "low", 3: "low", 1200: "high", 1800: "high", 2500: "high"}
 LISTS = table("a,o", "vpn; email,net|email,mail|Übel; vpn,net|email; Übel,sick|Übel,sick|,fine")
 
 # A table, its options, and cells of its column `a` with the conclusion that each should get.
@@ -137,6 +138,40 @@ def test_each_kind_of_cell(kind, program):
     tree, cases = load("tree.pkl"), [{"a": cell} for cell in expected]
     assert classified(tree, cases) == [*expected.values()]
     assert dict(zip(expected, program(tree, cases), strict=True)) == expected
+
+
+def amounts_tree(decimal, unit=""):
+    rows = "|".join(f"{amount}{unit},{o}" for amount, o in AMOUNTS.items())
+    return tree_of(table("a,o", rows), decimal=decimal)
+
+
+@every_program
+@pytest.mark.parametrize("unit", ["", " €"])
+def test_a_point_that_may_part_thousands_concludes_nothing(unit, program):
+    doubtful = ["1.500", " +12.000 ", "-1.500", "  -999.999", "1.500e+0", f"1.500{unit}"]
+    plain = ["1.5", "1.50", "1.5000", "0.500", "-.500", "1500", "1500.000", "1.5e+3"]
+    cases = [{"a": cell} for cell in doubtful + plain]
+    with_points, with_commas = amounts_tree("point", unit), amounts_tree("comma", unit)
+    by_point, by_comma = classified(with_points, cases), classified(with_commas, cases)
+    assert (by_point[0], by_comma[0]) == ("low", "high")
+    assert program(with_points, cases) == by_point
+    assert program(with_commas, cases) == [None] * len(doubtful) + by_comma[len(doubtful) :]
+
+
+@every_program
+def test_a_true_number_is_read_whatever_the_decimal_mark(program):
+    tree, cases = amounts_tree("comma"), [{"a": number} for number in (1.234, -12.345, 1500.0)]
+    assert program(tree, cases) == ["low", "low", "high"]
+    assert program(tree, [{"a": 2}, {"a": 1500}]) == ["low", "high"]
+    if program in DATABASES:
+        assert program(tree, cases, "DECIMAL(9, 3)") == ["low", "low", "high"]
+
+
+@every_program
+@pytest.mark.parametrize("kind", ["rules", "key"])
+def test_a_point_that_may_part_thousands_does_not_fall_to_a_later_row(kind, program):
+    tree = tree_of("a,o\n> 1000,high\n<= 1000,low\n*,low\n", decimal="comma", kind=kind)
+    assert program(tree, [{"a": "1.500"}, {"a": "1.5"}]) == [None, "low"]
 
 
 @every_program
