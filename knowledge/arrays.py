@@ -15,25 +15,48 @@ def narrow_type(largest: int) -> np.dtype[Any]:
     return np.min_scalar_type(-largest - 1)
 
 
+def is_dense(size: int, keys: int) -> bool:
+    """Whether to count some keys in a table of `size` places, rather than by sorting them."""
+    return size <= 4 * keys + 1000
+
+
 def tally(keys: Ints, weights: Floats | None, size: int) -> tuple[Ints, Floats]:
     """Return the different keys in order, and each one's total weight. Keys are below `size`."""
-    if size <= 4 * len(keys) + 1000:
+    if is_dense(size, len(keys)):
         totals = np.bincount(keys, weights)
-        found = np.flatnonzero(totals != 0)
-        return found, totals[found].astype(np.float64, copy=False)
+        found = indexes(totals != 0)
+        return found, totals.take(found).astype(np.float64, copy=False)
     if weights is None:
         keys = np.sort(keys.astype(np.int32) if size < 2**31 else keys)
-        starts = np.flatnonzero(run_starts(keys))
-        return keys[starts].astype(np.intp), run_lengths(starts, len(keys)).astype(np.float64)
-    order = np.argsort(keys)
-    keys = keys[order]
-    starts = np.flatnonzero(run_starts(keys))
-    return keys[starts], np.add.reduceat(weights[order], starts)
+        starts = indexes(run_starts(keys))
+        return keys.take(starts).astype(np.intp), run_lengths(starts, len(keys)).astype(np.float64)
+    order = sorting_order(keys, size)
+    keys = keys.take(order)
+    starts = indexes(run_starts(keys))
+    return keys.take(starts), run_sums(weights.take(order), starts)
+
+
+def sorting_order(keys: Ints, size: int) -> Ints:
+    """A stable `argsort` of keys below `size`. Sorting them with their indexes is far quicker."""
+    bits = len(keys).bit_length()
+    if size << bits >= 2**63:
+        return keys.argsort(kind="stable")
+    kind = np.int32 if size << bits < 2**31 else np.int64
+    both = keys.astype(kind, copy=False) << bits
+    both |= np.arange(len(keys), dtype=kind)
+    both.sort()
+    return (both & (1 << bits) - 1).astype(np.intp, copy=False)
+
+
+def indexes(flags: Flags) -> Ints:
+    """`np.flatnonzero`, without the wrappers that take longer than the work on a small table."""
+    return flags.nonzero()[0]
 
 
 def run_starts(values: NDArray[Any]) -> Flags:
     """Flag each value that differs from the one before it."""
-    flags = np.ones(len(values), dtype=bool)
+    flags = np.empty(len(values), dtype=bool)
+    flags[:1] = True
     np.not_equal(values[1:], values[:-1], out=flags[1:])
     return flags
 
@@ -45,28 +68,39 @@ def distinct(values: NDArray[Any]) -> NDArray[Any]:
 
 
 def run_lengths(starts: Ints, total: int) -> Ints:
-    return np.diff(starts, append=total)
+    lengths = np.empty_like(starts)
+    np.subtract(starts[1:], starts[:-1], out=lengths[:-1])
+    lengths[-1:] = total - starts[-1:]
+    return lengths
 
 
-def running_sums(values: Floats, starts: Ints) -> tuple[Floats, Floats]:
-    """Return the running sum within each run, and beside it the run's total."""
-    lengths = run_lengths(starts, len(values))
-    sums = np.cumsum(values)
-    sums -= np.repeat(sums[starts] - values[starts], lengths)
-    return sums, np.repeat(sums[starts + lengths - 1], lengths)
+def run_sums(values: Floats, starts: Ints) -> Floats:
+    """`np.add.reduceat`, which is slow where the runs are short."""
+    if len(starts) < 200 or len(values) > 8 * len(starts):
+        return np.add.reduceat(values, starts)
+    run = np.zeros(len(values), np.intp)
+    run[starts[1:]] = 1
+    return np.bincount(run.cumsum(), values).astype(np.float64, copy=False)
+
+
+def running_sums(values: Floats, starts: Ints) -> Floats:
+    """Return the running sum within each run."""
+    sums = values.cumsum()
+    sums -= (sums[starts] - values[starts]).repeat(run_lengths(starts, len(values)))
+    return sums
 
 
 def first_best(values: Floats, starts: Ints, tolerance: Floats | float) -> Ints:
     """Return the index of each run's first value that is within `tolerance` of its greatest."""
     enough = np.maximum.reduceat(values, starts) - tolerance
-    good = np.flatnonzero(values >= np.repeat(enough, run_lengths(starts, len(values))))
-    return good[np.searchsorted(good, starts)]
+    good = indexes(values >= enough.repeat(run_lengths(starts, len(values))))
+    return good if len(good) == len(starts) else good[good.searchsorted(starts)]
 
 
 def ranges(starts: Ints, lengths: Ints) -> tuple[Ints, Ints]:
     """Spell out `range(start, start + length)` for each pair. Also return each item's owner."""
-    owner = np.repeat(np.arange(len(starts)), lengths)
-    return np.arange(len(owner)) + (starts - np.cumsum(lengths) + lengths)[owner], owner
+    owner = np.arange(len(starts)).repeat(lengths)
+    return np.arange(len(owner)) + (starts - lengths.cumsum() + lengths).take(owner), owner
 
 
 def group_by(keys: Ints) -> list[Ints]:

@@ -1,6 +1,7 @@
 """Settles `auto`: the exact tree, unless held-out cases show that pruning does better."""
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -88,9 +89,9 @@ class HeldOut(NamedTuple):
         return (self.accuracy - self.baseline) / (1 - self.baseline or 1)
 
 
-def held_out(table: Records, method: str) -> HeldOut:
-    """Cross-validate on a sample. Copies of a row share a fold, and row order changes nothing."""
-    sample = _sample(table)
+@lru_cache(maxsize=2)  # The training report asks again what `settle_method` has just found out.
+def held_out(sample: Records, method: str) -> HeldOut:
+    """Cross-validate a few rows. Copies of a row share a fold, and row order changes nothing."""
     _, ranks = np.unique(_shuffled(sample), return_inverse=True)
     folds = min(_FOLDS, math.ceil(_FOLDS * _ROWS_HELD_OUT / len(sample)), int(ranks.max()) + 1)
     is_right, weights = [], []

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from knowledge.arrays import Flags, Floats, Ints
+from knowledge.arrays import Flags, Floats, Ints, indexes
 from knowledge.model.learned import LEAF
 from knowledge.tables.table import Records
 
@@ -56,7 +56,7 @@ class Batch:
     def with_nodes(self, kept: Flags) -> Batch:
         if kept.all():
             return self
-        pairs = np.flatnonzero(kept.take(self.node))
+        pairs = indexes(kept.take(self.node))
         return replace(
             self,
             case=self.case.take(pairs),

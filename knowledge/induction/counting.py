@@ -20,9 +20,8 @@ node [0, 0], outcome [0, 1] and cases [3, 2].
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -31,18 +30,21 @@ from knowledge.arrays import (
     Floats,
     Ints,
     first_best,
+    indexes,
+    is_dense,
     narrow_type,
     run_lengths,
     run_starts,
+    run_sums,
     tally,
 )
 from knowledge.induction.batch import Batch
 from knowledge.tables.table import MISSING, Records
 
 # Each NumPy call should be long enough to repay its overhead, yet stay in the cache.
-_CELLS_AT_ONCE = 150_000
-_ENTRIES_AT_ONCE = 200_000
-_CELLS_TO_A_THREAD = 2_000_000
+_PAIRS_AT_ONCE = 32_000
+_ENTRIES_AT_ONCE = 50_000
+_CELLS_TO_A_THREAD = 4_000_000
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,7 @@ class OutcomeCounts:
     @cached_property
     def starts(self) -> Ints:
         """Each node's first entry."""
-        return np.flatnonzero(run_starts(self.node))
+        return indexes(run_starts(self.node))
 
     @cached_property
     def different(self) -> Ints:
@@ -108,7 +110,7 @@ class OutcomeCounts:
         """The entry of each node's weightiest outcome. At a tie, it is the table's commonest."""
         return first_best(self.weighted, self.starts, 1e-9 * self.weight)
 
-    @property
+    @cached_property
     def tolerance(self) -> float:
         """Gains this close are equal. Running sums span the nodes, so rounding grows with them."""
         return 1e-11 * float(self.weight.sum())
@@ -130,10 +132,6 @@ class ValueCounts:
     are_numbers: bool
     tolerance: float
 
-    def take(self, entries: Ints) -> ValueCounts:
-        columns = ("segment", "code", "outcome", "cases")
-        return replace(self, **{name: getattr(self, name).take(entries) for name in columns})
-
     @cached_property
     def starts_value(self) -> Flags:
         """[entry]: whether it is the first of its value in its segment."""
@@ -141,7 +139,7 @@ class ValueCounts:
 
     @cached_property
     def value_starts(self) -> Ints:
-        return np.flatnonzero(self.starts_value)
+        return indexes(self.starts_value)
 
     @cached_property
     def values_by_segment(self) -> Ints:
@@ -163,7 +161,7 @@ class ValueCounts:
         return (
             np.cumsum(self.starts_value) - 1,
             self.segment[starts],
-            np.add.reduceat(self.cases, starts),
+            run_sums(self.cases, starts),
         )
 
 
@@ -171,57 +169,70 @@ class CaseCounter:
     def __init__(self, table: Records) -> None:
         self.table = table
         self.outcome_bits = (len(table.outcomes) - 1).bit_length()
-        self.code_bits = [len(levels).bit_length() for levels in table.levels]
+        self.code_bits = np.array([len(levels).bit_length() for levels in table.levels], np.intp)
+        self.is_number = np.array([each.is_number for each in table.attributes], bool)
         # [attribute][case]: the cell and the outcome in one integer, to count with one look-up.
         self.keys = []
-        for codes, bits in zip(table.codes, self.code_bits, strict=True):
-            kind = narrow_type((1 << bits + self.outcome_bits) - 1)
-            keys = (codes.astype(kind) - MISSING) << self.outcome_bits
-            self.keys.append(keys | table.outcome_codes.astype(kind))
+        for codes, bits in zip(table.codes, self.code_bits.tolist(), strict=True):
+            keys = codes.astype(narrow_type((1 << bits + self.outcome_bits) - 1))
+            keys -= MISSING
+            keys *= 1 << self.outcome_bits
+            keys += table.outcome_codes
+            self.keys.append(keys)
 
-    def blocks(
-        self, attributes: list[int], batch: Batch, outcomes: OutcomeCounts
-    ) -> Iterator[list[int]]:
+    def blocks(self, attributes: Ints, batch: Batch, outcomes: OutcomeCounts) -> Iterator[Ints]:
         """Group the choices, and then the numbers, into blocks that are counted together."""
-        pairs = len(batch.case)
-        for is_number in (False, True):
-            alike = [a for a in attributes if self.table.attributes[a].is_number == is_number]
-            widest = max((self.code_bits[attribute] for attribute in alike), default=0)
-            entries = min(pairs, len(outcomes.node) << widest)
+        pairs, is_number = len(batch.case), self.is_number[attributes]
+        for alike in (attributes[~is_number], attributes[is_number]):
+            entries = min(pairs, len(outcomes.node) << int(self.code_bits[alike].max(initial=0)))
             size = max(min(_ENTRIES_AT_ONCE // entries, _CELLS_TO_A_THREAD // pairs), 1)
             yield from (alike[start : start + size] for start in range(0, len(alike), size))
 
     def count(
-        self, block: list[int], batch: Batch, outcomes: OutcomeCounts, weights: Floats | None
+        self, block: Ints, batch: Batch, outcomes: OutcomeCounts, weights: Floats | None
     ) -> ValueCounts:
-        size, parts = max(_CELLS_AT_ONCE // len(batch.case), 1), []
-        for start in range(0, len(block), size):
-            segment, *others = self._count_at_once(block[start : start + size], batch, weights)
-            parts.append((segment + start * len(batch), *others))
-        columns = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
-        segment, code, outcome, cases = columns
+        """Pack each cell's segment, code and outcome into the bits of one key, and tally those."""
+        code_bits = int(self.code_bits[block].max())
+        bits = code_bits + self.outcome_bits
+        is_crowded = len(batch.case) > _PAIRS_AT_ONCE and is_dense(
+            len(batch) << bits, len(batch.case)
+        )
+        count = _tally_in_pieces if is_crowded else _tally_at_once
+        keys, cases = count([self.keys[each] for each in block.tolist()], batch, weights, bits)
+
+        code = ((keys >> self.outcome_bits) & ((1 << code_bits) - 1)) + MISSING
+        if len(known := indexes(code != MISSING)) < len(code):
+            keys, cases, code = keys.take(known), cases.take(known), code.take(known)
+        outcome = keys & ((1 << self.outcome_bits) - 1)
         if (outcomes.importance != 1).any():
             cases = cases * outcomes.importance[outcome]
-        are_numbers = self.table.attributes[block[0]].is_number
-        counts = ValueCounts(
-            segment, code, outcome, cases, len(block) * len(batch), are_numbers, outcomes.tolerance
+        segments, are_numbers = len(block) * len(batch), bool(self.is_number[block[0]])
+        return ValueCounts(
+            keys >> bits, code, outcome, cases, segments, are_numbers, outcomes.tolerance
         )
-        is_known = code != MISSING
-        return counts if is_known.all() else counts.take(np.flatnonzero(is_known))
 
-    def _count_at_once(
-        self, block: list[int], batch: Batch, weights: Floats | None
-    ) -> tuple[Any, ...]:
-        """Pack each cell's segment, code and outcome into the bits of one key, and tally those."""
-        code_bits = max(self.code_bits[attribute] for attribute in block)
-        bits = code_bits + self.outcome_bits
-        keys = np.empty((len(block), len(batch.case)), np.intp)
-        np.left_shift(batch.node, bits, out=keys[0])
-        np.add(keys[0], (np.arange(1, len(block))[:, None] * len(batch)) << bits, out=keys[1:])
-        for row, attribute in zip(keys, block, strict=True):
-            row += self.keys[attribute].take(batch.case)
-        repeated = None if weights is None else np.tile(weights, len(block))
-        found, cases = tally(keys.ravel(), repeated, (len(block) * len(batch)) << bits)
-        code = ((found >> self.outcome_bits) & ((1 << code_bits) - 1)) + MISSING
-        outcome = found & ((1 << self.outcome_bits) - 1)
-        return found >> bits, code, outcome, cases
+
+def _tally_at_once(
+    columns: list[Ints], batch: Batch, weights: Floats | None, bits: int
+) -> tuple[Ints, Floats]:
+    size = len(batch) << bits
+    keys = (np.arange(len(columns)) * size)[:, None] + (batch.node << bits)
+    keys += np.array([column.take(batch.case) for column in columns])
+    repeated = None if weights is None else np.tile(weights, len(columns))
+    return tally(keys.ravel(), repeated, len(columns) * size)
+
+
+def _tally_in_pieces(
+    columns: list[Ints], batch: Batch, weights: Floats | None, bits: int
+) -> tuple[Ints, Floats]:
+    """The same for many cases. Each piece of them stays in the cache for all the columns."""
+    size = len(batch) << bits
+    totals, step = np.zeros((len(columns), size)), max(_PAIRS_AT_ONCE, 4 * size)
+    for start in range(0, len(batch.case), step):
+        piece = slice(start, start + step)
+        case, node_keys = batch.case[piece], batch.node[piece] << bits
+        shares = None if weights is None else weights[piece]
+        for row, column in zip(totals, columns, strict=True):
+            row += np.bincount(node_keys + column.take(case), shares, size)
+    keys = indexes(totals.ravel() != 0)
+    return keys, totals.take(keys)

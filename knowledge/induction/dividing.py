@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knowledge.arrays import Flags, Floats, Ints, distinct, first_best, ranges, run_starts
+from knowledge.arrays import Flags, Floats, Ints, distinct, first_best, indexes, ranges, run_starts
 from knowledge.induction.batch import Batch
 from knowledge.induction.grown import Branches
 from knowledge.induction.splits import Routes
@@ -95,7 +95,7 @@ def _forks(table: Records, choice: Choice, is_fork: Flags) -> _Forks:
     attribute = choice.attribute[is_fork]
     is_number = np.array([each.is_number for each in table.attributes])[attribute]
     node = (np.cumsum(is_fork) - 1)[choice.routes.segment]
-    first_route = np.flatnonzero(run_starts(node))
+    first_route = indexes(run_starts(node))
     widths = np.maximum.reduceat(choice.routes.branch, first_route) + 1
     first, owner = np.cumsum(widths) - widths, np.repeat(np.arange(len(widths)), widths)
     routes = Routes(node, choice.routes.code, first[node] + choice.routes.branch)
@@ -127,7 +127,7 @@ def _route(table: Records, batch: Batch, forks: _Forks) -> Ints:
 def _thresholds(table: Records, forks: _Forks) -> Floats:
     high = np.full(len(forks.owner), np.inf)
     for number in distinct(forks.attribute[forks.is_number]).tolist():
-        mine, levels = np.flatnonzero(forks.attribute == number), table.levels[number]
+        mine, levels = indexes(forks.attribute == number), table.levels[number]
         below, above = (levels[forks.routes.code[forks.first_route[mine] + n]] for n in (0, 1))
         high[forks.first[mine]] = round_between(below, above)
     return high
@@ -165,7 +165,7 @@ def _share_out(
     largest = first_best(fractions, forks.first, 1e-9)
     child = np.where(~is_known & (share < _SMALLEST_SHARE), largest[batch.node], child)
 
-    whole, shared = np.flatnonzero(child >= 0), np.flatnonzero(child < 0)
+    whole, shared = indexes(child >= 0), np.flatnonzero(child < 0)
     node = batch.node[shared]
     branch, owner = ranges(forks.first[node], forks.widths[node])
     return (

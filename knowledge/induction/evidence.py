@@ -11,7 +11,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from knowledge.arrays import Flags, Floats, Ints, first_best, run_starts, running_sums
+from knowledge.arrays import (
+    Flags,
+    Floats,
+    Ints,
+    first_best,
+    group_by,
+    indexes,
+    narrow_type,
+    run_starts,
+    running_sums,
+)
 from knowledge.bulk.routing import Router
 from knowledge.consulting.answers import Answer, Range
 from knowledge.consulting.routing import Stop, follow
@@ -122,9 +132,10 @@ def lost_groups(
         members = [each.group.holds(codes[each.group.attribute]) for each in surest]
         if np.average(np.any(members, axis=0), weights=grower.table.weights) > 2 * RARE:
             return []
-    lost = [
-        each for each in surest[:MOST_GROUPS] if _is_lost(grower.table, tree, each, will_shrink)
-    ]
+    if not (surest := surest[:MOST_GROUPS]):
+        return []
+    router = Router(tree, grower.table)
+    lost = [each for each in surest if _is_lost(grower.table, router, each, will_shrink)]
     return [each.group for each in lost[: None if limit is None else limit // 2]]
 
 
@@ -135,26 +146,34 @@ def _candidates(grower: Grower) -> list[_Candidate]:
     values: list[_Candidate] = []
     tails: list[_Candidate] = []
     rare_values = 0
-    for attribute in grower.usable:
-        counts = grower.counter.count([attribute], root, unweighted, table.weights)
+    for block in grower.counter.blocks(grower.usable, root, outcomes):
+        counts = grower.counter.count(block, root, unweighted, table.weights)
         sides = (0, 1) if counts.are_numbers else (None,)
         for side in sides if len(counts.code) else ():
             hits, cases = _hits_and_cases(counts, side)
             is_rare = (cases >= FEWEST_CASES) & (cases <= RARE * table.cases)
-            looked_at = len(set(counts.code[is_rare].tolist()))
-            clear = np.flatnonzero(is_rare & (hits >= CLEAR_SHARE * cases))
-            code, outcome = counts.code[clear], counts.outcome[clear]
+            looked_at = np.bincount(counts.segment[is_rare & counts.starts_value])
+            clear = indexes(is_rare & (hits >= CLEAR_SHARE * cases))
+            segment, code, outcome = (
+                counts.segment[clear],
+                counts.code[clear],
+                counts.outcome[clear],
+            )
             bits = surprise(hits[clear], cases[clear], shares[outcome])
             bits += np.log2(outcomes.importance[outcome])
-            found = [
-                _Candidate(Group(attribute, int(code[i]), side), int(outcome[i]), bits[i], 0)
-                for i in np.argsort(-bits)[:MOST_GROUPS]
-            ]
-            if side is None:
-                values += found
-                rare_values += looked_at
-            elif found:  # Tails lie inside one another, so only the surest is taken.
-                tails.append(_among(found[0], 2 * len(grower.usable) * looked_at))
+            for place, mine in enumerate(group_by(segment)):
+                found = [
+                    _Candidate(
+                        Group(int(block[place]), int(code[i]), side), int(outcome[i]), bits[i], 0
+                    )
+                    for i in mine[np.argsort(-bits[mine])[:MOST_GROUPS]]
+                ]
+                if side is None:
+                    values += found
+                elif found:  # Tails lie inside one another, so only the surest is taken.
+                    tails.append(_among(found[0], 2 * len(grower.usable) * looked_at[place]))
+            rare_values += int(looked_at.sum()) if side is None else 0
+    tails.sort(key=lambda each: each.group.attribute)
     candidates = [*(_among(each, rare_values) for each in values), *tails]
     return [each for each in candidates if each.bits >= each.needed]
 
@@ -165,33 +184,30 @@ def _among(candidate: _Candidate, groups: int) -> _Candidate:
 
 def _hits_and_cases(counts: ValueCounts, side: int | None) -> tuple[Floats, Floats]:
     """[entry]: the cases of its outcome, and all the cases, in the group that its value gives."""
-    value, _, cases = counts.by_value()
+    value, segment, cases = counts.by_value()
     if side is None:
         return counts.cases, cases[value]
-    order = np.argsort(counts.outcome, kind="stable")
-    below, whole = running_sums(
-        counts.cases[order], np.flatnonzero(run_starts(counts.outcome[order]))
-    )
+    step = -1 if side else 1  # A tail is summed from its own end.
+    outcome = counts.outcome.astype(narrow_type(int(counts.outcome.max())))
+    order = outcome.argsort(kind="stable")[::step]
+    alike = indexes(run_starts(outcome[order]) | run_starts(counts.segment[order]))
     hits = np.empty(len(order))
-    hits[order] = whole - below + counts.cases[order] if side else below
-    return hits, (np.cumsum(cases[::-1])[::-1] if side else np.cumsum(cases))[value]
+    hits[order] = running_sums(counts.cases[order], alike)
+    return hits, running_sums(cases[::step], indexes(run_starts(segment[::step])))[::step][value]
 
 
-def _is_lost(table: Records, tree: LearnedTree, candidate: _Candidate, will_shrink: bool) -> bool:
-    group, outcome = candidate.group, candidate.outcome
-    members = table.take(group.holds(table.codes[group.attribute]))
-    hits = members.outcome_counts[outcome]
-    router = Router(tree, members)
-    case, ends, weights = map(
-        np.concatenate, zip(*router.spread(np.arange(len(members))), strict=True)
-    )
-    if members.weights is not None:
-        weights *= members.weights[case]
+def _is_lost(table: Records, router: Router, candidate: _Candidate, will_shrink: bool) -> bool:
+    tree, group, outcome = router.tree, candidate.group, candidate.outcome
+    members = indexes(group.holds(table.codes[group.attribute]))
+    size = len(members) if table.weights is None else table.weights[members].sum()
+    case, ends, weights = map(np.concatenate, zip(*router.spread(members), strict=True))
+    if table.weights is not None:
+        weights *= table.weights[case]
     shares = router.share_of(np.full(len(router.column), outcome))
     is_missed = np.asarray(tree.arrays.conclusion)[ends] != outcome
     if (elsewhere := weights[is_missed].sum()) > 0:
         # The group stands out already, so one plain test will do for the part that is missed.
-        wrong = weights[is_missed & (members.outcome_codes[case] == outcome)].sum()
+        wrong = weights[is_missed & (table.outcome_codes[case] == outcome)].sum()
         expected = np.average(shares[ends][is_missed], weights=weights[is_missed])
         if (
             wrong >= DECIDING_SHARE * elsewhere
@@ -206,11 +222,8 @@ def _is_lost(table: Records, tree: LearnedTree, candidate: _Candidate, will_shri
     missed = sum(s.weight for s in stops if s.node.conclusion != table.outcomes[outcome].name)
     if missed < 1e-9:
         return will_shrink or _is_asked_of_all(tree, name)
-    is_sure_sign = group.side is None and hits == members.cases
-    return bool(
-        is_sure_sign
-        and surprise(members.cases - elsewhere, members.cases, 1 - missed) < BEYOND_LUCK
-    )
+    is_sure_sign = group.side is None and (table.outcome_codes[members] == outcome).all()
+    return bool(is_sure_sign and surprise(size - elsewhere, size, 1 - missed) < BEYOND_LUCK)
 
 
 def _is_asked_of_all(tree: LearnedTree, name: str) -> bool:

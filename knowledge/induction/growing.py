@@ -12,7 +12,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from knowledge import limits
-from knowledge.arrays import Flags, Floats, Ints
+from knowledge.arrays import Flags, Floats, Ints, indexes
 from knowledge.errors import InputError
 from knowledge.induction.batch import Batch
 from knowledge.induction.counting import CaseCounter, OutcomeCounts, ValueCounts
@@ -28,7 +28,7 @@ _BATCH_SEGMENTS = 4_000_000
 _PAIRS_FOR_THREADS = 10_000
 
 Nodes = tuple[Batch, OutcomeCounts]
-Candidates = list[tuple[list[int], Splits]]  # blocks of attributes, with their best splits
+Candidates = list[tuple[Ints, Splits]]  # blocks of attributes, with their best splits
 
 
 class Method(Protocol):
@@ -61,7 +61,8 @@ class Grower:
     ) -> None:
         self.table, self.method, self.bounds = table, method, bounds
         self.importance = np.ones(len(table.outcomes)) if importance is None else importance
-        self.usable = [a for a in range(len(table.attributes)) if a not in bounds.withheld]
+        self.usable = np.delete(np.arange(len(table.attributes)), [*bounds.withheld])
+        self._widest = max([len(table.attributes), *(len(a.values) for a in table.attributes)])
         self.counter = CaseCounter(table)
 
         # The grown tree, batch by batch.
@@ -78,7 +79,8 @@ class Grower:
         stack = self._opening(apart)
         at_first = _errors_in(stack) or 1
         while stack:
-            progress(1 - _errors_in(stack) / at_first)
+            if progress is not unwatched:
+                progress(1 - _errors_in(stack) / at_first)
             nodes = stack.pop()
             goes_on = ~self.method.is_finished(nodes[1])
             if halves := self._halves(nodes[0], goes_on):
@@ -95,14 +97,14 @@ class Grower:
         """Return the score of each attribute's best split, as [attribute, node], and the splits."""
         weights = batch.weights(self.table)
 
-        def best_splits(block: list[int]) -> Splits:
+        def best_splits(block: Ints) -> Splits:
             counts = self.counter.count(block, batch, outcomes, weights)
             if len(counts.code) == 0:
                 return no_splits(counts.segments)
             return self.method.best_splits(counts, outcomes)
 
         allowed = self._allowed(batch)
-        wanted = [attribute for attribute in self.usable if allowed[attribute].any()]
+        wanted = self.usable[allowed.any(axis=1)[self.usable]]
         blocks = list(self.counter.blocks(wanted, batch, outcomes))
         is_large = len(blocks) > 1 and len(batch.case) > _PAIRS_FOR_THREADS
         found = (
@@ -153,15 +155,16 @@ class Grower:
 
     def _halves(self, batch: Batch, goes_on: Flags) -> tuple[Flags, Flags] | None:
         """Return the two halves of a batch that is too large."""
-        nodes, attributes = int(goes_on.sum()), self.table.attributes
-        widest = max(len(attributes), *(len(each.values) for each in attributes))
-        if nodes < 2 or (len(batch.case) <= _BATCH_PAIRS and nodes * widest <= _BATCH_SEGMENTS):
+        nodes = int(np.count_nonzero(goes_on))
+        if nodes < 2 or (
+            len(batch.case) <= _BATCH_PAIRS and nodes * self._widest <= _BATCH_SEGMENTS
+        ):
             return None
         first = goes_on & (np.cumsum(goes_on) <= nodes // 2)
         return goes_on & ~first, first
 
     def _split(self, batch: Batch, choice: Choice, is_fixed: bool = False) -> Nodes:
-        forks = np.flatnonzero(choice.attribute != LEAF)
+        forks = indexes(choice.attribute != LEAF)
         attribute = choice.attribute[forks]
         children, branches = divide(self.table, batch, choice, self._nodes)
         self._forks.append((batch.ids[forks], attribute, ~batch.asked[forks, attribute], is_fixed))
@@ -205,7 +208,7 @@ def _errors_in(stack: list[Nodes]) -> float:
 
 def _with_nodes(nodes: Nodes, kept: Flags) -> Nodes:
     batch, outcomes = nodes
-    return batch.with_nodes(kept), outcomes.with_nodes(kept)
+    return nodes if kept.all() else (batch.with_nodes(kept), outcomes.with_nodes(kept))
 
 
 def _unsplit(nodes: Nodes, choice: Choice) -> list[Nodes]:
@@ -217,10 +220,10 @@ def _choice(attribute: Ints, candidates: Candidates) -> Choice:
     """Keep the routes of each node's chosen attribute, and number their segments by node."""
     parts = [no_splits(0).routes]
     for block, splits in candidates:
-        is_chosen = (np.array(block)[:, None] == attribute).ravel()
+        is_chosen = (block[:, None] == attribute).ravel()
         if is_chosen.any():
             segment, code, branch = splits.routes
-            kept = np.flatnonzero(is_chosen.take(segment))
+            kept = indexes(is_chosen.take(segment))
             parts.append(Routes(segment[kept] % len(attribute), code[kept], branch[kept]))
     node, code, branch = map(np.concatenate, zip(*parts, strict=True))
     order = np.argsort(node, kind="stable")

@@ -4,19 +4,21 @@ A set of n cases with counts c has `n log n - sum(c log c)` bits of entropy in a
 a running sum give the information gain at every threshold at once.
 """
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from knowledge.arrays import (
+    Flags,
     Floats,
     Ints,
     first_best,
+    indexes,
     narrow_type,
     ranges,
     run_lengths,
     run_starts,
+    run_sums,
     running_sums,
 )
 from knowledge.induction.counting import ValueCounts
@@ -36,6 +38,14 @@ class Routes(NamedTuple):
 class Splits(NamedTuple):
     score: Floats  # [segment]: the gain in bits; minus infinity where there is no split
     routes: Routes
+
+
+class _Entries(NamedTuple):
+    """[entry]: counts in the order that they are to be cut in."""
+
+    segment: Ints
+    outcome: Ints
+    cases: Floats
 
 
 class _Cuts(NamedTuple):
@@ -71,17 +81,21 @@ def at_best_threshold(counts: ValueCounts, least: float = 0) -> Splits:
     This finds the two neighbouring values. `dividing.round_between` writes the threshold.
     """
     # The best cut is never inside a run of values that all have the same one outcome.
-    is_alone = counts.starts_value & np.append(counts.starts_value[1:], True)
+    is_alone = counts.starts_value.copy()
+    is_alone[:-1] &= counts.starts_value[1:]
     continues = ~(run_starts(counts.outcome) | run_starts(counts.segment)) & is_alone
     continues[1:] &= is_alone[:-1]
-    runs = np.flatnonzero(~continues)
-    cuts = _best_cuts(replace(counts.take(runs), cases=np.add.reduceat(counts.cases, runs)), least)
+    runs = indexes(~continues)
+    merged = _Entries(
+        counts.segment.take(runs), counts.outcome.take(runs), run_sums(counts.cases, runs)
+    )
+    cuts = _best_cuts(merged, counts.starts_value.take(runs), least, counts.tolerance)
 
     gain = np.full(counts.segments, -np.inf)
     gain[cuts.segment] = cuts.gain
     first_right = runs[cuts.entry + 1]
-    beside = np.stack([first_right - 1, first_right], axis=1).ravel()
-    branches = np.tile([0, 1], len(cuts.entry))
+    branches = np.arange(2 * len(first_right)) % 2
+    beside = first_right.repeat(2) - 1 + branches
     return Splits(gain, Routes(counts.segment[beside], counts.code[beside], branches))
 
 
@@ -93,13 +107,15 @@ def in_best_groups(counts: ValueCounts, leaders: Ints, least: float) -> Splits:
     """
     values = counts.value_starts
     sizes, segment = run_lengths(values, len(counts.code)), counts.segment[values]
-    totals = np.add.reduceat(counts.cases, values)
+    totals = run_sums(counts.cases, values)
     commonest = counts.outcome[first_best(counts.cases, values, 1e-9 * totals)]
-    led = np.add.reduceat(counts.cases * (counts.outcome == leaders[counts.segment]), values)
-    order = np.lexsort((commonest, -np.round(led / totals, 9), segment))
+    led = run_sums(counts.cases * (counts.outcome == leaders[counts.segment]), values)
+    by_share = (segment << 30) - np.rint(led / totals * 1e9).astype(np.intp)
+    order = np.lexsort((commonest.astype(narrow_type(int(commonest.max()))), by_share))
 
     entries, place = ranges(values[order], sizes[order])  # `place` is in the order of the values.
-    cuts = _best_cuts(replace(counts.take(entries), code=place), least)
+    ordered = _Entries(counts.segment, counts.outcome.take(entries), counts.cases.take(entries))
+    cuts = _best_cuts(ordered, run_starts(place), least, counts.tolerance)
     gain, last_left = np.full(counts.segments, -np.inf), np.zeros(counts.segments, np.intp)
     gain[cuts.segment], last_left[cuts.segment] = cuts.gain, place[cuts.entry]
     branch = np.empty(len(values), np.intp)
@@ -107,36 +123,52 @@ def in_best_groups(counts: ValueCounts, leaders: Ints, least: float) -> Splits:
     return Splits(gain, Routes(segment, counts.code[values], branch))
 
 
-def _best_cuts(counts: ValueCounts, least: float) -> _Cuts:
+def _best_cuts(entries: _Entries, starts_value: Flags, least: float, tolerance: float) -> _Cuts:
     """Cut each segment in two, between values, with at least `least` cases on either side.
 
     Imagine the entries moving from the right side to the left, one by one. Each move changes only
     its own outcome's `c log c` on the two sides, so a running sum gives the bits at every cut.
     """
-    segment, outcome, cases = counts.segment, counts.outcome, counts.cases
-    order = np.argsort(outcome.astype(narrow_type(int(outcome.max()))), kind="stable")
-    alike = np.flatnonzero(run_starts(segment.take(order)) | run_starts(outcome.take(order)))
-    left, whole = running_sums(cases.take(order), alike)
-    terms = _n_log_n(left) + _n_log_n(whole - left)
-    steps = np.empty_like(terms)
-    np.subtract(terms[1:], terms[:-1], out=steps[1:])
-    steps[alike] = terms[alike] - _n_log_n(whole[alike])
-    changes = np.empty_like(steps)  # [entry]: what its move does to sum(c log c)
-    changes[order] = steps
+    segment, _, cases = entries
+    starts = indexes(run_starts(segment))
+    sizes = run_lengths(starts, len(segment))
+    left = running_sums(cases, starts)
+    whole = left[starts + sizes - 1]
+    right = whole.repeat(sizes) - left
+    gain = running_sums(_changes(entries), starts)
+    gain += _n_log_n(whole).repeat(sizes)
+    gain -= _n_log_n(left)
+    gain -= _n_log_n(right)
 
-    starts = np.flatnonzero(run_starts(segment))
-    changed, _ = running_sums(changes, starts)
-    left, whole = running_sums(cases, starts)
-    gain = changed + _n_log_n(whole) - _n_log_n(left) - _n_log_n(whole - left)
-    is_cut = np.zeros(len(segment), bool)
-    is_cut[:-1] = (counts.code[1:] != counts.code[:-1]) & (segment[1:] == segment[:-1])
-    if least:
-        is_cut &= np.minimum(left, whole - left) >= least - 1e-6
-    gain[~is_cut] = -np.inf
-    best = first_best(gain, starts, counts.tolerance)
+    is_cut = np.minimum(left, right) >= least - 1e-6 if least else np.ones(len(gain), bool)
+    is_cut[:-1] &= starts_value[1:]
+    is_cut[starts - 1] = False  # The first of these is the very last entry.
+    gain = np.where(is_cut, gain, -np.inf)
+    best = first_best(gain, starts, tolerance)
     best = best[is_cut[best]]
     return _Cuts(segment[best], best, gain[best])
 
 
+def _changes(entries: _Entries) -> Floats:
+    """[entry]: what its move to the left does to the sum of `c log c`."""
+    segment, outcome, cases = entries
+    outcome = outcome.astype(narrow_type(int(outcome.max())))
+    order = outcome.argsort(kind="stable")
+    starts = indexes(run_starts(segment.take(order)) | run_starts(outcome.take(order)))
+    sizes = run_lengths(starts, len(order))
+    left = running_sums(cases.take(order), starts)
+    whole = left[starts + sizes - 1]
+    terms = _n_log_n(left)
+    terms += _n_log_n(whole.repeat(sizes) - left)
+    steps = left  # Its memory is in the cache.
+    np.subtract(terms[1:], terms[:-1], out=steps[1:])
+    steps[starts] = terms[starts] - _n_log_n(whole)
+    terms[order] = steps
+    return terms
+
+
 def _n_log_n(counts: Floats) -> Floats:
-    return counts * np.log2(np.maximum(counts, 1e-300))
+    terms = np.maximum(counts, 1e-300)
+    np.log2(terms, out=terms)
+    terms *= counts
+    return terms
