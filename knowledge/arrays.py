@@ -33,7 +33,7 @@ def tally(keys: Ints, weights: Floats | None, size: int) -> tuple[Ints, Floats]:
     order = sorting_order(keys, size)
     keys = keys.take(order)
     starts = indexes(run_starts(keys))
-    return keys.take(starts), run_sums(weights.take(order), starts)
+    return keys.take(starts), np.add.reduceat(weights.take(order), starts)
 
 
 def sorting_order(keys: Ints, size: int) -> Ints:
@@ -72,15 +72,6 @@ def run_lengths(starts: Ints, total: int) -> Ints:
     np.subtract(starts[1:], starts[:-1], out=lengths[:-1])
     lengths[-1:] = total - starts[-1:]
     return lengths
-
-
-def run_sums(values: Floats, starts: Ints) -> Floats:
-    """`np.add.reduceat`, which is slow where the runs are short."""
-    if len(starts) < 200 or len(values) > 8 * len(starts):
-        return np.add.reduceat(values, starts)
-    run = np.zeros(len(values), np.intp)
-    run[starts[1:]] = 1
-    return np.bincount(run.cumsum(), values).astype(np.float64, copy=False)
 
 
 def running_sums(values: Floats, starts: Ints) -> Floats:

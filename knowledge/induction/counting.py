@@ -35,7 +35,6 @@ from knowledge.arrays import (
     narrow_type,
     run_lengths,
     run_starts,
-    run_sums,
     tally,
 )
 from knowledge.induction.batch import Batch
@@ -161,7 +160,7 @@ class ValueCounts:
         return (
             np.cumsum(self.starts_value) - 1,
             self.segment[starts],
-            run_sums(self.cases, starts),
+            np.add.reduceat(self.cases, starts),
         )
 
 

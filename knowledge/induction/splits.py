@@ -18,7 +18,6 @@ from knowledge.arrays import (
     ranges,
     run_lengths,
     run_starts,
-    run_sums,
     running_sums,
 )
 from knowledge.induction.counting import ValueCounts
@@ -87,7 +86,7 @@ def at_best_threshold(counts: ValueCounts, least: float = 0) -> Splits:
     continues[1:] &= is_alone[:-1]
     runs = indexes(~continues)
     merged = _Entries(
-        counts.segment.take(runs), counts.outcome.take(runs), run_sums(counts.cases, runs)
+        counts.segment.take(runs), counts.outcome.take(runs), np.add.reduceat(counts.cases, runs)
     )
     cuts = _best_cuts(merged, counts.starts_value.take(runs), least, counts.tolerance)
 
@@ -107,9 +106,9 @@ def in_best_groups(counts: ValueCounts, leaders: Ints, least: float) -> Splits:
     """
     values = counts.value_starts
     sizes, segment = run_lengths(values, len(counts.code)), counts.segment[values]
-    totals = run_sums(counts.cases, values)
+    totals = np.add.reduceat(counts.cases, values)
     commonest = counts.outcome[first_best(counts.cases, values, 1e-9 * totals)]
-    led = run_sums(counts.cases * (counts.outcome == leaders[counts.segment]), values)
+    led = np.add.reduceat(counts.cases * (counts.outcome == leaders[counts.segment]), values)
     by_share = (segment << 30) - np.rint(led / totals * 1e9).astype(np.intp)
     order = np.lexsort((commonest.astype(narrow_type(int(commonest.max()))), by_share))
 
@@ -168,7 +167,7 @@ def _changes(entries: _Entries) -> Floats:
 
 
 def _n_log_n(counts: Floats) -> Floats:
-    terms = np.maximum(counts, 1e-300)
+    terms = counts + 1e-300
     np.log2(terms, out=terms)
     terms *= counts
     return terms
