@@ -11,6 +11,7 @@ from expert_shell.conversation.sources import Source, locate
 from expert_shell.conversation.targets import replaceable
 from expert_shell.conversation.wording import banner
 from expert_shell.lines.registry import FORCE, Argument, command
+from expert_shell.output.progress import working
 from expert_shell.output.replies import Reply, Text
 from knowledge import storage
 from knowledge.errors import InputError
@@ -83,7 +84,9 @@ def export(session: Session, arguments: Namespace) -> Iterator[Reply]:
         is_earlier=exports.is_export,
         force=arguments.force,
     )
-    exports.export(arguments.source.tree, path, dialect=arguments.dialect)
+    tree = arguments.source.tree  # Any training shows its own progress first.
+    with working("Exporting") as progress:
+        exports.export(tree, path, dialect=arguments.dialect, progress=progress)
     yield Text(f"Wrote {path}.")
 
 

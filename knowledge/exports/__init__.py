@@ -8,11 +8,12 @@ from knowledge.exports import book, clips, dot, markdown, page, python, sql
 from knowledge.exports.flat import SIGNATURE
 from knowledge.files import PathLike, naming, write_bytes
 from knowledge.model.tree import Tree
+from knowledge.progress import Progress, unwatched
 from knowledge.storage import format_of
 from knowledge.text import Vocabulary, listing
 
-FORMATS: dict[str, Callable[[Tree], str | bytes]] = {
-    ".html": page.write,
+FORMATS: dict[str, Callable[[Tree, Progress], str | bytes]] = {
+    ".html": lambda tree, _: page.write(tree),
     ".md": markdown.write,
     ".dot": dot.write,
     ".sql": sql.write,
@@ -23,7 +24,9 @@ FORMATS: dict[str, Callable[[Tree], str | bytes]] = {
 _ALIASES = [("postgresql", "postgres")]
 
 
-def export(tree: Tree, path: PathLike, *, dialect: str | None = None) -> None:
+def export(
+    tree: Tree, path: PathLike, *, dialect: str | None = None, progress: Progress = unwatched
+) -> None:
     path = Path(path)
     with naming(path):
         if path.suffix.lower() not in FORMATS:
@@ -33,7 +36,7 @@ def export(tree: Tree, path: PathLike, *, dialect: str | None = None) -> None:
             if write is not sql.write:
                 raise InputError("Only SQL has dialects. End the name in .sql.")
             write = sql.DIALECTS[Vocabulary(sql.DIALECTS, _ALIASES).find(dialect, "dialect")].write
-        content = write(tree)
+        content = write(tree, progress)
     if isinstance(content, str):
         content = content.replace("\0", "\ufffd").encode()  # A null would end a C parser's input.
     write_bytes(path, content)

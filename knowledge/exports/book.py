@@ -9,12 +9,13 @@ from knowledge.errors import InputError
 from knowledge.model.attributes import Attribute
 from knowledge.model.conditions import OneOf
 from knowledge.model.tree import RECORDS, Node, Tree
+from knowledge.progress import Progress
 
 _DEEPEST = 150  # The book's code, and pickle itself, recurse.
 _MOST_BRANCHES = 100_000
 
 
-def write(tree: Tree) -> bytes:
+def write(tree: Tree, progress: Progress) -> bytes:
     """A group of values becomes a branch for each of them, with its own copy of the subtree."""
     for attribute in tree.asked:
         if attribute.is_number or attribute.is_open:
@@ -23,7 +24,8 @@ def write(tree: Tree) -> bytes:
     keys = {attribute.name: _keys(attribute) for attribute in tree.asked}
     top: dict[Any, Any] = {}
     queue: list[tuple[Node, dict[Any, Any], Any]] = [(root_of(tree), top, None)]
-    for node, siblings, key in queue:
+    for done, (node, siblings, key) in enumerate(queue):
+        progress(done / _MOST_BRANCHES)
         if len(queue) > _MOST_BRANCHES:
             raise _refusal(f"it would take over {_MOST_BRANCHES:,} branches")
         if node.depth > _DEEPEST:

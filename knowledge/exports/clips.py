@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from functools import cache
 from itertools import count
 
 from knowledge.errors import InputError
 from knowledge.exports.flat import CURRENCIES, Cell, Slip, Step, Test, header, program
 from knowledge.model.conditions import Interval, intervals_of
 from knowledge.model.tree import Tree
+from knowledge.progress import Progress
 
 _TOP_SALIENCE = 9998  # CLIPS goes from 10,000 down to its negative, and reading comes first.
 _NOT_YET = ["(not (conclusion ?))", "(not (no-conclusion))"]
@@ -68,25 +70,26 @@ _ONE_FITS = """
   (assert (conclusion ?outcome)))"""
 
 
-def write(tree: Tree) -> str:
+def write(tree: Tree, progress: Progress) -> str:
     usage = (
         'After (reset), assert (answer "ATTRIBUTE" "VALUE") for each choice and '
         '(answer "ATTRIBUTE" NUMBER) for each number. A blank cell is "". '
         '(run) then asserts (conclusion "OUTCOME").'
     )
-    cells, ordered, exclusive, key = program(tree)
+    cells, ordered, exclusive, key = program(tree, progress)
     if len(ordered) >= 2 * _TOP_SALIENCE:
         raise InputError("CLIPS cannot put so many rules in order. Export .py or .sql.")
     lines, numbers = [*header(tree, usage, "none is asserted", ";"), _READING], count(1)
     lines += [_tick(cell, next(numbers)) for cell in cells if cell.attribute.ticked_in]
+    written = cache(_pattern)
 
     def add(step: Step, salience: int, fact: str) -> None:
-        patterns = [_pattern(test, f"?x{n}", f"?w{n}") for n, test in enumerate(step.tests, 1)]
+        parts = [*map(written, step.tests, count(1))]
         if ordered:
-            patterns = [f"(declare (salience {salience}))", *patterns, *_NOT_YET]
+            parts = [f"(declare (salience {salience}))", *parts, *_NOT_YET]
         result = "no-conclusion" if step.outcome is None else f"{fact} {_text(step.outcome)}"
-        lines.extend(["", f"(defrule rule-{next(numbers)} {_text(step.remark)}"])
-        lines.extend([*(f"  {each}" for each in patterns), "  =>", f"  (assert ({result})))"])
+        opening = f"\n(defrule rule-{next(numbers)} {_text(step.remark)}"
+        lines.append("\n  ".join([opening, *parts, "=>", f"(assert ({result})))"]))
 
     for place, step in enumerate(ordered):
         add(step, _TOP_SALIENCE - place, "conclusion")
@@ -109,7 +112,8 @@ def _tick(cell: Cell, number: int) -> str:
   (assert (cell {_text(cell.name)} ?word ?word)))"""
 
 
-def _pattern(test: Test | Slip, value: str, word: str) -> str:
+def _pattern(test: Test | Slip, place: int) -> str:
+    value, word = f"?x{place}", f"?w{place}"
     constraint = _slip(test, word) if isinstance(test, Slip) else _among(test, value, word)
     pattern = f"(cell {_text(test.cell.name)} {value} {word}&:{constraint})"
     return f"(not {pattern})" if isinstance(test, Test) and test.is_negated else pattern

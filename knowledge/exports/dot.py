@@ -1,9 +1,12 @@
 """A graph for Graphviz."""
 
+from functools import lru_cache
+
 from knowledge.consulting.unfolding import root_of
 from knowledge.errors import InputError
 from knowledge.exports.flat import SIGNATURE
 from knowledge.model.tree import Tree
+from knowledge.progress import Progress
 from knowledge.text import printable
 
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;", "\n": "\\n"})
@@ -11,13 +14,14 @@ _MOST_UNFOLDED = 50_000
 _LONGEST = 2000  # Graphviz refuses a quoted string of over 16 kB, but joins several with +.
 
 
-def write(tree: Tree) -> str:
+def write(tree: Tree, progress: Progress) -> str:
     lines = [
         f"// {SIGNATURE} A missing value has no edge, and so no conclusion.",
         "digraph tree {",
         f"  label={_text(tree.title)}; labelloc=t;",
     ]
     stack, drawn = [root_of(tree)], set[int]()
+    leaves, ends = stack[0].leaves, 0
     while stack:
         node = stack.pop()
         if node.parent:
@@ -32,11 +36,14 @@ def write(tree: Tree) -> str:
             lines.append(f"  n{node.index} [shape=box, label={_text(node.attribute.name)}];")
             stack.extend(reversed(node.children))
         else:
+            ends += 1
+            progress(ends / leaves if leaves else 0)
             label = "\n".join(filter(None, [node.label, node.remark]))
             lines.append(f"  n{node.index} [shape=ellipse, label={_text(label)}];")
     return "\n".join([*lines, "}", ""])
 
 
+@lru_cache(maxsize=10_000)
 def _text(text: str) -> str:
     text = printable(text)
     parts = (text[start : start + _LONGEST] for start in range(0, len(text) or 1, _LONGEST))

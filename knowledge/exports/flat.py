@@ -10,7 +10,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -39,25 +40,32 @@ from knowledge.model.conditions import (
     other_numbers,
     point,
 )
+from knowledge.model.learned import LEAF, LearnedTree
 from knowledge.model.rulebook import members
 from knowledge.model.rules import list_rules
 from knowledge.model.times import is_day_or_month
 from knowledge.model.tree import KEY, RULES, Row, Tree
 from knowledge.model.written import WrittenTree
 from knowledge.numerals import read_number, readings, write_number
+from knowledge.progress import Progress
 from knowledge.reading.shapes import MISSING_MARKS, NOT_A_NUMBER
 from knowledge.text import fold, printable, tidy, word_key
 
 SIGNATURE = "Exported by expert-shell."  # in the first comment of every export that is text
 CURRENCIES = tuple("$€£¥₹")  # the units that may stand before a number
+USUAL_MARKS = frozenset({*MISSING_MARKS, *NOT_A_NUMBER, "*"})  # of a missing value
 _FULL_WIDTH = {code: code + 0xFEE0 for code in range(ord("!"), ord("~") + 1)}
 
 # A unit that the number may carry, and what the number must then be.
 Amount = tuple[str, Condition]
 
 
-class Test(NamedTuple):
-    """A cell is one of some words, or holds one of some amounts."""
+@dataclass(frozen=True, eq=False)
+class Test:
+    """A cell is one of some words, or holds one of some amounts.
+
+    Many steps share one test, so a writer needs to spell it out only once.
+    """
 
     cell: "Cell"
     words: Sequence[str] = ()
@@ -66,7 +74,8 @@ class Test(NamedTuple):
     is_negated: bool = False  # This passes too if the cell is not there.
 
 
-class Slip(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Slip:
     """A cell may be a named value that was typed amiss, which is not "anything else".
 
     It is so if it is a lookalike, or has no digit and shares three quarters of its letters with a
@@ -99,7 +108,7 @@ class Cell:
     def __init__(self, attribute: Attribute, tree: Tree) -> None:
         self.attribute, self.name = attribute, attribute.name
         named = (*tree.reading.get("missing", ()), *tree.reading.get("wildcard", ()))
-        self.marks = {*MISSING_MARKS, *NOT_A_NUMBER, "*", *map(fold, named)}
+        self.marks = {*USUAL_MARKS, *map(fold, named)}
         self.marks -= set(map(fold, tree.reading.get("literal", ())))
         self.takes_any_word = attribute.takes_any_word
         # Whether the text 1.500 may be 1500. It is then not read, though the number 1.500 is.
@@ -111,8 +120,9 @@ class Cell:
             for value in attribute.values
             for spelling in (value.lower(), value.upper())
         )
+        self.holds, self.may_hold = cache(self._holds), cache(self._may_hold)
 
-    def holds(self, condition: Condition) -> Test:
+    def _holds(self, condition: Condition) -> Test:
         """Return the test that the answer is known, and meets a condition."""
         if isinstance(condition, NotKnown):
             return Test(self, self.spellings([None]), is_excluding=True, is_negated=True)
@@ -125,12 +135,12 @@ class Cell:
             return Test(self, words, self._amounts(others), is_excluding=True)
         return Test(self, self.spellings(condition.values), self._amounts(condition))
 
-    def may_hold(self, condition: Condition) -> list[Test]:
+    def _may_hold(self, condition: Condition) -> list[Test]:
         """Return the test that no known value rules a condition out, if any could."""
         others = self.attribute.other_than(condition)
         if self.attribute.takes_others and not condition.holds(ANYTHING_ELSE):
             others = either([others, OneOf((ANYTHING_ELSE,))])
-        return [] if example_of(others) is None else [self.holds(others)._replace(is_negated=True)]
+        return [] if example_of(others) is None else [replace(self.holds(others), is_negated=True)]
 
     def spellings(self, values: Iterable[str | None]) -> list[str]:
         """None stands for a missing value."""
@@ -155,7 +165,7 @@ class Cell:
         return Step([is_unlisted, slip], None, "this may be a slip for a named value")
 
     def unread(self) -> Step:
-        is_there = self.holds(NOT_KNOWN)._replace(is_negated=False)
+        is_there = replace(self.holds(NOT_KNOWN), is_negated=False)
         return Step([is_there, *self.may_hold(NOT_KNOWN)], None, "this may rule out every row")
 
     @cached_property
@@ -215,7 +225,7 @@ class Cell:
         return [(unit, numbers) for unit, numbers in amounts if example_of(numbers) is not None]
 
 
-def program(tree: Tree) -> Program:
+def program(tree: Tree, progress: Progress) -> Program:
     cells = {attribute.name: Cell(attribute, tree) for attribute in tree.asked}
     own = {attribute.name: cells[attribute.name] for attribute in tree.untaught.asked}
     steps, key = _first_match(cells, tree.lessons, "taught, row"), []
@@ -238,7 +248,7 @@ def program(tree: Tree) -> Program:
         names = dict.fromkeys(test.cell.name for test in step.tests)
         ordered += [*(unchecked.pop(name).slip() for name in names if name in unchecked), step]
     ordered += [cell.slip() for cell in unchecked.values()]
-    exclusive = iter(()) if isinstance(tree, WrittenTree) else _leaves(own, tree.untaught)
+    exclusive = _leaves(own, tree.untaught, progress) if isinstance(tree, LearnedTree) else iter(())
     return Program([*cells.values()], ordered, exclusive, key)
 
 
@@ -258,10 +268,12 @@ def header(tree: Tree, usage: str, nothing: str, mark: str) -> list[str]:
     return [f"{mark} {line}".rstrip() for line in [*lines, *textwrap.wrap(text, 90)]]
 
 
-def _leaves(cells: dict[str, Cell], tree: Tree) -> Iterator[Step]:
+def _leaves(cells: dict[str, Cell], tree: LearnedTree, progress: Progress) -> Iterator[Step]:
+    rules, nothing = tree.arrays.attribute.count(LEAF) + tree.arrays.gap.count(1), OneOf(())
     for rule in list_rules(tree, estimates=True):
-        if not any(clause.condition == OneOf(()) for clause in rule.clauses):
-            tests = [cells[attribute.name].holds(each) for attribute, each in rule.clauses]
+        progress(rule.number / rules)
+        tests = [cells[about.name].holds(each) for about, each in rule.clauses if each != nothing]
+        if len(tests) == len(rule.clauses):
             yield Step(tests, rule.conclusion, rule.remark)
 
 

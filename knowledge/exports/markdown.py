@@ -10,13 +10,14 @@ from knowledge.exports.flat import SIGNATURE
 from knowledge.model.attributes import Attribute
 from knowledge.model.conditions import Condition, OneOf
 from knowledge.model.tree import KEY, RECORDS, Tree
+from knowledge.progress import Progress
 from knowledge.text import listing, printable, tidy
 
 _MOST_STEPS = 10_000
 _USAGE = "Begin at step 1. If you do not know an answer, find it out: it is needed."
 
 
-def write(tree: Tree) -> str:
+def write(tree: Tree, progress: Progress) -> str:
     start = consultation_of(tree, {})
     lines = [f"<!-- {SIGNATURE} -->", "", f"# {_text(tree.title or tree.target)}", ""]
     lines.append(_USAGE if start.question else _ending(start))
@@ -24,6 +25,7 @@ def write(tree: Tree) -> str:
     steps, numbers = [start] if start.question else [], dict[Hashable, int]()
     for number, step in enumerate(steps, 1):
         assert step.question
+        progress(len(steps) / _MOST_STEPS)
         lines += ["", f"## {number}. {_text(step.question.prompt)}", ""]
         if step.question.help:
             lines += [_text(step.question.help), ""]

@@ -1,17 +1,21 @@
 """A Python function that imports nothing."""
 
+from collections.abc import Sequence
+from functools import cache
 from itertools import chain
 
-from knowledge.exports.flat import CURRENCIES, Slip, Step, Test, header, program
+from knowledge.exports.flat import CURRENCIES, USUAL_MARKS, Slip, Step, Test, header, program
 from knowledge.model.conditions import Interval, intervals_of
 from knowledge.model.tree import Tree
 from knowledge.numerals import write_number
+from knowledge.progress import Progress
 
 _OPENING = f'''
 
 def conclude(case):
     """Return the conclusion for a dict of answers by attribute name, or None."""
     case = dict(case)
+    missing = {sorted(USUAL_MARKS)}
 
     def word(name):
         value = case.get(name, "#NULL!")  # What is left out is missing. None and NaN are blank.
@@ -45,16 +49,16 @@ _GROUPED = """\
         return float("nan") if is_grouped and isinstance(case[name], str) else number(name, unit)
 """
 _TICK = """\
-    def tick(name, column, missing, spellings):
+    def tick(name, column, marks, spellings):
         text = word(column).lower()
-        if name not in case and text not in missing:
+        if name not in case and text not in marks:
             listed = [part.strip() for part in text.replace(";", ",").split(",")]
             case[name] = "yes" if set(listed) & set(spellings) else "no"
 """
 
 
-def write(tree: Tree) -> str:
-    cells, ordered, exclusive, key = program(tree)
+def write(tree: Tree, progress: Progress) -> str:
+    cells, ordered, exclusive, key = program(tree, progress)
     lines = [*header(tree, "Call conclude().", "it returns None", "#"), _OPENING]
     if any(cell.takes_any_word for cell in cells):
         lines.append(_IS_SLIP)
@@ -63,20 +67,21 @@ def write(tree: Tree) -> str:
     if ticks := [cell for cell in cells if cell.attribute.ticked_in]:
         lines.append(_TICK)
         lines += [f"    tick{(c.name, c.attribute.column, *c.as_listed())!r}" for c in ticks]
+    written = cache(_test)
+
+    def add(step: Step, action: str) -> None:
+        premise = " and ".join(map(written, step.tests)) or "True"
+        comment = f"  # {step.remark}" if step.remark else ""
+        lines.append(f"    if {premise}:\n        {action}{comment}")
+
     for step in chain(ordered, exclusive):
-        lines += _statement(step, f"return {step.outcome!r}")
+        add(step, f"return {step.outcome!r}")
     if not key:
         return "\n".join([*lines, "    return None", ""])
     lines.append("    possible = set()")
     for step in key:
-        lines += _statement(step, f"possible.add({step.outcome!r})")
+        add(step, f"possible.add({step.outcome!r})")
     return "\n".join([*lines, "    return possible.pop() if len(possible) == 1 else None", ""])
-
-
-def _statement(step: Step, action: str) -> list[str]:
-    premise = " and ".join(map(_test, step.tests)) or "True"
-    comment = f"  # {step.remark}" if step.remark else ""
-    return [f"    if {premise}:", f"        {action}{comment}"]
 
 
 def _test(test: Test | Slip) -> str:
@@ -84,7 +89,7 @@ def _test(test: Test | Slip) -> str:
     if isinstance(test, Slip):
         return f"is_slip(word({name}).lower(), {test.lookalikes!r}, {test.names!r})"
     word = f"word({name})" if test.cell.keeps_case else f"word({name}).lower()"
-    parts = [f"{word} in {test.words!r}"] if test.words else []
+    parts = [f"{word} in {_listed(test.words)}"] if test.words else []
     read = "ungrouped" if test.cell.may_be_grouped else "number"
     for unit, numbers in test.amounts:
         number = f"{read}({name}, {unit!r})" if unit else f"{read}({name})"
@@ -93,6 +98,13 @@ def _test(test: Test | Slip) -> str:
     if test.is_excluding != test.is_negated:
         return f"not ({among})"
     return f"({among})" if len(parts) > 1 else among
+
+
+def _listed(words: Sequence[str]) -> str:
+    if not USUAL_MARKS.issubset(words):
+        return repr(words)
+    others = [repr(word) for word in words if word not in USUAL_MARKS]
+    return f"[{', '.join([*others, '*missing'])}]"
 
 
 def _within(number: str, interval: Interval) -> str:

@@ -6,13 +6,15 @@ Every column is read through its text, so that it may have any type. A REAL that
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
+from functools import cache, partial
 from itertools import chain
 
 from knowledge.exports.flat import CURRENCIES, Cell, Slip, Step, Test, header, program
 from knowledge.model.conditions import Condition, intervals_of
 from knowledge.model.tree import Tree
 from knowledge.numerals import write_number
+from knowledge.progress import Progress
 
 _DIGITS = "0123456789"
 _SIGNS = ("%", *CURRENCIES)
@@ -24,9 +26,10 @@ class Sql:
     engines = "SQLite, DuckDB and PostgreSQL (for MySQL, export with --dialect mysql)"
     length = "LENGTH"
 
-    def write(self, tree: Tree) -> str:
+    def write(self, tree: Tree, progress: Progress) -> str:
         usage = f"For {self.engines}. Use it as SELECT <this> FROM <a table of cases>."
-        cells, ordered, exclusive, key = program(tree)
+        cells, ordered, exclusive, key = program(tree, progress)
+        branch = partial(self._branch, cache(self._test))
         lines = [*header(tree, usage, "the result is NULL", "--"), "CASE"]
         unchecked = {cell for cell in cells if cell.attribute.is_number}
         for step in chain(ordered, exclusive):
@@ -34,13 +37,13 @@ class Sql:
                 unchecked.remove(cell)
                 lines.append(self._unless_numeral(cell))
                 lines += [self._if_grouped(cell)] if cell.may_be_grouped else []
-            lines += self._branches([step])
+            lines.append(branch(step))
         if key:
             # The rows are in order of outcome, so if the first and last that fit agree, all do.
             # Their ranks are compared, since a collation may take two names for one.
             ranks = [step._replace(outcome=str(tree.rank[step.outcome or ""])) for step in key]
             first, last, outcome = (
-                ["  CASE", *self._branches(steps), "  END"] for steps in (ranks, ranks[::-1], key)
+                ["  CASE", *map(branch, steps), "  END"] for steps in (ranks, ranks[::-1], key)
             )
             lines += ["  WHEN", *first, "  =", *last, "  THEN", *outcome]
         return "\n".join([*lines, "END", ""])
@@ -107,12 +110,11 @@ class Sql:
         in_sqlite = f"WHEN '1' THEN CAST({self.quoted(cell.name)} AS REAL)"
         return f"CASE {self.truth('true')} {in_sqlite} ELSE {number} END"
 
-    def _branches(self, steps: Iterable[Step]) -> Iterator[str]:
-        for step in steps:
-            premise = "\n   AND ".join(map(self._test, step.tests)) or "1 = 1"
-            result = "NULL" if step.outcome is None else self.literal(step.outcome)
-            comment = f"  -- {step.remark}" if step.remark else ""
-            yield f"  WHEN {premise}\n  THEN {result}{comment}"
+    def _branch(self, written: Callable[[Test | Slip], str], step: Step) -> str:
+        premise = "\n   AND ".join(map(written, step.tests)) or "1 = 1"
+        result = "NULL" if step.outcome is None else self.literal(step.outcome)
+        comment = f"  -- {step.remark}" if step.remark else ""
+        return f"  WHEN {premise}\n  THEN {result}{comment}"
 
     def _unless_numeral(self, cell: Cell) -> str:
         """The whole check is long, so it is made once. After it, a last digit is proof enough."""
@@ -248,8 +250,8 @@ DIALECTS = dict.fromkeys(["sqlite", "duckdb", "postgresql"], Sql())
 DIALECTS |= dict.fromkeys(["mysql", "mariadb"], MySql())
 
 
-def write(tree: Tree) -> str:
-    return Sql().write(tree)
+def write(tree: Tree, progress: Progress) -> str:
+    return Sql().write(tree, progress)
 
 
 def _constant(number: float) -> str:

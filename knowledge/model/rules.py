@@ -1,6 +1,7 @@
 """A tree as IF/THEN rules."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -19,28 +20,33 @@ class Clause(NamedTuple):
     condition: Condition
 
     def __str__(self) -> str:
-        match [self._compared(part) for part in intervals_of(self.condition)]:
-            case []:
-                return f"{self.attribute.name} = {self.condition}"
-            case [comparison]:
-                return comparison
-            case comparisons:
-                return f"({' OR '.join(comparisons)})"
+        write = write_number if self.attribute.has_span else self.attribute.measure  # as written
+        return _written(self.attribute.name, self.condition, write)
 
     def describe(self) -> str:
         """Write the clause for the person who answers."""
         return f"{self.attribute.name} is {self.attribute.describe(self.condition)}"
 
-    def _compared(self, interval: Interval) -> str:
-        name = self.attribute.name
-        write = write_number if self.attribute.has_span else self.attribute.measure  # as written
-        match interval.bounds():
-            case [(lower, low), (upper, high)]:
-                turned = lower.replace(">", "<")
-                return f"{write_number(low)} {turned} {name} {upper} {write(high)}"
-            case [(sign, end)]:
-                return f"{name} {sign} {write(end)}"
-        return f"{name} = {interval}"
+
+@lru_cache(maxsize=10_000)  # Thousands of rules may share a clause.
+def _written(name: str, condition: Condition, write: Callable[[float], str]) -> str:
+    match [_compared(name, part, write) for part in intervals_of(condition)]:
+        case []:
+            return f"{name} = {condition}"
+        case [comparison]:
+            return comparison
+        case comparisons:
+            return f"({' OR '.join(comparisons)})"
+
+
+def _compared(name: str, interval: Interval, write: Callable[[float], str]) -> str:
+    match interval.bounds():
+        case [(lower, low), (upper, high)]:
+            turned = lower.replace(">", "<")
+            return f"{write_number(low)} {turned} {name} {upper} {write(high)}"
+        case [(sign, end)]:
+            return f"{name} {sign} {write(end)}"
+    return f"{name} = {interval}"
 
 
 class Rule(NamedTuple):
