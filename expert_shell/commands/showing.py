@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from expert_shell.conversation.session import Session
 from expert_shell.lines.registry import JSON, Argument, command, count
+from expert_shell.output.progress import working
 from expert_shell.output.replies import Grid, Json, Outline, Reply, Text
 from knowledge.consulting.unfolding import root_of
 from knowledge.model.rules import Rule, list_rules
@@ -29,7 +30,9 @@ def rules(session: Session, arguments: Namespace) -> Iterator[Reply]:
     wanted = arguments.outcome and tree.outcome(arguments.outcome).name
     listed = (r for r in list_rules(tree, merged=arguments.merge) if wanted in (None, r.conclusion))
     if arguments.json:
-        yield Json([*map(_as_json, listed)])
+        with working("Listing"):
+            plain = [*map(_as_json, listed)]
+        yield Json(plain)
     elif wanted and wanted not in tree.concluded:
         yield Text(f"No rule concludes {wanted}.")
     else:

@@ -7,7 +7,7 @@ from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import Any, NamedTuple, final
 
 from knowledge.model.attributes import Attribute
@@ -209,6 +209,7 @@ def evidence(nodes: Sequence[LearnedNode], noun: str = "case") -> str:
     return part_of(agreeing, sum(node.weight for node in nodes), noun)
 
 
+@lru_cache(maxsize=10_000)  # A large tree has many leaves with the same few cases.
 def part_of(part: float, whole: float, noun: str) -> str:
     """Write "3 of 4 cases". A case with a missing value is shared among branches, hence "about"."""
     if whole < 1 or round(part, 6) % 1 == round(whole, 6) % 1 == 0:

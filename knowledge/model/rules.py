@@ -134,10 +134,12 @@ def _paths(
         if attribute is None:
             yield clauses.values(), nodes
             continue
-        if estimates and node.has_gap:
-            yield _with(clauses, attribute, node.gap()).values(), nodes
-        for group in reversed(_alike(node) if merged else [[child] for child in node.children]):
-            condition = either(each.condition for each in group) if merged else group[0].condition
+        groups = _alike(node) if merged else [[child] for child in node.children]
+        conditions = [either(n.condition for n in g) if merged else g[0].condition for g in groups]
+        if estimates and node.has_gap:  # `node.gap` would work out the whole way here again.
+            gap = attribute.other_than(either(conditions))
+            yield _with(clauses, attribute, gap).values(), nodes
+        for group, condition in zip(reversed(groups), reversed(conditions), strict=True):
             stack.append((group, _with(clauses, attribute, condition)))
 
 
