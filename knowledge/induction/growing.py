@@ -25,7 +25,7 @@ from knowledge.tables.table import Records
 
 _BATCH_PAIRS = 250_000  # A larger batch is halved, so that its arrays stay in the cache.
 _BATCH_SEGMENTS = 4_000_000
-_PAIRS_FOR_THREADS = 10_000
+_CELLS_FOR_THREADS = 150_000
 
 Nodes = tuple[Batch, OutcomeCounts]
 Candidates = list[tuple[Ints, Splits]]  # blocks of attributes, with their best splits
@@ -67,6 +67,7 @@ class Grower:
         self.importance = np.ones(len(table.outcomes)) if importance is None else importance
         self.usable = np.delete(np.arange(len(table.attributes)), [*bounds.withheld])
         self._widest = max([len(table.attributes), *(len(a.values) for a in table.attributes)])
+        self._has_two_values = np.array([len(levels) == 2 for levels in table.levels], bool)
         self.counter = CaseCounter(table)
 
         # The grown tree, batch by batch.
@@ -110,7 +111,7 @@ class Grower:
         allowed = self._allowed(batch)
         wanted = self.usable[allowed.any(axis=1)[self.usable]]
         blocks = list(self.counter.blocks(wanted, batch, outcomes))
-        is_large = len(blocks) > 1 and len(batch.case) > _PAIRS_FOR_THREADS
+        is_large = len(blocks) > 1 and len(batch.case) * len(wanted) > _CELLS_FOR_THREADS
         found = (
             _pool(os.getpid()).map(best_splits, blocks) if is_large else map(best_splits, blocks)
         )
@@ -121,8 +122,8 @@ class Grower:
         return np.where(allowed, scores, -np.inf), candidates
 
     def _allowed(self, batch: Batch) -> Flags:
-        """[attribute, node]: whether the limits leave room to test it there."""
-        allowed = np.ones((len(self.table.attributes), len(batch)), bool)
+        """[attribute, node]: whether it can tell more there, and the limits leave room for it."""
+        allowed: Flags = ~(batch.asked & self._has_two_values).T
         if self.bounds.max_depth is not None:  # Another test of the parent's attribute joins it.
             is_parents = np.arange(len(allowed))[:, None] == batch.last_asked
             allowed &= is_parents | (batch.level < self.bounds.max_depth)
