@@ -43,7 +43,8 @@ from knowledge.tables.table import MISSING, Records
 # Each NumPy call should be long enough to repay its overhead, yet stay in the cache.
 _PAIRS_AT_ONCE = 32_000
 _ENTRIES_AT_ONCE = 50_000
-_CELLS_TO_A_THREAD = 4_000_000
+_CELLS_TO_A_THREAD = 1_000_000
+_FEW_PAIRS = 1500  # Up to this many, one call for all the attributes beats a call for each.
 
 
 @dataclass(frozen=True)
@@ -142,7 +143,9 @@ class ValueCounts:
 
     @cached_property
     def values_by_segment(self) -> Ints:
-        return np.bincount(self.segment[self.value_starts], minlength=self.segments)
+        starts, values = indexes(run_starts(self.segment)), np.zeros(self.segments, np.intp)
+        values[self.segment[starts]] = np.add.reduceat(self.starts_value, starts, dtype=np.intp)
+        return values
 
     def cases_by_segment(self) -> Floats:
         return np.bincount(self.segment, self.cases, self.segments).astype(np.float64)
@@ -192,10 +195,8 @@ class CaseCounter:
     ) -> ValueCounts:
         """Pack each cell's segment, code and outcome into the bits of one key, and tally those."""
         code_bits = int(self.code_bits[block].max())
-        bits = code_bits + self.outcome_bits
-        is_crowded = len(batch.case) > _PAIRS_AT_ONCE and is_dense(
-            len(batch) << bits, len(batch.case)
-        )
+        bits, pairs = code_bits + self.outcome_bits, len(batch.case)
+        is_crowded = pairs > _FEW_PAIRS and is_dense(len(batch) << bits, pairs)
         count = _tally_in_pieces if is_crowded else _tally_at_once
         keys, cases = count([self.keys[each] for each in block.tolist()], batch, weights, bits)
 

@@ -93,7 +93,7 @@ def set_apart(table: Records, batch: Batch, group: Group, allowed: Flags) -> Cho
 
 def _forks(table: Records, choice: Choice, is_fork: Flags) -> _Forks:
     attribute = choice.attribute[is_fork]
-    is_number = np.array([each.is_number for each in table.attributes])[attribute]
+    is_number = np.array([table.attributes[each].is_number for each in attribute.tolist()])
     node = (np.cumsum(is_fork) - 1)[choice.routes.segment]
     first_route = indexes(run_starts(node))
     widths = np.maximum.reduceat(choice.routes.branch, first_route) + 1
@@ -125,11 +125,14 @@ def _route(table: Records, batch: Batch, forks: _Forks) -> Ints:
 
 
 def _thresholds(table: Records, forks: _Forks) -> Floats:
-    high = np.full(len(forks.owner), np.inf)
-    for number in distinct(forks.attribute[forks.is_number]).tolist():
-        mine, levels = indexes(forks.attribute == number), table.levels[number]
-        below, above = (levels[forks.routes.code[forks.first_route[mine] + n]] for n in (0, 1))
-        high[forks.first[mine]] = round_between(below, above)
+    high, numbers = np.full(len(forks.owner), np.inf), indexes(forks.is_number)
+    attribute, beside = forks.attribute[numbers], np.empty((2, len(numbers)))
+    codes = forks.routes.code[forks.first_route[numbers] + [[0], [1]]]
+    for each in distinct(attribute).tolist():
+        mine = attribute == each
+        beside[:, mine] = table.levels[each][codes[:, mine]]
+    if numbers.size:
+        high[forks.first[numbers]] = round_between(*beside)
     return high
 
 

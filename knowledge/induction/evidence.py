@@ -18,7 +18,6 @@ from knowledge.arrays import (
     first_best,
     group_by,
     indexes,
-    narrow_type,
     run_starts,
     running_sums,
 )
@@ -150,30 +149,25 @@ def _candidates(grower: Grower) -> list[_Candidate]:
         counts = grower.counter.count(block, root, unweighted, table.weights)
         sides = (0, 1) if counts.are_numbers else (None,)
         for side in sides if len(counts.code) else ():
-            hits, cases = _hits_and_cases(counts, side)
-            is_rare = (cases >= FEWEST_CASES) & (cases <= RARE * table.cases)
-            looked_at = np.bincount(counts.segment[is_rare & counts.starts_value])
-            clear = indexes(is_rare & (hits >= CLEAR_SHARE * cases))
-            segment, code, outcome = (
-                counts.segment[clear],
-                counts.code[clear],
-                counts.outcome[clear],
-            )
-            bits = surprise(hits[clear], cases[clear], shares[outcome])
+            entry, hits, cases = _rare_groups(counts, side, RARE * table.cases)
+            looked_at = np.bincount(counts.segment[entry[counts.starts_value[entry]]])
+            rare_values += int(looked_at.sum()) if side is None else 0
+            is_clear = hits >= CLEAR_SHARE * cases
+            entry = entry[is_clear]
+            code, outcome = counts.code[entry], counts.outcome[entry]
+            bits = surprise(hits[is_clear], cases[is_clear], shares[outcome])
             bits += np.log2(outcomes.importance[outcome])
-            for place, mine in enumerate(group_by(segment)):
+            for place, mine in enumerate(group_by(counts.segment[entry])):
+                attribute = int(block[place])
                 found = [
-                    _Candidate(
-                        Group(int(block[place]), int(code[i]), side), int(outcome[i]), bits[i], 0
-                    )
+                    _Candidate(Group(attribute, int(code[i]), side), int(outcome[i]), bits[i], 0)
                     for i in mine[np.argsort(-bits[mine])[:MOST_GROUPS]]
                 ]
                 if side is None:
                     values += found
                 elif found:  # Tails lie inside one another, so only the surest is taken.
                     tails.append(_among(found[0], 2 * len(grower.usable) * looked_at[place]))
-            rare_values += int(looked_at.sum()) if side is None else 0
-    tails.sort(key=lambda each: each.group.attribute)
+    tails.sort(key=lambda each: each.group.attribute)  # A tie must not depend on the blocks.
     candidates = [*(_among(each, rare_values) for each in values), *tails]
     return [each for each in candidates if each.bits >= each.needed]
 
@@ -182,18 +176,20 @@ def _among(candidate: _Candidate, groups: int) -> _Candidate:
     return candidate._replace(needed=BEYOND_CHANCE + math.log2(groups))
 
 
-def _hits_and_cases(counts: ValueCounts, side: int | None) -> tuple[Floats, Floats]:
-    """[entry]: the cases of its outcome, and all the cases, in the group that its value gives."""
+def _rare_groups(counts: ValueCounts, side: int | None, most: float) -> tuple[Ints, Floats, Floats]:
+    """Return the entries whose value gives a rare group, its cases of their outcome, and all."""
     value, segment, cases = counts.by_value()
-    if side is None:
-        return counts.cases, cases[value]
     step = -1 if side else 1  # A tail is summed from its own end.
-    outcome = counts.outcome.astype(narrow_type(int(counts.outcome.max())))
-    order = outcome.argsort(kind="stable")[::step]
-    alike = indexes(run_starts(outcome[order]) | run_starts(counts.segment[order]))
-    hits = np.empty(len(order))
-    hits[order] = running_sums(counts.cases[order], alike)
-    return hits, running_sums(cases[::step], indexes(run_starts(segment[::step])))[::step][value]
+    if side is not None:
+        cases = running_sums(cases[::step], indexes(run_starts(segment[::step])))[::step]
+    entry = indexes((cases <= most)[value])
+    hits, cases = counts.cases[entry], cases[value[entry]]
+    if side is not None:
+        alike = counts.outcome[entry] * counts.segments + counts.segment[entry]
+        order = alike.argsort(kind="stable")[::step]
+        hits[order] = running_sums(hits[order], indexes(run_starts(alike[order])))
+    is_enough = cases >= FEWEST_CASES
+    return entry[is_enough], hits[is_enough], cases[is_enough]
 
 
 def _is_lost(table: Records, router: Router, candidate: _Candidate, will_shrink: bool) -> bool:
