@@ -30,6 +30,7 @@ UNKNOWN_RATE = 0.2  # of the answers, beyond those that the table itself lacks
 QUESTION_COST = 1.5  # Whoever meets a stand-in has been asked more than most already.
 # The budget is counted in cells of the table. A tree of any size costs as much as `_OVERHEAD`.
 _BUDGET, _OVERHEAD, _FEWEST = 6_000_000, 120_000, 4
+_USUAL_LEVELS = 10  # Each level counts the cells again, so a far deeper tree costs more.
 _SAMPLE_CELLS = 200_000
 _RARE_LEAVES, _RARE_CASES, _RARE_DEPTH = 20, 20, 3
 _LEEWAY = 2  # standard errors by which following every branch must be better, to be preferred
@@ -42,6 +43,7 @@ def with_stand_ins(
     tree: LearnedTree, table: Records, bounds: Limits, brevity: float
 ) -> LearnedTree:
     budget = max(_BUDGET // (_OVERHEAD + table.codes.size), _FEWEST)
+    budget //= max(int(tree.size.mean_questions) // _USUAL_LEVELS, 1)
     return _Family(_Nursery(table, tree, brevity), tree, bounds, budget, {}).tree_with_stand_ins()
 
 

@@ -9,6 +9,9 @@ from pathlib import Path
 from measure import PROGRAM, run
 
 RECORDS = ["--kind", "records"]  # The deep table has one row for each outcome, as a key does.
+FORMATS = [".py", ".sql", ".clp", ".md", ".dot", ".pkl", ".html"]
+# check may find clashes, and some forms refuse a tree that is too large or has thresholds.
+ALLOWED = {"check": (0, 1)} | {f"export {end}": (0, 2) for end in (".md", ".pkl", ".html")}
 
 
 def commands(folder, options):
@@ -23,11 +26,9 @@ def commands(folder, options):
         "gains": ["gains", table, *RECORDS],
         "columns": ["columns", table, *RECORDS],
         "check": ["check", table, *RECORDS, *options],
-        "evaluate": ["evaluate", table, *RECORDS, *options],
+        "evaluate": ["evaluate", table, "--folds", "2", *RECORDS, *options],
         "classify": ["classify", tree, table, "-o", folder / "out.csv"],
-        "export .py": ["export", tree, "-o", folder / "tree.py"],
-        "export .html": ["export", tree, "-o", folder / "tree.html"],
-    }
+    } | {f"export {end}": ["export", tree, "-o", folder / f"out{end}"] for end in FORMATS}
 
 
 API = """
@@ -89,15 +90,14 @@ if __name__ == "__main__":
                 folder = Path(scratch)
                 options = prepare(shape, scale, folder)
                 listed = {n: [PROGRAM, *words] for n, words in commands(folder, options).items()}
-                listed |= interfaces(folder, options)
-                # check may find clashes, and a page may be refused as too large.
-                allowed = {"check": (0, 1), "export .html": (0, 2)}
+                if not results:  # They only repeat the commands' work, so a tenth will do.
+                    listed |= interfaces(folder, options)
                 results.append(
-                    {n: run(*c, allowed=allowed.get(n, (0,))) for n, c in listed.items()}
+                    {n: run(*c, allowed=ALLOWED.get(n, (0,))) for n, c in listed.items()}
                 )
         print(f"{shape:14}{'a tenth':>17}{'in full':>17}", flush=True)
         for name in results[0]:
-            print(
-                f"  {name:12}"
-                + "".join("{:7.2f} s{:5.0f} MB".format(*each[name]) for each in results)
+            figures = (
+                "{:7.2f} s{:5.0f} MB".format(*each[name]) for each in results if name in each
             )
+            print(f"  {name:12}{''.join(figures)}", flush=True)

@@ -62,7 +62,7 @@ def deep(levels):
 # Each shape's columns, for a scale where 1 is its full size, and its training options.
 SHAPES = {
     "rows": (lambda scale: records(int(1e6 * scale), numbers=2), []),
-    "gaps": (lambda scale: records(int(1e5 * scale), gaps=0.05), []),
+    "gaps": (lambda scale: records(int(1e5 * scale), gaps=0.2), []),
     "columns": (lambda scale: records(2000, choices=int(2000 * scale)), []),
     "outcomes": (lambda scale: many_outcomes(int(5000 * scale)), []),
     "values": (lambda scale: many_values(int(5000 * scale)), []),

@@ -323,3 +323,11 @@ def test_a_bare_fraction_is_not_taken_for_a_small_percentage(program):
 def test_classify_refuses_fractions_where_the_tree_is_in_percent(text):
     with pytest.raises(InputError, match="may be a fraction"):
         classify(tree_of(text), write("a\n0.41\n1.2\n", "cases.csv"))
+
+
+@pytest.mark.parametrize("suffix", [".py", ".sql", ".clp", ".md", ".dot", ".pkl"])
+def test_an_export_reports_its_progress(suffix):
+    tree, shares = tree_of(table("a,b,o", "p,x,one|p,y,two|q,x,two|q,y,one|r,x,one")), []
+    export(tree, f"tree{suffix}", progress=shares.append)
+    assert shares == sorted(shares)
+    assert 0 <= shares[0] < shares[-1] <= 1
