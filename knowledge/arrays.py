@@ -41,8 +41,8 @@ def sorting_order(keys: Ints, size: int) -> Ints:
     bits = len(keys).bit_length()
     if size << bits >= 2**63:
         return keys.argsort(kind="stable")
-    kind = np.int32 if size << bits < 2**31 else np.int64
-    both = keys.astype(kind, copy=False) << bits
+    kind = narrow_type(size << bits)
+    both: Ints = keys.astype(kind, copy=False) << bits
     both |= np.arange(len(keys), dtype=kind)
     both.sort()
     return (both & (1 << bits) - 1).astype(np.intp, copy=False)

@@ -127,7 +127,7 @@ def _route(table: Records, batch: Batch, forks: _Forks) -> Ints:
 def _thresholds(table: Records, forks: _Forks) -> Floats:
     high, numbers = np.full(len(forks.owner), np.inf), indexes(forks.is_number)
     attribute, beside = forks.attribute[numbers], np.empty((2, len(numbers)))
-    codes = forks.routes.code[forks.first_route[numbers] + [[0], [1]]]
+    codes = np.array([forks.routes.code[forks.first_route[numbers] + side] for side in (0, 1)])
     for each in distinct(attribute).tolist():
         mine = attribute == each
         beside[:, mine] = table.levels[each][codes[:, mine]]
@@ -168,7 +168,7 @@ def _share_out(
     largest = first_best(fractions, forks.first, 1e-9)
     child = np.where(~is_known & (share < _SMALLEST_SHARE), largest[batch.node], child)
 
-    whole, shared = indexes(child >= 0), np.flatnonzero(child < 0)
+    whole, shared = indexes(child >= 0), indexes(child < 0)
     node = batch.node[shared]
     branch, owner = ranges(forks.first[node], forks.widths[node])
     return (

@@ -109,7 +109,7 @@ class Grower:
             return self.method.best_splits(counts, outcomes)
 
         allowed = self._allowed(batch)
-        wanted = self.usable[allowed.any(axis=1)[self.usable]]
+        wanted = self.usable[allowed[self.usable].any(axis=1)]
         blocks = list(self.counter.blocks(wanted, batch, outcomes))
         is_large = len(blocks) > 1 and len(batch.case) * len(wanted) > _CELLS_FOR_THREADS
         found = (
@@ -161,9 +161,8 @@ class Grower:
     def _halves(self, batch: Batch, goes_on: Flags) -> tuple[Flags, Flags] | None:
         """Return the two halves of a batch that is too large."""
         nodes = int(np.count_nonzero(goes_on))
-        if nodes < 2 or (
-            len(batch.case) <= _BATCH_PAIRS and nodes * self._widest <= _BATCH_SEGMENTS
-        ):
+        is_small = len(batch.case) <= _BATCH_PAIRS and nodes * self._widest <= _BATCH_SEGMENTS
+        if nodes < 2 or is_small:
             return None
         first = goes_on & (np.cumsum(goes_on) <= nodes // 2)
         return goes_on & ~first, first
