@@ -98,7 +98,8 @@ def test_batch_sizes_do_not_change_the_tree(monkeypatch):
     table = table_of(random_rows(6, rows=400, gaps=0.05))
     expected = [rules_of(train(table, method=method)) for method in ("id3", "brief")]
     monkeypatch.setattr("knowledge.induction.growing._BATCH_PAIRS", 50)
-    monkeypatch.setattr("knowledge.induction.counting._CELLS_AT_ONCE", 100)
+    monkeypatch.setattr("knowledge.induction.counting._PAIRS_AT_ONCE", 100)
+    monkeypatch.setattr("knowledge.induction.counting._FEW_PAIRS", 20)
     monkeypatch.setattr("knowledge.induction.counting._ENTRIES_AT_ONCE", 300)
     assert [rules_of(train(table, method=method)) for method in ("id3", "brief")] == expected
 
