@@ -141,8 +141,9 @@ class Sql:
         cell, words = test.cell, [*map(self.literal, test.words)]
         if cell.attribute.ticked_in:
             return f"{self._tick(cell)} IN ({', '.join(words)})"
-        if not {"0", "1"} & {*cell.attribute.values, *cell.marks}:
-            words += [self.truth(word) for word in ("true", "false") if word in test.words]
+        truths = [self.truth(word) for word in ("true", "false") if word in test.words]
+        if truths and not {"0", "1"} & {*cell.attribute.values, *cell.marks}:
+            words += truths
         text = self.text(cell.name, " " if " " in "".join(test.words) else "")
         text = text if cell.keeps_case else f"LOWER({text})"
         text = f"COALESCE({text}, '')" if "" in test.words else text

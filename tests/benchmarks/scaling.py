@@ -24,7 +24,6 @@ def commands(folder, options):
         "plot": ["plot", tree, "-o", folder / "tree.png"],
         "consult": ["consult", tree, "--answers", folder / "answers"],
         "gains": ["gains", table, *RECORDS],
-        "columns": ["columns", table, *RECORDS],
         "check": ["check", table, *RECORDS, *options],
         "evaluate": ["evaluate", table, "--folds", "2", *RECORDS, *options],
         "classify": ["classify", tree, table, "-o", folder / "out.csv"],
@@ -90,7 +89,7 @@ if __name__ == "__main__":
                 folder = Path(scratch)
                 options = prepare(shape, scale, folder)
                 listed = {n: [PROGRAM, *words] for n, words in commands(folder, options).items()}
-                if not results:  # They only repeat the commands' work, so a tenth will do.
+                if shape == "rows" and not results:  # These only repeat the commands' work.
                     listed |= interfaces(folder, options)
                 results.append(
                     {n: run(*c, allowed=ALLOWED.get(n, (0,))) for n, c in listed.items()}
