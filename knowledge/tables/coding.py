@@ -51,12 +51,11 @@ def code_attribute(values: Values, declared: str | None, outcomes: Ints, notes: 
 
 
 def code_number(values: Values, notes: list[str]) -> Coded:
-    levels = values.distinct_numbers
+    levels, codes = values.coded_numbers()
     if not len(levels):
         raise InputError(f"The column {values.name} holds no numbers.")
     if (strays := values.is_word).any():
         notes.append(f"{values.cell(strays)} is not a number; it and its like are missing.")
-    by_text = values.number_codes()
     span = (float(levels[0]), float(levels[-1]))
     if (limits := values.is_limit).any():
         notes.append(f"{values.cell(limits)} and its like count as just beyond their limit.")
@@ -64,7 +63,7 @@ def code_number(values: Values, notes: list[str]) -> Coded:
     attribute = Attribute(
         values.name, span=span, unit=values.unit, is_stored_as_fraction=values.declared.unit == "%"
     )
-    return Coded(attribute, levels, by_text.astype(narrow_type(len(levels))).take(values.codes))
+    return Coded(attribute, levels, codes)
 
 
 def code_choice(values: Values, notes: list[str]) -> Coded:
@@ -108,7 +107,9 @@ def _keys(values: Values, is_value: Flags, are_numerals: bool) -> dict[int, str]
 def _blank_means_none(values: Values, coded: Coded, is_blank: Flags, outcomes: Ints) -> bool:
     """Whether a column names what went wrong, if anything did, as one of error codes does."""
     names_none = any(map(coded.attribute.vocabulary.get, ("none", "no", "0", "ok")))
-    if names_none or values.tallies[is_blank].sum() < 0.1 * len(values.codes):
+    if values.declared.has_nulls or names_none:
+        return False
+    if values.tallies[is_blank].sum() < 0.1 * len(values.codes):
         return False
     are_codes = all(re.fullmatch(r"(?i)e(rr)?[- ]?\d+|0x[\da-f]+", each) for each in coded.levels)
     is_called_so = bool(_TROUBLE_NAME.search(fold(values.name)))

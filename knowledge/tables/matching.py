@@ -1,14 +1,16 @@
 """Reads further cases with the types of attributes that are already known."""
 
-from collections.abc import Sequence
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from knowledge.arrays import Flags, Ints, narrow_type
+from knowledge.arrays import Flags, Floats, Ints, narrow_type
 from knowledge.consulting.answers import LARGEST_FRACTION, plausible_range, spelled_value
 from knowledge.errors import InputError, suggestion
 from knowledge.files import naming
@@ -17,15 +19,20 @@ from knowledge.model.learned import LearnedTree
 from knowledge.model.notation import unit_key
 from knowledge.model.tree import Tree
 from knowledge.options import Options
+from knowledge.reading.cores import on_all_cores
 from knowledge.reading.layout import Sheet
-from knowledge.reading.sheet import read_sheet
+from knowledge.reading.sheet import FRAME, path_of, read_sheet
 from knowledge.reading.totals import is_total_label
-from knowledge.tables.profile import profile_path, read_profile
+from knowledge.tables.profile import Profile, profile_path, read_profile
 from knowledge.tables.records import case_rows
 from knowledge.tables.table import MISSING, Cases
+from knowledge.tables.thresholds import between, thresholds_of
 from knowledge.tables.ticks import tick_codes
 from knowledge.tables.values import Values
 from knowledge.text import Vocabulary, counted, fold, listing
+
+if TYPE_CHECKING:
+    from knowledge.reading.frames import Frame
 
 
 class Matched(NamedTuple):
@@ -36,41 +43,55 @@ class Matched(NamedTuple):
     is_unseen: Flags
 
 
-def open_cases(path: Path, tree: Tree, given: Options) -> tuple[Sheet, Options]:
+def profile_beside(path: Path) -> Profile:
+    return Profile() if path is FRAME else read_profile(profile_path(path))
+
+
+def open_cases(source: Path | Frame, tree: Tree, given: Options) -> tuple[Sheet, Options]:
     """Open a table whose header should hold a tree's names, and spell them as the tree does."""
-    options = Options(**tree.reading).overridden(**read_profile(profile_path(path)).options.given())
+    remembered = Options(**tree.reading)
+    options = replace(remembered, decimal=None)  # This table's own numerals come first.
+    options = options.overridden(**profile_beside(path_of(source)).options.given())
     options = options.overridden(**given.given())
     known = Vocabulary([*tree.position, *tree.lists, tree.target])
     values = (value for each in tree.asked for value in each.values if len(value) < 30)
     # Where "total" is one of the tree's own values, a row that holds it is a case.
     literal = (*(options.literal or ()), *filter(is_total_label, values))
-    sheet = read_sheet(path, options.overridden(literal=literal), known)
-    return replace(sheet, names=[known.get(name) or name for name in sheet.names]), options
+    wanted = Vocabulary([*known.words, options.weight or ""])
+    sheet = read_sheet(source, options.overridden(literal=literal), known, wanted)
+    names = [known.get(name) or name for name in sheet.names]
+    return replace(sheet, names=names, decimal=remembered.decimal), options
 
 
 def read_cases(path: Path, tree: Tree, given: Options) -> tuple[Cases, list[str]]:
     """Read a table as answers to a tree's questions. Also return what is worth a note."""
     with naming(path):
         sheet, options = open_cases(path, tree, given)
-        cases, notes = match_for(tree, sheet, case_rows(sheet.is_case), options)
+        cases, notes = match_for(tree, sheet, case_rows(sheet.is_case), options, exactly=True)
     return cases, [*sheet.notes, *notes]
 
 
 def match_for(
-    tree: Tree, sheet: Sheet, rows: Ints | slice, options: Options
+    tree: Tree, sheet: Sheet, rows: Ints | slice, options: Options, *, exactly: bool = False
 ) -> tuple[Cases, list[str]]:
-    """Match what a tree asks and, if some of that is missing, what its stand-ins might ask."""
-    cases, notes = match_cases(sheet, rows, tree.asked, options)
-    if not isinstance(tree, LearnedTree) or cases.codes.min(initial=0) != MISSING:
+    """Match what a tree asks and, if some of that is missing, what its stand-ins might ask.
+
+    Unless it is done `exactly`, a number may become another that takes the same branches.
+    """
+    if not isinstance(tree, LearnedTree):
+        return match_cases(sheet, rows, tree.asked, options, {})
+    is_rough = not (exactly or tree.lessons)
+    thresholds = thresholds_of([tree] if is_rough else [])
+    cases, notes = match_cases(sheet, rows, tree.asked, options, thresholds)
+    if cases.codes.min(initial=0) != MISSING:
         return cases, notes
     further = tuple(
         each
         for each in tree.asked_instead
         if each.name in sheet.index or each.column in sheet.index
     )
-    others, more_notes = match_cases(sheet, rows, further, options)
-    codes = np.concatenate([cases.codes, others.codes])
-    return Cases(tree.asked + further, cases.levels + others.levels, codes), notes + more_notes
+    thresholds = thresholds_of(tree.with_stand_ins() if is_rough else [])
+    return match_cases(sheet, rows, tree.asked + further, options, thresholds)
 
 
 def require_columns(sheet: Sheet, names: Sequence[str]) -> None:
@@ -80,29 +101,29 @@ def require_columns(sheet: Sheet, names: Sequence[str]) -> None:
         raise InputError(f"There is no column named {listing(absent, 'or', 5)}.{remedy}")
 
 
-def match_column(values: Values, attribute: Attribute) -> Matched:
+def match_column(values: Values, attribute: Attribute, thresholds: Floats | None = None) -> Matched:
     if attribute.ticked_in and values.name != attribute.name:
         levels, is_unseen = np.array(attribute.values, object), np.zeros(len(values.texts), bool)
         return Matched(levels, tick_codes(values, attribute), is_unseen)
+    if thresholds is not None and thresholds.size and not _are_fractions(values, attribute):
+        numbers, by_text = between(thresholds, values.numbers)
+        return Matched(numbers, by_text.take(values.codes), values.is_word)
     if attribute.is_number:
-        levels, is_unseen = values.distinct_numbers, values.is_word
+        numbers, codes = values.coded_numbers()
         if _are_fractions(values, attribute):
-            levels = np.array([float(f"{level / 100:.15g}") for level in levels.tolist()])
-        by_text = values.number_codes()
-    else:
-        unlisted = [ANYTHING_ELSE] if attribute.takes_others else []
-        levels = np.array([*attribute.values, *unlisted], dtype=object)
-        code_of: dict[str | None, int] = {value: code for code, value in enumerate(levels)}
-        by_text = np.full(len(values.texts), MISSING)
-        for index in np.flatnonzero(values.tallies).tolist():
-            text = values.texts[index]
-            value = attribute.vocabulary.get(text or BLANK)
-            if value is None and values.is_filled[index]:
-                value = spelled_value(attribute, text) or _other_value(attribute, text)
-            by_text[index] = code_of.get(value, MISSING)
-        is_unseen = values.is_filled & (by_text == MISSING)
-    codes = by_text.astype(narrow_type(len(levels))).take(values.codes)
-    return Matched(levels, codes, is_unseen)
+            numbers = np.array([float(f"{number / 100:.15g}") for number in numbers.tolist()])
+        return Matched(numbers, codes, values.is_word)
+    unlisted = [ANYTHING_ELSE] if attribute.takes_others else []
+    levels = np.array([*attribute.values, *unlisted], dtype=object)
+    code_of: dict[str | None, int] = {value: code for code, value in enumerate(levels)}
+    by_text = np.full(len(values.texts), MISSING, narrow_type(len(levels)))
+    for index in np.flatnonzero(values.tallies).tolist():
+        text = values.texts[index]
+        value = attribute.vocabulary.get(text or BLANK)
+        if value is None and values.is_filled[index]:
+            value = spelled_value(attribute, text) or _other_value(attribute, text)
+        by_text[index] = code_of.get(value, MISSING)
+    return Matched(levels, by_text.take(values.codes), values.is_filled & (by_text == MISSING))
 
 
 def _other_value(attribute: Attribute, text: str) -> str | None:
@@ -115,31 +136,43 @@ def _other_value(attribute: Attribute, text: str) -> str | None:
 
 
 def match_cases(
-    sheet: Sheet, rows: Ints | slice, attributes: tuple[Attribute, ...], options: Options
+    sheet: Sheet,
+    rows: Ints | slice,
+    attributes: tuple[Attribute, ...],
+    options: Options,
+    thresholds: Mapping[str, Floats],
 ) -> tuple[Cases, list[str]]:
     """Return the rows as answers, and a note for each column that has unseen values."""
     # A tick may have a column of its own, or stand in the list that it came from.
     names = [each.name if each.name in sheet.index else each.column for each in attributes]
     require_columns(sheet, [*dict.fromkeys(names)])
-    columns, notes = [], []
-    for attribute, name in zip(attributes, names, strict=True):
-        values = Values(sheet, name, rows, options, attribute.span)
-        columns.append(match_column(values, attribute))
-        if unseen := int(values.tallies[columns[-1].is_unseen].sum()):
-            notes.append(
-                f"{counted(unseen, 'unseen value')} of {attribute.name} taken as unknown. "
-                f"{values.cell(columns[-1].is_unseen)} is the first."
-            )
-        if attribute.is_open and (others := _others(values, attribute, columns[-1])).any():
-            notes.append(
-                f"{counted(int(values.tallies[others].sum()), 'value')} of {attribute.name} that "
-                f"no row names taken as {ANYTHING_ELSE}. {values.cell(others)} is the first."
-            )
-        if attribute.is_number and not _are_fractions(values, attribute):
-            notes += _check_scale(values, attribute)
-    codes = [column.codes for column in columns]
-    stacked = np.stack(codes) if codes else np.zeros((0, len(sheet.numbers[rows])), np.int8)
-    return Cases(attributes, tuple(column.levels for column in columns), stacked), notes
+    size = len(sheet.numbers[rows])
+
+    def match(index: int) -> tuple[Matched, list[str]]:
+        attribute = attributes[index]
+        values = Values(sheet, names[index], rows, options, attribute.span)
+        matched = match_column(values, attribute, thresholds.get(attribute.name))
+        return matched, list(_notes(values, attribute, matched))
+
+    done = on_all_cores(match, range(len(names)), size)
+    codes = np.stack([each.codes for each, _ in done]) if done else np.zeros((0, size), np.int8)
+    cases = Cases(attributes, tuple(each.levels for each, _ in done), codes)
+    return cases, [note for _, notes in done for note in notes]
+
+
+def _notes(values: Values, attribute: Attribute, matched: Matched) -> Iterator[str]:
+    if unseen := int(values.tallies[matched.is_unseen].sum()):
+        yield (
+            f"{counted(unseen, 'unseen value')} of {attribute.name} taken as unknown. "
+            f"{values.cell(matched.is_unseen)} is the first."
+        )
+    if attribute.is_open and (others := _others(values, attribute, matched)).any():
+        yield (
+            f"{counted(int(values.tallies[others].sum()), 'value')} of {attribute.name} that "
+            f"no row names taken as {ANYTHING_ELSE}. {values.cell(others)} is the first."
+        )
+    if attribute.is_number and not _are_fractions(values, attribute):
+        yield from _check_scale(values, attribute)
 
 
 def _others(values: Values, attribute: Attribute, matched: Matched) -> Flags:
@@ -164,8 +197,10 @@ def _are_fractions(values: Values, attribute: Attribute) -> bool:
 def _may_be_fractions(values: Values, attribute: Attribute) -> bool:
     """A spreadsheet that loses the format of 95% shows 0.95."""
     assert attribute.span
+    if attribute.unit != "%" or values.unit:
+        return False
     numbers = values.distinct_numbers
-    if attribute.unit != "%" or values.unit or not 0 < numbers.max(initial=0) <= LARGEST_FRACTION:
+    if not 0 < numbers.max(initial=0) <= LARGEST_FRACTION:
         return False
     return bool(numbers.max() < attribute.span[0] if attribute.has_span else (numbers % 1).any())
 
@@ -188,7 +223,7 @@ def _check_scale(values: Values, attribute: Attribute) -> list[str]:
     is_far = (values.numbers < low) | (values.numbers > high)
     far = int(values.tallies[is_far].sum())
     units = {fold(values.unit), fold(attribute.unit)}
-    is_mostly_far = far > values.tallies[values.is_value].sum() / 2
+    is_mostly_far = far > values.tallies.sum(where=values.is_value) / 2
     if len(units) == 2 and ("" not in units or (values.unit and is_mostly_far)):
         known = attribute.describe_span()
         cell = values.cell(values.is_value)
