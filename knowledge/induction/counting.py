@@ -43,7 +43,7 @@ from knowledge.tables.table import MISSING, Records
 # Each NumPy call should be long enough to repay its overhead, yet stay in the cache.
 _PAIRS_AT_ONCE = 32_000
 _ENTRIES_AT_ONCE = 50_000
-_CELLS_TO_A_THREAD = 1_000_000
+_CELLS_TO_A_THREAD = 4_000_000
 _FEW_PAIRS = 1500  # Up to this many, one call for all the attributes beats a call for each.
 
 

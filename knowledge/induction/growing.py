@@ -23,7 +23,7 @@ from knowledge.model.learned import LEAF
 from knowledge.progress import Progress, unwatched
 from knowledge.tables.table import Records
 
-_BATCH_PAIRS = 250_000  # A larger batch is halved, so that its arrays stay in the cache.
+_BATCH_PAIRS = 600_000  # A larger batch is halved, so that its arrays stay in the cache.
 _BATCH_SEGMENTS = 4_000_000
 _CELLS_FOR_THREADS = 150_000
 
