@@ -153,9 +153,17 @@ def test_a_point_that_may_part_thousands_concludes_nothing(unit, program):
     cases = [{"a": cell} for cell in doubtful + plain]
     with_points, with_commas = amounts_tree("point", unit), amounts_tree("comma", unit)
     by_point, by_comma = classified(with_points, cases), classified(with_commas, cases)
-    assert (by_point[0], by_comma[0]) == ("low", "high")
+    assert (by_point[0], *classified(with_commas, cases[:1])) == ("low", "high")
     assert program(with_points, cases) == by_point
     assert program(with_commas, cases) == [None] * len(doubtful) + by_comma[len(doubtful) :]
+
+
+@every_program
+@pytest.mark.parametrize(
+    "text", [table("a;o", "1,5;low|2,5;low|1200,5;high|2500,5;high"), "a;o\n> 999,5;high\n*;low\n"]
+)
+def test_a_decimal_comma_that_was_only_seen_counts_too(text, program):
+    assert program(tree_of(text), [{"a": "1.500"}, {"a": "1500"}]) == [None, "high"]
 
 
 @every_program
