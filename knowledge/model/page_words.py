@@ -1,6 +1,86 @@
 """The exported page's own words, by their keys in a profile's `[page]` section."""
 
+import re
+from collections.abc import Mapping
+
+from knowledge.errors import InputError
+from knowledge.text import listing
+
+PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 PAGE_WORDS = {
+    # Buttons and answers
     "dont_know": "I don't know",
+    "next": "Next",
+    "back": "Back",
+    "change": "Change",
+    "cancel": "Cancel",
     "again": "Start again",
+    "print": "Print",
+    "search": "Search the choices",
+    "yes": "yes",
+    "no": "no",
+    "anything_else": "anything else",
+    "blank": "(blank)",
+    "another_way": "That is not known, so I am asking another way.",
+    # Typed numbers
+    "span": "Past cases range from {low} to {high}.",
+    "not_a_number": "Type one number.",
+    "ambiguous": "{typed} can be read in two ways. Which do you mean?",
+    "far_out": "{answer} is far from the past cases. Is it right?",
+    "confirm": "Yes, it is right",
+    # The result
+    "conclusion": "Conclusion: {outcome}",
+    "undecided": "Undecided",
+    "cases": "Matching cases that agree: {part} of {whole}.",
+    "about": "about {number}",
+    "every_way": "Every way that is open leads to it.",
+    "estimate": "This is an estimate: no case had all of these answers.",
+    "could_also": "It could also be {outcome} ({share}).",
+    "leans": "It leans to {outcome}.",
+    "important": "{outcome} comes first because it is the more important not to miss.",
+    "tie": "It is a tie.",
+    "could_be": "It could be:",
+    "others": "{number} more",
+    "find_out": "Finding out what is not known may settle it.",
+    "row": "Row {row} of the table.",
+    "no_rule": "No rule covers this.",
+    "maybe_no_rule": "It may be that no rule covers this.",
+    "no_row": "No row fits all of these answers.",
+    "nearest": "The nearest:",
+    "taught": "This was taught as a correction.",
+    "overruled": "The table alone points to {outcome}.",
+    "unless_taught": "It is {outcome}, unless a correction applies.",
+    # Around the questions
+    "answers": "Answers",
+    "reference": "Name or reference",
+    "date": "Date",
+    "edition": "Edition {edition}",
+    "private": "Your answers are not sent anywhere.",
+    "unknown_address": "This link is not one that the page knows. It may be from another edition.",
+    # Without a script
+    "plain": "Scripts are off. Use your browser's Back. Its history keeps your answers.",
+    "saved_link": "If a saved link brought you here, it is from another edition.",
+    "no_conclusion": "No conclusion",
+    "needs_script": "To go on from here, open this page in a browser with scripts on.",
+    "why": "The rule that applies",
+    "or": "{first} or {second}",
+    "under": "under {number}",
+    "over": "over {number}",
+    "at_most": "{number} or less",
+    "at_least": "{number} or more",
+    "between": "{low} to {high}",
+    "any_number": "any number",
 }
+
+
+def page_words(given: Mapping[str, str]) -> dict[str, str]:
+    """Return all the words, with a profile's own in their places. A blank changes nothing."""
+    words = {key: given.get(key) or usual for key, usual in PAGE_WORDS.items()}
+    for key, text in words.items():
+        needed = PLACEHOLDER.findall(PAGE_WORDS[key])
+        has_stray_brace = re.search("[{}]", PLACEHOLDER.sub("", text))
+        if has_stray_brace or set(PLACEHOLDER.findall(text)) != set(needed):
+            names = listing([f"{{{name}}}" for name in needed])
+            rule = f"needs {names}, and no other braces" if needed else "takes no braces"
+            raise InputError(f'page.{key} {rule}, as in "{PAGE_WORDS[key]}"')
+    return words

@@ -128,63 +128,6 @@ def test_the_books_fish_and_what_the_book_cannot_express():
     assert not Path("penguins.pkl").exists()
 
 
-# Answers each case by clicking links in the one visible section. A number picks its range.
-CLICK_THROUGH = """
-const shown = () => [...document.querySelectorAll('section')].filter(s => s.offsetHeight);
-const fits = (text, x) => {
-  const [a, b] = text.match(/[\\d.]+/g).map(Number);
-  return text.startsWith('under') ? x < a : text.endsWith('or more') ? x >= a : a <= x && x < b;
-};
-return arguments[0].map(answers => {
-  location.replace('#s0');
-  const asked = [];
-  for (;;) {
-    if (shown().length != 1) return ['several sections', asked];
-    const heading = shown()[0].querySelector('h2').textContent, x = answers[heading];
-    if (x === undefined) return [heading, asked];
-    asked.push(heading);
-    const links = [...shown()[0].querySelectorAll('a')];
-    links.find(a => typeof x == 'number' ? fits(a.textContent, x) : a.textContent == x).click();
-  }
-});
-"""
-
-
-@pytest.mark.parametrize("name", NAMES)
-def test_the_page_agrees_on_every_case(browser, name):
-    tree, cases = sample(name)
-    export(tree, "page.html")
-    browser.open(Path("page.html"))
-    attribute, expected = tree.attribute, {}
-    for case in cases:
-        each = consultation_of(tree, case)
-        answers = {
-            attribute(n).prompt: attribute(n).labels.get(case[n], case[n]) for n in each.asked
-        }
-        ending = f"Conclusion: {each.conclusion}" if each.decided else "Undecided"
-        expected[json.dumps(answers)] = [ending, [*answers]]
-    assert browser.run(CLICK_THROUGH, [*map(json.loads, expected)]) == [*expected.values()]
-    assert browser.run("return document.querySelectorAll('script, i, hr').length") == 0
-
-
-def test_the_page_by_keyboard_at_phone_width(browser, lenses):
-    export(lenses, "page.html")
-    browser.open(Path("page.html"))
-    browser.press("Tab", "Tab", "Enter")
-    assert "Do you have astigmatism?" in browser.text
-    assert "tear production" not in browser.text
-    browser.press("Tab", "Tab", "Tab", "Enter")
-    assert "No conclusion" in browser.text
-    browser.open(Path("page.html"))
-    browser.press("Tab", "Enter")
-    for words in ("Conclusion: no lenses", "12 of 12", "Ask your optician", "or normal? reduced"):
-        assert words in browser.text
-    browser.back()
-    assert "Conclusion" not in browser.text
-    assert "Is your tear production reduced or normal?" in browser.text
-    assert browser.run("return [innerWidth, document.documentElement.scrollWidth]") == [360, 360]
-
-
 @pytest.mark.parametrize("consumer", PROGRAMS)
 def test_a_misspelled_value_is_not_anything_else(consumer):
     tree = tree_of("pain,o\nchest,emergency\n*,home\n", header=True)

@@ -38,8 +38,21 @@ class Browser:
     def text(self):
         return self.run("return document.body.innerText")
 
-    def open(self, path):
-        self.driver.get(path.absolute().as_uri())
+    def open(self, path, address="", *, scripts=True):
+        self.driver.get("about:blank")
+        self.command("Emulation.setScriptExecutionDisabled", value=not scripts)
+        self.emulate()
+        self.driver.get(path.absolute().as_uri() + address)
+
+    def command(self, name, **parameters):
+        return self.driver.execute_cdp_cmd(name, parameters)
+
+    def emulate(self, media="", scheme="light"):
+        features = [{"name": "prefers-color-scheme", "value": scheme}]
+        self.command("Emulation.setEmulatedMedia", media=media, features=features)
+
+    def type(self, text):
+        ActionChains(self.driver).send_keys(text).perform()
 
     def press(self, *keys):
         ActionChains(self.driver).send_keys(*(getattr(Keys, key.upper()) for key in keys)).perform()

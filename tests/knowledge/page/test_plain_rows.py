@@ -1,4 +1,4 @@
-"""The page for random rules and keys, followed in Chromium and held against the rows."""
+"""The page's links for random rules and keys, followed in Chromium and held against the rows."""
 
 import re
 from pathlib import Path
@@ -29,8 +29,8 @@ const describes = (text, x) => typeof x == 'number'
   : text.toLowerCase().split(/, | or /).includes(x);
 return arguments[0].map(answers => {
   const asked = [];
-  for (let address = '#s0'; ; ) {
-    const section = document.querySelector(address);
+  for (let address = document.querySelector('#plain > nav a').hash; ; ) {
+    const section = document.getElementById(address.slice(1));
     const heading = section.querySelector('h2').textContent, name = heading.replace(/\?$/, '');
     if (!(name in answers)) {
       return [heading, [...section.querySelectorAll('p')].map(p => p.textContent).join(' ')];
@@ -48,7 +48,7 @@ return arguments[0].map(answers => {
 
 def endings(browser, tree, cases):
     export(tree, "page.html")
-    browser.open(Path("page.html"))
+    browser.open(Path("page.html"), scripts=False)
     return browser.run(FOLLOW_LINKS, cases)
 
 

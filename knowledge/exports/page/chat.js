@@ -1,0 +1,107 @@
+// Draws the conversation, and takes what the person does.
+
+const DOUBLE_TAP_MS = 500, DOUBLE_TAP_PIXELS = 40;
+
+const visit = new Visit(document.body.dataset.edition);
+
+/** Draw everything afresh. `changing` is an attribute whose question is open again. */
+function draw({ changing = null, notice = null } = {}) {
+  const steps = visit.steps;
+  const answers = new Map([...steps].map(([attribute, step]) => [attribute, step.answer]));
+  const consultation = new Consultation(FACTS, answers), asking = changing ?? consultation.question;
+  const give = (answer, shown) => {
+    visit.give(asking, answer, shown);
+    show();
+  };
+  const card = asking === null
+    ? drawResult(consultation)
+    : drawQuestion(FACTS.attributes[asking], give, steps.get(asking));
+  const turns = [...steps.values()].map(step => step.attribute === changing
+    ? element("li.open", card, element("nav", button("minor", say("cancel"), () => show())))
+    : drawTurn(step, consultation.base.leftOut.includes(step.attribute)));
+
+  document.querySelector("main").replaceChildren(element(
+    "div.chat",
+    notice && element("p.notice", say(notice)),
+    asking === null && drawLetterhead(),
+    steps.size > 0 && [element("h3.printed", say("answers")), element("ol.turns", turns)],
+    changing === null && [card, drawActions(steps.size > 0, asking === null)],
+  ));
+  return card;
+}
+
+/** Draw, and bring the eye and the keyboard to what is new. */
+function show(options) {
+  const card = draw(options);
+  (card.querySelector("form input") ?? card.querySelector("h2")).focus({ preventScroll: true });
+  card.nextSibling.scrollIntoView({ block: "nearest" });
+  (options?.notice ? card.parentNode : card.firstChild).scrollIntoView({ block: "nearest" });
+}
+
+function drawTurn({ attribute, answer, shown }, isLeftOut) {
+  const { prompt } = FACTS.attributes[attribute];
+  const change = button("change", say("change"), () => show({ changing: attribute }));
+  change.setAttribute("aria-label", `${FACTS.words.change}: ${prompt}`);
+  return element(
+    "li",
+    element("p.asked", prompt),
+    element("div.reply", change, element(answer === null ? "p.given.unknown" : "p.given", shown)),
+    isLeftOut && element("p.aside", say("another_way")),
+  );
+}
+
+function drawActions(isBegun, isOver) {
+  const then = action => () => {
+    action();
+    show();
+  };
+  return element(
+    "nav",
+    isBegun && button("minor.back", say("back"), then(() => visit.undo())),
+    isOver && button("minor", say("print"), () => print()),
+    isBegun && button("minor.again", say("again"), then(() => visit.restart())),
+  );
+}
+
+function drawLetterhead() {
+  // Swedish dates are those of ISO 8601, which nobody can misread.
+  const time = new Date(visit.last?.time ?? Date.now());
+  const date = time.toLocaleString("sv", { dateStyle: "short", timeStyle: "short" });
+  return element(
+    "div.letterhead.printed",
+    element("p", say("reference")),
+    element("p", say("date"), " ", element("b", element("bdi", date))),
+  );
+}
+
+/** No address leads into the chat, so any that is given is one that the page does not know. */
+function arrive() {
+  const notice = location.hash.length > 1 ? "unknown_address" : null;
+  if (notice) history.replaceState(null, "", location.href.split("#")[0]);
+  visit.resume();
+  if (visit.last || notice) show({ notice });
+  else draw();
+}
+
+/** The second tap of a pair would land on something that the person has not seen yet. */
+function ignoreDoubleTaps() {
+  let first = null;
+  addEventListener("click", tap => {
+    if (!tap.detail || !tap.target.closest("button")) return; // A key is no tap.
+    const isSecond = first && tap.timeStamp - first.time < DOUBLE_TAP_MS
+      && Math.hypot(tap.clientX - first.x, tap.clientY - first.y) < DOUBLE_TAP_PIXELS;
+    if (isSecond) {
+      tap.preventDefault();
+      tap.stopPropagation();
+      document.querySelector("#now").focus({ preventScroll: true });
+    } else {
+      first = { time: tap.timeStamp, x: tap.clientX, y: tap.clientY };
+    }
+  }, { capture: true });
+}
+
+history.scrollRestoration = "manual";
+ignoreDoubleTaps();
+addEventListener("popstate", arrive);
+addEventListener("pageshow", event => event.persisted && arrive());
+arrive();

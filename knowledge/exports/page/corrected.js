@@ -1,0 +1,69 @@
+// Repeats knowledge/consulting/corrected.py: taught corrections, laid over any other consultation.
+
+const UNTAUGHT = { records: LearnedConsultation, rules: RulesConsultation, key: KeyConsultation };
+
+class Consultation {
+  constructor(facts, answers) {
+    this.answers = answers;
+    this.base = new UNTAUGHT[facts.kind](facts, answers);
+    this.openLessons = [];
+    this.lesson = null;
+    for (const lesson of facts.lessons.filter(each => this.mayHold(each, facts))) {
+      this.openLessons.push(lesson);
+      const isKnown = ([column, runs]) => (runs ? isDefinite(answers.get(column)) : answers.has(column));
+      if (lesson.tests.every(isKnown)) {
+        this.lesson = lesson;
+        break;
+      }
+    }
+  }
+
+  /** A test without runs requires "don't know". */
+  mayHold(lesson, facts) {
+    return lesson.tests.every(([column, runs]) => {
+      const answer = this.answers.get(column);
+      return !isDefinite(answer) || (runs && inRuns(runs, atomOf(facts.attributes[column], answer)));
+    });
+  }
+
+  /** The lessons that may hold, and would then change the reply. */
+  get objections() {
+    if (!this.openLessons.length) return [];
+    const settled = this.lesson || this.base.decided ? this.conclusion : null;
+    return this.openLessons.filter(lesson => lesson.outcome !== settled);
+  }
+
+  get question() {
+    const own = this.lesson ? null : this.base.question;
+    if (own !== null || !this.objections.length) return own;
+    const needed = this.openLessons.flatMap(lesson => lesson.tests.map(([column]) => column));
+    return needed.find(column => !this.answers.has(column)) ?? null;
+  }
+
+  get conclusion() {
+    return this.lesson ? this.lesson.outcome : this.base.conclusion;
+  }
+
+  get decided() {
+    return (this.lesson !== null || this.base.decided) && !this.objections.length;
+  }
+
+  /** Whether a lesson holds, and the tree alone would not have said the same. */
+  get isOverruled() {
+    return this.lesson !== null && !(this.base.decided && this.base.conclusion === this.conclusion);
+  }
+
+  get shares() {
+    if (!this.isOverruled) return this.base.shares;
+    return new Map(this.decided ? [[this.conclusion, 1]] : []);
+  }
+
+  get possible() {
+    const own = this.lesson ? [this.lesson.outcome] : this.base.possible;
+    return distinct([...own, ...this.objections.map(lesson => lesson.outcome)]);
+  }
+
+  get details() {
+    return this.decided && !this.isOverruled ? this.base.details : [];
+  }
+}

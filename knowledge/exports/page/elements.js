@@ -1,0 +1,27 @@
+// The tree, and the few ways in which anything gets onto the page. Text is never read as markup.
+
+const FACTS = JSON.parse(document.getElementById("facts").textContent);
+
+/** Make an element from a name such as "p.note". Children that are empty or false are left out. */
+function element(name, ...children) {
+  const [tag, ...classes] = name.split(".");
+  const made = document.createElement(tag);
+  if (classes.length) made.classList.add(...classes);
+  for (const child of children.flat(Infinity).filter(Boolean)) made.append(child);
+  return made;
+}
+
+/** One of the page's sentences. Each part is set apart, so its direction cannot reorder the rest. */
+function say(key, parts = {}) {
+  const pieces = FACTS.words[key].split(/\{(\w+)\}/);
+  return pieces.map((piece, at) => (at % 2 ? element("bdi", parts[piece]) : piece));
+}
+
+function button(name, content, action) {
+  return Object.assign(element(`button.${name}`, content), { type: "button", onclick: action });
+}
+
+/** A heading that takes the focus, so that it is read out and a second Enter answers nothing. */
+function heading(content) {
+  return Object.assign(element("h2", content), { id: "now", tabIndex: -1 });
+}

@@ -1,0 +1,81 @@
+// Draws the open question. `give` takes an answer, and the text that the record shows for it.
+
+const MOST_WITHOUT_SEARCH = 12;
+
+function drawQuestion(attribute, give, earlier) {
+  const card = element(
+    "section.question",
+    heading(attribute.prompt),
+    attribute.help && element("p.note", attribute.help),
+    attribute.choices ? drawChoices(attribute, give, earlier) : drawNumber(attribute, give, earlier),
+    button("choice.unknown", say("dont_know"), () => give(null, FACTS.words.dont_know)),
+  );
+  card.setAttribute("aria-labelledby", "now");
+  return card;
+}
+
+function drawChoices({ choices }, give, earlier) {
+  const buttons = choices.map(([value, label]) => {
+    const choice = button("choice", label, () => give(value, label));
+    if (value === earlier?.answer) choice.setAttribute("aria-current", "true");
+    return choice;
+  });
+  if (choices.length <= MOST_WITHOUT_SEARCH) return buttons;
+  const search = textField({ type: "search", placeholder: FACTS.words.search });
+  search.setAttribute("aria-label", FACTS.words.search);
+  search.oninput = () => {
+    for (const each of buttons) each.hidden = !fold(each.textContent).includes(fold(search.value));
+  };
+  return [search, buttons];
+}
+
+function drawNumber(attribute, give, earlier) {
+  const { unit, span } = attribute;
+  const measure = number => `${number} ${unit}`.trim();
+  // A phone's number pad may have no minus sign.
+  const field = textField({ inputMode: span?.[0] >= 0 ? "decimal" : "text" });
+  field.value = isDefinite(earlier?.answer) ? withoutUnit(attribute, earlier.shown) : "";
+  field.setAttribute("aria-labelledby", "now unit");
+  field.setAttribute("aria-describedby", "query");
+  const query = Object.assign(element("div.query"), { id: "query" });
+  query.setAttribute("role", "alert");
+
+  function ask(sentence, ...buttons) {
+    query.replaceChildren(element("p", sentence), ...buttons);
+    query.scrollIntoView({ block: "nearest" });
+  }
+
+  function take(number, shown = measure(number)) {
+    if (!isFarOut(attribute, number)) return give(number, shown);
+    const confirm = button("choice", say("confirm"), () => give(number, shown));
+    ask(say("far_out", { answer: shown }), confirm);
+    field.focus();
+  }
+
+  function read(event) {
+    event.preventDefault();
+    const numbers = meanings(attribute, field.value), digits = withoutUnit(attribute, field.value);
+    if (numbers.length === 1) {
+      // The record must not show 0.6 % for what was taken as 60 %.
+      const isAsTyped = meanings(attribute, measure(digits))[0] === numbers[0];
+      take(numbers[0], measure(isAsTyped ? digits : numbers[0]));
+    } else if (numbers.length) {
+      const options = numbers.map(each => button("choice", measure(each), () => take(each)));
+      ask(say("ambiguous", { typed: field.value }), ...options);
+    } else {
+      ask(say("not_a_number"));
+    }
+  }
+
+  field.oninput = () => query.replaceChildren();
+  const unitLabel = Object.assign(element("span", unit), { id: "unit" });
+  const form = element("form", field, unitLabel, element("button.main", say("next")));
+  form.onsubmit = read;
+  const hint = span && element("p.note", say("span", { low: `${span[0]}`, high: measure(span[1]) }));
+  return [form, hint, query];
+}
+
+/** The browser must not offer one person's answers to the next. */
+function textField(settings) {
+  return Object.assign(element("input"), { autocomplete: "off", spellcheck: false }, settings);
+}

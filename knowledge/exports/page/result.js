@@ -1,0 +1,126 @@
+// Draws the result of a consultation that has no question left.
+
+const RANKING_LENGTH = 8, MOST_RULES_SHOWN = 3;
+
+const nameOf = outcome => FACTS.outcomes[outcome].name;
+const sentence = (key, parts) => element("p", say(key, parts));
+
+function drawResult(consultation) {
+  if (!consultation.decided) {
+    return element("section.result.undecided", heading(say("undecided")), doubts(consultation));
+  }
+  const { name, advice } = FACTS.outcomes[consultation.conclusion];
+  const details = consultation.details.map(([term, text]) =>
+    element("p", element("bdi", term), ": ", element("b", element("bdi", text))),
+  );
+  return element(
+    "section.result",
+    heading(say("conclusion", { outcome: name })),
+    details,
+    advice && element("p.advice", advice),
+    element("div.grounds", grounds(consultation)),
+  );
+}
+
+/** What backs a decided conclusion, and what a person should know about it. */
+function grounds({ base, isOverruled }) {
+  if (isOverruled) {
+    const hasOwn = base.question === null && base.possible.length > 0;
+    return [sentence("taught"), hasOwn && sentence("overruled", { outcome: nameOf(base.conclusion) })];
+  }
+  if (FACTS.kind !== "records") {
+    const [row, other] = base.rows;
+    return other ? sentence("every_way") : sentence("row", { row: `${row.number}` });
+  }
+  const { conclusion, shares, nodes } = base;
+  const isRival = each => each !== conclusion && shares.get(each) >= FACTS.sizeableShare - 1e-9;
+  const rivals = nodes.hasEvidence ? base.possible.filter(isRival) : [];
+  const isFavoured = each => base.importance(conclusion) > base.importance(each);
+  const isWeak = shares.get(conclusion) < FACTS.decidingShare - 1e-9;
+  return [
+    base.stops.length > 1 && !base.isEstimate && sentence("every_way"),
+    evidence(base),
+    rivals.map(each => sentence("could_also", { outcome: nameOf(each), share: percent(shares.get(each)) })),
+    isWeak && base.possible.some(isFavoured) && sentence("important", { outcome: nameOf(conclusion) }),
+  ];
+}
+
+function doubts(consultation) {
+  const { base, conclusion, possible, shares, answers, lesson, objections } = consultation;
+  const rules = [...objections, ...(FACTS.kind === "rules" && !lesson ? base.rows : [])];
+  const outcomes = ranking(possible, base.decided ? new Map() : shares, needs(rules, answers));
+  const advice = [...answers.values()].includes(null) && element("p.note", say("find_out"));
+  if (base.decided || lesson) {
+    return [sentence("unless_taught", { outcome: nameOf(conclusion) }), outcomes, advice];
+  }
+  if (FACTS.kind === "records") {
+    return [leaning(base), outcomes, element("div.grounds", evidence(base)), advice];
+  }
+  const open = possible.length > 0 && [sentence("could_be"), outcomes];
+  if (base.rows.length) return [open, base.mayBeUncovered && sentence("maybe_no_rule"), advice];
+  if (FACTS.kind === "rules") return [sentence("no_rule"), open];
+  return [sentence("no_row"), open, sentence("nearest"), ranking(base.nearest)];
+}
+
+function leaning({ conclusion, shares, isTie }) {
+  if (isTie) return sentence("tie");
+  const isOutnumbered = [...shares.values()].some(each => each > shares.get(conclusion) + 1e-9);
+  return sentence(isOutnumbered ? "important" : "leans", { outcome: nameOf(conclusion) });
+}
+
+function evidence({ cases, conclusion, isEstimate }) {
+  if (!cases) return isEstimate && sentence("estimate");
+  const part = cases.get(conclusion) ?? 0, whole = sum([...cases.values()]);
+  // A case with a missing value is shared among branches, so counts need not be whole.
+  const isExact = [part, whole].every(each => Math.abs(each - Math.round(each)) < 1e-6);
+  const amount = count => `${count < 10 ? Number(count.toPrecision(2)) : Math.round(count)}`;
+  const shown = isExact ? amount(part) : say("about", { number: amount(part) });
+  return sentence("cases", { part: shown, whole: amount(whole) });
+}
+
+/** For each outcome, a line for each of its rules, with the answers that the rule still needs. */
+function needs(rules, answers) {
+  const lines = new Map(rules.map(rule => [rule.outcome, []]));
+  for (const { outcome, tests } of rules) {
+    const open = tests.filter(([column]) => !isDefinite(answers.get(column)));
+    if (open.length) lines.get(outcome).push(open);
+  }
+  const clause = ([column, , text]) =>
+    element("p", element("bdi", FACTS.attributes[column].prompt), " ", element("b", element("bdi", text)));
+  return outcome => {
+    const all = lines.get(outcome) ?? [], hidden = all.length - MOST_RULES_SHOWN;
+    return [
+      all.slice(0, MOST_RULES_SHOWN).map(open => element("div.needs", open.map(clause))),
+      hidden > 0 && element("div.needs", sentence("others", { number: `${hidden}` })),
+    ];
+  };
+}
+
+/** The outcomes in order. Where they have shares, the least likely are summed up in one line. */
+function ranking(outcomes, shares = new Map(), notesOn = () => []) {
+  const line = (name, share, notes) =>
+    element("li", element("span", name), share > 0 && [element("b", percent(share)), bar(share)], notes);
+  const isMinor = (outcome, place) =>
+    FACTS.kind === "records" && place >= RANKING_LENGTH && shares.has(outcome);
+  const named = outcomes.filter((each, place) => !isMinor(each, place));
+  const others = outcomes.filter(isMinor).map(each => shares.get(each));
+  return element(
+    "ol.ranking",
+    named.map(each => line(nameOf(each), shares.get(each), notesOn(each))),
+    others.length > 0 && line(say("others", { number: `${others.length}` }), sum(others)),
+  );
+}
+
+function bar(share) {
+  const filled = element("div");
+  filled.style.width = `${100 * share}%`;
+  return element("div.bar", filled);
+}
+
+/** Only none reads 0% and only all reads 100%. A half goes to the even side, as in the shell. */
+function percent(share) {
+  if (share < 0.005) return "<1%";
+  if (share >= 0.995 && share < 1 - 1e-9) return ">99%";
+  const exact = 100 * share;
+  return `${exact % 1 === 0.5 ? 2 * Math.round(exact / 2) : Math.round(exact)}%`;
+}

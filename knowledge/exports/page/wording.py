@@ -1,0 +1,78 @@
+"""How the page words a tree's choices and conditions, and which way its text runs."""
+
+import unicodedata
+from collections import Counter
+from html import escape
+
+from knowledge.model.attributes import ANYTHING_ELSE, BLANK, Attribute
+from knowledge.model.conditions import Condition, Interval, NotKnown, OneOf, intervals_of
+from knowledge.model.page_words import PLACEHOLDER, page_words
+from knowledge.model.tree import Tree
+from knowledge.numerals import write_number
+
+_OWN_VALUES = {"yes": "yes", "no": "no", ANYTHING_ELSE: "anything_else", BLANK: "blank"}
+_SIGNS = {"<": "under", "<=": "at_most", ">": "over", ">=": "at_least"}
+_RIGHT_TO_LEFT = {"ar", "ckb", "dv", "fa", "he", "ks", "nqo", "ps", "sd", "syr", "ug", "ur", "yi"}
+_RIGHT_TO_LEFT_SCRIPTS = {"adlm", "arab", "aran", "hebr", "nkoo", "rohg", "syrc", "thaa"}
+
+
+class Wording:
+    def __init__(self, tree: Tree) -> None:
+        self.words = page_words(tree.language.page)
+        self._own_labels = {value: self.words[key] for value, key in _OWN_VALUES.items()}
+
+    def say(self, key: str, **parts: object) -> str:
+        return PLACEHOLDER.sub(lambda found: str(parts[found[1]]), self.words[key])
+
+    def html(self, key: str, **parts: object) -> str:
+        """As `say`. Each part is set apart, so that its direction cannot reorder the sentence."""
+        return PLACEHOLDER.sub(
+            lambda found: f"<bdi>{escape(str(parts[found[1]]))}</bdi>", escape(self.words[key])
+        )
+
+    def choices(self, attribute: Attribute) -> dict[str, str]:
+        """Return each value's label, in the order in which a question offers them."""
+        return {value: self._label(attribute, value) for value in attribute.values}
+
+    def describe(self, attribute: Attribute, condition: Condition) -> str:
+        if isinstance(condition, NotKnown):
+            return self.say("dont_know")
+        if isinstance(condition, OneOf):
+            parts = [self._label(attribute, value) for value in condition.values]
+        else:
+            parts = [self._stretch(attribute, each) for each in intervals_of(condition)]
+        if len(parts) < 2:
+            return "".join(parts)
+        return self.say("or", first=", ".join(parts[:-1]), second=parts[-1])
+
+    def _label(self, attribute: Attribute, value: str) -> str:
+        return attribute.labels.get(value) or self._own_labels.get(value, value)
+
+    def _stretch(self, attribute: Attribute, interval: Interval) -> str:
+        match interval.bounds():
+            case [("=", number)]:
+                return attribute.measure(number)
+            case [(sign, end)]:
+                return self.say(_SIGNS[sign], number=attribute.measure(end))
+            case [(lower, low), (upper, high)]:
+                start, last = write_number(low), attribute.measure(high)
+                return self.say(
+                    "between",
+                    low=self.say("over", number=start) if lower == ">" else start,
+                    high=self.say("under", number=last) if upper == "<" else last,
+                )
+        return self.say("any_number")
+
+
+def language_and_direction(tree: Tree) -> tuple[str, str]:
+    """Go by the profile's tag. With none, go by the letters that the questions are written in."""
+    if tag := tree.language.tag:
+        language, *rest = tag.lower().split("-")
+        scripts = {part for part in rest if len(part) == 4 and part.isalpha()}
+        is_reversed = scripts & _RIGHT_TO_LEFT_SCRIPTS if scripts else language in _RIGHT_TO_LEFT
+        return tag, "rtl" if is_reversed else "ltr"
+    texts = [*(each.prompt for each in tree.asked), *(each.name for each in tree.outcomes)]
+    letters = "".join(filter(str.isalpha, "".join(texts)))
+    ways = Counter(map(unicodedata.bidirectional, letters))
+    may_be_english = 2 * sum(map(str.isascii, letters)) >= len(letters)
+    return "en" if may_be_english else "und", "rtl" if ways["R"] + ways["AL"] > ways["L"] else "ltr"

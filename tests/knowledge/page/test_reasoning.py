@@ -1,0 +1,165 @@
+"""Whatever the page's script repeats is held to the engine, in Chromium."""
+
+import itertools
+import random
+from dataclasses import replace
+
+import pytest
+from pages import Person, any_answer, tree_named
+from samples import tree_of
+
+from knowledge import InputError
+from knowledge.consulting import consultation_of
+from knowledge.consulting.answers import is_far_out, read_answer
+from knowledge.model.attributes import Attribute
+from knowledge.text import percent
+
+EXAMPLES = ["lenses", "penguins", "soybean", "pump", "trees"]
+TREES = [
+    *EXAMPLES,
+    *("awkward", "checklist", "stars", "leaf", "weighted soybean", "weighted records 3"),
+    *(f"{kind} {seed}" for kind in ("records", "rules", "key") for seed in range(6)),
+    *(f"{how} {kind} 7" for how in ("steered", "taught steered") for kind in ("rules", "key")),
+    *(f"taught {name}" for name in (*EXAMPLES, "records 0", "records 1", "rules 1", "key 1")),
+]
+CONSULT = """
+const name = outcome => FACTS.outcomes[outcome]?.name ?? null;
+return arguments[0].map(answers => {
+  const each = new Consultation(FACTS, new Map(answers));
+  return {
+    question: each.question,
+    conclusion: name(each.conclusion),
+    decided: each.decided,
+    possible: each.possible.map(name),
+    shares: [...each.shares].map(([outcome, share]) => [name(outcome), share]),
+    details: each.details,
+    rows: each.isOverruled ? [] : each.base.rows.map(row => row.number),
+    estimate: Boolean(each.base.isEstimate && !each.lesson),
+  };
+});
+"""
+
+
+def states_of(tree, chance):
+    """Yield the steps of some consultations, in which answers are also given unasked."""
+    for _ in range(40):
+        state, unknown = consultation_of(tree, {}), chance.choice([0, 0.2, 0.5, 0.9])
+        while attribute := state.question:
+            attribute = chance.choice(tree.attributes) if chance.random() < 0.15 else attribute
+            state = state.given(attribute.name, any_answer(tree, attribute, chance, unknown))
+            if len(state.answers) < 12 or not state.question:
+                yield state
+    yield consultation_of(tree, {})
+
+
+def as_indexes(state):
+    tree = state.tree
+    return [
+        [tree.position[name], tree.attribute(name).values.index(a) if isinstance(a, str) else a]
+        for name, a in state.answers.items()
+    ]
+
+
+@pytest.mark.parametrize("name", TREES)
+def test_the_script_reasons_as_the_engine_does(browser, name):
+    tree = tree_named(name)
+    states = [*states_of(tree, random.Random(name))]
+    Person(browser, tree)
+    for state, found in zip(states, browser.run(CONSULT, [*map(as_indexes, states)]), strict=True):
+        assert found == {
+            "question": state.question and tree.position[state.question.name],
+            "conclusion": state.conclusion,
+            "decided": state.decided,
+            "possible": [*state.possible],
+            "shares": [[name, pytest.approx(share)] for name, share in state.shares.items()],
+            "details": [*map(list, state.details.items())],
+            "rows": [row.number for row in state.rows],
+            "estimate": state.is_estimate,
+        }, state
+
+
+def assert_shows(person, state, shown):
+    tree, sees = state.tree, person.sees
+    assert sees["asked"] == [tree.attribute(name).prompt for name in state.answers]
+    assert sees["given"] == [*shown.values()]
+    if state.question:
+        assert sees["heading"] == state.question.prompt
+    elif state.decided:
+        assert sees["heading"] == f"Conclusion: {state.conclusion}"
+    else:
+        assert sees["heading"] == "Undecided"
+        first = state.possible[:8]
+        assert [line[0] for line in sees["ranking"][: len(first)]] == [*first]
+        if not tree.lessons:
+            for line, share in zip(sees["ranking"][:8], state.shares.values(), strict=False):
+                assert line[1] in {percent(share - 1e-12), percent(share + 1e-12)}
+
+
+@pytest.mark.parametrize(
+    "name",
+    [*EXAMPLES, "awkward", "records 3", "rules 2", "key 2", "taught penguins", "taught pump"],
+)
+def test_a_random_walk_with_unknowns_back_and_changes(browser, name):
+    tree, chance = tree_named(name), random.Random(name)
+    person = Person(browser, tree)
+    trail = [({}, {})]  # the answers at each step, and how they are shown
+    before = None  # the trail that the browser's Back returns to
+    for _ in range(60):
+        answers, shown = trail[-1]
+        state, roll = consultation_of(tree, answers), chance.random()
+        assert_shows(person, state, shown)
+        if before and roll < 0.1:
+            browser.back()
+            trail, before = before, None
+        elif answers and roll < 0.2:
+            person.presses("Back")
+            trail, before = trail[:-1], trail
+        elif not state.question and roll > 0.6:
+            person.presses("Start again")
+            trail, before = trail[:1], None
+        else:
+            attribute = state.question
+            if answers and (roll < 0.35 or not attribute):
+                place = chance.randrange(len(answers))
+                attribute = tree.attribute([*answers][place])
+                person.presses("Change", place=place)
+            answer = any_answer(tree, attribute, chance)
+            text = person.answers(attribute, answer)
+            step = answers | {attribute.name: answer}, shown | {attribute.name: text}
+            trail, before = [*trail, step], trail
+
+
+def in_the_shell(attribute, text):
+    try:
+        return read_answer(attribute, text)
+    except InputError as error:
+        return "two" if "could be" in str(error) else None
+
+
+@pytest.mark.parametrize(
+    "attribute",
+    [
+        Attribute("n", span=(36.0, 41.5), unit="°C"),
+        Attribute("n", span=(-5.0, 2000.0), unit="$"),
+        Attribute("n", span=(0.5, 90.0), unit="%", is_stored_as_fraction=True),
+        Attribute("n", span=(20.0, 90.0), unit="%", is_stored_as_fraction=True),
+    ],
+)
+def test_numbers_are_read_as_in_the_shell(browser, attribute):
+    texts = ["".join(each) for n in range(1, 6) for each in itertools.product("015., ", repeat=n)]
+    texts += ["1,500", "1.500", "1,500.5", "1.500,5", "12,34,567", "1'500", "1 500,25", "0,500"]
+    texts += ["-3", "−3", "+3", "--3", "1e3", "1E-2", "1e999", "0x10", "1_000", "Infinity", "NaN"]
+    texts += ["٣٨", "۳۸.۵", "３８", "३८", "38°C", "38 °c", "$38", "38 $", "0.6%", "0.6", "38 kg"]
+    tree = tree_of("n,o\n" + "".join(f"{n}.5,{n > 9}\n" for n in range(20)))
+    Person(browser, replace(tree, attributes=(attribute,)))
+    found = browser.run(
+        """const [each] = FACTS.attributes;
+        return arguments[0].map(text => meanings(each, text).map(n => [n, isFarOut(each, n)]))""",
+        texts,
+    )
+    for text, meanings in zip(texts, found, strict=True):
+        number = in_the_shell(attribute, text)
+        if isinstance(number, float):
+            assert meanings == [[number, is_far_out(attribute, number)]], text
+        else:
+            assert len(meanings) == (2 if number == "two" else 0), text
