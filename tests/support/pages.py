@@ -18,7 +18,7 @@ from knowledge.model.tree import Row
 
 AWKWARD = [
     *("</script><i>", "<!--<script>", "</noscript><hr>", "__proto__", "constructor", "{outcome}"),
-    *("<>", "$& \\", 'it\'s "so"', "&amp;", "שלום (1)", "红色"),
+    *("<>", "$& \\", 'it\'s "so"', "&amp", "שלום (1)", "红色"),
 ]
 
 

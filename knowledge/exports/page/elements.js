@@ -1,6 +1,9 @@
 // The tree, and the few ways in which anything gets onto the page. Text is never read as markup.
 
 const FACTS = JSON.parse(document.getElementById("facts").textContent);
+for (const row of [...FACTS.lessons, ...(FACTS.rows ?? [])]) {
+  row.tests = row.tests.map(number => FACTS.tests[number]);
+}
 
 /** Make an element from a name such as "p.note". Children that are empty or false are left out. */
 function element(name, ...children) {

@@ -34,6 +34,7 @@ def facts_of(tree: Tree, wording: Wording) -> Facts:
         "outcomes": [
             each._asdict() | {"details": [*each.details.items()]} for each in tree.outcomes
         ],
+        "tests": atoms.tests,
         "lessons": [atoms.row(each) for each in tree.lessons],
     }
     if isinstance(base, WrittenTree):
@@ -43,13 +44,16 @@ def facts_of(tree: Tree, wording: Wording) -> Facts:
 
 
 class _Atoms:
-    """Numbers the stretches of each attribute that no row tells apart, as a rulebook does."""
+    """Numbers the stretches of each attribute that no row tells apart, as a rulebook does.
+
+    `tests` lists each different condition once: its attribute, its runs of atoms, and its words.
+    """
 
     def __init__(self, tree: Tree, rows: list[Row], wording: Wording) -> None:
+        distinct = dict.fromkeys(test for row in rows for test in row.conditions.items())
         tests: defaultdict[str, list[Condition]] = defaultdict(list)
-        for row in rows:
-            for name, condition in row.conditions.items():
-                tests[name].append(condition)
+        for name, condition in distinct:
+            tests[name].append(condition)
         self.tree, self.wording = tree, wording
         self.places = {a.name: {v: i for i, v in enumerate(a.values)} for a in tree.attributes}
         self.cuts = {
@@ -57,11 +61,13 @@ class _Atoms:
             for each in tree.attributes
             if each.is_number
         }
+        self.tests = [self._test(*each) for each in distinct]
+        self._numbers = {test: number for number, test in enumerate(distinct)}
 
     def row(self, row: Row) -> Facts:
         return {
             "number": row.number,
-            "tests": [self._test(name, each) for name, each in row.conditions.items()],
+            "tests": [self._numbers[test] for test in row.conditions.items()],
             "outcome": self.tree.rank[row.outcome],
             "details": [*row.details.items()],
         }

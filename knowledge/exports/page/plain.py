@@ -32,6 +32,7 @@ from knowledge.text import amount, percent
 # 10, and 1 more for each answer before it. Where going fork by fork will do, less is spent.
 _MOST_EFFORT, _MOST_EFFORT_BEFORE_FORKS = 1_000_000, 60_000
 _MOST_NODES_BEFORE_FORKS = 1000
+_LONGEST_RULE_SHOWN = 30
 EDITION = "<>"  # stands for the edition until that is known. No escaped text holds it.
 
 
@@ -157,8 +158,10 @@ class Plain:
         elif len(state.rows) == 1:
             lines, conditions = [say("row", row=state.rows[0].number)], state.rows[0].conditions
         result = self._result(state.conclusion if state.decided else None, state.details, lines)
+        if not 0 < len(conditions) <= _LONGEST_RULE_SHOWN:
+            return result
         reasons = "".join(map(self._reason, conditions, conditions.values()))
-        return f"{result}<h3>{say('why')}</h3><ul>{reasons}</ul>" if reasons else result
+        return f"{result}<h3>{say('why')}</h3><ul>{reasons}</ul>"
 
     def _reason(self, name: str, condition: Condition) -> str:
         attribute = self.tree.attribute(name)
