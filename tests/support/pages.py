@@ -109,13 +109,14 @@ const all = [...document.querySelectorAll('button, a')].filter(each => each.offs
 const found = all.filter(each => each.textContent === text)[place];
 """
 _READ = """
-const texts = (selector, within = document) =>
-  [...within.querySelectorAll(selector)].filter(each => each.offsetHeight).map(each => each.textContent);
+const texts = (selector, within = document) => [...within.querySelectorAll(selector)]
+  .filter(each => each.offsetHeight).map(each => each.textContent);
 return {
   heading: texts('h2').join(' | '),
   asked: texts('.asked'),
   given: texts('.given'),
-  ranking: [...document.querySelectorAll('.ranking li')].map(each => texts(':scope > :is(span, b)', each)),
+  ranking: [...document.querySelectorAll('.ranking li')]
+    .map(each => texts(':scope > :is(span, b)', each)),
 };
 """
 

@@ -25,7 +25,7 @@ from knowledge.model.learned import (
 )
 from knowledge.model.rulebook import cut
 from knowledge.model.tree import KEY, Tree
-from knowledge.progress import Progress
+from knowledge.progress import Progress, unwatched
 from knowledge.text import amount, percent
 
 # Asking each question once can take far more states than a tree has nodes. A link is an effort of
@@ -62,14 +62,14 @@ class Plain:
     def _bodies(self) -> dict[int, str]:
         tree = self.tree
         if not isinstance(tree, LearnedTree) or tree.lessons:
-            return self._by_states(_MOST_EFFORT)[0]
+            return self._by_states(_MOST_EFFORT, self.progress)[0]
         if len(tree.arrays.attribute) <= _MOST_NODES_BEFORE_FORKS:
-            bodies, is_whole = self._by_states(_MOST_EFFORT_BEFORE_FORKS)
+            bodies, is_whole = self._by_states(_MOST_EFFORT_BEFORE_FORKS, unwatched)
             if is_whole:
                 return bodies
         return self._by_forks(tree)
 
-    def _by_states(self, most_effort: int) -> tuple[dict[int, str], bool]:
+    def _by_states(self, most_effort: int, progress: Progress) -> tuple[dict[int, str], bool]:
         """Ask as a consultation does, nearest states first. Also return whether none is left."""
         states, numbers = [consultation_of(self.tree, {})], dict[Hashable, int]()
         bodies, effort, is_whole = dict[int, str](), 0, True
@@ -89,7 +89,7 @@ class Plain:
                 ways.append((atom, target))
             bodies[number] = self._question(attribute, ways)
             effort += len(ways) * (10 + len(state.answers))
-            self.progress(min(effort / _MOST_EFFORT, 1))
+            progress(min(effort / most_effort, 1))
         return bodies, is_whole
 
     def _by_forks(self, tree: LearnedTree) -> dict[int, str]:

@@ -15,7 +15,9 @@ from knowledge.exports.page import plain
 FOLLOW_LINKS = r"""
 const fits = (text, x) => {
   const [a, b] = text.match(/[\d.]+/g)?.map(Number) ?? [];
-  return text.startsWith('under') ? x < a : text.endsWith('or more') ? x >= a : a <= x && x < b;
+  if (text.startsWith('under')) return x < a;
+  if (text.endsWith('or more')) return x >= a;
+  return a <= x && x < (text.includes('under') ? b : (b ?? a) + 1);
 };
 return arguments[0].map(answers => {
   const asked = [];
@@ -33,7 +35,7 @@ LEARNED = ["lenses", "soybean", "penguins", "leaf", "records 0", "records 1", "r
 
 
 def followed(browser, tree):
-    """Yield consultations with definite answers, each with where the links end and what they ask."""
+    """Yield complete consultations, each with where the links end and what they ask."""
     chance = random.Random(0)
     cases = [{a.name: any_answer(tree, a, chance, 0) for a in tree.attributes} for _ in range(100)]
     Person(browser, tree, scripts=False)
