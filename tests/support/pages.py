@@ -63,7 +63,7 @@ def taught(tree, seed):
 
 def weighted(tree):
     outcomes = (each._replace(importance=1.0 + 2 * n) for n, each in enumerate(tree.outcomes))
-    return replace(tree, outcomes=tuple(outcomes))
+    return replace(tree, outcomes=tuple(outcomes), stand_ins={})
 
 
 def tree_named(name):
@@ -92,7 +92,9 @@ def answers_to(tree, attribute):
     """Every value, or a number at and beside each end that the tree tests."""
     if not attribute.is_number:
         return attribute.values
-    atoms = cut(attribute, consultation_of(tree, {}).tests_of(attribute.name))
+    trees = tree.with_stand_ins() if tree.kind == "records" else [tree]
+    tests = (test for each in trees for test in consultation_of(each, {}).tests_of(attribute.name))
+    atoms = cut(attribute, tests)
     ends = [end for atom in atoms for _, end in atom.bounds()] or attribute.span
     return sorted(
         {end + step for end in ends if math.isfinite(end) for step in (-0.5, 0, 0.5)} or {0.0}

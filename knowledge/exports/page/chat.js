@@ -1,6 +1,7 @@
 // Draws the conversation, and takes what the person does.
 
-const DOUBLE_TAP_MS = 500, DOUBLE_TAP_PIXELS = 40;
+const DOUBLE_TAP_MS = 500,
+  DOUBLE_TAP_PIXELS = 40;
 
 const visit = new Visit(document.body.dataset.edition);
 
@@ -8,25 +9,46 @@ const visit = new Visit(document.body.dataset.edition);
 function draw({ changing = null, notice = null } = {}) {
   const steps = visit.steps;
   const answers = new Map([...steps].map(([attribute, step]) => [attribute, step.answer]));
-  const consultation = new Consultation(FACTS, answers), asking = changing ?? consultation.question;
+  const consultation = new Consultation(FACTS, answers),
+    asking = changing ?? consultation.question;
   const give = (answer, shown) => {
     visit.give(asking, answer, shown);
     show();
   };
-  const card = asking === null
-    ? drawResult(consultation)
-    : drawQuestion(FACTS.attributes[asking], give, steps.get(asking));
-  const turns = [...steps.values()].map(step => step.attribute === changing
-    ? element("li.open", card, element("nav", button("minor", say("cancel"), () => show())))
-    : drawTurn(step, consultation.base.leftOut.includes(step.attribute)));
+  const card =
+    asking === null
+      ? drawResult(consultation)
+      : drawQuestion(FACTS.attributes[asking], give, steps.get(asking));
+  const turnsElsewhere = step => {
+    if (asking === null && step.attribute === [...steps.keys()].pop()) return false;
+    return FACTS.kind === "key"
+      ? step.answer === null
+      : consultation.base.without.includes(step.attribute);
+  };
+  const turns = [...steps.values()].map(step =>
+    step.attribute === changing
+      ? element(
+          "li.open",
+          card,
+          element(
+            "nav",
+            button("minor", say("cancel"), () => show()),
+          ),
+        )
+      : drawTurn(step, turnsElsewhere(step)),
+  );
 
-  document.querySelector("main").replaceChildren(element(
-    "div.chat",
-    notice && element("p.notice", say(notice)),
-    asking === null && drawLetterhead(),
-    steps.size > 0 && [element("h3.printed", say("answers")), element("ol.turns", turns)],
-    changing === null && [card, drawActions(steps.size > 0, asking === null)],
-  ));
+  document
+    .querySelector("main")
+    .replaceChildren(
+      element(
+        "div.chat",
+        notice && element("p.notice", say(notice)),
+        asking === null && drawLetterhead(),
+        steps.size > 0 && [element("h3.printed", say("answers")), element("ol.turns", turns)],
+        changing === null && [card, drawActions(steps.size > 0, asking === null)],
+      ),
+    );
   return card;
 }
 
@@ -38,7 +60,7 @@ function show(options) {
   (options?.notice ? card.parentNode : card.firstChild).scrollIntoView({ block: "nearest" });
 }
 
-function drawTurn({ attribute, answer, shown }, isLeftOut) {
+function drawTurn({ attribute, answer, shown }, turnsElsewhere) {
   const { prompt } = FACTS.attributes[attribute];
   const change = button("change", say("change"), () => show({ changing: attribute }));
   change.setAttribute("aria-label", `${FACTS.words.change}: ${prompt}`);
@@ -46,7 +68,7 @@ function drawTurn({ attribute, answer, shown }, isLeftOut) {
     "li",
     element("p.asked", prompt),
     element("div.reply", change, element(answer === null ? "p.given.unknown" : "p.given", shown)),
-    isLeftOut && element("p.aside", say("another_way")),
+    turnsElsewhere && element("p.aside", say("another_way")),
   );
 }
 
@@ -57,9 +79,19 @@ function drawActions(isBegun, isOver) {
   };
   return element(
     "nav",
-    isBegun && button("minor.back", say("back"), then(() => visit.undo())),
+    isBegun &&
+      button(
+        "minor.back",
+        say("back"),
+        then(() => visit.undo()),
+      ),
     isOver && button("minor", say("print"), () => print()),
-    isBegun && button("minor.again", say("again"), then(() => visit.restart())),
+    isBegun &&
+      button(
+        "minor.again",
+        say("again"),
+        then(() => visit.restart()),
+      ),
   );
 }
 
@@ -86,18 +118,24 @@ function arrive() {
 /** The second tap of a pair would land on something that the person has not seen yet. */
 function ignoreDoubleTaps() {
   let first = null;
-  addEventListener("click", tap => {
-    if (!tap.detail || !tap.target.closest("button")) return; // A key is no tap.
-    const isSecond = first && tap.timeStamp - first.time < DOUBLE_TAP_MS
-      && Math.hypot(tap.clientX - first.x, tap.clientY - first.y) < DOUBLE_TAP_PIXELS;
-    if (isSecond) {
-      tap.preventDefault();
-      tap.stopPropagation();
-      document.querySelector("#now").focus({ preventScroll: true });
-    } else {
-      first = { time: tap.timeStamp, x: tap.clientX, y: tap.clientY };
-    }
-  }, { capture: true });
+  addEventListener(
+    "click",
+    tap => {
+      if (!tap.detail || !tap.target.closest("button")) return; // A key is no tap.
+      const isSecond =
+        first &&
+        tap.timeStamp - first.time < DOUBLE_TAP_MS &&
+        Math.hypot(tap.clientX - first.x, tap.clientY - first.y) < DOUBLE_TAP_PIXELS;
+      if (isSecond) {
+        tap.preventDefault();
+        tap.stopPropagation();
+        document.querySelector("#now").focus({ preventScroll: true });
+      } else {
+        first = { time: tap.timeStamp, x: tap.clientX, y: tap.clientY };
+      }
+    },
+    { capture: true },
+  );
 }
 
 history.scrollRestoration = "manual";

@@ -10,7 +10,8 @@ class Consultation {
     this.lesson = null;
     for (const lesson of facts.lessons.filter(each => this.mayHold(each, facts))) {
       this.openLessons.push(lesson);
-      const isKnown = ([column, runs]) => (runs ? isDefinite(answers.get(column)) : answers.has(column));
+      const isKnown = ([column, runs]) =>
+        runs ? isDefinite(answers.get(column)) : answers.has(column);
       if (lesson.tests.every(isKnown)) {
         this.lesson = lesson;
         break;
@@ -22,7 +23,9 @@ class Consultation {
   mayHold(lesson, facts) {
     return lesson.tests.every(([column, runs]) => {
       const answer = this.answers.get(column);
-      return !isDefinite(answer) || (runs && inRuns(runs, atomOf(facts.attributes[column], answer)));
+      return (
+        !isDefinite(answer) || (runs && inRuns(runs, atomOf(facts.attributes[column], answer)))
+      );
     });
   }
 

@@ -14,7 +14,7 @@ function element(name, ...children) {
   return made;
 }
 
-/** One of the page's sentences. Each part is set apart, so its direction cannot reorder the rest. */
+/** One of the page's sentences. Each part is set apart, so it cannot reorder the rest. */
 function say(key, parts = {}) {
   const pieces = FACTS.words[key].split(/\{(\w+)\}/);
   return pieces.map((piece, at) => (at % 2 ? element("bdi", parts[piece]) : piece));

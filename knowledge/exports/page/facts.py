@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_right
 from collections import defaultdict
-from itertools import pairwise
+from itertools import count, pairwise
 from typing import Any
 
 from knowledge.consulting.answers import plausible_range
@@ -105,8 +105,14 @@ def _attribute(attribute: Attribute, wording: Wording, atoms: _Atoms) -> Facts:
 
 
 def _learned(tree: LearnedTree) -> Facts:
+    trees, numbers = tree.with_stand_ins(), count(1)  # They are listed level by level.
     return {
-        "trees": [_nodes(tree)],
+        "trees": [
+            _nodes(each)
+            | {"standIns": [[tree.position[name], next(numbers)] for name in each.stand_ins]}
+            | {"isSampled": each.cases != tree.cases}
+            for each in trees
+        ],
         "decidingShare": DECIDING_SHARE,
         "sizeableShare": SIZEABLE_SHARE,
     }

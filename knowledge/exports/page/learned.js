@@ -3,11 +3,15 @@
 // Attributes and outcomes are indexes. `answers` is a Map from an attribute to a number, to the
 // index of a value, or to null for "don't know".
 
-const LEAF = -1, MIXED = -1, UNDECIDED = 1;
+const LEAF = -1,
+  MIXED = -1,
+  UNDECIDED = 1,
+  ROOT = { node: 0, weight: 1 };
 
 const leadingOutcome = verdict => Math.floor(verdict / 3);
 const decidedOutcome = verdict =>
   verdict === MIXED || verdict % 3 === UNDECIDED ? MIXED : leadingOutcome(verdict);
+const gistOf = verdict => 2 * leadingOutcome(verdict) + (verdict % 3 === UNDECIDED);
 const common = verdicts => (verdicts.every(each => each === verdicts[0]) ? verdicts[0] : MIXED);
 const isDefinite = answer => typeof answer === "number";
 const range = (start, stop) => Array.from({ length: stop - start }, (_, step) => start + step);
@@ -24,13 +28,12 @@ class LearnedConsultation {
   constructor(facts, answers) {
     this.facts = facts;
     this.answers = answers;
-    this.nodes = facts.trees[0];
-    this.leftOut = [];
     this.rows = [];
+    this.takeCourse();
 
-    this.stops = this.follow({ node: 0, weight: 1 }, true);
+    this.stops = this.follow(ROOT, answer => answer === undefined);
     for (const stop of this.stops) {
-      stop.endings = stop.isHalted ? this.follow(stop, false) : [stop];
+      stop.endings = stop.isHalted ? this.follow(stop) : [stop];
       stop.verdict = common(stop.endings.map(each => this.nodes.verdict[each.node]));
     }
     this.endings = this.stops.flatMap(stop => stop.endings);
@@ -40,7 +43,8 @@ class LearnedConsultation {
     const standing = outcome => billionths(shares.get(outcome) * this.importance(outcome));
     this.possible = [...shares.keys()].sort((a, b) => standing(b) - standing(a) || a - b);
     this.shares = new Map(this.possible.map(outcome => [outcome, shares.get(outcome)]));
-    this.isTie = this.possible.length > 1 && standing(this.possible[0]) === standing(this.possible[1]);
+    const [first, second] = this.possible.slice(0, 2).map(standing);
+    this.isTie = first === second;
     this.conclusion = this.verdict === MIXED ? this.possible[0] : leadingOutcome(this.verdict);
     const decisions = this.endings.map(each => decidedOutcome(this.nodes.verdict[each.node]));
     this.decided = common(decisions) !== MIXED;
@@ -49,17 +53,36 @@ class LearnedConsultation {
     this.question = this.nextQuestion();
   }
 
+  /** Set `nodes` to the tree in force, and `without` to what stand-ins took over for. */
+  takeCourse() {
+    this.nodes = this.facts.trees[0];
+    this.without = [];
+    for (;;) {
+      const [stop] = this.follow(ROOT, () => true),
+        attribute = this.nodes.attribute[stop.node];
+      const standIn = new Map(this.nodes.standIns).get(attribute);
+      if (!stop.isHalted || !this.answers.has(attribute) || standIn === undefined) return;
+      const gists = this.follow(stop).map(each => gistOf(this.nodes.verdict[each.node]));
+      this.needsNoStandIn = common(gists) !== MIXED;
+      if (this.needsNoStandIn) return;
+      this.nodes = this.facts.trees[standIn];
+      this.without.push(attribute);
+    }
+  }
+
   /** The attribute that most of the weight waits for, unless no answer could matter. */
   nextQuestion() {
     const waiting = this.stops.filter(stop => stop.isHalted);
-    if (!waiting.length || this.verdict !== MIXED || this.leaderIsSafe(waiting)) return null;
-    const unsettled = new Map(), total = new Map();
+    if (this.needsNoStandIn || !waiting.length) return null;
+    if (this.verdict !== MIXED || this.leaderIsSafe(waiting)) return null;
+    const unsettled = new Map(),
+      total = new Map();
     for (const { node, weight, verdict } of waiting) {
       add(unsettled, this.nodes.attribute[node], verdict === MIXED ? weight : 0);
       add(total, this.nodes.attribute[node], weight);
     }
-    const order = (a, b) => unsettled.get(b) - unsettled.get(a) || total.get(b) - total.get(a);
-    return [...total.keys()].sort(order)[0];
+    const most = weights => (a, b) => billionths(weights.get(b)) - billionths(weights.get(a));
+    return [...total.keys()].sort(most(total)).sort(most(unsettled))[0];
   }
 
   /** Whether the leader stays ahead even if every open question goes to one rival. */
@@ -76,9 +99,11 @@ class LearnedConsultation {
     return secured > 1e-8 && [...standings.keys()].every(each => secured > standing(each) + 1e-8);
   }
 
-  /** The stops below `start`. Unless it `halts` at an open question, that is "don't know" too. */
-  follow(start, halts) {
-    const { nodes } = this, stops = [], stack = [[start.node, start.weight]];
+  /** The stops below `start`. With no definite answer, it `halts` or follows every branch. */
+  follow(start, halts = () => false) {
+    const { nodes } = this,
+      stops = [],
+      stack = [[start.node, start.weight]];
     while (stack.length) {
       const [node, weight] = stack.pop();
       const answer = this.answers.get(nodes.attribute[node]);
@@ -88,7 +113,7 @@ class LearnedConsultation {
         const child = this.branch(node, answer);
         if (child === undefined) stops.push({ node, weight, inGap: true });
         else stack.push([child, weight]);
-      } else if (halts && answer === undefined) {
+      } else if (halts(answer)) {
         stops.push({ node, weight, isHalted: true });
       } else {
         const scale = weight / nodes.weight[node];
@@ -103,9 +128,12 @@ class LearnedConsultation {
 
   /** The child that a definite answer leads to, or undefined if it falls in a gap. */
   branch(node, answer) {
-    const { attribute, high, value, valueStart } = this.nodes, children = this.children(node);
+    const { attribute, high, value, valueStart } = this.nodes,
+      children = this.children(node);
     if (this.facts.attributes[attribute[node]].choices) {
-      return children.find(each => value.slice(valueStart[each], valueStart[each + 1]).includes(answer));
+      return children.find(each =>
+        value.slice(valueStart[each], valueStart[each + 1]).includes(answer),
+      );
     }
     const last = children.pop();
     return children.find(child => answer < high[child]) ?? last;

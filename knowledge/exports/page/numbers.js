@@ -30,8 +30,11 @@ function withoutUnit(attribute, text) {
 
 /** The numbers that a text may mean: none, one, or two that the person must choose between. */
 function meanings(attribute, text) {
-  const digits = withoutUnit(attribute, text).replace(/−/g, "-").replace(/\p{Nd}/gu, asciiDigit);
-  const withPoint = readSpelling(digits, ".", ", '"), withComma = readSpelling(digits, ",", ". '");
+  const digits = withoutUnit(attribute, text)
+    .replace(/−/g, "-")
+    .replace(/\p{Nd}/gu, asciiDigit);
+  const withPoint = readSpelling(digits, ".", ", '"),
+    withComma = readSpelling(digits, ",", ". '");
   if (digits.includes(",") && withPoint && withComma && withPoint !== withComma) {
     return [withPoint, withComma];
   }
@@ -42,9 +45,12 @@ function meanings(attribute, text) {
 
 /** A bare 0.6 may be 60%, as the workbook holds it. The cases' own range tells which. */
 function percentages({ span: [low, high] }, number) {
-  const scaled = Number((100 * number).toFixed(10)), isUsual = each => low <= each && each <= high;
+  const scaled = Number((100 * number).toFixed(10)),
+    isUsual = each => low <= each && each <= high;
   if (!number || scaled < low / 2 || scaled > high * 2) return [number];
-  return isUsual(number) || !(Math.abs(number) <= 1 || isUsual(scaled)) ? [number, scaled] : [scaled];
+  return isUsual(number) || !(Math.abs(number) <= 1 || isUsual(scaled))
+    ? [number, scaled]
+    : [scaled];
 }
 
 function isFarOut({ plausible: [low, high] = [] }, number) {

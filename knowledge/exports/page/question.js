@@ -7,7 +7,9 @@ function drawQuestion(attribute, give, earlier) {
     "section.question",
     heading(attribute.prompt),
     attribute.help && element("p.note", attribute.help),
-    attribute.choices ? drawChoices(attribute, give, earlier) : drawNumber(attribute, give, earlier),
+    attribute.choices
+      ? drawChoices(attribute, give, earlier)
+      : drawNumber(attribute, give, earlier),
     button("choice.unknown", say("dont_know"), () => give(null, FACTS.words.dont_know)),
   );
   card.setAttribute("aria-labelledby", "now");
@@ -54,7 +56,8 @@ function drawNumber(attribute, give, earlier) {
 
   function read(event) {
     event.preventDefault();
-    const numbers = meanings(attribute, field.value), digits = withoutUnit(attribute, field.value);
+    const numbers = meanings(attribute, field.value),
+      digits = withoutUnit(attribute, field.value);
     if (numbers.length === 1) {
       // The record must not show 0.6 % for what was taken as 60 %.
       const isAsTyped = meanings(attribute, measure(digits))[0] === numbers[0];
@@ -71,7 +74,8 @@ function drawNumber(attribute, give, earlier) {
   const unitLabel = Object.assign(element("span", unit), { id: "unit" });
   const form = element("form", field, unitLabel, element("button.main", say("next")));
   form.onsubmit = read;
-  const hint = span && element("p.note", say("span", { low: `${span[0]}`, high: measure(span[1]) }));
+  const hint =
+    span && element("p.note", say("span", { low: `${span[0]}`, high: measure(span[1]) }));
   return [form, hint, query];
 }
 

@@ -1,6 +1,7 @@
 // Draws the result of a consultation that has no question left.
 
-const RANKING_LENGTH = 8, MOST_RULES_SHOWN = 3;
+const RANKING_LENGTH = 8,
+  MOST_RULES_SHOWN = 3;
 
 const nameOf = outcome => FACTS.outcomes[outcome].name;
 const sentence = (key, parts) => element("p", say(key, parts));
@@ -26,13 +27,16 @@ function drawResult(consultation) {
 function grounds({ base, isOverruled }) {
   if (isOverruled) {
     const hasOwn = base.question === null && base.possible.length > 0;
-    return [sentence("taught"), hasOwn && sentence("overruled", { outcome: nameOf(base.conclusion) })];
+    return [
+      sentence("taught"),
+      hasOwn && sentence("overruled", { outcome: nameOf(base.conclusion) }),
+    ];
   }
   if (FACTS.kind !== "records") {
     const [row, other] = base.rows;
     return other ? sentence("every_way") : sentence("row", { row: `${row.number}` });
   }
-  const { conclusion, shares, nodes } = base;
+  const { conclusion, shares, nodes, without } = base;
   const isRival = each => each !== conclusion && shares.get(each) >= FACTS.sizeableShare - 1e-9;
   const rivals = nodes.hasEvidence ? base.possible.filter(isRival) : [];
   const isFavoured = each => base.importance(conclusion) > base.importance(each);
@@ -40,8 +44,14 @@ function grounds({ base, isOverruled }) {
   return [
     base.stops.length > 1 && !base.isEstimate && sentence("every_way"),
     evidence(base),
-    rivals.map(each => sentence("could_also", { outcome: nameOf(each), share: percent(shares.get(each)) })),
-    isWeak && base.possible.some(isFavoured) && sentence("important", { outcome: nameOf(conclusion) }),
+    without.map(each => sentence("without", { question: FACTS.attributes[each].prompt })),
+    without.length > 0 && shares.size > 1 && sentence("may_change"),
+    rivals.map(each =>
+      sentence("could_also", { outcome: nameOf(each), share: percent(shares.get(each)) }),
+    ),
+    isWeak &&
+      base.possible.some(isFavoured) &&
+      sentence("important", { outcome: nameOf(conclusion) }),
   ];
 }
 
@@ -68,14 +78,19 @@ function leaning({ conclusion, shares, isTie }) {
   return sentence(isOutnumbered ? "important" : "leans", { outcome: nameOf(conclusion) });
 }
 
-function evidence({ cases, conclusion, isEstimate }) {
+function evidence({ cases, conclusion, isEstimate, nodes, shares }) {
+  if (!nodes.hasEvidence && !isEstimate) return shares.size > 1 && sentence("no_counts");
   if (!cases) return isEstimate && sentence("estimate");
-  const part = cases.get(conclusion) ?? 0, whole = sum([...cases.values()]);
+  const part = cases.get(conclusion) ?? 0,
+    whole = sum([...cases.values()]);
   // A case with a missing value is shared among branches, so counts need not be whole.
   const isExact = [part, whole].every(each => Math.abs(each - Math.round(each)) < 1e-6);
   const amount = count => `${count < 10 ? Number(count.toPrecision(2)) : Math.round(count)}`;
   const shown = isExact ? amount(part) : say("about", { number: amount(part) });
-  return sentence("cases", { part: shown, whole: amount(whole) });
+  return sentence(nodes.isSampled ? "sampled_cases" : "cases", {
+    part: shown,
+    whole: amount(whole),
+  });
 }
 
 /** For each outcome, a line for each of its rules, with the answers that the rule still needs. */
@@ -86,9 +101,15 @@ function needs(rules, answers) {
     if (open.length) lines.get(outcome).push(open);
   }
   const clause = ([column, , text]) =>
-    element("p", element("bdi", FACTS.attributes[column].prompt), " ", element("b", element("bdi", text)));
+    element(
+      "p",
+      element("bdi", FACTS.attributes[column].prompt),
+      " ",
+      element("b", element("bdi", text)),
+    );
   return outcome => {
-    const all = lines.get(outcome) ?? [], hidden = all.length - MOST_RULES_SHOWN;
+    const all = lines.get(outcome) ?? [],
+      hidden = all.length - MOST_RULES_SHOWN;
     return [
       all.slice(0, MOST_RULES_SHOWN).map(open => element("div.needs", open.map(clause))),
       hidden > 0 && element("div.needs", sentence("others", { number: `${hidden}` })),
@@ -99,7 +120,12 @@ function needs(rules, answers) {
 /** The outcomes in order. Where they have shares, the least likely are summed up in one line. */
 function ranking(outcomes, shares = new Map(), notesOn = () => []) {
   const line = (name, share, notes) =>
-    element("li", element("span", name), share > 0 && [element("b", percent(share)), bar(share)], notes);
+    element(
+      "li",
+      element("span", name),
+      share > 0 && [element("b", percent(share)), bar(share)],
+      notes,
+    );
   const isMinor = (outcome, place) =>
     FACTS.kind === "records" && place >= RANKING_LENGTH && shares.has(outcome);
   const named = outcomes.filter((each, place) => !isMinor(each, place));

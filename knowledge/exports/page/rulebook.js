@@ -11,7 +11,8 @@ const inRuns = (runs, atom) => runs.some(([start, stop]) => start <= atom && ato
 const pendingIn = region => [...region.values()].reduce((rows, each) => rows | each.pending, 0n);
 
 function members(rows) {
-  const digits = rows.toString(2), found = [];
+  const digits = rows.toString(2),
+    found = [];
   for (let at = digits.indexOf("1"); at >= 0; at = digits.indexOf("1", at + 1)) {
     found.push(digits.length - 1 - at);
   }
@@ -28,10 +29,12 @@ class Rulebook {
     this.everyRow = bit(this.rows.length) - 1n;
 
     // A row's bit is switched on where each run of its atoms begins, and off where it ends.
-    const switches = new Map(facts.columns.map(([column]) => {
-      const { choices, cuts } = facts.attributes[column];
-      return [column, [this.everyRow, ...Array(choices?.length ?? cuts.length + 1).fill(0n)]];
-    }));
+    const switches = new Map(
+      facts.columns.map(([column]) => {
+        const { choices, cuts } = facts.attributes[column];
+        return [column, [this.everyRow, ...Array(choices?.length ?? cuts.length + 1).fill(0n)]];
+      }),
+    );
     this.rows.forEach((row, index) => {
       for (const [column, runs] of row.tests) {
         for (const atom of [0, ...runs.flat()]) switches.get(column)[atom] ^= bit(index);
@@ -41,7 +44,10 @@ class Rulebook {
     this.everywhere = new Map();
     for (const [column, flips] of switches) {
       let rows = 0n;
-      this.alive.set(column, flips.map(each => (rows ^= each)));
+      this.alive.set(
+        column,
+        flips.map(each => (rows ^= each)),
+      );
       this.everywhere.set(column, this.freedom(column, range(0, flips.length - 1)));
     }
   }
@@ -56,7 +62,8 @@ class Rulebook {
   groups(column, atoms, rows) {
     const groups = new Map();
     for (const atom of atoms) {
-      const accepting = this.alive.get(column)[atom] & rows, key = accepting.toString(32);
+      const accepting = this.alive.get(column)[atom] & rows,
+        key = accepting.toString(32);
       if (!groups.has(key)) groups.set(key, { atoms: [], accepting, pending: 0n });
       groups.get(key).atoms.push(atom);
     }
@@ -71,19 +78,28 @@ class Rulebook {
   inside(index, region) {
     const part = new Map(region);
     for (const [column, runs] of this.rows[index].tests.filter(([each]) => region.has(each))) {
-      part.set(column, this.freedom(column, runs.flatMap(run => range(...run))));
+      part.set(
+        column,
+        this.freedom(
+          column,
+          runs.flatMap(run => range(...run)),
+        ),
+      );
     }
     return part;
   }
 
   /** Whether some case in a region is covered by none of the rows. In doubt, it may be. */
   mayEscape(region, rows) {
-    const stack = [[[...region.values()].reduce((left, each) => left & each.accepting, rows), region]];
+    const stack = [
+      [[...region.values()].reduce((left, each) => left & each.accepting, rows), region],
+    ];
     for (let step = 0; step < SEARCH_STEPS; step++) {
       if (!stack.length) return false;
       const [alive, part] = stack.pop();
       if (!alive) return true;
-      let needsOne = 0n, needsMore = 0n;
+      let needsOne = 0n,
+        needsMore = 0n;
       for (const { pending } of part.values()) {
         needsMore |= needsOne & pending;
         needsOne |= pending;
@@ -91,7 +107,10 @@ class Rulebook {
       if (alive & ~needsOne) continue;
       const nearest = alive & ~needsMore || alive;
       const [column, { atoms }] = [...part].find(([, each]) => each.pending & nearest & -nearest);
-      const groups = this.groups(column, atoms, alive).map(each => [members(each.accepting).length, each]);
+      const groups = this.groups(column, atoms, alive).map(each => [
+        members(each.accepting).length,
+        each,
+      ]);
       for (const [, group] of groups.sort((a, b) => b[0] - a[0])) {
         stack.push([group.accepting, new Map(part).set(column, group)]);
       }

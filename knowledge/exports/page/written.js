@@ -7,7 +7,7 @@ class WrittenConsultation {
     this.facts = facts;
     this.answers = answers;
     this.book = facts.book ??= new Rulebook(facts);
-    this.leftOut = [];
+    this.without = [];
 
     const region = new Map(this.book.everywhere);
     this.alive = this.stillOfInterest(this.book.everyRow, region);
@@ -38,7 +38,8 @@ class WrittenConsultation {
   /** What the further outcome columns say, as far as the open rows agree. */
   get details() {
     if (!this.decided) return [];
-    const isShared = ([name, text]) => this.rows.every(row => new Map(row.details).get(name) === text);
+    const isShared = ([name, text]) =>
+      this.rows.every(row => new Map(row.details).get(name) === text);
     return this.rows[0].details.filter(isShared);
   }
 }
@@ -52,7 +53,8 @@ class RulesConsultation extends WrittenConsultation {
 
   /** What the top row that may yet fire needs. The author's own top rows go first. */
   get question() {
-    if (this.allEndAlike(row => JSON.stringify([row.outcome, [...row.details].sort()]))) return null;
+    if (this.allEndAlike(row => JSON.stringify([row.outcome, [...row.details].sort()])))
+      return null;
     const wanted = this.facts.askFirst.find(column => this.unasked.includes(column));
     if (wanted !== undefined) return wanted;
     const firstWritten = new Map(this.facts.columns);
@@ -82,7 +84,8 @@ class RulesConsultation extends WrittenConsultation {
 
   /** Whether some row fires whatever the open answers are, and all that can say the same. */
   allEndAlike(saying) {
-    const alive = members(this.alive), says = index => saying(this.book.rows[index]);
+    const alive = members(this.alive),
+      says = index => saying(this.book.rows[index]);
     const differs = index => says(index) !== says(alive[0]) && this.mayFire(index);
     return alive.length > 0 && !alive.some(differs) && !this.mayBeUncovered;
   }

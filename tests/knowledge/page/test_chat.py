@@ -86,6 +86,15 @@ def test_an_unknown_address_says_so(browser, person):
     assert person.sees["heading"] == TEARS
 
 
+def test_after_dont_know_it_says_that_it_asks_another_way(browser):
+    person = Person(browser, tree_named("penguins"))
+    person.presses("I don't know")
+    assert "ask another way" in browser.text
+    person.presses("Change")
+    person.types("200")
+    assert "ask another way" not in browser.text
+
+
 def test_open_rules_say_what_they_need(browser):
     Person(browser, tree_of(TRIAGE)).presses("I don't know", "yes")
     assert "emergency pain? yes doctor pain? no" in " ".join(browser.text.split())

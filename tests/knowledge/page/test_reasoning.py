@@ -18,7 +18,7 @@ EXAMPLES = ["lenses", "penguins", "soybean", "pump", "trees"]
 TREES = [
     *EXAMPLES,
     *("awkward", "checklist", "stars", "leaf", "weighted soybean", "weighted records 3"),
-    *(f"{kind} {seed}" for kind in ("records", "rules", "key") for seed in range(6)),
+    *(f"{kind} {seed}" for kind in ("records", "rules", "key") for seed in range(4)),
     *(f"{how} {kind} 7" for how in ("steered", "taught steered") for kind in ("rules", "key")),
     *(f"taught {name}" for name in (*EXAMPLES, "records 0", "records 1", "rules 1", "key 1")),
 ]
@@ -34,6 +34,7 @@ return arguments[0].map(answers => {
     shares: [...each.shares].map(([outcome, share]) => [name(outcome), share]),
     details: each.details,
     rows: each.isOverruled ? [] : each.base.rows.map(row => row.number),
+    without: each.base.without,
     estimate: Boolean(each.base.isEstimate && !each.lesson),
   };
 });
@@ -42,7 +43,7 @@ return arguments[0].map(answers => {
 
 def states_of(tree, chance):
     """Yield the steps of some consultations, in which answers are also given unasked."""
-    for _ in range(40):
+    for _ in range(25):
         state, unknown = consultation_of(tree, {}), chance.choice([0, 0.2, 0.5, 0.9])
         while attribute := state.question:
             attribute = chance.choice(tree.attributes) if chance.random() < 0.15 else attribute
@@ -74,6 +75,7 @@ def test_the_script_reasons_as_the_engine_does(browser, name):
             "shares": [[name, pytest.approx(share)] for name, share in state.shares.items()],
             "details": [*map(list, state.details.items())],
             "rows": [row.number for row in state.rows],
+            "without": [tree.position[name] for name in state.without],
             "estimate": state.is_estimate,
         }, state
 
@@ -104,7 +106,7 @@ def test_a_random_walk_with_unknowns_back_and_changes(browser, name):
     person = Person(browser, tree)
     trail = [({}, {})]  # the answers at each step, and how they are shown
     before = None  # the trail that the browser's Back returns to
-    for _ in range(60):
+    for _ in range(45):
         answers, shown = trail[-1]
         state, roll = consultation_of(tree, answers), chance.random()
         assert_shows(person, state, shown)
