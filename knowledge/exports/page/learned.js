@@ -6,15 +6,17 @@
 const LEAF = -1,
   MIXED = -1,
   UNDECIDED = 1,
+  CONTESTED = 2,
   ROOT = { node: 0, weight: 1 };
 
 const leadingOutcome = verdict => Math.floor(verdict / 3);
 const decidedOutcome = verdict =>
   verdict === MIXED || verdict % 3 === UNDECIDED ? MIXED : leadingOutcome(verdict);
-const gistOf = verdict => 2 * leadingOutcome(verdict) + (verdict % 3 === UNDECIDED);
+const gistOf = verdict => (verdict % 3 === CONTESTED ? verdict - CONTESTED : verdict);
 const common = verdicts => (verdicts.every(each => each === verdicts[0]) ? verdicts[0] : MIXED);
 const isDefinite = answer => typeof answer === "number";
 const range = (start, stop) => Array.from({ length: stop - start }, (_, step) => start + step);
+const childrenOf = ({ childStart }, node) => range(childStart[node], childStart[node + 1]);
 const sum = numbers => numbers.reduce((total, each) => total + each, 0);
 const add = (totals, key, amount) => totals.set(key, (totals.get(key) ?? 0) + amount);
 const billionths = number => Math.round(number * 1e9);
@@ -31,7 +33,7 @@ class LearnedConsultation {
     this.rows = [];
     this.takeCourse();
 
-    this.stops = this.follow(ROOT, answer => answer === undefined);
+    this.stops = this.follow(ROOT, { halts: true });
     for (const stop of this.stops) {
       stop.endings = stop.isHalted ? this.follow(stop) : [stop];
       stop.verdict = common(stop.endings.map(each => this.nodes.verdict[each.node]));
@@ -46,28 +48,46 @@ class LearnedConsultation {
     const [first, second] = this.possible.slice(0, 2).map(standing);
     this.isTie = first === second;
     this.conclusion = this.verdict === MIXED ? this.possible[0] : leadingOutcome(this.verdict);
-    const decisions = this.endings.map(each => decidedOutcome(this.nodes.verdict[each.node]));
-    this.decided = common(decisions) !== MIXED;
+
+    // A tree before the stand-in may decide on another outcome, with all that is known by now.
+    const earlier = this.earlierTrees.map(nodes => decidedOutcome(this.gist(nodes, answers)));
+    this.objection = earlier.find(each => each !== MIXED && each !== this.conclusion) ?? null;
+    if (this.objection !== null && !shares.has(this.objection)) this.possible.push(this.objection);
+    const gist = common(this.endings.map(each => gistOf(this.nodes.verdict[each.node])));
+    this.decided = decidedOutcome(gist) !== MIXED && this.objection === null;
     this.details = this.decided ? facts.outcomes[this.conclusion].details : [];
     this.isEstimate = this.stops.some(stop => stop.inGap && stop.weight > 0);
     this.question = this.nextQuestion();
   }
 
-  /** Set `nodes` to the tree in force, and `without` to what stand-ins took over for. */
+  /** Set `nodes` to the tree in force. Only the answers on the way to it count. */
   takeCourse() {
+    const onTheWay = new Map();
     this.nodes = this.facts.trees[0];
+    this.earlierTrees = [];
     this.without = [];
     for (;;) {
-      const [stop] = this.follow(ROOT, () => true),
-        attribute = this.nodes.attribute[stop.node];
+      let node = 0;
+      let attribute = this.nodes.attribute[node];
+      while (isDefinite(this.answers.get(attribute))) {
+        onTheWay.set(attribute, this.answers.get(attribute));
+        node = this.branch(this.nodes, node, this.answers.get(attribute));
+        attribute = this.nodes.attribute[node]; // undefined in a gap, which ends the course
+      }
       const standIn = new Map(this.nodes.standIns).get(attribute);
-      if (!stop.isHalted || !this.answers.has(attribute) || standIn === undefined) return;
-      const gists = this.follow(stop).map(each => gistOf(this.nodes.verdict[each.node]));
-      this.needsNoStandIn = common(gists) !== MIXED;
+      if (!this.answers.has(attribute) || standIn === undefined) return;
+      this.needsNoStandIn = this.gist(this.nodes, onTheWay) !== MIXED;
       if (this.needsNoStandIn) return;
-      this.nodes = this.facts.trees[standIn];
+      this.earlierTrees.push(this.nodes);
       this.without.push(attribute);
+      this.nodes = this.facts.trees[standIn];
     }
+  }
+
+  /** What every open way through a tree says, but for any runner-up, or MIXED. */
+  gist(nodes, answers) {
+    const endings = this.follow(ROOT, { nodes, answers });
+    return common(endings.map(each => gistOf(nodes.verdict[each.node])));
   }
 
   /** The attribute that most of the weight waits for, unless no answer could matter. */
@@ -99,25 +119,24 @@ class LearnedConsultation {
     return secured > 1e-8 && [...standings.keys()].every(each => secured > standing(each) + 1e-8);
   }
 
-  /** The stops below `start`. With no definite answer, it `halts` or follows every branch. */
-  follow(start, halts = () => false) {
-    const { nodes } = this,
-      stops = [],
+  /** The stops below `start`. Unless it `halts` at an open question, that is "don't know" too. */
+  follow(start, { nodes = this.nodes, answers = this.answers, halts = false } = {}) {
+    const stops = [],
       stack = [[start.node, start.weight]];
     while (stack.length) {
       const [node, weight] = stack.pop();
-      const answer = this.answers.get(nodes.attribute[node]);
+      const answer = answers.get(nodes.attribute[node]);
       if (nodes.attribute[node] === LEAF) {
         stops.push({ node, weight });
       } else if (isDefinite(answer)) {
-        const child = this.branch(node, answer);
+        const child = this.branch(nodes, node, answer);
         if (child === undefined) stops.push({ node, weight, inGap: true });
         else stack.push([child, weight]);
-      } else if (halts(answer)) {
+      } else if (halts && answer === undefined) {
         stops.push({ node, weight, isHalted: true });
       } else {
         const scale = weight / nodes.weight[node];
-        for (const child of this.children(node).reverse()) {
+        for (const child of childrenOf(nodes, node).reverse()) {
           stack.push([child, scale * nodes.weight[child]]);
         }
         if (nodes.gap[node]) stops.push({ node, weight: 0, inGap: true });
@@ -127,9 +146,9 @@ class LearnedConsultation {
   }
 
   /** The child that a definite answer leads to, or undefined if it falls in a gap. */
-  branch(node, answer) {
-    const { attribute, high, value, valueStart } = this.nodes,
-      children = this.children(node);
+  branch(nodes, node, answer) {
+    const { attribute, high, value, valueStart } = nodes,
+      children = childrenOf(nodes, node);
     if (this.facts.attributes[attribute[node]].choices) {
       return children.find(each =>
         value.slice(valueStart[each], valueStart[each + 1]).includes(answer),
@@ -157,10 +176,6 @@ class LearnedConsultation {
       for (const [outcome, count] of this.counts(node)) add(cases, outcome, count);
     }
     return cases;
-  }
-
-  children(node) {
-    return range(this.nodes.childStart[node], this.nodes.childStart[node + 1]);
   }
 
   counts(node) {

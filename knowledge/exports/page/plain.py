@@ -20,7 +20,7 @@ from knowledge.model.learned import (
     SIZEABLE_SHARE,
     LearnedNode,
     LearnedTree,
-    decided_outcome,
+    is_decided,
     leading_outcome,
 )
 from knowledge.model.rulebook import cut
@@ -170,20 +170,19 @@ class Plain:
 
     def _fork_ending(self, node: LearnedNode, verdict: int, in_gap: bool) -> str:
         outcome = self.tree.outcomes[leading_outcome(verdict)]
-        is_decided = decided_outcome(verdict) != MIXED
-        lines = self._evidence([node], outcome.name, is_decided, in_gap)
-        if is_decided:
+        lines = self._evidence([node], outcome.name, is_decided(verdict), in_gap)
+        if is_decided(verdict):
             return self._result(outcome.name, outcome.details, lines)
         return self._result(None, {}, lines)
 
     def _evidence(
-        self, nodes: list[LearnedNode], leader: str, is_decided: bool, is_estimate: bool
+        self, nodes: list[LearnedNode], leader: str, is_firm: bool, is_estimate: bool
     ) -> list[str]:
         say, whole = self.wording.html, sum(node.weight for node in nodes)
         counts: Counter[str] = Counter()
         for node in nodes:
             counts.update(node.counts)
-        lines = [] if is_decided else [say("leans", outcome=leader)]
+        lines = [] if is_firm else [say("leans", outcome=leader)]
         if is_estimate:
             lines.append(say("estimate"))
         elif nodes[0].tree.has_evidence:

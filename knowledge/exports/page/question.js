@@ -37,6 +37,7 @@ function drawNumber(attribute, give, earlier) {
   // A phone's number pad may have no minus sign.
   const field = textField({ inputMode: span?.[0] >= 0 ? "decimal" : "text" });
   field.value = isDefinite(earlier?.answer) ? withoutUnit(attribute, earlier.shown) : "";
+  field.dir = "ltr"; // Or else a minus sign would stand on the wrong side.
   field.setAttribute("aria-labelledby", "now unit");
   field.setAttribute("aria-describedby", "query");
   const query = Object.assign(element("div.query"), { id: "query" });

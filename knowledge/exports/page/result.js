@@ -72,7 +72,10 @@ function doubts(consultation) {
   return [sentence("no_row"), open, sentence("nearest"), ranking(base.nearest)];
 }
 
-function leaning({ conclusion, shares, isTie }) {
+function leaning({ conclusion, shares, isTie, objection }) {
+  if (objection !== null) {
+    return sentence("two_ways", { first: nameOf(objection), second: nameOf(conclusion) });
+  }
   if (isTie) return sentence("tie");
   const isOutnumbered = [...shares.values()].some(each => each > shares.get(conclusion) + 1e-9);
   return sentence(isOutnumbered ? "important" : "leans", { outcome: nameOf(conclusion) });
@@ -85,7 +88,8 @@ function evidence({ cases, conclusion, isEstimate, nodes, shares }) {
     whole = sum([...cases.values()]);
   // A case with a missing value is shared among branches, so counts need not be whole.
   const isExact = [part, whole].every(each => Math.abs(each - Math.round(each)) < 1e-6);
-  const amount = count => `${count < 10 ? Number(count.toPrecision(2)) : Math.round(count)}`;
+  const hidesDissent = Math.round(part) === Math.round(whole) && part < 0.95 * whole;
+  const amount = count => count.toFixed(!isExact && (hidesDissent || part < 1) ? 1 : 0);
   const shown = isExact ? amount(part) : say("about", { number: amount(part) });
   return sentence(nodes.isSampled ? "sampled_cases" : "cases", {
     part: shown,
@@ -96,9 +100,10 @@ function evidence({ cases, conclusion, isEstimate, nodes, shares }) {
 /** For each outcome, a line for each of its rules, with the answers that the rule still needs. */
 function needs(rules, answers) {
   const lines = new Map(rules.map(rule => [rule.outcome, []]));
-  for (const { outcome, tests } of rules) {
-    const open = tests.filter(([column]) => !isDefinite(answers.get(column)));
-    if (open.length) lines.get(outcome).push(open);
+  const isOpen = [...answers.values()].includes(null); // Rules that merely clash need nothing.
+  for (const rule of rules) {
+    const open = rule.tests.filter(([column]) => !isDefinite(answers.get(column)));
+    if (open.length || isOpen) lines.get(rule.outcome).push(open);
   }
   const clause = ([column, , text]) =>
     element(
@@ -111,7 +116,11 @@ function needs(rules, answers) {
     const all = lines.get(outcome) ?? [],
       hidden = all.length - MOST_RULES_SHOWN;
     return [
-      all.slice(0, MOST_RULES_SHOWN).map(open => element("div.needs", open.map(clause))),
+      all
+        .slice(0, MOST_RULES_SHOWN)
+        .map(open =>
+          element("div.needs", sentence(open.length ? "if" : "otherwise"), open.map(clause)),
+        ),
       hidden > 0 && element("div.needs", sentence("others", { number: `${hidden}` })),
     ];
   };

@@ -97,7 +97,8 @@ def test_after_dont_know_it_says_that_it_asks_another_way(browser):
 
 def test_open_rules_say_what_they_need(browser):
     Person(browser, tree_of(TRIAGE)).presses("I don't know", "yes")
-    assert "emergency pain? yes doctor pain? no" in " ".join(browser.text.split())
+    text = " ".join(browser.text.replace("the answers turn out to be:", "").split())
+    assert "emergency if pain? yes doctor if pain? no" in text
 
 
 class TestNumbers:
