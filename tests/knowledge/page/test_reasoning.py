@@ -2,16 +2,18 @@
 
 import itertools
 import random
+from array import array
 from dataclasses import replace
 
 import pytest
 from pages import Person, any_answer, tree_named
-from samples import tree_of
+from samples import random_answers, random_rows, tree_of
 
 from knowledge import InputError
 from knowledge.consulting import consultation_of
 from knowledge.consulting.answers import is_far_out, read_answer
 from knowledge.model.attributes import Attribute
+from knowledge.model.learned import CLEAR, CONTESTED
 from knowledge.text import percent
 
 EXAMPLES = ["lenses", "penguins", "soybean", "pump", "trees"]
@@ -64,7 +66,26 @@ def as_indexes(state):
 @pytest.mark.parametrize("name", TREES)
 def test_the_script_reasons_as_the_engine_does(browser, name):
     tree = tree_named(name)
-    states = [*states_of(tree, random.Random(name))]
+    assert_agrees(browser, tree, [*states_of(tree, random.Random(name))])
+
+
+def test_stand_ins_that_are_needless_or_contradict_the_tree(browser):
+    """Both are rare, so every attribute gets a stand-in that was grown on shuffled outcomes."""
+    chance, (header, *rows) = random.Random(0), random_rows(0, rows=120)
+    tree = tree_of([header, *rows], method="id3", max_depth=4)
+    shuffled = [[*row[:-1], chance.choice("xyz")] for row in rows]
+    other = tree_of([header, *shuffled], method="id3")
+    other = replace(tree, arrays=other.arrays, stand_ins={})
+    doubt = array("B", [chance.choice([CLEAR, CONTESTED]) for _ in tree.arrays.doubt])
+    arrays = tree.arrays._replace(doubt=doubt)  # Leaves with one leader then differ in a runner-up.
+    tree = replace(tree, arrays=arrays, stand_ins=dict.fromkeys(tree.position, other))
+    states = [consultation_of(tree, random_answers(tree, chance, 0.2)) for _ in range(400)]
+    assert any(each.objection for each in states)
+    assert any(each.course.needs_no_stand_in for each in states)
+    assert_agrees(browser, tree, states)
+
+
+def assert_agrees(browser, tree, states):
     Person(browser, tree)
     for state, found in zip(states, browser.run(CONSULT, [*map(as_indexes, states)]), strict=True):
         assert found == {
