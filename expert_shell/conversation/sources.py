@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from dataclasses import replace
+from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from expert_shell.output.progress import working
 from knowledge import storage
 from knowledge.errors import InputError, suggestion
-from knowledge.model.tree import Tree
+from knowledge.model.tree import KEY, Tree
 
 if TYPE_CHECKING:
     from knowledge.tables.table import Records, Table
@@ -63,13 +64,13 @@ class Source:
 
     def with_lessons(self) -> Source:
         """Return this source with its taught corrections read afresh."""
-        from knowledge.tables.taught import with_lessons
+        from knowledge.tables.taught import laid_over, with_lessons
 
         table = with_lessons(self.needed_table())
         after = Source(self.path, table, self.options)
-        if table.attributes == self.tree.attributes:  # Then there is no need to train again.
+        if table.attributes == self.needed_table().attributes:  # There is no need to train again.
             more = self.tree.outcomes + table.outcomes[len(self.tree.outcomes) :]
-            after._tree = replace(self.tree, outcomes=more, lessons=table.lessons)
+            after._tree = laid_over(replace(self.tree, outcomes=more), table)
             after.why_this_method = self.why_this_method
         return after
 
@@ -77,11 +78,21 @@ class Source:
         """Return a tree that does not ask these attributes. The last such tree is kept."""
         from knowledge.induction.training import train
 
+        unknown = [name for name in unknown if name in self.needed_table().position]
         if self._substitute is None or self._substitute[0] != unknown:
             with working("Training") as progress:
                 tree = train(self.needed_table(), without=unknown, progress=progress)
             self._substitute = unknown, tree
         return self._substitute[1]
+
+    @cached_property
+    def grows(self) -> bool:
+        """Whether it was begun with `new`, and so takes its lessons into the table itself."""
+        if self.table is None or self.table.kind != KEY or self.is_example:
+            return False
+        from knowledge.tables.growth import grows
+
+        return grows(self.table)
 
     @property
     def name(self) -> str:

@@ -11,9 +11,10 @@ from typing import NamedTuple, TypeVar
 from knowledge.consulting.answers import spelled_value
 from knowledge.errors import InputError
 from knowledge.files import naming, read_text, update
-from knowledge.model.attributes import Attribute, Outcome
+from knowledge.model.attributes import ANYTHING_ELSE, TICKED, Attribute, Outcome
 from knowledge.model.conditions import NOT_KNOWN, Condition, OneOf, point
-from knowledge.model.tree import Row
+from knowledge.model.questions import name_for
+from knowledge.model.tree import Row, Tree
 from knowledge.numerals import read_number
 from knowledge.options import Options
 from knowledge.tables.cells import quoted_words, read_numbers
@@ -22,6 +23,7 @@ from knowledge.tables.writer import defused, restored
 from knowledge.text import Vocabulary, clip, fold, listing, tidy
 
 _ANY, _UNKNOWN = "*", "?"
+_ASK = "ask: "  # begins the heading of a question that the table does not have
 _OWNER = "taught for"  # the suffix of the table, unless that is .csv
 
 AnyTable = TypeVar("AnyTable", bound=Table)
@@ -46,25 +48,38 @@ def taught_path(table: Path, options: Options) -> Path:
     return own if is_anothers else usual
 
 
-def teach(table: Table, conditions: Mapping[str, Condition], outcome: str) -> None:
-    """Store a correction beside the table."""
+class Lesson(NamedTuple):
+    outcome: str
+    conditions: Mapping[str, Condition]
+    asking: tuple[str, str] | None = None  # a new question, and this outcome's answer to it
+
+
+def teach(table: Table, tree: Tree, *lessons: Lesson) -> None:
+    """Store corrections beside the table."""
     path = taught_path(table.path, table.options)
-    lesson = {
-        each.name: _write_cell(each, conditions[each.name]) if each.name in conditions else _ANY
-        for each in table.attributes
-    }
-    lesson[table.target] = outcome
+
+    def cells_of(lesson: Lesson) -> dict[str, str]:
+        cells = {}
+        for each in tree.attributes:
+            heading = each.name if each.name in table.position else _ASK + each.question
+            condition = lesson.conditions.get(each.name)
+            cells[heading] = _ANY if condition is None else write_cell(each, condition)
+        if lesson.asking:
+            question, answer = lesson.asking
+            cells[_ASK + question] = answer
+        return cells | {table.target: lesson.outcome}
 
     def with_lesson() -> bytes:
         earlier = _read(path, table) if path.exists() else _File([table.target], {})
         *names, target = earlier.names
         if target != table.target:
             raise InputError(f"Nothing can be added here: its rows conclude {target}.")
-        rows = [*earlier.rows.values(), lesson]
+        added = [cells_of(lesson) for lesson in lessons]
+        rows = [*earlier.rows.values(), *added]
         if table.path.suffix != ".csv":
             names.insert(0, _OWNER)
             rows = [row | {_OWNER: table.path.suffix} for row in rows]
-        header = [*dict.fromkeys([*names, *lesson])]
+        header = [*dict.fromkeys([*names, *added[-1]])]
         text = io.StringIO()
         writer = csv.writer(text, lineterminator="\n")
         writer.writerow(map(defused, header))
@@ -90,6 +105,31 @@ def with_lessons(table: AnyTable) -> AnyTable:
     return replace(table, lessons=tuple(reversed(lessons)))
 
 
+def laid_over(tree: Tree, table: Table) -> Tree:
+    """Give a tree its table's corrections, and the questions that only they ask.
+
+    Those are no columns of the table, so that they cannot sway what is learned from it.
+    """
+    taken = [*table.position, *table.left_out, *table.details, table.target]
+    questions: dict[str, Attribute] = {}
+    for heading in {name: None for each in table.lessons[::-1] for name in each.conditions}:
+        if heading not in table.position:
+            question = heading.removeprefix(_ASK)
+            name = question if Vocabulary(taken).get(name_for(question)) else name_for(question)
+            conditions = (each.conditions.get(heading) for each in table.lessons[::-1])
+            words = [word for each in conditions if isinstance(each, OneOf) for word in each.values]
+            named = [word for word in dict.fromkeys(words) if word != ANYTHING_ELSE]
+            values = TICKED if {*words} <= {*TICKED} else (*named, ANYTHING_ELSE)
+            questions[heading] = Attribute(name, values, question=question)
+            taken.append(name)
+    names = {heading: each.name for heading, each in questions.items()}
+    lessons = tuple(
+        lesson._replace(conditions={names.get(n, n): c for n, c in lesson.conditions.items()})
+        for lesson in table.lessons
+    )
+    return replace(tree, attributes=(*table.attributes, *questions.values()), lessons=lessons)
+
+
 def read_condition(attribute: Attribute, text: str) -> Condition | None:
     """Read a cell as `teach` writes it, or as a person might. A new word is a new value."""
     if text in (_UNKNOWN, ""):
@@ -105,7 +145,7 @@ def read_condition(attribute: Attribute, text: str) -> Condition | None:
     return OneOf(tuple(spelled_value(attribute, word) or word for word in words))
 
 
-def _write_cell(attribute: Attribute, condition: Condition) -> str:
+def write_cell(attribute: Attribute, condition: Condition) -> str:
     if not isinstance(condition, OneOf):
         sign = "%" if attribute.is_stored_as_fraction else ""
         return re.sub(r"(?<=\d)(?= |$)", sign, str(condition))
@@ -114,13 +154,16 @@ def _write_cell(attribute: Attribute, condition: Condition) -> str:
     return ",".join('"' + value.replace('"', '""') + '"' for value in condition.values)
 
 
+def separator_of(text: str) -> str:
+    """Return the separator of a file that was written here, and may have been saved again."""
+    header = next(iter(text.splitlines()), "")
+    return max(",;\t", key=lambda each: len(next(csv.reader([header], delimiter=each), [])))
+
+
 def _read(path: Path, table: Table | None = None) -> _File:
     """Read the file as it was written, or as a spreadsheet saves it with semicolons or tabs."""
     text = read_text(path)
-    separator = max(
-        ",;\t",
-        key=lambda each: len(next(csv.reader([text.partition("\n")[0]], delimiter=each), [])),
-    )
+    separator = separator_of(text)
     with naming(path):
         try:
             lines = list(csv.reader(io.StringIO(text), delimiter=separator, strict=True))
@@ -147,7 +190,9 @@ def _why_not_used(file: _File, table: Table) -> str:
     needed = [
         name
         for name in names
-        if name != _OWNER and any(row[name] != _ANY for row in file.rows.values())
+        if name != _OWNER
+        and not name.startswith(_ASK)
+        and any(row[name] != _ANY for row in file.rows.values())
     ]
     asked = {*table.position, *(attribute.column for attribute in table.attributes)}
     columns = {*asked, *table.left_out, *table.details, table.target}
@@ -185,6 +230,11 @@ def _with_lesson(table: AnyTable, number: int, cells: dict[str, str]) -> tuple[A
             table = table.with_values(
                 attribute.name, [v for v in condition.values if v not in known]
             )
+    for heading, text in cells.items():
+        is_question = heading.startswith(_ASK) and heading not in (*table.position, table.target)
+        if is_question and text != _ANY:
+            answer = read_condition(Attribute(heading, TICKED), text)
+            conditions[heading] = answer or NOT_KNOWN
     if (text := cells[table.target]) in ("", _ANY, _UNKNOWN):
         raise InputError(f"Row {number} has no outcome.")
     outcome = Vocabulary(each.name for each in table.outcomes).get(text)
