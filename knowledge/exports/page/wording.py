@@ -32,7 +32,7 @@ class Wording:
 
     def choices(self, attribute: Attribute) -> dict[str, str]:
         """Return each value's label, in the order in which a question offers them."""
-        return {value: self._label(attribute, value) for value in attribute.values}
+        return {value: self._label(attribute, value) for value in attribute.in_order}
 
     def describe(self, attribute: Attribute, condition: Condition) -> str:
         if isinstance(condition, NotKnown):
@@ -71,7 +71,10 @@ def language_and_direction(tree: Tree) -> tuple[str, str]:
         scripts = {part for part in rest if len(part) == 4 and part.isalpha()}
         is_reversed = scripts & _RIGHT_TO_LEFT_SCRIPTS if scripts else language in _RIGHT_TO_LEFT
         return tag, "rtl" if is_reversed else "ltr"
-    texts = [*(each.prompt for each in tree.asked), *(each.name for each in tree.outcomes)]
+    texts = [
+        *(each.question or each.name for each in tree.asked),
+        *(each.name for each in tree.outcomes),
+    ]
     letters = "".join(filter(str.isalpha, "".join(texts)))
     ways = Counter(map(unicodedata.bidirectional, letters))
     may_be_english = 2 * sum(map(str.isascii, letters)) >= len(letters)

@@ -49,6 +49,13 @@ def test_taps_in_one_place_count_when_they_are_apart_in_time(browser):
     assert person.sees["heading"] == "Conclusion: o9"
 
 
+def test_choices_are_offered_in_their_natural_order(browser):
+    person = Person(browser, tree_of("risk,o\nhigh,a\nlow,b\nmedium,c\n", header=True))
+    assert "low medium high" in " ".join(browser.text.split())
+    person.presses("low")
+    assert person.sees["heading"] == "Conclusion: b"
+
+
 def test_a_change_can_be_cancelled(person):
     person.presses("reduced", "Change")
     assert person.sees["heading"] == TEARS
