@@ -92,7 +92,7 @@ class _Atoms:
 
 
 def _attribute(attribute: Attribute, wording: Wording, atoms: _Atoms) -> Facts:
-    facts: Facts = {"prompt": attribute.prompt, "help": attribute.help}
+    facts: Facts = {"prompt": wording.prompt(attribute), "help": attribute.help}
     if not attribute.is_number:
         places, choices = atoms.places[attribute.name], wording.choices(attribute)
         return facts | {"choices": [[places[value], label] for value, label in choices.items()]}

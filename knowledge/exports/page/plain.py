@@ -136,8 +136,9 @@ class Plain:
             targets = {value: to for each, to in ways for value in _values(each)}
             labels = self._labels[attribute.name].items()
             links = [self._link(targets[value], text) for value, text in labels if value in targets]
+        prompt = escape(self.wording.prompt(attribute))
         return (
-            f"<h2>{escape(attribute.prompt)}</h2>{_paragraphs([escape(attribute.help)])}"
+            f"<h2>{prompt}</h2>{_paragraphs([escape(attribute.help)])}"
             f"<nav>{''.join(links)}{self._dont_know}</nav>"
         )
 
@@ -166,7 +167,9 @@ class Plain:
     def _reason(self, name: str, condition: Condition) -> str:
         attribute = self.tree.attribute(name)
         answers = escape(self.wording.describe(attribute, condition))
-        return f"<li><bdi>{escape(attribute.prompt)}</bdi> <b><bdi>{answers}</bdi></b>"
+        return (
+            f"<li><bdi>{escape(self.wording.prompt(attribute))}</bdi> <b><bdi>{answers}</bdi></b>"
+        )
 
     def _fork_ending(self, node: LearnedNode, verdict: int, in_gap: bool) -> str:
         outcome = self.tree.outcomes[leading_outcome(verdict)]

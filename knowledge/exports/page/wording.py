@@ -19,6 +19,7 @@ _RIGHT_TO_LEFT_SCRIPTS = {"adlm", "arab", "aran", "hebr", "nkoo", "rohg", "syrc"
 class Wording:
     def __init__(self, tree: Tree) -> None:
         self.words = page_words(tree.language.page)
+        self._is_english = tree.language.tag.lower().partition("-")[0] in ("", "en")
         self._own_labels = {value: self.words[key] for value, key in _OWN_VALUES.items()}
 
     def say(self, key: str, **parts: object) -> str:
@@ -29,6 +30,12 @@ class Wording:
         return PLACEHOLDER.sub(
             lambda found: f"<bdi>{escape(str(parts[found[1]]))}</bdi>", escape(self.words[key])
         )
+
+    def prompt(self, attribute: Attribute) -> str:
+        """A question that is made from a name is in English, so other pages ask the name alone."""
+        if self._is_english or attribute.question:
+            return attribute.prompt
+        return f"{attribute.name.rstrip('?')}?"
 
     def choices(self, attribute: Attribute) -> dict[str, str]:
         """Return each value's label, in the order in which a question offers them."""

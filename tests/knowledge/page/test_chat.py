@@ -105,7 +105,7 @@ def test_after_dont_know_it_says_that_it_asks_another_way(browser):
 def test_open_rules_say_what_they_need(browser):
     Person(browser, tree_of(TRIAGE)).presses("I don't know", "yes")
     text = " ".join(browser.text.replace("the answers turn out to be:", "").split())
-    assert "emergency if pain? yes doctor if pain? no" in text
+    assert "emergency if Pain? yes doctor if Pain? no" in text
 
 
 class TestNumbers:

@@ -31,7 +31,7 @@ return arguments[0].map(answers => {
   const asked = [];
   for (let address = document.querySelector('#plain > nav a').hash; ; ) {
     const section = document.getElementById(address.slice(1));
-    const heading = section.querySelector('h2').textContent, name = heading.replace(/\?$/, '');
+    const heading = section.querySelector('h2').textContent, name = arguments[1][heading];
     if (!(name in answers)) {
       return [heading, [...section.querySelectorAll('p')].map(p => p.textContent).join(' ')];
     }
@@ -49,7 +49,7 @@ return arguments[0].map(answers => {
 def endings(browser, tree, cases):
     export(tree, "page.html")
     browser.open(Path("page.html"), scripts=False)
-    return browser.run(FOLLOW_LINKS, cases)
+    return browser.run(FOLLOW_LINKS, cases, {each.prompt: each.name for each in tree.attributes})
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -61,7 +61,7 @@ def test_no_word_is_beyond_the_profiles_reach(browser, name, scripts):
     seen = " ".join(
         browser.run(PRESS_ANY, chance.random(), chance.choice(typed)) for _ in range(40)
     )
-    texts = [text for a in tree.attributes for text in (a.prompt, a.unit, *a.values)]
+    texts = [text for a in tree.attributes for text in (a.name, a.unit, *a.values)]
     texts += [tree.title, *tree.rank, browser.run("return document.body.dataset.edition")]
     for text in sorted({*texts} - {"", "yes", "no", "anything else"}, key=len, reverse=True):
         seen = seen.replace(text, " ")
