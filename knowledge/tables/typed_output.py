@@ -1,0 +1,75 @@
+"""Gives columns back with types: added to a frame, or as a Parquet file."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date, datetime
+from itertools import compress
+from typing import Any, BinaryIO
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+from pyarrow import compute
+
+from knowledge.arrays import Flags, Floats
+from knowledge.reading.arrow import texts_to_arrow, to_arrow, to_numpy
+from knowledge.reading.figures import words_of
+from knowledge.reading.grid import Column, Stored
+
+_TYPES = {bool: "bool", int: "int64", float: "float64", date: "M8[ms]", datetime: "M8[ms]"}
+
+
+def typed(column: Column) -> pa.Array:
+    """Return a column's stored values if they have one type, and else its texts. Empty is null."""
+    cells = column.declared.stored
+    kinds = {type(cell.value) for cell in cells if cell}
+    return _with_nulls(column, _values(cells, kinds))
+
+
+def guessed(column: Column, mark: str | None) -> pa.Array:
+    """As `typed`, for a column of a file, which is numbers if it has nothing but plain numerals."""
+    is_used = np.bincount(column.codes, minlength=len(column.texts)) > 0
+    is_used[[index for index, word in enumerate(words_of(column.texts)) if not word]] = False
+    if cells := column.declared.stored:
+        cells = [cell if used else None for cell, used in zip(cells, is_used, strict=True)]
+        kinds = {type(cell and cell.value) for cell in compress(cells, is_used)}
+        values = _values(cells, kinds)
+    elif is_used.any() and column.declared.kind != "choice":
+        values = _numbers(texts_to_arrow(column.texts), is_used, mark)
+    else:
+        values = None
+    if values is not None and values.dtype == float and np.abs(values).max() < 2**53:
+        values = values if (values % 1).any() else values.astype(np.int64)
+    return _with_nulls(column, values)
+
+
+def _numbers(texts: pa.Array, is_used: Flags, mark: str | None) -> Floats | None:
+    """A numeral such as 007, or one of 16 digits, would lose something as a number."""
+    numerals = texts.filter(to_arrow(is_used))
+    fraction = {"point": r"(\.\d+)?", "comma": r"(,\d+)?"}.get(mark or "", "")
+    plain = rf"^-?(0|[1-9]\d{{0,14}}){fraction}(e[-+]\d\d?)?$"
+    if not to_numpy(compute.match_substring_regex(numerals, plain)).all():
+        return None
+    numbers = np.zeros(len(texts))
+    numbers[is_used] = to_numpy(compute.replace_substring(numerals, ",", ".").cast(pa.float64()))
+    return numbers
+
+
+def write_parquet(file: BinaryIO, table: pa.Table | Mapping[str, pa.Array]) -> None:
+    from pyarrow import parquet
+
+    if isinstance(table, Mapping):
+        table = pa.Table.from_arrays([*table.values()], [*table])
+    parquet.write_table(table, file)
+
+
+def _values(cells: Sequence[Stored | None], kinds: set[type]) -> NDArray[Any] | None:
+    dtypes = {_TYPES.get(kind) for kind in kinds}
+    if len(dtypes) != 1 or None in dtypes:
+        return None
+    return np.array([cell.value if cell else 0 for cell in cells], dtypes.pop())
+
+
+def _with_nulls(column: Column, values: NDArray[Any] | None) -> pa.Array:
+    is_null = column.where(lambda text: not text, figures=False)
+    cells = texts_to_arrow(column.texts) if values is None else to_arrow(values)
+    return cells.take(to_arrow(column.codes, is_null if is_null.any() else None))
