@@ -42,7 +42,7 @@ PAGE_WORDS = {
     "could_also": "It could also be {outcome} ({share}).",
     "leans": "It leans to {outcome}.",
     "important": "{outcome} comes first because it is the more important not to miss.",
-    "two_ways": "The usual questions give {first}, yet asking another way gives {second}.",
+    "disputed": "Asking another way points to {outcome}, but the usual questions would not.",
     "tie": "It is a tie.",
     "could_be": "It could be:",
     "if": "if the answers turn out to be:",

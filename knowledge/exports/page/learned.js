@@ -49,12 +49,14 @@ class LearnedConsultation {
     this.isTie = first === second;
     this.conclusion = this.verdict === MIXED ? this.possible[0] : leadingOutcome(this.verdict);
 
-    // A tree before the stand-in may decide on another outcome, with all that is known by now.
-    const earlier = this.earlierTrees.map(nodes => decidedOutcome(this.gist(nodes, answers)));
-    this.objection = earlier.find(each => each !== MIXED && each !== this.conclusion) ?? null;
-    if (this.objection !== null && !shares.has(this.objection)) this.possible.push(this.objection);
+    // A tree before the stand-in, told all that is known, must be able to conclude the same.
+    const mayAgree = nodes =>
+      this.follow(ROOT, { nodes }).some(
+        end => leadingOutcome(nodes.verdict[end.node]) === this.conclusion,
+      );
+    this.isDisputed = !this.earlierTrees.every(mayAgree);
     const gist = common(this.endings.map(each => gistOf(this.nodes.verdict[each.node])));
-    this.decided = decidedOutcome(gist) !== MIXED && this.objection === null;
+    this.decided = decidedOutcome(gist) !== MIXED && !this.isDisputed;
     this.details = this.decided ? facts.outcomes[this.conclusion].details : [];
     this.isEstimate = this.stops.some(stop => stop.inGap && stop.weight > 0);
     this.question = this.nextQuestion();

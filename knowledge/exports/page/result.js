@@ -72,10 +72,8 @@ function doubts(consultation) {
   return [sentence("no_row"), open, sentence("nearest"), ranking(base.nearest)];
 }
 
-function leaning({ conclusion, shares, isTie, objection }) {
-  if (objection !== null) {
-    return sentence("two_ways", { first: nameOf(objection), second: nameOf(conclusion) });
-  }
+function leaning({ conclusion, shares, isTie, isDisputed }) {
+  if (isDisputed) return sentence("disputed", { outcome: nameOf(conclusion) });
   if (isTie) return sentence("tie");
   const isOutnumbered = [...shares.values()].some(each => each > shares.get(conclusion) + 1e-9);
   return sentence(isOutnumbered ? "important" : "leans", { outcome: nameOf(conclusion) });
