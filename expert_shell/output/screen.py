@@ -10,6 +10,7 @@ from typing import TextIO
 
 from expert_shell.output import replies
 from expert_shell.output.console import enable_escape_codes, is_terminal
+from expert_shell.output.progress import working
 from expert_shell.output.replies import Reply
 from expert_shell.output.typesetting import flow, hanging, tabulate
 from knowledge.text import printable
@@ -153,7 +154,8 @@ class Screen:
             first = list(islice(lines, height))
             lines = chain(first, lines)
             if len(first) == height:
-                rest = list(lines)
+                with working("Listing"):
+                    rest = list(lines)
                 if _shown_in_pager(rest):
                     return
                 lines = iter(rest)

@@ -13,7 +13,7 @@ from knowledge.storage import format_of
 from knowledge.text import Vocabulary, listing
 
 FORMATS: dict[str, Callable[[Tree, Progress], str | bytes]] = {
-    ".html": lambda tree, _: page.write(tree),
+    ".html": page.write,
     ".md": markdown.write,
     ".dot": dot.write,
     ".sql": sql.write,

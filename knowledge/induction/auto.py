@@ -2,7 +2,6 @@
 
 import math
 from functools import lru_cache
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -64,8 +63,16 @@ def settle_method(table: Records, options: Options) -> Method:
     lead = float(exact.weights @ (pruned.is_right.astype(float) - exact.is_right))
     chance = math.sqrt(exact.weights @ (pruned.is_right != exact.is_right))
     is_close = lead <= (chance if exact.skill >= _HIGH_SKILL else 0)
+    if _lacks_measurements(sample):  # Then the exact tree must be clearly the better.
+        is_close = lead < -2 * chance
     scores = f"on held-out rows id3 scores {exact.accuracy:.0%}, and brief {pruned.accuracy:.0%}"
     return Method("id3" if is_close else "brief", scores)
+
+
+def _lacks_measurements(table: Records) -> bool:
+    """Such a gap is no rule's "any", yet an exact tree is undecided wherever its row might fit."""
+    columns = zip(table.attributes, table.levels, table.missing.tolist(), strict=True)
+    return any(each.is_number and len(levels) > TINY and gaps for each, levels, gaps in columns)
 
 
 def learn_id3(table: Records, bounds: Limits, progress: Progress = unwatched) -> LearnedTree:
@@ -109,15 +116,8 @@ def held_out(sample: Records, method: str) -> HeldOut:
 def _sample(table: Records) -> Records:
     if len(table) <= _ROWS_TRIED + 1:
         return table
-    return table.take(*sample_of(table, _ROWS_TRIED + 1))
-
-
-def sample_of(table: Records, *sizes: int) -> list[Flags]:
-    """Flag samples of about these sizes, which share no row, whatever the order of the rows."""
     keys = _shuffled(table)
-    lasts = np.minimum(np.cumsum(sizes), len(keys)) - 1
-    ends = [-1, *np.partition(keys, lasts)[lasts].tolist()]
-    return [(keys > low) & (keys <= high) for low, high in pairwise(ends)]
+    return table.take(keys <= np.partition(keys, _ROWS_TRIED)[_ROWS_TRIED])
 
 
 def _shuffled(table: Records) -> NDArray[np.uint32]:

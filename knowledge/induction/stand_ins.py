@@ -16,9 +16,10 @@ from heapq import nlargest
 
 import numpy as np
 
+from knowledge.arrays import Ints
 from knowledge.bulk.forest import BulkTree
 from knowledge.bulk.learned import by_every_branch
-from knowledge.induction.auto import TINY, is_complete, sample_of
+from knowledge.induction.auto import TINY, is_complete
 from knowledge.induction.brief import learn_brief
 from knowledge.induction.growing import Limits
 from knowledge.induction.inexact import in_place_of_exact
@@ -42,9 +43,7 @@ Chances = Mapping[str, float]  # that an attribute was answered before a stand-i
 def with_stand_ins(
     tree: LearnedTree, table: Records, bounds: Limits, brevity: float
 ) -> LearnedTree:
-    budget = max(_BUDGET // (_OVERHEAD + table.codes.size), _FEWEST)
-    budget //= max(int(tree.size.mean_questions) // _USUAL_LEVELS, 1)
-    return _Family(_Nursery(table, tree, brevity), tree, bounds, budget, {}).tree_with_stand_ins()
+    return _Family(_Nursery(table, tree, brevity), tree, bounds, None, {}).tree_with_stand_ins()
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,9 +76,12 @@ class _Nursery:
         return tree if _errors(tree, trial, bounds) < to_beat + leeway else None
 
     @cached_property
-    def has_use_for_them(self) -> bool:
+    def budget(self) -> int:
         """Where all combinations are listed, no attribute tells anything of another."""
-        return len(self.table.attributes) > 1 and not is_complete(self.table)
+        if len(self.table.attributes) < 2 or is_complete(self.table):
+            return 0
+        trees = max(_BUDGET // (_OVERHEAD + self.table.codes.size), _FEWEST)
+        return trees // max(int(self.main.size.mean_questions) // _USUAL_LEVELS, 1)
 
     @cached_property
     def samples(self) -> tuple[Records, Records]:
@@ -87,11 +89,14 @@ class _Nursery:
         table, rows = self.table, max(_SAMPLE_CELLS // len(self.table.attributes), 1000)
         if len(table) <= rows:
             return table, table
-        first, second = sample_of(table, rows, rows // 4)
-        for leaf in self._rare_leaves(rows / len(table)):
+        order, step = _in_own_order(table), math.ceil(len(table) / rows)
+        is_grown_on = np.zeros(len(table), bool)
+        is_grown_on[order[::step]] = True
+        for leaf in self._rare_leaves(1 / step):
             cases = cases_at(table, [leaf])
-            first[cases[sample_of(table.take(cases), _RARE_CASES)[0]]] = True
-        return table.take(first), table.take(second) if second.any() else table
+            every = max(len(cases) // _RARE_CASES, 1)
+            is_grown_on[cases[_in_own_order(table.take(cases))[::every]]] = True
+        return table.take(is_grown_on), table.take(order[1 :: 4 * step])
 
     def _rare_leaves(self, part: float) -> list[LearnedNode]:
         """A sample would lose a rare sign that the tree asks about early, such as chest pain."""
@@ -107,14 +112,14 @@ class _Family:
     nursery: _Nursery
     tree: LearnedTree
     bounds: Limits
-    budget: int
+    budget: int | None  # None for the first tree, which has the nursery's
     known: Chances
 
     def tree_with_stand_ins(self) -> LearnedTree:
         return replace(self.tree, stand_ins=StandIns(self.tree.position, self._stand_in))
 
     def _stand_in(self, name: str) -> LearnedTree | None:
-        if name not in self._shares or not self.nursery.has_use_for_them:
+        if name not in self._shares:
             return None
         bounds = self.bounds.without([self.tree.position[name]])
         demand, above = self._survey
@@ -130,16 +135,16 @@ class _Family:
     @cached_property
     def _shares(self) -> Counter[str]:
         """Give each place in the budget to the attribute whose next tree would be used most."""
-        if not self.budget:
+        if not (budget := self.nursery.budget if self.budget is None else self.budget):
             return Counter()
         table, _ = self.nursery.samples
         rates = dict(zip(table.position, UNKNOWN_RATE + table.missing / table.cases, strict=True))
         uses = [
             (demand * rates[name] * (1.5 * UNKNOWN_RATE / place if place else 1), name)
             for name, demand in self._survey[0].items()
-            for place in range(self.budget)
+            for place in range(budget)
         ]
-        return Counter(name for _, name in nlargest(self.budget, uses))
+        return Counter(name for _, name in nlargest(budget, uses))
 
     @cached_property
     def _survey(self) -> tuple[dict[str, float], dict[str, Counter[str]]]:
@@ -155,6 +160,15 @@ class _Family:
             if len(forks) < _NODES_SURVEYED:
                 forks += [(child, asked) for child in node.children if child.attribute]
         return demand, above
+
+
+def _in_own_order(table: Records) -> Ints:
+    """Return the cases in an order that looks random, and depends on their cells alone."""
+    keys = np.zeros(len(table), np.int64)
+    for codes in (table.outcome_codes, *table.codes):
+        keys += codes
+        keys *= 0x5851F42D4C957F2D
+    return np.argsort(keys)
 
 
 def _errors(tree: LearnedTree, cases: Records, bounds: Limits) -> float:

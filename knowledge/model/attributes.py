@@ -53,6 +53,7 @@ class Attribute:
     cost: float = 1.0
     takes_others: bool = False  # It takes "anything else" for an answer, and does not offer it.
     is_stored_as_fraction: bool = False  # A workbook shows 60%, and holds 0.6.
+    is_whole: bool = False  # Every number in the table was a whole one.
     ticked_in: tuple[str, str] | None = None  # a column of lists, and what this looks for there
 
     @property

@@ -61,6 +61,7 @@ def to_plain(tree: Tree) -> dict[str, object]:
                 "cost": attribute.cost,
                 "takes_others": attribute.takes_others,
                 "is_stored_as_fraction": attribute.is_stored_as_fraction,
+                "is_whole": attribute.is_whole,
                 "ticked_in": attribute.ticked_in,
             }
             for attribute in tree.attributes
@@ -245,6 +246,7 @@ def _attribute(plain: dict[str, Any]) -> Attribute:
         words=_words(plain.get("words", {})),
         cost=_number(plain["cost"]),
         takes_others=plain.get("takes_others") is True,
+        is_whole=plain.get("is_whole") is True,
         is_stored_as_fraction=plain.get("is_stored_as_fraction") is True,
         ticked_in=ticked_in,
     )

@@ -61,7 +61,11 @@ def code_number(values: Values, notes: list[str]) -> Coded:
         notes.append(f"{values.cell(limits)} and its like count as just beyond their limit.")
         span = (round(span[0], 9), round(span[1], 9))
     attribute = Attribute(
-        values.name, span=span, unit=values.unit, is_stored_as_fraction=values.declared.unit == "%"
+        values.name,
+        span=span,
+        unit=values.unit,
+        is_stored_as_fraction=values.declared.unit == "%",
+        is_whole=bool((levels == levels.round()).all()),
     )
     return Coded(attribute, levels, codes)
 

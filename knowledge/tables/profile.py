@@ -11,7 +11,7 @@ from typing import Any
 from knowledge.errors import InputError, suggestion
 from knowledge.files import naming, read_text
 from knowledge.model.attributes import Attribute, Outcome
-from knowledge.model.page_words import PAGE_WORDS
+from knowledge.model.page_words import PAGE_WORDS, page_words
 from knowledge.model.tree import Language
 from knowledge.options import FLAG, LINE, OPTIONS, WORDS, Kind, Options, number, one_of
 from knowledge.text import Vocabulary, fold, listing, tidy, value_key
@@ -97,6 +97,7 @@ def read_profile(path: Path) -> Profile:
             _checked(top.pop("page", {}), dict.fromkeys(PAGE_WORDS, _TEXT), "page."),
         )
         _refuse_double_meanings(language.words)
+        page_words(language.page)  # A bad placeholder is told at once, and not on export.
         title, grows = top.pop("title", ""), top.pop("grows", False)
         return Profile(title, Options(**top), attributes, outcomes, path, language, grows)
 

@@ -1,11 +1,19 @@
 """How the page words a tree's choices and conditions, and which way its text runs."""
 
+import math
 import unicodedata
 from collections import Counter
 from html import escape
 
 from knowledge.model.attributes import ANYTHING_ELSE, BLANK, Attribute
-from knowledge.model.conditions import Condition, Interval, NotKnown, OneOf, intervals_of
+from knowledge.model.conditions import (
+    Condition,
+    Interval,
+    NotKnown,
+    OneOf,
+    intervals_of,
+    just_above,
+)
 from knowledge.model.page_words import PLACEHOLDER, page_words
 from knowledge.model.tree import Tree
 from knowledge.numerals import write_number
@@ -56,6 +64,10 @@ class Wording:
         return attribute.labels.get(value) or self._own_labels.get(value, value)
 
     def _stretch(self, attribute: Attribute, interval: Interval) -> str:
+        if attribute.is_whole and all(map(math.isfinite, interval)):
+            first, final = math.ceil(interval.low), math.ceil(interval.high) - 1
+            if first <= final:
+                interval = Interval(float(first), just_above(final))
         match interval.bounds():
             case [("=", number)]:
                 return attribute.measure(number)

@@ -200,3 +200,12 @@ def test_a_damaged_stand_in_is_a_clear_error(damage):
     damage(plain["stand_ins"]["odour"])
     with pytest.raises(InputError, match="damaged"):
         held(load(write(pickle.dumps(plain), "tree.pkl")), dict.fromkeys(fungi()[0]))
+
+
+def test_a_sample_of_a_table_of_few_different_rows_has_them_all(monkeypatch):
+    monkeypatch.setattr(stand_ins, "_SAMPLE_CELLS", 1)
+    header, *rows = fungi(30_000)
+    stand_in = tree_of([header, *rows]).stand_ins["odour"]
+    assert stand_in.cases == 1000
+    share = sum(row[-1] == "poison" for row in rows) / len(rows)
+    assert stand_in.root.counts["poison"] / 1000 == pytest.approx(share, abs=0.005)

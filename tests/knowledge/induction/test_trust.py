@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 from samples import as_csv, example, random_rows, table_of, tree_of, write
 
-from knowledge import consult, evaluate, train
+from expert_shell.conversation.sources import example_path
+from knowledge import classify, consult, evaluate, read_table, train
 from knowledge.induction import evidence
 from knowledge.induction.suspicions import is_guessing
 
@@ -244,3 +245,8 @@ def test_one_case_for_each_outcome_is_not_called_guessing():
         kind="records",
     )
     assert not is_guessing(table, train(table, method="id3"))
+
+
+def test_a_case_with_no_measurements_does_not_leave_the_others_undecided():
+    path = write(example_path("penguins").read_text())
+    assert classify(train(read_table(path)), path).results.decided.mean() > 0.95

@@ -9,7 +9,7 @@ import pytest
 from pages import Person, tree_named
 from samples import TRIAGE, tree_of, write
 
-from knowledge import InputError, export
+from knowledge import InputError, export, load, save
 from knowledge.exports import page
 from knowledge.model.page_words import PAGE_WORDS
 from knowledge.model.tree import Language
@@ -88,3 +88,14 @@ def test_a_bad_placeholder_is_an_error(line, message):
 def test_the_manual_lists_every_key():
     manual = (Path(__file__).parents[3] / "docs/page.md").read_text("utf-8")
     assert [key for key in PAGE_WORDS if f"`{key}`" not in manual] == []
+
+
+@pytest.mark.parametrize(
+    ("step", "links"),
+    [(1, ["under 2", "2", "3 to 5", "6 or more"]), (0.5, ["under 1.8", "1.8 to under 2.8"])],
+)
+def test_whole_numbers_are_offered_as_whole_numbers(step, links):
+    numbers = [n * step for n in range(int(9 / step))]
+    rows = [[n, f"o{(n >= 2) + (n >= 3) + (n >= 6)}"] for n in numbers * 3]
+    save(tree_of([["n", "o"], *rows], method="id3"), "tree.pkl")
+    assert re.findall(r">([^<]+)</a>", page.write(load("tree.pkl")))[: len(links)] == links
