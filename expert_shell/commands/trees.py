@@ -102,7 +102,9 @@ def _tree_file(session: Session, name: str, arguments: Namespace) -> Path:
 
 
 def _saved(session: Session, source: Source, path: Path) -> Reply:
-    storage.save(source.tree, path)
+    tree = source.tree
+    with working("Saving"):  # Its stand-ins may still have to be grown.
+        storage.save(tree, path)
     if source is session.source:
         session.is_unsaved = False
     return Text(f"Saved {path}.")
