@@ -71,7 +71,10 @@ class Brief:
     def _gives_up(self, gain: Floats, batch: Batch, outcomes: OutcomeCounts) -> Flags:
         """Whether a large node's best gain is within what a useless attribute could get."""
         chance = np.log2(20 * max(self.attributes, 1)) + outcomes.different - 1
-        is_idle = (outcomes.weight >= LARGE_NODE) & (gain < chance)
+        size = outcomes.weight
+        if batch.share is not None:  # A part of a case takes as long as a whole one.
+            size = np.maximum(size, np.bincount(batch.node, minlength=len(batch)))
+        is_idle = (size >= LARGE_NODE) & (gain < chance)
         is_dominated = outcomes.errors <= (1 - DOMINANT) * outcomes.weight
         idle_above = np.zeros(len(batch), np.intp)
         for node in np.flatnonzero(is_idle).tolist():

@@ -11,8 +11,9 @@ from knowledge.induction.splits import Routes
 from knowledge.model.learned import LEAF
 from knowledge.tables.table import MISSING, Records
 
-# Less of a case than this follows the largest branch alone, or its parts would multiply.
-_SMALLEST_SHARE = 0.05
+# A small part of a case follows the largest branch alone, or the parts would multiply. The more
+# rows there are, the less one part matters: the limit rises between these sizes of table.
+_ROWS, _SMALLEST_SHARES = (10_000, 200_000), (0.05, 0.3)
 
 
 class Choice(NamedTuple):
@@ -166,7 +167,8 @@ def _share_out(
     known = np.bincount(child[is_known], weight[is_known], len(forks.owner)).astype(np.float64)
     fractions = known / np.add.reduceat(known, forks.first)[forks.owner]
     largest = first_best(fractions, forks.first, 1e-9)
-    child = np.where(~is_known & (share < _SMALLEST_SHARE), largest[batch.node], child)
+    smallest = np.interp(len(table), _ROWS, _SMALLEST_SHARES)
+    child = np.where(~is_known & (share < smallest), largest[batch.node], child)
 
     whole, shared = indexes(child >= 0), indexes(child < 0)
     node = batch.node[shared]

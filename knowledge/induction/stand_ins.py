@@ -30,7 +30,7 @@ from knowledge.tables.table import MISSING, Records
 UNKNOWN_RATE = 0.2  # of the answers, beyond those that the table itself lacks
 QUESTION_COST = 1.5  # Whoever meets a stand-in has been asked more than most already.
 # The budget is counted in cells of the table. A tree of any size costs as much as `_OVERHEAD`.
-_BUDGET, _OVERHEAD, _FEWEST = 6_000_000, 120_000, 4
+_BUDGET, _OVERHEAD, _FEWEST = 6_000_000, 120_000, 3
 _USUAL_LEVELS = 10  # Each level counts the cells again, so a far deeper tree costs more.
 _SAMPLE_CELLS = 200_000
 _RARE_LEAVES, _RARE_CASES, _RARE_DEPTH = 20, 20, 3
