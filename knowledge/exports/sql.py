@@ -6,13 +6,15 @@ Every column is read through its text, so that it may have any type. A REAL that
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
+from functools import cache, partial
 from itertools import chain
 
 from knowledge.exports.flat import CURRENCIES, Cell, Slip, Step, Test, header, program
 from knowledge.model.conditions import Condition, intervals_of
 from knowledge.model.tree import Tree
 from knowledge.numerals import write_number
+from knowledge.progress import Progress
 
 _DIGITS = "0123456789"
 _SIGNS = ("%", *CURRENCIES)
@@ -24,22 +26,24 @@ class Sql:
     engines = "SQLite, DuckDB and PostgreSQL (for MySQL, export with --dialect mysql)"
     length = "LENGTH"
 
-    def write(self, tree: Tree) -> str:
+    def write(self, tree: Tree, progress: Progress) -> str:
         usage = f"For {self.engines}. Use it as SELECT <this> FROM <a table of cases>."
-        cells, ordered, exclusive, key = program(tree)
+        cells, ordered, exclusive, key = program(tree, progress)
+        branch = partial(self._branch, cache(self._test))
         lines = [*header(tree, usage, "the result is NULL", "--"), "CASE"]
         unchecked = {cell for cell in cells if cell.attribute.is_number}
         for step in chain(ordered, exclusive):
             for cell in (test.cell for test in step.tests if test.cell in unchecked):
                 unchecked.remove(cell)
                 lines.append(self._unless_numeral(cell))
-            lines += self._branches([step])
+                lines += [self._if_grouped(cell)] if cell.may_be_grouped else []
+            lines.append(branch(step))
         if key:
             # The rows are in order of outcome, so if the first and last that fit agree, all do.
             # Their ranks are compared, since a collation may take two names for one.
             ranks = [step._replace(outcome=str(tree.rank[step.outcome or ""])) for step in key]
             first, last, outcome = (
-                ["  CASE", *self._branches(steps), "  END"] for steps in (ranks, ranks[::-1], key)
+                ["  CASE", *map(branch, steps), "  END"] for steps in (ranks, ranks[::-1], key)
             )
             lines += ["  WHEN", *first, "  =", *last, "  THEN", *outcome]
         return "\n".join([*lines, "END", ""])
@@ -82,6 +86,22 @@ class Sql:
         begins_well = f"TRIM(SUBSTR({text}, 1, 2), 'e+-') <> ''"
         return f"{self.ends_in_digit(text)} AND {begins_well} AND ({is_plain} OR {has_exponent})"
 
+    def is_grouped(self, text: str) -> str:
+        """Whether a numeral's point stands where a thousands mark could."""
+        digits = f"LTRIM({text}, '+-') || 'e'"
+        shapes = " OR ".join(f"{digits} LIKE '{'_' * whole}.___e%'" for whole in (1, 2, 3))
+        return f"{self.ends_in_digit(text)} AND {digits} NOT LIKE '0%'\n   AND ({shapes})"
+
+    def is_text(self, column: str) -> str:
+        """These engines share no function that gives a type.
+
+        SQLite sorts numbers before any text. The others give a literal the column's own type.
+        """
+        name = self.quoted(column)
+        in_sqlite = f"WHEN '1' THEN COALESCE({name}, {name}) > '\t0'"
+        in_others = f"CAST(COALESCE(NULLIF({name}, {name}), '00') AS TEXT) = '00'"
+        return f"CASE {self.truth('true')} {in_sqlite} ELSE {in_others} END"
+
     def number(self, cell: Cell, text: str) -> str:
         number = f"CAST({text} AS DOUBLE PRECISION)"
         if not cell.attribute.is_number or cell.attribute.unit in CURRENCIES:
@@ -90,18 +110,22 @@ class Sql:
         in_sqlite = f"WHEN '1' THEN CAST({self.quoted(cell.name)} AS REAL)"
         return f"CASE {self.truth('true')} {in_sqlite} ELSE {number} END"
 
-    def _branches(self, steps: Iterable[Step]) -> Iterator[str]:
-        for step in steps:
-            premise = "\n   AND ".join(map(self._test, step.tests)) or "1 = 1"
-            result = "NULL" if step.outcome is None else self.literal(step.outcome)
-            comment = f"  -- {step.remark}" if step.remark else ""
-            yield f"  WHEN {premise}\n  THEN {result}{comment}"
+    def _branch(self, written: Callable[[Test | Slip], str], step: Step) -> str:
+        premise = "\n   AND ".join(map(written, step.tests)) or "1 = 1"
+        result = "NULL" if step.outcome is None else self.literal(step.outcome)
+        comment = f"  -- {step.remark}" if step.remark else ""
+        return f"  WHEN {premise}\n  THEN {result}{comment}"
 
     def _unless_numeral(self, cell: Cell) -> str:
         """The whole check is long, so it is made once. After it, a last digit is proof enough."""
         text = self._numeral(cell, cell.attribute.unit)
         premise = f"{self.ends_in_digit(text)}\n   AND NOT ({self.is_numeral(text)})"
         return f"  WHEN {premise}\n  THEN NULL  -- this is not a plain number"
+
+    def _if_grouped(self, cell: Cell) -> str:
+        text = self._numeral(cell, cell.attribute.unit)
+        premise = f"{self.is_text(cell.name)}\n   AND {self.is_grouped(text)}"
+        return f"  WHEN {premise}\n  THEN NULL  -- beside decimal commas, 1.500 may be 1500"
 
     def _test(self, test: Test | Slip) -> str:
         if isinstance(test, Slip):
@@ -117,8 +141,9 @@ class Sql:
         cell, words = test.cell, [*map(self.literal, test.words)]
         if cell.attribute.ticked_in:
             return f"{self._tick(cell)} IN ({', '.join(words)})"
-        if not {"0", "1"} & {*cell.attribute.values, *cell.marks}:
-            words += [self.truth(word) for word in ("true", "false") if word in test.words]
+        truths = [self.truth(word) for word in ("true", "false") if word in test.words]
+        if truths and not {"0", "1"} & {*cell.attribute.values, *cell.marks}:
+            words += truths
         text = self.text(cell.name, " " if " " in "".join(test.words) else "")
         text = text if cell.keeps_case else f"LOWER({text})"
         text = f"COALESCE({text}, '')" if "" in test.words else text
@@ -212,6 +237,12 @@ class MySql(Sql):
     def is_numeral(self, text: str) -> str:
         return f"{text} REGEXP '^[-+]?[0-9]*[.]?[0-9]+(e[-+]?[0-9]+)?$'"
 
+    def is_grouped(self, text: str) -> str:
+        return f"{text} REGEXP '^[-+]?[1-9][0-9]?[0-9]?[.][0-9]{{3}}(e|$)'"
+
+    def is_text(self, column: str) -> str:
+        return f"JSON_ARRAY({self.quoted(column)}) LIKE '[\"%'"
+
     def number(self, cell: Cell, text: str) -> str:
         return f"CAST({text} AS DOUBLE)"
 
@@ -220,8 +251,8 @@ DIALECTS = dict.fromkeys(["sqlite", "duckdb", "postgresql"], Sql())
 DIALECTS |= dict.fromkeys(["mysql", "mariadb"], MySql())
 
 
-def write(tree: Tree) -> str:
-    return Sql().write(tree)
+def write(tree: Tree, progress: Progress) -> str:
+    return Sql().write(tree, progress)
 
 
 def _constant(number: float) -> str:

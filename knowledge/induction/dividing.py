@@ -4,15 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knowledge.arrays import Flags, Floats, Ints, distinct, first_best, ranges, run_starts
+from knowledge.arrays import Flags, Floats, Ints, distinct, first_best, indexes, ranges, run_starts
 from knowledge.induction.batch import Batch
 from knowledge.induction.grown import Branches
 from knowledge.induction.splits import Routes
 from knowledge.model.learned import LEAF
 from knowledge.tables.table import MISSING, Records
 
-# Less of a case than this follows the largest branch alone, or its parts would multiply.
-_SMALLEST_SHARE = 0.05
+# A small part of a case follows the largest branch alone, or the parts would multiply. The more
+# rows there are, the less one part matters: the limit rises between these sizes of table.
+_ROWS, _SMALLEST_SHARES = (10_000, 200_000), (0.05, 0.3)
 
 
 class Choice(NamedTuple):
@@ -93,9 +94,9 @@ def set_apart(table: Records, batch: Batch, group: Group, allowed: Flags) -> Cho
 
 def _forks(table: Records, choice: Choice, is_fork: Flags) -> _Forks:
     attribute = choice.attribute[is_fork]
-    is_number = np.array([each.is_number for each in table.attributes])[attribute]
+    is_number = np.array([table.attributes[each].is_number for each in attribute.tolist()])
     node = (np.cumsum(is_fork) - 1)[choice.routes.segment]
-    first_route = np.flatnonzero(run_starts(node))
+    first_route = indexes(run_starts(node))
     widths = np.maximum.reduceat(choice.routes.branch, first_route) + 1
     first, owner = np.cumsum(widths) - widths, np.repeat(np.arange(len(widths)), widths)
     routes = Routes(node, choice.routes.code, first[node] + choice.routes.branch)
@@ -125,11 +126,14 @@ def _route(table: Records, batch: Batch, forks: _Forks) -> Ints:
 
 
 def _thresholds(table: Records, forks: _Forks) -> Floats:
-    high = np.full(len(forks.owner), np.inf)
-    for number in distinct(forks.attribute[forks.is_number]).tolist():
-        mine, levels = np.flatnonzero(forks.attribute == number), table.levels[number]
-        below, above = (levels[forks.routes.code[forks.first_route[mine] + n]] for n in (0, 1))
-        high[forks.first[mine]] = round_between(below, above)
+    high, numbers = np.full(len(forks.owner), np.inf), indexes(forks.is_number)
+    attribute, beside = forks.attribute[numbers], np.empty((2, len(numbers)))
+    codes = np.array([forks.routes.code[forks.first_route[numbers] + side] for side in (0, 1)])
+    for each in distinct(attribute).tolist():
+        mine = attribute == each
+        beside[:, mine] = table.levels[each][codes[:, mine]]
+    if numbers.size:
+        high[forks.first[numbers]] = round_between(*beside)
     return high
 
 
@@ -163,9 +167,10 @@ def _share_out(
     known = np.bincount(child[is_known], weight[is_known], len(forks.owner)).astype(np.float64)
     fractions = known / np.add.reduceat(known, forks.first)[forks.owner]
     largest = first_best(fractions, forks.first, 1e-9)
-    child = np.where(~is_known & (share < _SMALLEST_SHARE), largest[batch.node], child)
+    smallest = np.interp(len(table), _ROWS, _SMALLEST_SHARES)
+    child = np.where(~is_known & (share < smallest), largest[batch.node], child)
 
-    whole, shared = np.flatnonzero(child >= 0), np.flatnonzero(child < 0)
+    whole, shared = indexes(child >= 0), indexes(child < 0)
     node = batch.node[shared]
     branch, owner = ranges(forks.first[node], forks.widths[node])
     return (

@@ -12,7 +12,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from knowledge import limits
-from knowledge.arrays import Flags, Floats, Ints
+from knowledge.arrays import Flags, Floats, Ints, indexes
 from knowledge.errors import InputError
 from knowledge.induction.batch import Batch
 from knowledge.induction.counting import CaseCounter, OutcomeCounts, ValueCounts
@@ -25,10 +25,10 @@ from knowledge.tables.table import Records
 
 _BATCH_PAIRS = 600_000  # A larger batch is halved, so that its arrays stay in the cache.
 _BATCH_SEGMENTS = 4_000_000
-_PAIRS_FOR_THREADS = 10_000
+_CELLS_FOR_THREADS = 150_000
 
 Nodes = tuple[Batch, OutcomeCounts]
-Candidates = list[tuple[list[int], Splits]]  # blocks of attributes, with their best splits
+Candidates = list[tuple[Ints, Splits]]  # blocks of attributes, with their best splits
 
 
 class Method(Protocol):
@@ -65,7 +65,9 @@ class Grower:
     ) -> None:
         self.table, self.method, self.bounds = table, method, bounds
         self.importance = np.ones(len(table.outcomes)) if importance is None else importance
-        self.usable = [a for a in range(len(table.attributes)) if a not in bounds.withheld]
+        self.usable = np.delete(np.arange(len(table.attributes)), [*bounds.withheld])
+        self._widest = max([len(table.attributes), *(len(a.values) for a in table.attributes)])
+        self._has_two_values = np.array([len(levels) == 2 for levels in table.levels], bool)
         self.counter = CaseCounter(table)
 
         # The grown tree, batch by batch.
@@ -82,7 +84,8 @@ class Grower:
         stack = self._opening(apart)
         at_first = _errors_in(stack) or 1
         while stack:
-            progress(1 - _errors_in(stack) / at_first)
+            if progress is not unwatched:
+                progress(1 - _errors_in(stack) / at_first)
             nodes = stack.pop()
             goes_on = ~self.method.is_finished(nodes[1])
             if halves := self._halves(nodes[0], goes_on):
@@ -99,16 +102,16 @@ class Grower:
         """Return the score of each attribute's best split, as [attribute, node], and the splits."""
         weights = batch.weights(self.table)
 
-        def best_splits(block: list[int]) -> Splits:
+        def best_splits(block: Ints) -> Splits:
             counts = self.counter.count(block, batch, outcomes, weights)
             if len(counts.code) == 0:
                 return no_splits(counts.segments)
             return self.method.best_splits(counts, outcomes)
 
         allowed = self._allowed(batch)
-        wanted = [attribute for attribute in self.usable if allowed[attribute].any()]
+        wanted = self.usable[allowed[self.usable].any(axis=1)]
         blocks = list(self.counter.blocks(wanted, batch, outcomes))
-        is_large = len(blocks) > 1 and len(batch.case) > _PAIRS_FOR_THREADS
+        is_large = len(blocks) > 1 and len(batch.case) * len(wanted) > _CELLS_FOR_THREADS
         found = (
             _pool(os.getpid()).map(best_splits, blocks) if is_large else map(best_splits, blocks)
         )
@@ -119,8 +122,8 @@ class Grower:
         return np.where(allowed, scores, -np.inf), candidates
 
     def _allowed(self, batch: Batch) -> Flags:
-        """[attribute, node]: whether the limits leave room to test it there."""
-        allowed = np.ones((len(self.table.attributes), len(batch)), bool)
+        """[attribute, node]: whether it can tell more there, and the limits leave room for it."""
+        allowed: Flags = ~(batch.asked & self._has_two_values).T
         if self.bounds.max_depth is not None:  # Another test of the parent's attribute joins it.
             is_parents = np.arange(len(allowed))[:, None] == batch.last_asked
             allowed &= is_parents | (batch.level < self.bounds.max_depth)
@@ -157,15 +160,15 @@ class Grower:
 
     def _halves(self, batch: Batch, goes_on: Flags) -> tuple[Flags, Flags] | None:
         """Return the two halves of a batch that is too large."""
-        nodes, attributes = int(goes_on.sum()), self.table.attributes
-        widest = max(len(attributes), *(len(each.values) for each in attributes))
-        if nodes < 2 or (len(batch.case) <= _BATCH_PAIRS and nodes * widest <= _BATCH_SEGMENTS):
+        nodes = int(np.count_nonzero(goes_on))
+        is_small = len(batch.case) <= _BATCH_PAIRS and nodes * self._widest <= _BATCH_SEGMENTS
+        if nodes < 2 or is_small:
             return None
         first = goes_on & (np.cumsum(goes_on) <= nodes // 2)
         return goes_on & ~first, first
 
     def _split(self, batch: Batch, choice: Choice, is_fixed: bool = False) -> Nodes:
-        forks = np.flatnonzero(choice.attribute != LEAF)
+        forks = indexes(choice.attribute != LEAF)
         attribute = choice.attribute[forks]
         children, branches = divide(self.table, batch, choice, self._nodes)
         self._forks.append((batch.ids[forks], attribute, ~batch.asked[forks, attribute], is_fixed))
@@ -209,7 +212,7 @@ def _errors_in(stack: list[Nodes]) -> float:
 
 def _with_nodes(nodes: Nodes, kept: Flags) -> Nodes:
     batch, outcomes = nodes
-    return batch.with_nodes(kept), outcomes.with_nodes(kept)
+    return nodes if kept.all() else (batch.with_nodes(kept), outcomes.with_nodes(kept))
 
 
 def _unsplit(nodes: Nodes, choice: Choice) -> list[Nodes]:
@@ -221,10 +224,10 @@ def _choice(attribute: Ints, candidates: Candidates) -> Choice:
     """Keep the routes of each node's chosen attribute, and number their segments by node."""
     parts = [no_splits(0).routes]
     for block, splits in candidates:
-        is_chosen = (np.array(block)[:, None] == attribute).ravel()
+        is_chosen = (block[:, None] == attribute).ravel()
         if is_chosen.any():
             segment, code, branch = splits.routes
-            kept = np.flatnonzero(is_chosen.take(segment))
+            kept = indexes(is_chosen.take(segment))
             parts.append(Routes(segment[kept] % len(attribute), code[kept], branch[kept]))
     node, code, branch = map(np.concatenate, zip(*parts, strict=True))
     order = np.argsort(node, kind="stable")

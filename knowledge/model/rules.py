@@ -1,6 +1,7 @@
 """A tree as IF/THEN rules."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -19,28 +20,33 @@ class Clause(NamedTuple):
     condition: Condition
 
     def __str__(self) -> str:
-        match [self._compared(part) for part in intervals_of(self.condition)]:
-            case []:
-                return f"{self.attribute.name} = {self.condition}"
-            case [comparison]:
-                return comparison
-            case comparisons:
-                return f"({' OR '.join(comparisons)})"
+        write = write_number if self.attribute.has_span else self.attribute.measure  # as written
+        return _written(self.attribute.name, self.condition, write)
 
     def describe(self) -> str:
         """Write the clause for the person who answers."""
         return f"{self.attribute.name} is {self.attribute.describe(self.condition)}"
 
-    def _compared(self, interval: Interval) -> str:
-        name = self.attribute.name
-        write = write_number if self.attribute.has_span else self.attribute.measure  # as written
-        match interval.bounds():
-            case [(lower, low), (upper, high)]:
-                turned = lower.replace(">", "<")
-                return f"{write_number(low)} {turned} {name} {upper} {write(high)}"
-            case [(sign, end)]:
-                return f"{name} {sign} {write(end)}"
-        return f"{name} = {interval}"
+
+@lru_cache(maxsize=10_000)  # Thousands of rules may share a clause.
+def _written(name: str, condition: Condition, write: Callable[[float], str]) -> str:
+    match [_compared(name, part, write) for part in intervals_of(condition)]:
+        case []:
+            return f"{name} = {condition}"
+        case [comparison]:
+            return comparison
+        case comparisons:
+            return f"({' OR '.join(comparisons)})"
+
+
+def _compared(name: str, interval: Interval, write: Callable[[float], str]) -> str:
+    match interval.bounds():
+        case [(lower, low), (upper, high)]:
+            turned = lower.replace(">", "<")
+            return f"{write_number(low)} {turned} {name} {upper} {write(high)}"
+        case [(sign, end)]:
+            return f"{name} {sign} {write(end)}"
+    return f"{name} = {interval}"
 
 
 class Rule(NamedTuple):
@@ -128,10 +134,12 @@ def _paths(
         if attribute is None:
             yield clauses.values(), nodes
             continue
-        if estimates and node.has_gap:
-            yield _with(clauses, attribute, node.gap()).values(), nodes
-        for group in reversed(_alike(node) if merged else [[child] for child in node.children]):
-            condition = either(each.condition for each in group) if merged else group[0].condition
+        groups = _alike(node) if merged else [[child] for child in node.children]
+        conditions = [either(n.condition for n in g) if merged else g[0].condition for g in groups]
+        if estimates and node.has_gap:  # `node.gap` would work out the whole way here again.
+            gap = attribute.other_than(either(conditions))
+            yield _with(clauses, attribute, gap).values(), nodes
+        for group, condition in zip(reversed(groups), reversed(conditions), strict=True):
             stack.append((group, _with(clauses, attribute, condition)))
 
 

@@ -1,4 +1,4 @@
-"""The page for random rules and keys, followed in Chromium and held against the rows."""
+"""The page's links for random rules and keys, followed in Chromium and held against the rows."""
 
 import re
 from pathlib import Path
@@ -29,9 +29,9 @@ const describes = (text, x) => typeof x == 'number'
   : text.toLowerCase().split(/, | or /).includes(x);
 return arguments[0].map(answers => {
   const asked = [];
-  for (let address = '#s0'; ; ) {
-    const section = document.querySelector(address);
-    const heading = section.querySelector('h2').textContent, name = heading.replace(/\?$/, '');
+  for (let address = document.querySelector('#plain > nav a').hash; ; ) {
+    const section = document.getElementById(address.slice(1));
+    const heading = section.querySelector('h2').textContent, name = arguments[1][heading];
     if (!(name in answers)) {
       return [heading, [...section.querySelectorAll('p')].map(p => p.textContent).join(' ')];
     }
@@ -48,8 +48,8 @@ return arguments[0].map(answers => {
 
 def endings(browser, tree, cases):
     export(tree, "page.html")
-    browser.open(Path("page.html"))
-    return browser.run(FOLLOW_LINKS, cases)
+    browser.open(Path("page.html"), scripts=False)
+    return browser.run(FOLLOW_LINKS, cases, {each.prompt: each.name for each in tree.attributes})
 
 
 @pytest.mark.parametrize("seed", range(12))
