@@ -1,5 +1,6 @@
 """The tree as a scikit-learn classifier. No other module imports scikit-learn."""
 
+import warnings
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -88,6 +89,8 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             self.tree_ = train(table)
         self.classes_, self.left_out_ = classes, dict(table.left_out)
         self.left_out_.pop(sheet.weight or "", None)
+        for name in self.left_out_:
+            warnings.warn(f"{name} is left out: {self.left_out_[name]}.", stacklevel=2)
         return self
 
     def predict_proba(self, X: Any) -> Floats:
@@ -126,7 +129,10 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             frame.headings = self._columns
             wanted = Vocabulary(each.column for each in self.tree_.attributes)
             sheet = read_frame(frame, Options(), wanted)
-            return match_for(self.tree_, sheet, slice(None), Options())[0]
+            cases, notes = match_for(self.tree_, sheet, slice(None), Options())
+        for note in notes:
+            warnings.warn(note, stacklevel=3)
+        return cases
 
     def _frame(self, X: Any, *, reset: bool) -> Frame:
         """Open the features, and note or check their number and names. An index is no feature."""

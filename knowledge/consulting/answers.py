@@ -211,10 +211,13 @@ def is_far_out(attribute: Attribute, answer: Answer) -> bool:
 
 
 def plausible_range(attribute: Attribute) -> tuple[float, float]:
-    """Return the table's span, widened on both sides but not across zero from above."""
+    """Return the table's span, widened on both sides but not across zero from above.
+
+    Nor does it take in a hundredth of a large lowest value, as 200 is where thousands were meant.
+    """
     low, high = attribute.span or (-math.inf, math.inf)
     margin = _FAR * ((high - low) or abs(high))
-    return max(low - margin, 0) if low >= 0 else low - margin, high + margin
+    return max(low - margin, low // 1000 * 10) if low >= 0 else low - margin, high + margin
 
 
 def _are_numerals(attribute: Attribute) -> bool:
@@ -302,6 +305,8 @@ def _read_doubt(attribute: Attribute, text: str, menu: bool) -> Answer:
         return Range(low, high) if Range(low, high).mass else low
     if attribute.is_number and not attribute.has_span and (stretch := read_stretch(text)):
         # Rules and keys need no likelihoods, so there a range may be open, as `>= 38` is.
+        for digits in re.findall(r"(?<![\d.,])\d+,\d+(?![\d.,])", text):
+            read_amount(attribute, digits)  # It refuses 9,500, which may be 9.5.
         low, high = stretch.interval
         if {*map(unit_key, stretch.units)} <= {unit_key(attribute.unit)}:
             last = high if high == math.inf else math.nextafter(high, -math.inf)

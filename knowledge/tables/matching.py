@@ -14,7 +14,7 @@ from knowledge.arrays import Flags, Floats, Ints, narrow_type
 from knowledge.consulting.answers import LARGEST_FRACTION, plausible_range, spelled_value
 from knowledge.errors import InputError, suggestion
 from knowledge.files import naming
-from knowledge.model.attributes import ANYTHING_ELSE, BLANK, Attribute
+from knowledge.model.attributes import ANYTHING_ELSE, BLANK, TICKED, Attribute
 from knowledge.model.learned import LearnedTree
 from knowledge.model.notation import unit_key
 from knowledge.model.tree import Tree
@@ -122,13 +122,29 @@ def match_column(values: Values, attribute: Attribute, thresholds: Floats | None
     levels = np.array([*attribute.values, *unlisted], dtype=object)
     code_of: dict[str | None, int] = {value: code for code, value in enumerate(levels)}
     by_text = np.full(len(values.texts), MISSING, narrow_type(len(levels)))
-    for index in np.flatnonzero(values.tallies).tolist():
+    present = np.flatnonzero(values.tallies).tolist()
+    truths = _truths(attribute, [values.texts[i] for i in present if values.is_filled[i]])
+    for index in present:
         text = values.texts[index]
-        value = attribute.vocabulary.get(text or BLANK)
+        value = attribute.vocabulary.get(text or BLANK) or truths.get(text)
         if value is None and values.is_filled[index]:
             value = spelled_value(attribute, text) or _other_value(attribute, text)
         by_text[index] = code_of.get(value, MISSING)
     return Matched(levels, by_text.take(values.codes), values.is_filled & (by_text == MISSING))
+
+
+def _truths(attribute: Attribute, texts: list[str]) -> dict[str, str]:
+    """Match a column of nothing but 1 and 0 to yes and no, or the other way round."""
+    if len(attribute.values) != 2 or len(texts) > 8:
+        return {}
+    words, digits = Attribute("", TICKED), Attribute("", ("1", "0"))
+    for theirs, ours in ((digits, words), (words, digits)):
+        own = [spelled_value(attribute, value) for value in ours.values]
+        meanings: dict[str | None, str | None] = dict(zip(theirs.values, own, strict=True))
+        found = {text: meanings.get(spelled_value(theirs, text)) for text in texts}
+        if all(own) and all(found.values()) and not attribute.bins:
+            return {text: value for text, value in found.items() if value}
+    return {}
 
 
 def _other_value(attribute: Attribute, text: str) -> str | None:

@@ -75,6 +75,23 @@ def test_classify_uses_the_trees_types():
     assert classify(tree, write("dose;x\n1,5;a\n7,5;b\n")).conclusions == ["low", "high"]
 
 
+@pytest.mark.parametrize(
+    ("values", "cells", "decided"),
+    [
+        ("True False", "1 0.0", True),
+        ("yes no", "1 0", True),
+        ("1 0", "TRUE no", True),
+        ("yes no", "1 2", False),
+        ("1 2", "yes no", False),
+    ],
+)
+def test_one_and_zero_are_yes_and_no(values, cells, decided):
+    tree = tree_of([["smoker", "o"], *zip(values.split(), "pq", strict=True)], kind="records")
+    result = classify(tree, write("\n".join(["smoker", *cells.split()]), "cases.csv"))
+    assert result.results.decided.tolist() == [decided] * 2
+    assert not decided or result.conclusions == ["p", "q"]
+
+
 def test_classify_names_a_missing_column_and_keeps_a_clashing_one(lenses):
     with pytest.raises(InputError, match=r"no column named tearRate\. Did you mean 'tear_rate'"):
         classified(lenses, "age,prescript,astigmatic,tear_rate\nyoung,myope,no,normal\n")

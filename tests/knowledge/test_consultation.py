@@ -7,7 +7,7 @@ from samples import possible_answers, random_answers, random_tree, tree_of
 
 from knowledge import InputError, consult, what_if
 from knowledge.consulting import consultation_of
-from knowledge.consulting.answers import Mixture, Range, read_answer, write_answer
+from knowledge.consulting.answers import Mixture, Range, is_far_out, read_answer, write_answer
 from knowledge.model.attributes import Attribute
 
 SEEDS = range(18)
@@ -172,3 +172,18 @@ def test_answers_that_are_understood(attribute, text, answer):
 def test_an_answer_is_never_guessed(attribute, text, message):
     with pytest.raises(InputError, match=message):
         read_answer(attribute, text, menu=True)
+
+
+@pytest.mark.parametrize("text", ["9,500", "9,500 kg", ">= 9,500"])
+def test_rules_do_not_guess_what_a_comma_means(text):
+    tree = tree_of("weight,dose\n< 10 kg,half\n>= 10 kg,full\n")
+    with pytest.raises(InputError, match=r"9500 or 9\.5"):
+        consult(tree, {"weight": text})
+
+
+@pytest.mark.parametrize(
+    ("span", "number", "is_far"),
+    [((44_000, 391_000), 200.0, True), ((44_000, 391_000), 9000.0, False), ((18, 90), 0.0, False)],
+)
+def test_a_number_a_thousand_times_too_small_is_far_out(span, number, is_far):
+    assert is_far_out(Attribute("n", span=span), number) == is_far

@@ -91,7 +91,8 @@ def test_labels_that_are_no_classes(y):
 def test_an_unseen_category_is_unknown():
     X = pd.DataFrame({"colour": ["red", "red", "red", "blue"]}, dtype="category")
     model = TreeClassifier().fit(X, [1, 1, 1, 0])
-    shares = model.predict_proba(pd.DataFrame({"colour": ["green", None, "blue"]}))
+    with pytest.warns(UserWarning, match="1 unseen value of colour"):
+        shares = model.predict_proba(pd.DataFrame({"colour": ["green", None, "blue"]}))
     assert shares == pytest.approx(np.array([[0.25, 0.75], [0.25, 0.75], [1, 0]]))
 
 
@@ -104,7 +105,8 @@ def test_weights_count_cases(scale):
 def test_identifiers_and_the_index_are_no_features(penguins):
     X, y = penguins
     X = X.assign(id=[f"P{n}" for n in range(len(X))]).set_index(y.rename("leak"))
-    model = TreeClassifier().fit(X, y)
+    with pytest.warns(UserWarning, match="id is left out"):
+        model = TreeClassifier().fit(X, y)
     assert model.left_out_ == {"id": "names or codes"}
     assert "leak" not in model.tree_.position
     assert TreeClassifier(keep=["id"]).fit(X, y).left_out_ == {}
@@ -124,8 +126,8 @@ def test_it_works_in_scikit_learns_tools(penguins):
 def test_a_pickle_holds_no_rows(penguins):
     X, y = penguins
     small = TreeClassifier(max_depth=2).fit(X, y)
-    large = clone(small).fit(pd.concat([X] * 100), pd.concat([y] * 100))
-    assert len(pickle.dumps(large)) < X.size * 100 / 2  # half a byte for each cell
+    large, larger = (clone(small).fit(pd.concat([X] * n), pd.concat([y] * n)) for n in (10, 50))
+    assert len(pickle.dumps(larger)) < 1.5 * len(pickle.dumps(large))
     assert (pickle.loads(pickle.dumps(small)).predict_proba(X) == small.predict_proba(X)).all()
 
 

@@ -1,6 +1,7 @@
 """What the page's script is told of a tree. Names become indexes, so no name is ever a key."""
 
 import math
+import re
 from bisect import bisect_right
 from collections import defaultdict
 from itertools import count, pairwise
@@ -18,6 +19,7 @@ from knowledge.model.learned import (
 )
 from knowledge.model.rulebook import cut, members
 from knowledge.model.tree import Row, Tree
+from knowledge.model.units import unit_named
 from knowledge.model.written import WrittenTree
 
 Facts = dict[str, Any]
@@ -96,12 +98,18 @@ def _attribute(attribute: Attribute, wording: Wording, atoms: _Atoms) -> Facts:
     if not attribute.is_number:
         places, choices = atoms.places[attribute.name], wording.choices(attribute)
         return facts | {"choices": [[places[value], label] for value, label in choices.items()]}
-    facts |= {"unit": attribute.unit, "cuts": atoms.cuts[attribute.name]}
+    facts |= {"unit": _unit(attribute), "cuts": atoms.cuts[attribute.name]}
     if attribute.has_span:
         facts["span"] = attribute.span
         facts["plausible"] = [*map(_finite, plausible_range(attribute))]
         facts["isFraction"] = attribute.is_stored_as_fraction
     return facts
+
+
+def _unit(attribute: Attribute) -> str:
+    """A heading such as `Weight (kg)` names the unit, and people type it."""
+    bracketed = re.findall(r"[(\[]([^()\[\]]+)[)\]]", attribute.name)
+    return attribute.unit or next(filter(unit_named, bracketed), "")
 
 
 def _learned(tree: LearnedTree) -> Facts:

@@ -60,8 +60,9 @@ function drawNumber(attribute, give, earlier) {
     const numbers = meanings(attribute, field.value),
       digits = withoutUnit(attribute, field.value);
     if (numbers.length === 1) {
-      // The record must not show 0.6 % for what was taken as 60 %.
-      const isAsTyped = meanings(attribute, measure(digits))[0] === numbers[0];
+      // The record must not show 0.6 % for what was taken as 60 %, nor 200.000 for 200.
+      const isAsTyped =
+        meanings(attribute, measure(digits))[0] === numbers[0] && !/\.\d\d0$/.test(digits);
       take(numbers[0], measure(isAsTyped ? digits : numbers[0]));
     } else if (numbers.length) {
       const options = numbers.map(each => button("choice", measure(each), () => take(each)));

@@ -194,3 +194,9 @@ def test_the_policy_allows_the_page_its_own_script_and_no_other(browser, person)
         script.textContent = 'document.title = "ran"'; document.body.append(script)""")
     assert browser.driver.title == "Contact lenses"
     assert "default-src 'none';" in Path("page.html").read_text("utf-8")
+
+
+def test_a_unit_in_the_heading_is_taken_and_a_number_shows_as_it_was_read(browser):
+    person = Person(browser, tree_of("Weight (kg),dose\n< 10,half\n>= 10,full\n"))
+    person.types("9.500 kg")
+    assert person.sees["given"] == ["9.5 kg"]
