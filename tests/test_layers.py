@@ -8,14 +8,14 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 ENGINE = "errors limits progress numerals text files options arrays"
-ENGINE += (
-    " model consulting arguments storage reading exports tables bulk decisions induction estimator"
-)
+ENGINE += " model answering consulting arguments storage reading exports tables bulk"
+ENGINE += " decisions induction estimator"
 SHELL = "output plotting conversation lines commands cli __main__"
 LAYERS = [f"knowledge.{name}" for name in ENGINE.split()]
 LAYERS += [f"expert_shell.{name}" for name in SHELL.split()]
 WITHOUT_NUMPY = (
     "knowledge.model",
+    "knowledge.answering",
     "knowledge.consulting",
     "knowledge.storage",
     "knowledge.exports",

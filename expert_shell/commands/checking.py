@@ -13,7 +13,7 @@ from expert_shell.conversation.session import Session
 from expert_shell.lines.registry import command
 from expert_shell.output.progress import working
 from expert_shell.output.replies import Failure, Outline, Reply, Text
-from knowledge.consulting.answers import write_answer
+from knowledge.answering.answers import write_answer
 from knowledge.model.tree import KEY, Row, Tree, describe_kind
 from knowledge.model.written import WrittenTree
 from knowledge.text import counted, listing

@@ -12,8 +12,8 @@ from expert_shell.conversation.wording import banner
 from expert_shell.lines.registry import JSON, Argument, command
 from expert_shell.lines.script import replay_file
 from expert_shell.output.replies import Aside, Reply, Text
+from knowledge.answering.understanding import attribute_meant
 from knowledge.consulting import consultation_of
-from knowledge.consulting.understanding import attribute_meant
 from knowledge.errors import InputError
 from knowledge.model.tree import RECORDS
 from knowledge.text import listing

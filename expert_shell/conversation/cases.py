@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from expert_shell.output.replies import Aside, Grid, Reply, Say
-from knowledge.consulting.answers import describe_answer
+from knowledge.answering.answers import describe_answer
 from knowledge.consulting.learned import LearnedConsultation
 from knowledge.consulting.routing import Stop
 from knowledge.model.learned import DECIDING_SHARE, SIZEABLE_SHARE, evidence, part_of

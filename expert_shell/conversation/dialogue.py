@@ -8,10 +8,8 @@ from expert_shell.conversation.lessons import ask_what_matters
 from expert_shell.conversation.session import Session
 from expert_shell.conversation.sources import Source
 from expert_shell.output.replies import Aside, Error, Failure, Note, Reply, Say, Text
-from knowledge.consulting import consultation_of
-from knowledge.consulting.answers import Answer, Answers, describe_answer, is_far_out, write_answer
-from knowledge.consulting.consultation import Consultation
-from knowledge.consulting.understanding import (
+from knowledge.answering.answers import Answer, Answers, describe_answer, is_far_out, write_answer
+from knowledge.answering.understanding import (
     Unclear,
     attribute_meant,
     doubt_menu_number,
@@ -21,6 +19,8 @@ from knowledge.consulting.understanding import (
     understand,
     yes_or_no,
 )
+from knowledge.consulting import consultation_of
+from knowledge.consulting.consultation import Consultation
 from knowledge.errors import InputError
 from knowledge.model.attributes import Attribute
 from knowledge.model.tree import KEY, RECORDS, Tree
@@ -180,7 +180,9 @@ def take_fact(session: Session, facts: Answers) -> Iterator[Reply]:
 
 def take(session: Session, attribute: Attribute, answer: Answer, *, may_query: bool) -> None:
     interview = session.current_interview()
-    if may_query and answer != interview.queried and is_far_out(attribute, answer):
+    # An answer file has its `yes` lines only where a number is whole spans away.
+    is_far = is_far_out(attribute, answer, or_tiny=session.is_typed)
+    if may_query and answer != interview.queried and is_far:
         session.interview = interview.reopening(attribute, queried=answer)
     else:
         session.interview = interview.given(attribute, answer)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from expert_shell.conversation.exchanges import Ask, Steps
 from expert_shell.output.replies import Aside
-from knowledge.consulting.answers import write_answer
-from knowledge.consulting.understanding import Unclear, understand, yes_or_no
+from knowledge.answering.answers import write_answer
+from knowledge.answering.understanding import Unclear, understand, yes_or_no
 from knowledge.errors import InputError
 from knowledge.model.attributes import TICKED, Attribute
 from knowledge.model.conditions import EVERY_NUMBER

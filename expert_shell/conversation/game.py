@@ -12,8 +12,8 @@ from expert_shell.conversation.interview import Interview
 from expert_shell.conversation.session import Session
 from expert_shell.conversation.sources import read_source
 from expert_shell.output.replies import Aside, Reply, Say
-from knowledge.consulting.answers import as_condition, is_definite, may_meet, write_answer
-from knowledge.consulting.understanding import yes_or_no
+from knowledge.answering.answers import as_condition, is_definite, may_meet, write_answer
+from knowledge.answering.understanding import yes_or_no
 from knowledge.errors import InputError
 from knowledge.model.tree import KEY, Row, Tree
 from knowledge.model.written import WrittenTree
@@ -69,7 +69,7 @@ def _read_reply(tree: Tree, line: str) -> tuple[bool, str]:
 
 def _is_a_name(tree: Tree, text: str) -> bool:
     """In "no, sorry" and "no, that is wrong" there is none. Long ones are asked for again."""
-    from knowledge.consulting.topics import SMALL_WORDS
+    from knowledge.answering.topics import SMALL_WORDS
 
     name = read_name(text)
     words = re.findall(r"\w+", fold(name))

@@ -7,9 +7,9 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from expert_shell.conversation.sources import Source
-from knowledge.consulting.answers import Answer, Answers
+from knowledge.answering.answers import Answer, Answers
+from knowledge.answering.understanding import Unclear
 from knowledge.consulting.consultation import Consultation
-from knowledge.consulting.understanding import Unclear
 from knowledge.model.attributes import Attribute
 
 

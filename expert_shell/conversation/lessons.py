@@ -14,14 +14,14 @@ from expert_shell.conversation.session import Session
 from expert_shell.conversation.sources import Source
 from expert_shell.output.progress import working
 from expert_shell.output.replies import Aside, Grid, Note, Reply, Say
-from knowledge.consulting import consultation_of
-from knowledge.consulting.answers import (
+from knowledge.answering.answers import (
     as_condition,
     describe_answer,
     is_definite,
     may_meet,
     write_answer,
 )
+from knowledge.consulting import consultation_of
 from knowledge.consulting.consultation import Consultation
 from knowledge.consulting.unfolding import nodes_taken, root_of
 from knowledge.errors import InputError

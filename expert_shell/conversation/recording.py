@@ -6,9 +6,9 @@ from pathlib import Path
 from expert_shell.conversation.interview import Interview
 from expert_shell.conversation.sources import Source
 from knowledge import files, storage
+from knowledge.answering.answers import Answers, write_fact
+from knowledge.answering.understanding import is_answer
 from knowledge.consulting import consult, consultation_of
-from knowledge.consulting.answers import Answers, write_fact
-from knowledge.consulting.understanding import is_answer
 from knowledge.errors import InputError
 from knowledge.model.conditions import example_of
 from knowledge.model.tree import Tree

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from expert_shell.output.replies import Aside, Grid, Reply, Say
-from knowledge.consulting.answers import describe_answer, is_definite
+from knowledge.answering.answers import describe_answer, is_definite
 from knowledge.consulting.consultation import Consultation
 from knowledge.consulting.written import KeyConsultation, RulesConsultation, WrittenConsultation
 from knowledge.model.rules import clauses_of

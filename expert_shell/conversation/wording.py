@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from expert_shell.conversation import cases, rows
 from expert_shell.conversation.interview import Interview
 from expert_shell.output.replies import Aside, Grid, Json, Menu, Reply, Say
-from knowledge.consulting.answers import Answer, describe_answer, has_menu
+from knowledge.answering.answers import Answer, describe_answer, has_menu
 from knowledge.consulting.consultation import Consultation
 from knowledge.consulting.corrected import CorrectedConsultation
 from knowledge.consulting.learned import LearnedConsultation

@@ -9,8 +9,8 @@ from expert_shell.lines.arguments import UsageError
 from expert_shell.lines.registry import COMMANDS, Command
 from expert_shell.lines.running import run_line
 from expert_shell.output.replies import Aside, Echo, Reply
-from knowledge.consulting.answers import Answers
-from knowledge.consulting.understanding import Unclear, hear, is_answer
+from knowledge.answering.answers import Answers
+from knowledge.answering.understanding import Unclear, hear, is_answer
 from knowledge.errors import InputError, suggestion
 from knowledge.model.attributes import Attribute
 from knowledge.model.questions import is_closed
@@ -154,7 +154,7 @@ def _answer(session: Session, question: Attribute, line: str) -> Iterator[Reply]
 
 
 def _is_question(line: str) -> bool:
-    from knowledge.consulting.sentences import is_question
+    from knowledge.answering.sentences import is_question
 
     return is_question(line)
 

@@ -1,9 +1,9 @@
-"""One case: its answers are read, followed down the tree, and explained."""
+"""One case: its answers are followed down the tree, and explained."""
 
 from collections.abc import Mapping
 from itertools import islice
 
-from knowledge.consulting.answers import Answers
+from knowledge.answering.answers import Answers
 from knowledge.consulting.consultation import Consultation, Proposal
 from knowledge.consulting.corrected import UNTAUGHT, CorrectedConsultation
 from knowledge.model.tree import Tree

@@ -7,8 +7,8 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple, Self
 
-from knowledge.consulting.answers import Answer, Answers, is_definite, write_answer
-from knowledge.consulting.understanding import read_facts
+from knowledge.answering.answers import Answer, Answers, is_definite, write_answer
+from knowledge.answering.understanding import read_facts
 from knowledge.model.attributes import Attribute
 from knowledge.model.conditions import Condition, either, example_of
 from knowledge.model.rulebook import cut

@@ -11,7 +11,7 @@ from functools import cached_property
 from heapq import merge
 from typing import NamedTuple
 
-from knowledge.consulting.answers import may_meet
+from knowledge.answering.answers import may_meet
 from knowledge.consulting.consultation import Consultation, Proposal, nearness
 from knowledge.consulting.learned import LearnedConsultation
 from knowledge.consulting.written import KeyConsultation, RulesConsultation

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from knowledge.consulting.answers import Answers
+from knowledge.answering.answers import Answers
 from knowledge.consulting.routing import Stop, reached
 from knowledge.model.learned import LearnedNode, LearnedTree
 

@@ -12,7 +12,7 @@ from heapq import merge
 from itertools import chain
 from typing import NamedTuple
 
-from knowledge.consulting.answers import Answer
+from knowledge.answering.answers import Answer
 from knowledge.consulting.consultation import Consultation, Proposal, nearness
 from knowledge.consulting.explanation import best_to_settle, ways_down
 from knowledge.consulting.routing import Stop, follow, mix, reached

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from knowledge.consulting.answers import Answers
+from knowledge.answering.answers import Answers
 from knowledge.model.conditions import Condition
 from knowledge.model.learned import LearnedNode, gist_of
 

@@ -6,8 +6,8 @@ from collections.abc import Hashable, Mapping
 from functools import cached_property
 from typing import final
 
+from knowledge.answering.answers import Answers, may_meet
 from knowledge.consulting import consultation_of
-from knowledge.consulting.answers import Answers, may_meet
 from knowledge.consulting.consultation import Consultation
 from knowledge.model.conditions import Condition
 from knowledge.model.learned import LearnedTree

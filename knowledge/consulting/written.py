@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import chain, combinations, islice
 from typing import NamedTuple
 
-from knowledge.consulting.answers import Answer, as_condition, is_definite, may_meet
+from knowledge.answering.answers import Answer, as_condition, is_definite, may_meet
 from knowledge.consulting.consultation import Consultation, Proposal
 from knowledge.model.attributes import Attribute
 from knowledge.model.conditions import Condition, intervals_of

@@ -15,7 +15,7 @@ from functools import cache, cached_property
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from knowledge.consulting.answers import (
+from knowledge.answering.answers import (
     LARGEST_FRACTION,
     NO,
     NONE_OF_THESE,

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from knowledge.answering.answers import Answer, Range
 from knowledge.arrays import (
     Flags,
     Floats,
@@ -22,7 +23,6 @@ from knowledge.arrays import (
     running_sums,
 )
 from knowledge.bulk.routing import Router
-from knowledge.consulting.answers import Answer, Range
 from knowledge.consulting.routing import Stop, follow
 from knowledge.induction.counting import OutcomeCounts, ValueCounts
 from knowledge.induction.dividing import Group

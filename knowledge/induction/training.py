@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from knowledge.consulting.answers import Answers
+from knowledge.answering.answers import Answers
 from knowledge.consulting.written import KeyConsultation
 from knowledge.decisions.compiling import compile_table
 from knowledge.errors import InputError

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from knowledge.answering.answers import NO, YES
 from knowledge.arrays import Flags
-from knowledge.consulting.answers import NO, YES
 from knowledge.errors import InputError
 from knowledge.numerals import read_number
 from knowledge.options import Options

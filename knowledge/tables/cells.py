@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
-from knowledge.consulting.answers import NO, YES
+from knowledge.answering.answers import NO, YES
 from knowledge.errors import InputError
 from knowledge.model.attributes import ANYTHING_ELSE, BLANK, Attribute
 from knowledge.model.conditions import (

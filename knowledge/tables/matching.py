@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from knowledge.answering.answers import LARGEST_FRACTION, plausible_range, spelled_value
 from knowledge.arrays import Flags, Floats, Ints, narrow_type
-from knowledge.consulting.answers import LARGEST_FRACTION, plausible_range, spelled_value
 from knowledge.errors import InputError, suggestion
 from knowledge.files import naming
 from knowledge.model.attributes import ANYTHING_ELSE, BLANK, TICKED, Attribute

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from knowledge.answering.answers import NO, YES
 from knowledge.arrays import Flags
-from knowledge.consulting.answers import NO, YES
 from knowledge.options import Options
 from knowledge.reading.layout import Sheet
 from knowledge.reading.shapes import DASHES, is_date

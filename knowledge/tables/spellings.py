@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from itertools import pairwise
 
-from knowledge.consulting.answers import NO, YES
+from knowledge.answering.answers import NO, YES
 from knowledge.text import word_key
 
 _PAIRS = re.compile(r"(?i)(?:([^\W\d_])\1)+")  # as genotypes are written: BB, AaBb

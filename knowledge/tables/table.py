@@ -13,8 +13,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from knowledge.answering.answers import Answer, write_answer
 from knowledge.arrays import Flags, Floats, Ints
-from knowledge.consulting.answers import Answer, write_answer
 from knowledge.files import naming
 from knowledge.model.attributes import Attribute, Outcome
 from knowledge.model.tree import RECORDS, Language, Row

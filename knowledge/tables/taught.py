@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from knowledge.consulting.answers import spelled_value
+from knowledge.answering.answers import spelled_value
 from knowledge.errors import InputError
 from knowledge.files import naming, read_text, update
 from knowledge.model.attributes import ANYTHING_ELSE, TICKED, Attribute, Outcome

@@ -6,8 +6,8 @@ import pytest
 from samples import possible_answers, random_answers, random_tree, tree_of
 
 from knowledge import InputError, consult, what_if
+from knowledge.answering.answers import Mixture, Range, is_far_out, read_answer, write_answer
 from knowledge.consulting import consultation_of
-from knowledge.consulting.answers import Mixture, Range, is_far_out, read_answer, write_answer
 from knowledge.model.attributes import Attribute
 
 SEEDS = range(18)

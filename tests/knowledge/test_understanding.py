@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from samples import example, write
 
 from knowledge import InputError, classify, consult, load, read_table, save, train
-from knowledge.consulting.answers import Mixture, read_answer
-from knowledge.consulting.understanding import Unclear, hear
+from knowledge.answering.answers import Mixture, read_answer
+from knowledge.answering.understanding import Unclear, hear
 from knowledge.model.attributes import Attribute
 from knowledge.model.conditions import EVERY_NUMBER
 from knowledge.model.tree import Language

@@ -7,7 +7,7 @@ from collections import defaultdict
 from itertools import count, pairwise
 from typing import Any
 
-from knowledge.consulting.answers import plausible_range
+from knowledge.answering.answers import plausible_range
 from knowledge.exports.page.wording import Wording
 from knowledge.model.attributes import Attribute
 from knowledge.model.conditions import Condition, NotKnown, OneOf, intervals_of

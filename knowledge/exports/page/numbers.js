@@ -1,4 +1,4 @@
-// Repeats how knowledge/numerals.py and knowledge/consulting/answers.py read one typed number.
+// Repeats how knowledge/numerals.py and knowledge/answering/answers.py read one typed number.
 
 function readSpelling(text, decimal, thousands) {
   const whole = `(?:\\d+|[1-9]\\d{0,2}(?:[${thousands}]\\d\\d)*(?:[${thousands}]\\d{3})+)`;

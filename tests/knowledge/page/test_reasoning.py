@@ -10,8 +10,8 @@ from pages import Person, any_answer, tree_named
 from samples import random_answers, random_rows, tree_of
 
 from knowledge import InputError
+from knowledge.answering.answers import is_far_out, read_answer
 from knowledge.consulting import consultation_of
-from knowledge.consulting.answers import is_far_out, read_answer
 from knowledge.model.attributes import Attribute
 from knowledge.model.learned import CLEAR, CONTESTED
 from knowledge.text import percent

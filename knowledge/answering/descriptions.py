@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from knowledge.consulting import english
-from knowledge.consulting.amounts import names_its_unit
-from knowledge.consulting.answers import Answer, Guess
-from knowledge.consulting.english import BREAK, DOUBTS, GENERAL, NEGATIONS, SUBJECTS, split
-from knowledge.consulting.sentences import find_answer, is_question, words_said
-from knowledge.consulting.topics import Topic, telling
+from knowledge.answering import english
+from knowledge.answering.amounts import names_its_unit
+from knowledge.answering.answers import Answer, Guess
+from knowledge.answering.english import BREAK, DOUBTS, GENERAL, NEGATIONS, SUBJECTS, split
+from knowledge.answering.sentences import find_answer, is_question, words_said
+from knowledge.answering.topics import Topic, telling
 from knowledge.model.attributes import Attribute
 from knowledge.model.tree import Tree
 from knowledge.text import fold

@@ -2,10 +2,10 @@
 
 import re
 
-from knowledge.consulting import english
-from knowledge.consulting.answers import Guess
-from knowledge.consulting.choices import is_in_the_past, is_remark
-from knowledge.consulting.english import (
+from knowledge.answering import english
+from knowledge.answering.answers import Guess
+from knowledge.answering.choices import is_in_the_past, is_remark
+from knowledge.answering.english import (
     ALL_IS_WELL,
     AUXILIARIES,
     CONTRARIES,
@@ -20,7 +20,7 @@ from knowledge.consulting.english import (
     split,
     stem,
 )
-from knowledge.consulting.topics import Topic, telling
+from knowledge.answering.topics import Topic, telling
 
 _IN_A_STATEMENT = {*IN_A_DENIAL, *DEGREES, *LINKS, "some", "with", "believe", "sure", "still"}
 _IN_A_STATEMENT |= {"definitely", "certainly", "probably", "also", "too", "hi", "hello", "well"}

@@ -3,19 +3,19 @@
 import re
 from contextlib import suppress
 
-from knowledge.consulting import english
-from knowledge.consulting.amounts import find_amount
-from knowledge.consulting.answers import (
+from knowledge.answering import english
+from knowledge.answering.amounts import find_amount
+from knowledge.answering.answers import (
     Answer,
     Guess,
     has_menu,
     spelled_value,
     takes_menu_numbers,
 )
-from knowledge.consulting.choices import find_choice, nearest_choice
-from knowledge.consulting.english import BREAK, NEGATIONS, SUBJECTS
-from knowledge.consulting.topics import Topic, telling
-from knowledge.consulting.yes_or_no import find_yes_or_no
+from knowledge.answering.choices import find_choice, nearest_choice
+from knowledge.answering.english import BREAK, NEGATIONS, SUBJECTS
+from knowledge.answering.topics import Topic, telling
+from knowledge.answering.yes_or_no import find_yes_or_no
 from knowledge.model.attributes import Attribute
 from knowledge.model.tree import Tree
 from knowledge.text import fold

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from knowledge.consulting.answers import (
+from knowledge.answering.answers import (
     Answer,
     Answers,
     Guess,
@@ -56,7 +56,7 @@ def understand(tree: Tree, attribute: Attribute, text: str, *, menu: bool = Fals
     try:
         return _read_exactly(tree, attribute, text, menu=menu)
     except InputError as error:
-        from knowledge.consulting.sentences import read_sentence
+        from knowledge.answering.sentences import read_sentence
 
         with suppress(LookupError):
             answer = read_sentence(tree, attribute, text, menu)
@@ -76,7 +76,7 @@ def hear(tree: Tree, asked: Attribute | None, text: str, *, is_opening: bool) ->
             is_one_word = " " not in text and "," not in text  # It can answer nothing else.
             read = understand if is_one_word else _read_exactly
             return Heard({asked.name: read(tree, asked, text, menu=True)})
-    from knowledge.consulting.descriptions import read_description
+    from knowledge.answering.descriptions import read_description
 
     described = read_description(tree, text, asked, is_opening=is_opening)
     heard = Heard(described.facts, described.unread)
@@ -92,7 +92,7 @@ def doubt_menu_number(tree: Tree, attribute: Attribute, text: str) -> InputError
     """A person who types a number may not mean what a stored menu number does."""
     if not (any(map(str.isdigit, text)) and takes_menu_numbers(attribute)):
         return None
-    from knowledge.consulting.sentences import value_in_words
+    from knowledge.answering.sentences import value_in_words
 
     with suppress(InputError):
         meant = stored = read_answer(attribute, text, menu=True)

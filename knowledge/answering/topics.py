@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from knowledge.consulting import english
-from knowledge.consulting.answers import spelled_value
-from knowledge.consulting.english import BREAK, DOUBTS, HARMLESS, NEGATIONS, stem, words_in
+from knowledge.answering import english
+from knowledge.answering.answers import spelled_value
+from knowledge.answering.english import BREAK, DOUBTS, HARMLESS, NEGATIONS, stem, words_in
 from knowledge.model.attributes import Attribute
 from knowledge.model.questions import words_of
 from knowledge.model.times import days_or_months, is_day_or_month

@@ -3,7 +3,7 @@
 import math
 import re
 
-from knowledge.consulting.answers import (
+from knowledge.answering.answers import (
     Answer,
     Guess,
     Mixture,
@@ -11,8 +11,8 @@ from knowledge.consulting.answers import (
     read_amount,
     spelled_value,
 )
-from knowledge.consulting.english import BREAK, CONTRARIES, NEGATIONS, stem, with_figures, words_in
-from knowledge.consulting.topics import SMALL_WORDS, Topic
+from knowledge.answering.english import BREAK, CONTRARIES, NEGATIONS, stem, with_figures, words_in
+from knowledge.answering.topics import SMALL_WORDS, Topic
 from knowledge.model.attributes import Attribute
 from knowledge.model.conditions import Interval, both, overlap
 from knowledge.model.notation import read_stretch, unit_key

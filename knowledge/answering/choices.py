@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-from knowledge.consulting import english
-from knowledge.consulting.answers import Answer, Guess, Mixture
-from knowledge.consulting.english import (
+from knowledge.answering import english
+from knowledge.answering.answers import Answer, Guess, Mixture
+from knowledge.answering.english import (
     AFTER_NOT,
     BREAK,
     CONTRARIES,
@@ -21,7 +21,7 @@ from knowledge.consulting.english import (
     stem,
     words_in,
 )
-from knowledge.consulting.topics import FRACTIONS, SMALL_WORDS, Topic, telling
+from knowledge.answering.topics import FRACTIONS, SMALL_WORDS, Topic, telling
 from knowledge.model.units import unit_named
 
 _VALUE = "\0"  # stands in a clause for a value that it names

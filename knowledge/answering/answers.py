@@ -222,25 +222,26 @@ def describe_answer(attribute: Attribute, answer: Answer) -> str:
     return attribute.measure(answer)
 
 
-def is_far_out(attribute: Attribute, answer: Answer) -> bool:
+def is_far_out(attribute: Attribute, answer: Answer, *, or_tiny: bool = True) -> bool:
     """Whether a number is so far from the table's that it may be a slip or in another unit."""
     if not attribute.has_span or answer is None:
         return False
     if isinstance(answer, Mixture):
-        return any(is_far_out(attribute, value) for value, _ in answer.shares)
+        return any(is_far_out(attribute, value, or_tiny=or_tiny) for value, _ in answer.shares)
     numbers = answer if isinstance(answer, Range) else (float(answer),)
-    low, high = plausible_range(attribute)
+    low, high = plausible_range(attribute, or_tiny=or_tiny)
     return any(not low <= number <= high for number in numbers)
 
 
-def plausible_range(attribute: Attribute) -> tuple[float, float]:
+def plausible_range(attribute: Attribute, *, or_tiny: bool = True) -> tuple[float, float]:
     """Return the table's span, widened on both sides but not across zero from above.
 
-    Nor does it take in a hundredth of a large lowest value, as 200 is where thousands were meant.
+    `or_tiny` keeps out a hundredth of a large lowest value: 200, where thousands were meant.
     """
     low, high = attribute.span or (-math.inf, math.inf)
     margin = _FAR * ((high - low) or abs(high))
-    return max(low - margin, low // 1000 * 10) if low >= 0 else low - margin, high + margin
+    least = low // 1000 * 10 if or_tiny else 0
+    return max(low - margin, least) if low >= 0 else low - margin, high + margin
 
 
 def _are_numerals(attribute: Attribute) -> bool:

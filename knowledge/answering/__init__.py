@@ -1,0 +1,1 @@
+"""What a person says, read as an answer. Start at `understanding.py`."""
