@@ -6,12 +6,22 @@ from operator import or_
 import numpy as np
 from numpy.typing import NDArray
 
-from knowledge.arrays import Flags, Ints
+from knowledge.arrays import Flags, Ints, indexes
 from knowledge.bulk.routing import GAP, UNKNOWN, Router
 from knowledge.model.learned import LEAF, MIXED
 from knowledge.tables.table import Cases
 
 Bits = NDArray[np.uint64]
+NO_REPLY = -2
+
+
+def with_replies(common: Ints, owner: Ints, reply: Ints) -> Ints:
+    """Return each owner's one reply, or MIXED, once it has some more. It begins as NO_REPLY."""
+    some = common.copy()
+    some[owner] = reply
+    some = np.where(common == NO_REPLY, some, common)
+    some[owner.compress(some.take(owner) != reply)] = MIXED
+    return some
 
 
 class Asked:
@@ -62,37 +72,33 @@ class Agreement:
             below = [*ways[starts[fork] : starts[fork + 1]], *in_gap]
             ways[fork] = _shortest(below, 1 << columns[fork] % 64)
         self.sole = np.array([next(iter(each)) if len(each) == 1 else MIXED for each in ways])
-        self.on_the_ways = np.array([reduce(or_, each.values()) for each in ways], np.uint64)
+        bits = [reduce(or_, each.values()) if len(each) > 1 else 0 for each in ways]
+        self.on_the_ways = np.array(bits, np.uint64)
 
     def common(self, case: Ints, start: Ints, asked: Asked) -> Ints:
         """Return the one reply that each case can still get from its node down, or MIXED."""
-        router, common = self.router, self.sole.take(start)
-        may_be_shut = self.on_the_ways.take(start) & asked.known.take(case) != 0
-        searched = np.flatnonzero((common == MIXED) & may_be_shut)
-        some, differs = np.full(len(case), MIXED), np.zeros(len(case), bool)
-
-        def reach(owner: Ints, reply: Ints) -> None:
-            differs[owner[(some[owner] != MIXED) & (some[owner] != reply)]] = True
-            some[owner] = reply
-            differs[owner[some[owner] != reply]] = True
-
-        owner, node = searched, start[searched]
+        router, common, known = self.router, self.sole.take(start), asked.known.take(case)
+        searched = indexes(self.on_the_ways.take(start) & known != 0)
+        case, known, node = case.take(searched), known.take(searched), start.take(searched)
+        owner = np.arange(len(case))
+        found = np.full(len(case), NO_REPLY)
         while owner.size:
-            target = router.step(node, case[owner])
-            target[~asked.has(router.column[node], case[owner])] = UNKNOWN
-            is_open = target == UNKNOWN
-            in_gap = (target == GAP) | (is_open & router.has_gap[node])
-            reach(owner[in_gap], self.replies[node[in_gap]])
-            children, of = router.children_of(node[is_open])
-            owner = np.append(owner[is_open][of], owner[target >= 0])
-            node = np.append(children, target[target >= 0])
+            its = case.take(owner)
+            is_asked = asked.has(router.column.take(node), its)
+            target = np.where(is_asked, router.step(node, its), UNKNOWN)
+            is_open, moves = target == UNKNOWN, indexes(target >= 0)
+            in_gaps = indexes((target == GAP) | (is_open & router.has_gap.take(node)))
+            found = with_replies(found, owner[in_gaps], self.replies[node[in_gaps]])
+            children, of = router.children_of(node.take(opened := indexes(is_open)))
+            owner = np.append(owner.take(opened).take(of), owner.take(moves))
+            node = np.append(children, target.take(moves))
 
-            is_sole = self.sole[node] != MIXED
-            reach(owner[is_sole], self.sole[node[is_sole]])
-            owner, node = owner[~is_sole], node[~is_sole]
-            differs[owner[self.on_the_ways[node] & asked.known[case[owner]] == 0]] = True
-            owner, node = owner[~differs[owner]], node[~differs[owner]]
-        common[searched] = np.where(differs, MIXED, some)[searched]
+            is_plain = self.on_the_ways.take(node) & known.take(owner) == 0
+            plain = indexes(is_plain)
+            found = with_replies(found, owner.take(plain), self.sole.take(node.take(plain)))
+            goes_on = indexes(~is_plain & (found.take(owner) != MIXED))
+            owner, node = owner.take(goes_on), node.take(goes_on)
+        common[searched] = found
         return common
 
 

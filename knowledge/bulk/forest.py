@@ -13,6 +13,8 @@ from knowledge.bulk.routing import Router
 from knowledge.model.learned import LEAF, LearnedTree, gist_of, verdict_of
 from knowledge.tables.table import Cases
 
+_FEW_OUTCOMES = 8  # Up to this many, a pass for each beats listing those that each node has.
+
 
 class BulkTree(Router):
     """The arrays are [node]."""
@@ -43,6 +45,10 @@ class BulkTree(Router):
         With `is_whole`, every outcome that a node has gets all of its weight.
         """
         starts, outcome, share = self._counts
+        if len(self.importance) <= _FEW_OUTCOMES:
+            columns = self._shares > 0 if is_whole else self._shares
+            sums = [np.bincount(owner, each.take(node) * weight, owners) for each in columns]
+            return np.array(sums, float).T
         first, outcomes = starts.take(node), len(self.importance)
         entries = starts.take(node + 1) - first
         entry = np.repeat(first - np.cumsum(entries) + entries, entries)
@@ -53,6 +59,14 @@ class BulkTree(Router):
         keys = np.repeat(owner * outcomes, entries) + outcome.take(entry)
         totals = np.bincount(keys, parts, owners * outcomes).astype(float, copy=False)
         return totals.reshape(owners, outcomes)
+
+    @cached_property
+    def _shares(self) -> Floats:
+        """[outcome, node]"""
+        starts, outcome, share = self._counts
+        shares = np.zeros((len(self.importance), len(self.column)))
+        shares[outcome, np.arange(len(self.column)).repeat(np.diff(starts))] = share
+        return shares
 
     @cached_property
     def _counts(self) -> tuple[Ints, Ints, Floats]:

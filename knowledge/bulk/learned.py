@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from knowledge.arrays import Flags, Floats, Ints
-from knowledge.bulk.agreement import Asked
+from knowledge.bulk.agreement import NO_REPLY, Asked, with_replies
 from knowledge.bulk.forest import BulkTree
-from knowledge.model.learned import MIXED, is_decided, leading_outcome
+from knowledge.model.learned import MIXED, gist_of, is_decided, leading_outcome
 
 NOWHERE = -1
-_CASES_AT_ONCE = 16_000
+_CASES_AT_ONCE = 30_000
 _CELLS_AT_ONCE = 1_000_000  # cases times outcomes, or times attributes
 
 
@@ -78,18 +78,14 @@ def replies_to(course: Course) -> Replies:
 
 def by_every_branch(tree: BulkTree, case: Ints) -> Replies:
     shares = np.zeros((len(case), len(tree.importance)))
-    lowest, highest = np.full(len(case), tree.verdict.max()), np.full(len(case), MIXED)
-    is_firm = np.ones(len(case), bool)
+    gists, (verdict, gist) = gist_of(tree.verdict), np.full((2, len(case)), NO_REPLY)
     for owner, node, share in _spread(tree, case):
-        verdict = tree.verdict[node]
-        np.minimum.at(lowest, owner, verdict)
-        np.maximum.at(highest, owner, verdict)
-        is_firm[owner[~is_decided(verdict)]] = False
+        verdict = with_replies(verdict, owner, tree.verdict.take(node))
+        gist = with_replies(gist, owner, gists.take(node))
         shares += tree.by_outcome(owner, node, share, len(case))
     likeliest = np.round(shares * tree.importance, 9).argmax(axis=1)
-    is_unanimous = leading_outcome(lowest) == leading_outcome(highest)
-    conclusion = np.where(lowest == highest, leading_outcome(lowest), likeliest)
-    return Replies(shares, conclusion, is_firm & is_unanimous)
+    conclusion = np.where(verdict == MIXED, likeliest, leading_outcome(verdict))
+    return Replies(shares, conclusion, is_decided(gist))
 
 
 def _spread(tree: BulkTree, case: Ints) -> Iterator[tuple[Ints, Ints, Floats]]:

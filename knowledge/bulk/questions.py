@@ -7,15 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knowledge.arrays import Flags, Floats, Ints
-from knowledge.bulk.agreement import Asked
+from knowledge.arrays import Flags, Floats, Ints, indexes
+from knowledge.bulk.agreement import NO_REPLY, Asked, with_replies
 from knowledge.bulk.forest import BulkTree
 from knowledge.bulk.learned import Course
 from knowledge.bulk.routing import GAP, UNKNOWN
-from knowledge.model.learned import LEAF, MIXED, decides_on
+from knowledge.model.learned import CLEAR, LEAF, MIXED, gist_of, verdict_of
 
 _MOST_STOPS = 4_000_000
-_NO_VERDICT = np.iinfo(np.intp).max
 
 
 class _Stops(NamedTuple):
@@ -26,8 +25,8 @@ class _Stops(NamedTuple):
     weight: Floats
 
     def take(self, kept: Flags) -> "_Stops":
-        indexes = np.flatnonzero(kept)
-        return _Stops(self.owner.take(indexes), self.node.take(indexes), self.weight.take(indexes))
+        chosen = indexes(kept)
+        return _Stops(self.owner.take(chosen), self.node.take(chosen), self.weight.take(chosen))
 
 
 def ask(course: Course, asked: Asked) -> None:
@@ -46,9 +45,10 @@ class _Rounds:
 
     def __init__(self, tree: BulkTree, case: Ints, needless_at: Ints, asked: Asked) -> None:
         self.tree, self.case, self.needless_at, self.asked = tree, case, needless_at, asked
-        # Of the parts that have ended: the span of their verdicts, and their weight by outcome.
-        self.lowest, self.highest = np.full(len(case), _NO_VERDICT), np.full(len(case), MIXED)
-        self.standings = np.zeros((len(case), len(tree.importance)))
+        self.may_split = len(case) > 1
+        # Of the parts that have ended: their one verdict, and their weight as [outcome, case].
+        self.verdict = np.full(len(case), NO_REPLY)
+        self.standings = np.zeros((len(tree.importance), len(case)))
 
     def run(self) -> bool:
         """Ask until every case is done. Return False if there are too many cases at once."""
@@ -56,18 +56,26 @@ class _Rounds:
         waiting = self._advance(_Stops(np.arange(cases), np.zeros(cases, np.intp), np.ones(cases)))
         while waiting is not None and waiting.owner.size:
             verdict = self.tree.verdicts.common(self.case[waiting.owner], waiting.node, self.asked)
-            goes_on = self._goes_on(waiting, verdict)[waiting.owner]
-            waiting, verdict = waiting.take(goes_on), verdict[goes_on]
+            goes_on = self._may_differ(waiting, verdict) & ~self._leader_is_safe(waiting, verdict)
+            stays = goes_on.take(waiting.owner)
+            waiting, verdict = self._keep(goes_on, waiting.take(stays)), verdict.compress(stays)
             owner, column = self._questions(waiting, verdict)
-            self.asked.add(column, self.case[owner])
+            self.asked.add(column, self.case.take(owner))
             waiting = self._advance(waiting)
         return waiting is not None
+
+    def _keep(self, kept: Flags, waiting: _Stops) -> _Stops:
+        """Forget the cases that are done, and number the others afresh."""
+        chosen = indexes(kept)
+        self.case, self.needless_at = self.case[chosen], self.needless_at[chosen]
+        self.verdict, self.standings = self.verdict[chosen], self.standings.take(chosen, axis=1)
+        return waiting._replace(owner=(np.cumsum(kept) - 1).take(waiting.owner))
 
     def _advance(self, stops: _Stops) -> _Stops | None:
         """Follow the answers given, and return the stops at forks that have no answer yet."""
         tree, waiting, ended = self.tree, [stops.take(stops.owner < 0)], []
         while stops.owner.size:
-            if len(stops.owner) > _MOST_STOPS and len(self.case) > 1:
+            if len(stops.owner) > _MOST_STOPS and self.may_split:
                 return None
             column = tree.column.take(stops.node)
             is_fork = column != LEAF
@@ -89,35 +97,26 @@ class _Rounds:
         return _joined(waiting)
 
     def _end(self, stops: _Stops) -> None:
-        verdict = self.tree.verdict[stops.node]
-        np.minimum.at(self.lowest, stops.owner, verdict)
-        np.maximum.at(self.highest, stops.owner, verdict)
-        self.standings += self.tree.by_outcome(*stops, len(self.case))
+        self.verdict = with_replies(self.verdict, stops.owner, self.tree.verdict.take(stops.node))
+        self.standings += self.tree.by_outcome(*stops, len(self.case)).T
 
-    def _goes_on(self, waiting: _Stops, verdict: Ints) -> Flags:
-        """Flag the cases that an answer could still matter to."""
-        lowest, highest = self.lowest.copy(), self.highest.copy()
-        np.minimum.at(lowest, waiting.owner, verdict)
-        np.maximum.at(highest, waiting.owner, verdict)
-        goes_on = np.zeros(len(self.case), bool)
-        goes_on[waiting.owner] = True
-        goes_on &= (lowest == MIXED) | (lowest < highest)
-        has_ended = goes_on & (self.highest != MIXED)
-        goes_on[has_ended] = ~self._leader_is_safe(has_ended, waiting, verdict)
-        return goes_on
+    def _may_differ(self, waiting: _Stops, verdict: Ints) -> Flags:
+        """Flag the cases that have a question open, and more than one verdict."""
+        is_waiting = np.zeros(len(self.case), bool)
+        is_waiting[waiting.owner] = True
+        return is_waiting & (with_replies(self.verdict, waiting.owner, verdict) == MIXED)
 
-    def _leader_is_safe(self, chosen: Flags, waiting: _Stops, verdict: Ints) -> Flags:
-        is_theirs, standings = chosen[waiting.owner], self.standings[chosen]
-        (owner, node, weight), verdict = waiting.take(is_theirs), verdict[is_theirs]
-        owner, rows = (np.cumsum(chosen) - 1)[owner], np.arange(len(standings))
-        leader = (standings * self.tree.importance).argmax(axis=1)
-        secured = standings[rows, leader] * self.tree.importance[leader]
-        rival = ~decides_on(verdict, leader[owner])
-        standings += self.tree.by_outcome(
-            owner[rival], node[rival], weight[rival], len(rows), is_whole=True
-        )
-        standings[rows, leader] = 0
-        return secured > (standings * self.tree.importance).max(axis=1) + 1e-8
+    def _leader_is_safe(self, waiting: _Stops, verdict: Ints) -> Flags:
+        importance, cases = self.tree.importance[:, None], np.arange(len(self.case))
+        standings = self.standings * importance
+        leader = standings.argmax(axis=0)
+        secured = standings[leader, cases]
+        gist = np.append(gist_of(np.arange(3 * len(importance))), MIXED).take(verdict)
+        is_rival = gist != verdict_of(leader, CLEAR).take(waiting.owner)
+        rivals = waiting.take(is_rival & (secured > 0).take(waiting.owner))
+        standings += self.tree.by_outcome(*rivals, len(cases), is_whole=True).T * importance
+        standings[leader, cases] = 0
+        return secured > standings.max(axis=0) + 1e-8
 
     def _questions(self, waiting: _Stops, verdict: Ints) -> tuple[Ints, Ints]:
         """Return the cases that are waiting, and the column that each is asked."""
@@ -136,7 +135,7 @@ def _greatest(values: Ints, owner: Ints, owners: int) -> Ints:
     """Return the indexes of each owner's greatest values."""
     greatest = np.full(owners, np.iinfo(np.int64).min)
     np.maximum.at(greatest, owner, values)
-    return np.flatnonzero(values == greatest.take(owner))
+    return indexes(values == greatest.take(owner))
 
 
 def _joined(parts: list[_Stops]) -> _Stops:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from knowledge.arrays import Flags, Floats, Ints, ranges
+from knowledge.arrays import Flags, Floats, Ints, indexes, ranges
 from knowledge.model.learned import LEAF, LearnedTree
 from knowledge.tables.table import Cases
 
@@ -65,21 +65,22 @@ class Router:
             if len(case) > _PAIRS_AT_ONCE:
                 stack += [(case[half::2], node[half::2], share[half::2]) for half in (0, 1)]
                 continue
-            target = np.full(len(case), GAP)
-            is_fork = self.column[node] != LEAF
-            target[is_fork] = self.step(node[is_fork], case[is_fork])
-            if past_gaps:
-                target[is_fork & (target == GAP)] = UNKNOWN
-            is_unknown, is_known = target == UNKNOWN, target >= 0
-            ends = (target == GAP) | (is_unknown & self.has_gap[node])
-            yield case[ends], node[ends], (share * ~is_unknown)[ends]
-            forks = node[is_unknown]
+            target, forks = np.full(len(case), GAP), indexes(self.column.take(node) != LEAF)
+            steps = self.step(node.take(forks), case.take(forks))
+            target[forks] = np.maximum(steps, UNKNOWN) if past_gaps else steps
+            ends, known, unknown = map(indexes, (target == GAP, target >= 0, target == UNKNOWN))
+            forks = node.take(unknown)
+            in_gaps = unknown[self.has_gap.take(forks)]
+            shares = np.append(share.take(ends), np.zeros(len(in_gaps)))
+            ends = np.append(ends, in_gaps)
+            yield case.take(ends), node.take(ends), shares
+
             child, of = self.children_of(forks)
-            parts = share[is_unknown][of] * self.weight[child] / self.weight[forks][of]
-            case = np.append(case[is_known], case[is_unknown][of])
+            parts = (share.take(unknown) / self.weight.take(forks)).take(of) * self.weight[child]
+            case = np.append(case.take(known), case.take(unknown).take(of))
             if case.size:
                 stack.append(
-                    (case, np.append(target[is_known], child), np.append(share[is_known], parts))
+                    (case, np.append(target[known], child), np.append(share[known], parts))
                 )
 
     def share_of(self, outcome: Ints) -> Floats:
