@@ -48,6 +48,13 @@ def test_format_version_1_still_loads():
     assert "black band" in result.advice
 
 
+def test_format_version_3_still_loads():
+    tree = load(Path(__file__).with_name("fixtures") / "pilze-version-3.pkl")
+    result = consult(tree, {"Geruch": "weiß nicht", "Sporen": "hell"})
+    assert (result.conclusion, result.decided, result.without) == ("giftig", True, ("Geruch",))
+    assert (tree.language.tag, tree.language.page) == ("de", {"back": "Zurück"})
+
+
 def test_a_tree_of_format_version_2_still_follows_every_branch():
     tree = load(Path(__file__).with_name("fixtures") / "weather-version-2.pkl")
     result = consult(tree, {"outlook": None, "humidity": "normal", "windy": "true"})
