@@ -65,6 +65,10 @@ def find_amount(topic: Topic, words: list[str]) -> Answer | Guess:
     if after in CONTRARIES or _SCALING.fullmatch(after) or (is_strange and wanted):
         raise LookupError  # "5 below", "2 million", or another unit that is not known here
 
+    apart = {unit_named(word) for word in rest if len(word) > 2} - {wanted}
+    if wanted and any(unit and unit.quantity == wanted.quantity for unit in apart):
+        raise LookupError  # "10, in pounds"
+
     is_foreign = given is not None and given != wanted
     if given and wanted and given.quantity != wanted.quantity:
         raise LookupError

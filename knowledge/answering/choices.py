@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from difflib import get_close_matches
+from itertools import count
 
 from knowledge.answering import english
 from knowledge.answering.answers import Answer, Guess, Mixture
@@ -25,7 +25,7 @@ from knowledge.answering.topics import FRACTIONS, SMALL_WORDS, Topic, telling
 from knowledge.model.units import unit_named
 
 _VALUE = "\0"  # stands in a clause for a value that it names
-_ANYTHING_BUT = re.compile(r"\b(?:any(?:thing)?|everything|all) (?:but|except|other than)\b")
+_ANYTHING_BUT = re.compile(r"\b(?:any\w*|every\w*|all) (?:but|except|other than)\b")
 _VERBS = {*LINKS, "would"}
 _REPORTS = {"say", "says", "said", "told"}
 _LESSENING = {"little", "bit", "slightly", "few", "some"}
@@ -69,19 +69,40 @@ def nearest_choice(topic: Topic, words: list[str]) -> Guess:
     """Guess at a typo, or at part of a value. Raise LookupError if nothing is near."""
     spellings = topic.spellings
     has_number = any(word[0].isdigit() for word in english.with_figures(words)[:1])
-    if (NEGATIONS | CONTRARIES).intersection(words) or has_number or any(topic.mentions(words)):
+    if NEGATIONS.intersection(words) or has_number or any(topic.mentions(words)):
         raise LookupError
     typed = [word for word in words if word not in {*SMALL_WORDS, *topic.name, *topic.question}]
-    for word in dict.fromkeys(["".join(typed), *typed] if typed else []):
-        if word.endswith("less") or any(word[i:] in spellings for i in range(2, len(word) - 2)):
-            break  # `abnormal` is no slip for `normal`.
-        keys = get_close_matches(word, spellings, n=1, cutoff=0.75)
-        if not keys and len(word) > 2 and not _LESSENING.intersection(words):
-            root = stem(word)
-            keys = [key for key in spellings if root in key]
-        if len(values := {value for key in keys for value in spellings[key]}) == 1:
-            return Guess(values.pop())
-    raise LookupError
+    tries = ["".join(words), *(() if CONTRARIES.intersection(words) else ("".join(typed), *typed))]
+    keys = [key for word in filter(None, tries) for key in spellings if _is_a_slip(word, key)]
+    if not keys and not (CONTRARIES | _LESSENING).intersection(words):
+        keys = [key for key in spellings if _is_part_of(typed, key)]
+    if len(values := {value for key in keys for value in spellings[key]}) != 1:
+        raise LookupError
+    return Guess(values.pop())
+
+
+def _is_a_slip(typed: str, word: str) -> bool:
+    """One letter is wrong, missing, extra or swapped. Two, or the first, make opposites too."""
+    if (
+        min(len(typed), len(word)) < 3
+        or abs(len(typed) - len(word)) > 1
+        or typed[0] not in word[:2]
+    ):
+        return False
+    same = next(i for i in count() if typed[i : i + 1] != word[i : i + 1] or i >= len(word))
+    ours, theirs = typed[same:], word[same:]
+    if ours[:2] == theirs[1::-1] and ours[2:] == theirs[2:]:
+        return True
+    return same > 0 and (ours[1:] in (theirs, theirs[1:]) or ours == theirs[1:])
+
+
+def _is_part_of(typed: list[str], key: str) -> bool:
+    """`sunny` may be "full sun", but `black screen` is not "blue screen"."""
+    for place, word in enumerate(typed):
+        is_opposite = word.endswith("less") or any(word[i:] == key for i in range(1, len(word) - 2))
+        if len(word) > 2 and not is_opposite and stem(word) in key:
+            return place == 0 or key.startswith(stem(word))
+    return False
 
 
 def either_of(values: Iterable[str]) -> Answer:

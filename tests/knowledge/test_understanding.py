@@ -8,7 +8,7 @@ from typing import NamedTuple
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from samples import example, write
+from samples import example, tree_of, write
 
 from knowledge import InputError, classify, consult, load, read_table, save, train
 from knowledge.answering.answers import Mixture, read_answer
@@ -376,3 +376,42 @@ def test_other_values_come_as_the_profile_or_the_file_has_them():
 )
 def test_a_name_becomes_a_question(name, values, prompt):
     assert Attribute(name, tuple(values)).prompt == prompt
+
+
+@pytest.mark.parametrize(
+    ("values", "text", "offer"),
+    [
+        (("normal", "increased"), "decreased", None),
+        (("none", "hypertension"), "hypotension", None),
+        (("typical", "none"), "atypical", None),
+        (("blue screen", "timeout"), "black screen", None),
+        (("normal", "increased"), "incresed", "increased"),
+        (("access denied", "timeout"), "acess denied", "access denied"),
+        (("reduced", "normal"), "erduced", "reduced"),
+    ],
+)
+def test_only_a_single_slip_is_offered_back(values, text, offer):
+    tree = tree_of([["sign", "o"], *zip(values, "pq", strict=True)], header=True)
+    with pytest.raises(InputError) as refusal:
+        consult(tree, {"sign": text})
+    assert getattr(refusal.value, "facts", {}).get("sign") == offer
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "offer"),
+    [
+        ("disk (GB)", "500 MB", 0.5),
+        ("disk (GB)", "5%", None),
+        ("weight (kg)", "10, in pounds", None),
+    ],
+)
+def test_a_number_in_another_unit_is_never_offered_back_as_it_is(name, text, offer):
+    tree = tree_of(f"{name},o\n< 20,p\n>= 20,q\n", kind="rules")
+    with pytest.raises(InputError) as refusal:
+        consult(tree, {name: text})
+    assert getattr(refusal.value, "facts", {}).get(name) == offer
+
+
+def test_anywhere_but_leaves_the_other_values():
+    tree = tree_of("island,o\nDream,p\nBiscoe,q\n", header=True)
+    assert consult(tree, {"island": "anywhere but Dream"}).conclusion == "q"
