@@ -4,7 +4,9 @@ Cases are first sorted into groups that must get the same reply. What NumPy cann
 comes from a real consultation of one of its cases.
 """
 
-from collections.abc import Mapping
+import gc
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +28,7 @@ from knowledge.tables.table import Cases, row_keys
 
 NONE = -1  # in place of a conclusion
 _CHUNK = 65_536  # cases routed together, so that their arrays stay in the cache
+_WALKED_AT_ONCE = 40_000  # With missing values, each case meets several situations of its own.
 
 
 class Results(NamedTuple):
@@ -43,7 +46,7 @@ def consult_all(tree: Tree, cases: Cases, progress: Progress = unwatched) -> Res
     """An attribute that the cases lack is not known."""
     used = cases.of(tree.asked)
     if isinstance(tree, WrittenTree):
-        results, is_hard = _by_rows(tree.untaught, used)
+        results, is_hard = _by_rows(tree.untaught, used, progress)
         likeness = list(atoms_of_cases(tree.book, used).values()) if tree.lessons else []
     else:
         assert isinstance(tree, LearnedTree)
@@ -141,21 +144,36 @@ def _may_be_taught(tree: Tree, cases: Cases, asked: Asked) -> Flags:
     return may_be
 
 
-def _by_rows(tree: WrittenTree, cases: Cases) -> tuple[Results, Flags]:
+def _by_rows(tree: WrittenTree, cases: Cases, progress: Progress) -> tuple[Results, Flags]:
     """Also return which cases fit no row of a key, so that the nearest row must be sought."""
-    situations, ends, questions = walk(tree, cases)
-    leaders = [next(iter(each.open_rows), None) for each in situations]
-    conclusion = np.array([tree.rank[row.outcome] if row else NONE for row in leaders])
-    shares = (next(iter(each.shares.values()), np.nan) for each in situations)
-    results = Results(
-        conclusion[ends],
-        np.fromiter(shares, float)[ends],
-        np.array([each.is_decided for each in situations])[ends],
-        questions,
-        ends,
-        [each.details for each in situations],
-    )
-    return results, (results.conclusion == NONE) & (tree.kind == KEY)
+    parts, detail_sets = [], list[Mapping[str, str]]()
+    for start in range(0, max(len(cases), 1), _WALKED_AT_ONCE):
+        progress(start / max(len(cases), 1))
+        with _collector_paused():
+            part = cases.of(cases.attributes, slice(start, start + _WALKED_AT_ONCE))
+            situations, ends, questions = walk(tree, part)
+            leaders = [next(iter(each.open_rows), None) for each in situations]
+            conclusion = np.array([tree.rank[row.outcome] if row else NONE for row in leaders], int)
+            shares = np.array([next(iter(each.shares.values()), np.nan) for each in situations])
+            decided = np.array([each.is_decided for each in situations], bool)
+        details = ends + len(detail_sets)
+        parts.append((conclusion[ends], shares[ends], decided[ends], questions, details))
+        detail_sets += [each.details for each in situations]
+    conclusion, shares, decided, questions, details = map(np.concatenate, zip(*parts, strict=True))
+    results = Results(conclusion, shares, decided, questions, details, detail_sets)
+    return results, (conclusion == NONE) & (tree.kind == KEY)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Looking for garbage among situations that are all in use takes a third of the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _consult_some(

@@ -12,7 +12,7 @@ the atoms of age are `< 18`, `18 to under 65` and `>= 65`, and the rows that the
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, reduce
 from itertools import accumulate, pairwise
 from operator import and_, or_, xor
 from typing import NamedTuple
@@ -26,6 +26,7 @@ RowSet = int
 Atoms = tuple[int, ...]
 
 _SEARCH_STEPS = 20_000
+_FREEDOMS_KEPT = 10_000  # for each column
 
 
 class SearchTooLongError(Exception):
@@ -70,6 +71,7 @@ class Column:
         self._lows = [atom.low for atom in self.atoms if isinstance(atom, Interval)]
         self._places = {value: place for place, value in enumerate(attribute.values)}
         self._freedoms: dict[Condition, Freedom] = {}
+        self.freedom = lru_cache(_FREEDOMS_KEPT)(self._freedom)
 
         # A row's bit is switched on where each run of its atoms begins, and off where it ends.
         switches = [0] * (len(self.atoms) + 1)
@@ -88,7 +90,7 @@ class Column:
             return self._places.get(value, len(self.atoms))
         return bisect_right(self._lows, value) - 1
 
-    def freedom(self, atoms: Atoms) -> Freedom:
+    def _freedom(self, atoms: Atoms) -> Freedom:
         alive = [self.alive[atom] for atom in atoms]
         accepting = reduce(or_, alive, 0)
         return Freedom(atoms, accepting, accepting & ~reduce(and_, alive, -1))
@@ -149,7 +151,7 @@ class Rulebook:
             if name in region:
                 column = self.columns[name]
                 part[name] = column.within(condition)
-                if region[name] is not column.whole:
+                if region[name].atoms is not column.whole.atoms:
                     shared = set(region[name].atoms).intersection(part[name].atoms)
                     part[name] = column.freedom(tuple(sorted(shared)))
         return part

@@ -10,9 +10,9 @@ import math
 import random
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from knowledge.model.rulebook import Atoms, Freedom, Region, RowSet, Rulebook, members
 from knowledge.model.tree import RULES, Row, Size, Tree
@@ -84,6 +84,26 @@ class WrittenTree(Tree):
         for index, row in enumerate(self.rows):
             rows[row.outcome] |= 1 << index
         return [each for each in rows.values() if each.bit_count() > 1]
+
+    def entropy_of(self, branches: list[RowSet]) -> float:
+        """Return the entropy to expect after a question. A row may be in several branches."""
+        sizes = [*map(int.bit_count, branches)]
+        bits = sum(map(_n_log_n, sizes))
+        for rows in self.shared_outcomes:
+            bits -= sum(_n_log_n((branch & rows).bit_count()) for branch in branches)
+        return bits / sum(sizes)
+
+    @cached_property
+    def remainder(self) -> Callable[[str, RowSet], float | None]:
+        """The entropy that an attribute leaves among some rows, or None if it cannot part them."""
+
+        @lru_cache(_MOST_REMEMBERED)
+        def remainder(name: str, rows: RowSet) -> float | None:
+            by_atom = (rows & alive for alive in self.book.columns[name].alive[:-1])
+            branches = [*filter(None, dict.fromkeys(by_atom))]
+            return round(self.entropy_of(branches), 9) if len(branches) > 1 else None
+
+        return remainder
 
     @cached_property
     def lone_figures(self) -> set[str]:
@@ -247,7 +267,13 @@ class RulesSituation(Situation):
 
     def _may_fire(self, index: int) -> bool:
         above = self.alive & (1 << index) - 1 & ~self.book.twins[index]
-        return not above or self.book.may_escape(self.book.inside(index, self.region), above)
+        if above and index not in self._fires:
+            self._fires[index] = self.book.may_escape(self.book.inside(index, self.region), above)
+        return not above or self._fires[index]
+
+    @cached_property
+    def _fires(self) -> dict[int, bool]:
+        return {}
 
 
 class KeySituation(Situation):
@@ -258,11 +284,8 @@ class KeySituation(Situation):
         """The attribute with the highest information gain over the rows that are possible."""
         if self.is_decided or not self.alive:
             return None
-        remainders = {}
-        for name, freedom in self.unasked.items():
-            groups = [*filter(None, self.book.columns[name].groups(freedom.atoms, self.alive))]
-            if len(groups) > 1:
-                remainders[name] = round(self._remainder(groups), 9)
+        found = {name: self.tree.remainder(name, self.alive) for name in self.unasked}
+        remainders = {name: bits for name, bits in found.items() if bits is not None}
         if wanted := [name for name in self.tree.ask_first if name in remainders]:
             return wanted[0]
         # A measurement seldom equals a lone figure, so such a column is the last resort.
@@ -285,21 +308,13 @@ class KeySituation(Situation):
         rows = Counter(row.outcome for row in self.open_rows)
         return {outcome: count / len(self.open_rows) for outcome, count in rows.items()}
 
-    def _remainder(self, branches: list[RowSet]) -> float:
-        """Return the entropy to expect after a question. A row may be in several branches."""
-        bits = 0.0
-        for branch in branches:
-            bits += _n_log_n(branch.bit_count())
-            bits -= sum(_n_log_n((branch & rows).bit_count()) for rows in self.tree.shared_outcomes)
-        return bits / sum(map(int.bit_count, branches))
-
     def gains(self) -> tuple[float, dict[str, float]]:
         """Return the entropy of the rows that are possible, and each attribute's gain."""
-        entropy = self._remainder([self.alive])
+        entropy = self.tree.entropy_of([self.alive])
         gains = dict.fromkeys(self.tree.position, 0.0)
         for name, freedom in self.unasked.items():
             groups = self.book.columns[name].groups(freedom.atoms, self.alive)
-            gains[name] = max(entropy - self._remainder([*groups]), 0.0)
+            gains[name] = max(entropy - self.tree.entropy_of([*groups]), 0.0)
         return entropy, gains
 
 

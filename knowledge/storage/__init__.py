@@ -1,6 +1,5 @@
 """Saves and loads trees as pickles. Loading runs no code from the file."""
 
-import pickle
 import re
 from pathlib import Path
 
@@ -49,6 +48,8 @@ def format_of(path: Path) -> str | None:
 
 def save(tree: Tree, path: PathLike) -> None:
     """Write a tree as a pickle of built-in types."""
+    import pickle  # Loading does without it.
+
     data = pickle.dumps(native.to_plain(tree), protocol=4)
     with naming(Path(path)):
         limits.enforce("bytes", len(data), limits.PICKLE_BYTES)

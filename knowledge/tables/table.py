@@ -123,9 +123,8 @@ class Cases:
 
     def of(self, attributes: tuple[Attribute, ...], chosen: Ints | slice = slice(None)) -> Cases:
         """Return some cases' answers to some attributes. One that is not here is not known."""
-        codes = np.full(
-            (len(attributes), len(np.arange(len(self))[chosen])), MISSING, self.codes.dtype
-        )
+        count = len(range(len(self))[chosen]) if isinstance(chosen, slice) else len(chosen)
+        codes = np.full((len(attributes), count), MISSING, self.codes.dtype)
         levels = [np.zeros(0)] * len(attributes)
         for index, attribute in enumerate(attributes):
             if (column := self.position.get(attribute.name)) is not None:

@@ -8,34 +8,36 @@ from pathlib import Path
 
 from measure import PROGRAM, run
 
-RECORDS = ["--kind", "records"]  # The deep table has one row for each outcome, as a key does.
 FORMATS = [".py", ".sql", ".clp", ".md", ".dot", ".pkl", ".html"]
 # check may find clashes, and some forms refuse a tree that is too large or has thresholds.
-ALLOWED = {"check": (0, 1)} | {f"export {end}": (0, 2) for end in (".md", ".pkl", ".html")}
+ALLOWED = {"check": (0, 1)} | {f"export {end}": (0, 2) for end in (".md", ".dot", ".pkl")}
+ALLOWED["gains"] = (0, 2)  # Rules have none.
 
 
 def commands(folder, options):
     table, tree = folder / "table.csv", folder / "tree.pkl"
+    cases = folder / "cases.csv"
+    tested = ["--folds", "2"] if "records" in options else ["--test", cases]
     return {
-        "train": ["train", table, "-o", tree, *RECORDS, *options],
+        "train": ["train", table, "-o", tree, *options],
         "stats": ["stats", tree],
         "rules": ["rules", tree],
         "tree": ["tree", tree],
         "plot": ["plot", tree, "-o", folder / "tree.png"],
         "consult": ["consult", tree, "--answers", folder / "answers"],
-        "gains": ["gains", table, *RECORDS],
-        "check": ["check", table, *RECORDS, *options],
-        "evaluate": ["evaluate", table, "--folds", "2", *RECORDS, *options],
-        "classify": ["classify", tree, table, "-o", folder / "out.csv"],
+        "gains": ["gains", table, *options],
+        "check": ["check", table, *options],
+        "evaluate": ["evaluate", table, *tested, *options],
+        "classify": ["classify", tree, cases, "-o", folder / "out.csv"],
     } | {f"export {end}": ["export", tree, "-o", folder / f"out{end}"] for end in FORMATS}
 
 
 API = """
 import sys, knowledge
-table = knowledge.read_table(sys.argv[1], kind="records", method=sys.argv[2])
+table = knowledge.read_table(sys.argv[1], kind="records")
 tree = knowledge.train(table)
 knowledge.what_if(knowledge.consult(tree, table.answers(0)), 12)
-knowledge.gains(table), knowledge.classify(tree, sys.argv[1]).write(sys.argv[3])
+knowledge.gains(table), knowledge.classify(tree, sys.argv[1]).write(sys.argv[2])
 """
 # The same lines typed at the prompt of a pseudo-terminal, one by one.
 PROMPT = """
@@ -53,13 +55,13 @@ shell.read()
 def interfaces(folder, options):
     """Train, consult, and run gains and classify, in one process through each interface."""
     table, out, script = folder / "table.csv", folder / "out.csv", folder / "script"
-    training = " ".join([*RECORDS, *options])
+    training = " ".join(options)
     lines = [f"train {table} {training}", f"consult --answers {folder / 'answers'}"]
     script.write_text("\n".join([*lines, "gains", f"classify {table} -o {out}", "quit"]))
     return {
         "as a script": [PROGRAM, "run", script],
         "at a prompt": [sys.executable, "-c", PROMPT, PROGRAM, script, folder],
-        "from Python": [sys.executable, "-c", API, table, (options or ["auto"])[-1], out],
+        "from Python": [sys.executable, "-c", API, table, out],
     }
 
 
@@ -69,7 +71,7 @@ def prepare(shape, scale, folder):
     options = subprocess.check_output(
         [sys.executable, script, shape, str(scale), folder / "table.csv"]
     )
-    with (folder / "table.csv").open() as table:
+    with (folder / "cases.csv").open() as table:
         names, values = (next(table).strip().split(",")[:-1] for _ in range(2))
     facts = [f"{name} = {value}" for name, value in zip(names, values, strict=True)]
     (folder / "answers").write_text("\n".join([*facts, "how", "whatif"]))
@@ -78,7 +80,7 @@ def prepare(shape, scale, folder):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    every = ["rows", "gaps", "columns", "outcomes", "values", "depth", "leaves"]
+    every = ["rows", "gaps", "columns", "outcomes", "values", "depth", "leaves", "rules", "key"]
     parser.add_argument("shapes", nargs="*", default=every)
     parser.add_argument("--scale", type=float, default=1, help="what counts as the full size")
     arguments = parser.parse_args()

@@ -1,4 +1,7 @@
-"""Writes a table of an awkward shape, and prints its options: shapes.py SHAPE SCALE FILE."""
+"""Writes a table of an awkward shape, and prints its options: shapes.py SHAPE SCALE FILE.
+
+Beside it, cases.csv has the cases to classify.
+"""
 
 import sys
 from pathlib import Path
@@ -59,6 +62,28 @@ def deep(levels):
     return columns | {"outcome": words("o", np.arange(levels + 1))}
 
 
+def written(rows, stars, is_key, seed=0):
+    """Ten choices and a range. Rules have a dozen outcomes, and a key has one for each row."""
+    random = np.random.default_rng(seed)
+    columns = {f"q{i}": words("v", random.integers(4, size=rows)) for i in range(10)}
+    lows = random.integers(90, size=rows)
+    columns["size"] = np.array([f"{low}-{low + 30}" for low in lows])
+    free = "?" if is_key else "*"
+    columns = {n: np.where(random.random(rows) < stars, free, c) for n, c in columns.items()}
+    return columns | {"outcome": words("o", np.arange(rows) % (rows if is_key else 12))}
+
+
+def cases_for(table, count, seed=0):
+    """Cases that fit some row each, with a fifth of their answers not known."""
+    random = np.random.default_rng(seed)
+    rows, cases = random.integers(len(table["outcome"]), size=count), {}
+    for name, cells in table.items():
+        cells = np.array([cell.partition("-")[0] for cell in cells])[rows]
+        cells = np.where(np.isin(cells, ["*", "?"]), "50" if name == "size" else "v0", cells)
+        cases[name] = np.where((random.random(count) < 0.2) & (name != "outcome"), "?", cells)
+    return cases
+
+
 # Each shape's columns, for a scale where 1 is its full size, and its training options.
 SHAPES = {
     "rows": (lambda scale: records(int(1e6 * scale), numbers=2), []),
@@ -68,9 +93,17 @@ SHAPES = {
     "values": (lambda scale: many_values(int(5000 * scale)), []),
     "depth": (lambda scale: deep(int(500 * scale)), ["--method", "id3"]),
     "leaves": (lambda scale: lottery(int(140_000 * scale)), ["--method", "id3"]),
+    "rules": (lambda scale: written(int(2000 * scale), 0.25, False), ["--kind", "rules"]),
+    "key": (lambda scale: written(int(2000 * scale), 0.05, True), ["--kind", "key"]),
 }
 
 if __name__ == "__main__":
     make, options = SHAPES[sys.argv[1]]
-    write(Path(sys.argv[3]), make(float(sys.argv[2])))
+    path, scale = Path(sys.argv[3]), float(sys.argv[2])
+    write(path, table := make(scale))
+    if "--kind" in options:
+        write(path.with_name("cases.csv"), cases_for(table, int(20_000 * scale)))
+    else:  # The deep table has one row for each outcome, as a key does.
+        options = ["--kind", "records", *options]
+        path.with_name("cases.csv").symlink_to(path)
     print(*options)

@@ -43,6 +43,15 @@ def test_classify_agrees_with_a_consultation(seed):
         )
 
 
+def test_rules_are_walked_a_part_at_a_time(monkeypatch):
+    tree, chance = example("pump")[1], random.Random(0)
+    cases = [random_answers(tree, chance, unknown=0.2) for _ in range(50)]
+    rows = [["?" if answer is None else answer for answer in case.values()] for case in cases]
+    whole = classified(tree, as_csv([tree.position, *rows]))
+    monkeypatch.setattr("knowledge.bulk.results._WALKED_AT_ONCE", 7)
+    assert classified(tree, as_csv([tree.position, *rows])) == whole
+
+
 def test_classify_keeps_every_row_and_cell_and_matches_columns_by_name(lenses):
     text = 'note,TEARRATE,age,astigmatic,prescript\n"a, ""b""\nc",Reduced ,,,\n'
     text += ",,,,\n=1+1,wet,young,no,myope\n"
