@@ -171,17 +171,20 @@ class Near(NamedTuple):
 
 
 class KeyConsultation(WrittenConsultation):
-    @property
+    @cached_property
     def conclusion(self) -> str | None:
         """Where no row fits, it is the nearest outcome, if one is nearest."""
         if self.rows:
             return self.rows[0].outcome
-        first, *others = self.nearest
-        is_alone = all(
-            other.row.outcome == first.row.outcome or len(other.misfits) > len(first.misfits)
-            for other in others
-        )
-        return first.row.outcome if is_alone else None
+        book = self.tree.book
+        at_most = [book.every_row]  # [n]: the rows that at most n answers rule out
+        for name, answer in self.answers.items():
+            if answer is not None and (column := book.columns.get(name)):
+                fitting = column.freedom(atoms_of(column, answer)).accepting
+                pairs = zip([*at_most, book.every_row], [0, *at_most], strict=True)
+                at_most = [rows & fitting | fewer for rows, fewer in pairs]
+        first, *others = {book.rows[i].outcome for i in members(next(filter(None, at_most)))}
+        return None if others else first
 
     @cached_property
     def nearest(self) -> list[Near]:

@@ -187,3 +187,20 @@ def test_rules_do_not_guess_what_a_comma_means(text):
 )
 def test_a_number_a_thousand_times_too_small_is_far_out(span, number, is_far):
     assert is_far_out(Attribute("n", span=span), number) == is_far
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_where_no_row_of_a_key_fits_the_conclusion_is_the_one_that_is_nearest(seed):
+    chance = random.Random(seed)
+    rows = [[*(chance.choice("pqr") for _ in "abcde"), f"species {n}"] for n in range(12)]
+    tree = tree_of([[*"abcde", "name"], *rows], kind="key", header=True)
+    for _ in range(40):
+        answers = random_answers(tree, chance, unknown=0.1)
+        misfits = {
+            row[-1]: sum(answers[n] not in (None, c) for n, c in zip("abcde", row, strict=False))
+            for row in rows
+        }
+        nearest = [name for name, count in misfits.items() if count == min(misfits.values())]
+        if min(misfits.values()):
+            expected = nearest[0] if len(nearest) == 1 else None
+            assert consultation_of(tree, answers).conclusion == expected
