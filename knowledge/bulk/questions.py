@@ -59,9 +59,11 @@ class _Rounds:
             goes_on = self._may_differ(waiting, verdict) & ~self._leader_is_safe(waiting, verdict)
             stays = goes_on.take(waiting.owner)
             waiting, verdict = self._keep(goes_on, waiting.take(stays)), verdict.compress(stays)
-            owner, column = self._questions(waiting, verdict)
-            self.asked.add(column, self.case.take(owner))
-            waiting = self._advance(waiting)
+            question = self._questions(waiting, verdict)
+            self.asked.add(question, self.case)
+            moves = self.tree.column.take(waiting.node) == question.take(waiting.owner)
+            moved = self._advance(waiting.take(moves))
+            waiting = None if moved is None else _joined([waiting.take(~moves), moved])
         return waiting is not None
 
     def _keep(self, kept: Flags, waiting: _Stops) -> _Stops:
@@ -118,8 +120,8 @@ class _Rounds:
         standings[leader, cases] = 0
         return secured > standings.max(axis=0) + 1e-8
 
-    def _questions(self, waiting: _Stops, verdict: Ints) -> tuple[Ints, Ints]:
-        """Return the cases that are waiting, and the column that each is asked."""
+    def _questions(self, waiting: _Stops, verdict: Ints) -> Ints:
+        """Return the column that each case is asked."""
         tree, cases = self.tree, len(self.case)
         keys = waiting.owner * (len(tree.tree.asked) + 1) + tree.slot.take(waiting.node)
         unsettled, total = (
@@ -128,7 +130,9 @@ class _Rounds:
         )
         best = _greatest(unsettled << 31 | total, waiting.owner, cases)
         best = best[_greatest(-tree.place[waiting.node[best]], waiting.owner[best], cases)]
-        return waiting.owner[best], tree.column[waiting.node[best]]
+        question = np.zeros(cases, np.intp)
+        question[waiting.owner[best]] = tree.column[waiting.node[best]]
+        return question
 
 
 def _greatest(values: Ints, owner: Ints, owners: int) -> Ints:

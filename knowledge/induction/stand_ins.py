@@ -80,7 +80,9 @@ class _Nursery:
         """Where all combinations are listed, no attribute tells anything of another."""
         if len(self.table.attributes) < 2 or is_complete(self.table):
             return 0
-        trees = max(_BUDGET // (_OVERHEAD + self.table.codes.size), _FEWEST)
+        cells = self.table.codes.size
+        beyond = max(cells - _SAMPLE_CELLS, 0)  # A large table's training must stay quick too.
+        trees = max(_BUDGET // (_OVERHEAD + cells + 2 * beyond), _FEWEST)
         return trees // max(int(self.main.size.mean_questions) // _USUAL_LEVELS, 1)
 
     @cached_property
