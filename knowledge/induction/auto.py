@@ -25,11 +25,12 @@ _COMPLETE = 0.95  # of all combinations
 _FEW_CLASHES = 0.02  # of the cases
 _FEW_GAPS = 0.1  # of the rows. An exact tree is undecided wherever a row with gaps might fit.
 # Skill is the share of a guesser's errors that a tree avoids on held-out rows.
-SOME_SKILL, _HIGH_SKILL = 0.3, 0.6
+SOME_SKILL, _HIGH_SKILL, _MASTERY = 0.3, 0.6, 0.99
 _FOLDS = 5
 # These two keep the cost of the choice small at any size.
 _ROWS_TRIED = 4000
 _ROWS_HELD_OUT = 200  # Folds are tried until this many have been.
+_LARGE, _MORE_ROWS_TRIED = 20_000, 40_000
 
 
 class Method(NamedTuple):
@@ -54,7 +55,14 @@ def settle_method(table: Records, options: Options) -> Method:
         return Method("id3", "the table has few different rows")
     if sample.take(sample.codes.min(axis=0) < 0).cases > _FEW_GAPS * sample.cases:
         return Method("brief", "many rows have gaps")
+    method = _by_held_out_rows(sample)
+    if method.name == "id3" and len(table) > _LARGE and held_out(sample, "id3").skill < _MASTERY:
+        # Neither may have learned enough from so few rows to show that the rest is noise.
+        return _by_held_out_rows(_sample(table, _MORE_ROWS_TRIED))
+    return method
 
+
+def _by_held_out_rows(sample: Records) -> Method:
     exact = held_out(sample, "id3")
     if exact.skill < SOME_SKILL:
         return Method("brief", f"id3 scores only {exact.accuracy:.0%} on held-out rows")
@@ -113,11 +121,11 @@ def held_out(sample: Records, method: str) -> HeldOut:
     return HeldOut(np.concatenate(is_right), np.concatenate(weights), baseline)
 
 
-def _sample(table: Records) -> Records:
-    if len(table) <= _ROWS_TRIED + 1:
+def _sample(table: Records, rows: int = _ROWS_TRIED) -> Records:
+    if len(table) <= rows + 1:
         return table
     keys = _shuffled(table)
-    return table.take(keys <= np.partition(keys, _ROWS_TRIED)[_ROWS_TRIED])
+    return table.take(keys <= np.partition(keys, rows)[rows])
 
 
 def _shuffled(table: Records) -> NDArray[np.uint32]:

@@ -3,6 +3,7 @@
 import itertools
 import random
 import re
+from collections import defaultdict
 
 import numpy as np
 import pytest
@@ -250,3 +251,14 @@ def test_one_case_for_each_outcome_is_not_called_guessing():
 def test_a_case_with_no_measurements_does_not_leave_the_others_undecided():
     path = write(example_path("penguins").read_text())
     assert classify(train(read_table(path)), path).results.decided.mean() > 0.95
+
+
+@pytest.mark.parametrize(("noise", "method"), [(0, "id3"), (0.05, "brief")])
+def test_a_large_table_is_judged_on_enough_rows_to_show_its_noise(noise, method):
+    chance, rows = random.Random(1), []
+    truth = defaultdict(lambda: chance.choice("vwxyz"))
+    for _ in range(30_000):
+        cells = chance.choices("pqrs", k=12)
+        outcome = truth[tuple(cells[:4])] if cells[4] < "r" else "v"
+        rows.append([*cells, chance.choice("vwxyz") if chance.random() < noise else outcome])
+    assert tree_of([[*"abcdefghijkl", "o"], *rows]).method == method
