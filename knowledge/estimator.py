@@ -18,6 +18,7 @@ from knowledge.bulk.results import consult_all, shares_of_all
 from knowledge.errors import InputError
 from knowledge.induction.training import train
 from knowledge.model.attributes import BLANK
+from knowledge.model.learned import LearnedTree
 from knowledge.model.tree import Tree
 from knowledge.options import Options
 from knowledge.reading.arrow import column_of, to_arrow
@@ -96,6 +97,7 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def predict_proba(self, X: Any) -> Floats:
         """Return [case, class]: the shares that a consultation gives. Unseen values are unknown."""
         cases = self._cases(X)
+        assert isinstance(self.tree_, LearnedTree)
         shares = shares_of_all(self.tree_, cases)
         _break_ties(shares, self.tree_, cases)
         rank = np.array([self.tree_.rank.get(label, -1) for label in _labels(self.classes_)])

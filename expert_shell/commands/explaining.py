@@ -8,7 +8,7 @@ from expert_shell.conversation import dialogue, wording
 from expert_shell.conversation import rows as of_rows
 from expert_shell.conversation.session import Session
 from expert_shell.lines.registry import Argument, command
-from expert_shell.output.replies import Aside, Grid, Reply, Say
+from expert_shell.output.replies import MOST_LINES, Aside, Grid, Reply, Say
 from knowledge.consulting import what_if
 from knowledge.consulting.corrected import CorrectedConsultation
 from knowledge.consulting.learned import LearnedConsultation
@@ -16,8 +16,6 @@ from knowledge.consulting.routing import reached
 from knowledge.consulting.written import WrittenConsultation
 from knowledge.errors import InputError
 from knowledge.text import counted, listing
-
-_MOST_LINES = 12
 
 
 @command("why", in_chat=True)
@@ -61,7 +59,7 @@ def how(session: Session, arguments: Namespace) -> Iterator[Reply]:
 def cases(session: Session, arguments: Namespace) -> Iterator[Reply]:
     """List the table's rows that fit the answers, with their row numbers."""
     interview = session.current_interview()
-    base, most = wording.untaught(interview.consultation), None if arguments.all else _MOST_LINES
+    base, most = wording.untaught(interview.consultation), None if arguments.all else MOST_LINES
     if isinstance(base, LearnedConsultation):
         from knowledge.tables.selection import cases_at
 
@@ -94,7 +92,7 @@ def whatif(session: Session, arguments: Namespace) -> Iterator[Reply]:
             yield from dialogue.conclude_trial(session)
         return
     consultation = interview.consultation
-    proposals = what_if(consultation, _MOST_LINES)
+    proposals = what_if(consultation, MOST_LINES)
     if not proposals:
         yield Say("No other answers give another outcome.")
         return
@@ -111,5 +109,5 @@ def whatif(session: Session, arguments: Namespace) -> Iterator[Reply]:
     else:
         yield Say("The fewest changes for each other outcome:")
     yield Grid(rows, in_chat=True)
-    if len(rows) == _MOST_LINES < len(consultation.tree.concluded) - 1:
+    if len(rows) == MOST_LINES < len(consultation.tree.concluded) - 1:
         yield Aside("These are the nearest. rules --outcome OUTCOME shows the ways to any other.")

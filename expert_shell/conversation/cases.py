@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from expert_shell.output.replies import Aside, Grid, Reply, Say
+from expert_shell.output.replies import MOST_LINES, Aside, Grid, Reply, Say
 from knowledge.answering.answers import describe_answer
 from knowledge.consulting.learned import LearnedConsultation
 from knowledge.consulting.routing import Stop
@@ -16,7 +16,6 @@ from knowledge.text import amount, counted, listing, percent
 if TYPE_CHECKING:
     from knowledge.tables.table import Records
 
-_MOST_LINES = 12
 _RANKING_LENGTH = 8
 
 
@@ -127,10 +126,10 @@ def why(consultation: LearnedConsultation, known: str) -> Iterator[Reply]:
     children = stop.node.children
     rows = [
         [attribute.describe(child.condition), _leads_to(consultation, stop._replace(node=child))]
-        for child in children[:_MOST_LINES]
+        for child in children[:MOST_LINES]
     ]
-    if len(children) > _MOST_LINES:
-        rows.append(["...", f"{len(children) - _MOST_LINES:,} more branches"])
+    if len(children) > MOST_LINES:
+        rows.append(["...", f"{len(children) - MOST_LINES:,} more branches"])
     if stop.node.has_gap:
         rows.append([attribute.describe(stop.node.gap()), f"an estimate: {stop.node.conclusion}"])
     yield Grid(rows, in_chat=True)
@@ -151,11 +150,11 @@ def how(consultation: LearnedConsultation, first_rule: int) -> Iterator[Reply]:
                 f"{_title(consultation, stop, first_rule)}: "
                 f"{listing(_described(stop))}, so {_result(stop)}",
             ]
-            for stop in endings[:_MOST_LINES]
+            for stop in endings[:MOST_LINES]
         ]
         yield Grid(rows, "><", in_chat=True)
-        if len(endings) > _MOST_LINES:
-            yield Aside(f"and {len(endings) - _MOST_LINES:,} less likely rules")
+        if len(endings) > MOST_LINES:
+            yield Aside(f"and {len(endings) - MOST_LINES:,} less likely rules")
         return
     [stop] = endings
     title = _title(consultation, stop, first_rule)

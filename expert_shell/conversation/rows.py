@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from expert_shell.output.replies import Aside, Grid, Reply, Say
+from expert_shell.output.replies import MOST_LINES, Aside, Grid, Reply, Say
 from knowledge.answering.answers import describe_answer, is_definite
 from knowledge.consulting.consultation import Consultation
 from knowledge.consulting.written import KeyConsultation, RulesConsultation, WrittenConsultation
@@ -10,7 +10,6 @@ from knowledge.model.rules import clauses_of
 from knowledge.model.tree import KEY, Row, Tree
 from knowledge.text import counted, listing
 
-MOST_LINES = 12
 _MOST_NEAREST = 3
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from expert_shell.conversation import cases, rows
 from expert_shell.conversation.interview import Interview
-from expert_shell.output.replies import Aside, Grid, Json, Menu, Reply, Say
+from expert_shell.output.replies import MOST_LINES, Aside, Grid, Json, Menu, Reply, Say
 from knowledge.answering.answers import Answer, describe_answer, has_menu
 from knowledge.consulting.consultation import Consultation
 from knowledge.consulting.corrected import CorrectedConsultation
@@ -106,7 +106,7 @@ def _undecided(consultation: Consultation, lead: str) -> Iterator[Reply]:
     else:
         assert isinstance(base, WrittenConsultation)
         yield from rows.undecided(base, lead)
-    lessons = [each.lesson for each in objections[: rows.MOST_LINES]]
+    lessons = [each.lesson for each in objections[:MOST_LINES]]
     if lessons:
         lines = [
             ["taught", each.outcome, rows.premise(consultation.tree, each)] for each in lessons

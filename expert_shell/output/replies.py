@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+MOST_LINES = 12  # of a list in the chat
+
 
 class Reply:
     """Plain classes, because each dataclass adds a millisecond to every start."""

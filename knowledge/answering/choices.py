@@ -25,7 +25,7 @@ from knowledge.answering.topics import FRACTIONS, SMALL_WORDS, Topic, telling
 from knowledge.model.units import unit_named
 
 _VALUE = "\0"  # stands in a clause for a value that it names
-_ANYTHING_BUT = re.compile(r"\b(?:any\w*|every\w*|all) (?:but|except|other than)\b")
+_ANYTHING_BUT = re.compile(rf"\b(?:{english.EVERYTHING.pattern}) (?:but|except|other than)\b")
 _VERBS = {*LINKS, "would"}
 _REPORTS = {"say", "says", "said", "told"}
 _LESSENING = {"little", "bit", "slightly", "few", "some"}

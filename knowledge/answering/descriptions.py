@@ -144,7 +144,9 @@ def _divided(topics: list[Topic], words: list[str]) -> list[list[str]]:
         before, after = words[:position], english.with_figures(words[position + 1 :][:3])
         is_in_number = "hundred" in before[-1:] or after[:2] == ["a", "half"]
         is_in_number |= "between" in before[-4:] and "and" not in before[-3:]
-        is_joined = is_in_number if word == "and" else _is_everything(before)
+        is_joined = (
+            is_in_number if word == "and" else english.EVERYTHING.fullmatch("".join(before[-1:]))
+        )
         begins_phrase = word in ("with", "without") or (word in _PLACES and position + 1 in starts)
         if position in inside or (word in ("and", "but") and is_joined):
             marked.append(word)
@@ -205,8 +207,3 @@ def _fact(topics: list[Topic], clause: list[str], asked: Attribute | None) -> _F
         return None
     [(topic, answer)] = leaders
     return None if isinstance(answer, Guess) else _Fact(topic, answer, bool(best[0]))
-
-
-def _is_everything(words: list[str]) -> bool:
-    """Whether some words end as "anything but" begins."""
-    return bool(words) and bool(re.fullmatch(r"any\w*|every\w*|all", words[-1]))

@@ -72,6 +72,7 @@ GENERAL = _words(
     " red green blue yellow white black brown grey gray orange pink purple"
 )
 
+EVERYTHING = re.compile(r"any\w*|every\w*|all")  # as "anything but" begins
 YES = re.compile(
     r"y|ye+s+|yea+h?|yeh|yah?|ye+p|yup|aye|uh huh|mhm|true|correct|affirmative|positive"
 )

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from knowledge.arrays import Flags, Floats, Ints, distinct
+from knowledge.arrays import Flags, Floats, Ints, distinct, ranges
 from knowledge.bulk.agreement import Agreement
 from knowledge.bulk.routing import Router
 from knowledge.model.learned import LEAF, LearnedTree, gist_of, verdict_of
@@ -44,19 +44,15 @@ class BulkTree(Router):
 
         With `is_whole`, every outcome that a node has gets all of its weight.
         """
-        starts, outcome, share = self._counts
         if len(self.importance) <= _FEW_OUTCOMES:
             columns = self._shares > 0 if is_whole else self._shares
             sums = [np.bincount(owner, each.take(node) * weight, owners) for each in columns]
             return np.array(sums, float).T
+        starts, outcome, share = self._counts
         first, outcomes = starts.take(node), len(self.importance)
-        entries = starts.take(node + 1) - first
-        entry = np.repeat(first - np.cumsum(entries) + entries, entries)
-        entry += np.arange(len(entry))
-        parts = np.repeat(weight, entries)
-        if not is_whole:
-            parts *= share.take(entry)
-        keys = np.repeat(owner * outcomes, entries) + outcome.take(entry)
+        entry, of = ranges(first, starts.take(node + 1) - first)
+        parts = weight.take(of) if is_whole else weight.take(of) * share.take(entry)
+        keys = (owner * outcomes).take(of) + outcome.take(entry)
         totals = np.bincount(keys, parts, owners * outcomes).astype(float, copy=False)
         return totals.reshape(owners, outcomes)
 

@@ -61,16 +61,9 @@ def consult_all(tree: Tree, cases: Cases, progress: Progress = unwatched) -> Res
     return results
 
 
-def shares_of_all(tree: Tree, cases: Cases) -> Floats:
-    """Return [case, outcome]: the shares of each case's consultation."""
+def shares_of_all(tree: LearnedTree, cases: Cases) -> Floats:
+    """Return [case, outcome]: the shares of each case's consultation, lessons apart."""
     shares = np.zeros((len(cases), len(tree.outcomes)))
-    if not isinstance(tree, LearnedTree) or tree.lessons:
-        unknown = dict.fromkeys(tree.position)
-        _, firsts, group = np.unique(row_keys(cases.codes), return_index=True, return_inverse=True)
-        for index, case in enumerate(firsts.tolist()):
-            for name, share in consultation_of(tree, unknown | cases.answers(case)).shares.items():
-                shares[index, tree.rank[name]] = share
-        return shares[group]
     bulk = BulkTree(tree, cases.of(tree.asked))
     ends, is_stopped = _routed(bulk)
     reached = np.flatnonzero(np.bincount(ends))

@@ -92,7 +92,7 @@ def match_for(
     ]
     rough = [tree] if isinstance(tree, LearnedTree) and not (exactly or tree.lessons) else []
     cases, notes = match_cases(sheet, rows, asked, options, thresholds_of(rough))
-    if isinstance(tree, LearnedTree) and cases.codes.min(initial=0) == MISSING:
+    if isinstance(tree, LearnedTree) and cases.codes.min(initial=0) == MISSING and tree.stand_ins:
         asked += tuple(filter(is_present, tree.asked_instead))
         thresholds = thresholds_of(tree.with_stand_ins() if rough else [])
         cases, notes = match_cases(sheet, rows, asked, options, thresholds)
