@@ -7,13 +7,14 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
-ENGINE = "errors limits progress numerals text files options arrays"
-ENGINE += " model answering consulting arguments storage reading exports tables bulk"
+ENGINE = "errors limits progress text files options arrays"
+ENGINE += " values model answering consulting arguments storage reading exports tables bulk"
 ENGINE += " decisions induction estimator"
 SHELL = "output plotting conversation lines commands cli __main__"
 LAYERS = [f"knowledge.{name}" for name in ENGINE.split()]
 LAYERS += [f"expert_shell.{name}" for name in SHELL.split()]
 WITHOUT_NUMPY = (
+    "knowledge.values",
     "knowledge.model",
     "knowledge.answering",
     "knowledge.consulting",

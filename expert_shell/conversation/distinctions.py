@@ -11,10 +11,10 @@ from knowledge.answering.answers import write_answer
 from knowledge.answering.understanding import Unclear, understand, yes_or_no
 from knowledge.errors import InputError
 from knowledge.model.attributes import TICKED, Attribute
-from knowledge.model.conditions import EVERY_NUMBER
 from knowledge.model.questions import is_closed
 from knowledge.model.tree import Tree
 from knowledge.text import clip, fold, printable, tidy
+from knowledge.values.conditions import EVERY_NUMBER
 
 _NO_ANSWERS = ("", "?", "*", "-")
 _LEAD_IN = re.compile(

@@ -25,9 +25,9 @@ from knowledge.consulting import consultation_of
 from knowledge.consulting.consultation import Consultation
 from knowledge.consulting.unfolding import nodes_taken, root_of
 from knowledge.errors import InputError
-from knowledge.model.conditions import NOT_KNOWN, Condition, example_of, overlap
 from knowledge.model.tree import Row
 from knowledge.text import Vocabulary, amount, counted, fold, listing, rows_named
+from knowledge.values.conditions import NOT_KNOWN, Condition, example_of, overlap
 
 if TYPE_CHECKING:
     from knowledge.tables.taught import Lesson

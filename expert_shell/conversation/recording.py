@@ -10,8 +10,8 @@ from knowledge.answering.answers import Answers, write_fact
 from knowledge.answering.understanding import is_answer
 from knowledge.consulting import consult, consultation_of
 from knowledge.errors import InputError
-from knowledge.model.conditions import example_of
 from knowledge.model.tree import Tree
+from knowledge.values.conditions import example_of
 
 
 def append(path: Path, interview: Interview) -> None:

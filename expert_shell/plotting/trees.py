@@ -13,10 +13,10 @@ from matplotlib.path import Path
 from expert_shell.plotting.canvas import LINE_HEIGHT, Label, Lettering, Picture
 from expert_shell.plotting.layout import Layout, Pair, Placed, arrange
 from expert_shell.plotting.selection import Shown, select
-from knowledge.model.conditions import OneOf
 from knowledge.model.rules import clauses_of
 from knowledge.model.tree import Node
 from knowledge.text import counted, listing
+from knowledge.values.conditions import OneOf
 
 # Okabe and Ito's colours, which stay apart under colour blindness. Hatching extends them.
 COLOURS = ("#56B4E9", "#E69F00", "#009E73", "#CC79A7", "#0072B2", "#D55E00", "#F0E442")

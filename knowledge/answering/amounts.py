@@ -14,10 +14,10 @@ from knowledge.answering.answers import (
 from knowledge.answering.english import BREAK, CONTRARIES, NEGATIONS, stem, with_figures, words_in
 from knowledge.answering.topics import SMALL_WORDS, Topic
 from knowledge.model.attributes import Attribute
-from knowledge.model.conditions import Interval, both, overlap
-from knowledge.model.notation import read_stretch, unit_key
-from knowledge.model.units import Unit, converted, unit_named
-from knowledge.numerals import read_number, write_number
+from knowledge.values.conditions import Interval, both, overlap
+from knowledge.values.notation import read_stretch, unit_key
+from knowledge.values.numerals import read_number, write_number
+from knowledge.values.units import Unit, converted, unit_named
 
 _HEDGES = {"about", "around", "round", "roughly", "approximately", "approx", "circa", "ca", "~"}
 _HEDGES |= {

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from knowledge.errors import InputError, suggestion
 from knowledge.model.attributes import ANYTHING_ELSE, Attribute
-from knowledge.model.conditions import (
+from knowledge.text import clip, fold, listing
+from knowledge.values.conditions import (
     NOT_KNOWN,
     Condition,
     Interval,
@@ -17,10 +18,10 @@ from knowledge.model.conditions import (
     overlap,
     point,
 )
-from knowledge.model.notation import read_stretch, unit_key
-from knowledge.model.times import days_or_months, is_day_or_month
-from knowledge.numerals import read_number, readings, write_number
-from knowledge.text import clip, fold, listing
+from knowledge.values.marks import NO, YES
+from knowledge.values.notation import read_stretch, unit_key
+from knowledge.values.numerals import read_number, readings, write_number
+from knowledge.values.times import days_or_months, is_day_or_month
 
 
 class Mixture(NamedTuple):
@@ -88,8 +89,6 @@ class NotAValue(InputError):
 
 
 _DONT_KNOW = {"?", "don't know", "dont know"}
-YES = ("yes", "y", "true", "t")
-NO = ("no", "n", "false", "f")
 NONE_OF_THESE = {"other", "none", "neither", "none of these", "something else", "no", "normal"}
 _NEVER_PREFIXES = {"yes", "y", "no", "n"}
 LARGEST_FRACTION = 2  # Up to this, a bare number that should be in % may be a fraction.

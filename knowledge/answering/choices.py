@@ -22,7 +22,7 @@ from knowledge.answering.english import (
     words_in,
 )
 from knowledge.answering.topics import FRACTIONS, SMALL_WORDS, Topic, telling
-from knowledge.model.units import unit_named
+from knowledge.values.units import unit_named
 
 _VALUE = "\0"  # stands in a clause for a value that it names
 _ANYTHING_BUT = re.compile(rf"\b(?:{english.EVERYTHING.pattern}) (?:but|except|other than)\b")

@@ -10,8 +10,8 @@ from knowledge.answering.answers import spelled_value
 from knowledge.answering.english import BREAK, DOUBTS, HARMLESS, NEGATIONS, stem, words_in
 from knowledge.model.attributes import Attribute
 from knowledge.model.questions import words_of
-from knowledge.model.times import days_or_months, is_day_or_month
 from knowledge.model.tree import Tree
+from knowledge.values.times import days_or_months, is_day_or_month
 
 SMALL_WORDS = HARMLESS | DOUBTS | NEGATIONS | {"and", "many", "?", BREAK}
 FRACTIONS = {

@@ -7,10 +7,10 @@ import numpy as np
 
 from knowledge.arrays import Ints
 from knowledge.bulk.results import Results, consult_all
-from knowledge.model.conditions import OneOf
 from knowledge.model.rules import Rule, list_rules
 from knowledge.model.tree import Tree
 from knowledge.tables.table import Cases
+from knowledge.values.conditions import OneOf
 
 
 class Moves(NamedTuple):

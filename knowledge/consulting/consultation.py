@@ -10,10 +10,10 @@ from typing import NamedTuple, Self
 from knowledge.answering.answers import Answer, Answers, is_definite, write_answer
 from knowledge.answering.understanding import read_facts
 from knowledge.model.attributes import Attribute
-from knowledge.model.conditions import Condition, either, example_of
 from knowledge.model.rulebook import cut
 from knowledge.model.rules import Clause
 from knowledge.model.tree import Row, Tree
+from knowledge.values.conditions import Condition, either, example_of
 
 
 class Proposal(NamedTuple):

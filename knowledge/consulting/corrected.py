@@ -16,8 +16,8 @@ from knowledge.consulting.consultation import Consultation, Proposal, nearness
 from knowledge.consulting.learned import LearnedConsultation
 from knowledge.consulting.written import KeyConsultation, RulesConsultation
 from knowledge.model.attributes import Attribute
-from knowledge.model.conditions import Condition, NotKnown
 from knowledge.model.tree import KEY, RECORDS, RULES, Row
+from knowledge.values.conditions import Condition, NotKnown
 
 UNTAUGHT: dict[str, type[Consultation]] = {
     RECORDS: LearnedConsultation,

@@ -17,7 +17,6 @@ from knowledge.consulting.consultation import Consultation, Proposal, nearness
 from knowledge.consulting.explanation import best_to_settle, ways_down
 from knowledge.consulting.routing import Stop, follow, mix, reached
 from knowledge.model.attributes import Attribute
-from knowledge.model.conditions import Condition
 from knowledge.model.learned import (
     MIXED,
     LearnedNode,
@@ -27,6 +26,7 @@ from knowledge.model.learned import (
     is_decided,
     leading_outcome,
 )
+from knowledge.values.conditions import Condition
 
 
 class Course(NamedTuple):

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from knowledge.answering.answers import Answers
-from knowledge.model.conditions import Condition
 from knowledge.model.learned import LearnedNode, gist_of
+from knowledge.values.conditions import Condition
 
 
 class Stop(NamedTuple):

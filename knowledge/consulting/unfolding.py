@@ -9,10 +9,10 @@ from typing import final
 from knowledge.answering.answers import Answers, may_meet
 from knowledge.consulting import consultation_of
 from knowledge.consulting.consultation import Consultation
-from knowledge.model.conditions import Condition
 from knowledge.model.learned import LearnedTree
 from knowledge.model.tree import KEY, RECORDS, Node, Tree
 from knowledge.text import listing
+from knowledge.values.conditions import Condition
 
 _MOST_ON_A_PATH = 2000  # Unknown answers follow every branch, and rules may have no end of them.
 

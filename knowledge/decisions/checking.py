@@ -6,7 +6,11 @@ from itertools import islice
 from typing import NamedTuple
 
 from knowledge.model.attributes import ANYTHING_ELSE, Attribute
-from knowledge.model.conditions import (
+from knowledge.model.rulebook import Column, Region, SearchTooLongError, members
+from knowledge.model.rules import Clause
+from knowledge.model.tree import RULES, Row
+from knowledge.model.written import WrittenTree
+from knowledge.values.conditions import (
     Condition,
     Interval,
     OneOf,
@@ -15,10 +19,6 @@ from knowledge.model.conditions import (
     intervals_of,
     other_numbers,
 )
-from knowledge.model.rulebook import Column, Region, SearchTooLongError, members
-from knowledge.model.rules import Clause
-from knowledge.model.tree import RULES, Row
-from knowledge.model.written import WrittenTree
 
 _MOST_GAPS = 200  # that are looked at
 

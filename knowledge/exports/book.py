@@ -7,9 +7,9 @@ from typing import Any
 from knowledge.consulting.unfolding import root_of
 from knowledge.errors import InputError
 from knowledge.model.attributes import Attribute
-from knowledge.model.conditions import OneOf
 from knowledge.model.tree import RECORDS, Node, Tree
 from knowledge.progress import Progress
+from knowledge.values.conditions import OneOf
 
 _DEEPEST = 150  # The book's code, and pickle itself, recurse.
 _MOST_BRANCHES = 100_000

@@ -7,9 +7,9 @@ from itertools import count
 
 from knowledge.errors import InputError
 from knowledge.exports.flat import CURRENCIES, Cell, Slip, Step, Test, header, program
-from knowledge.model.conditions import Interval, intervals_of
 from knowledge.model.tree import Tree
 from knowledge.progress import Progress
+from knowledge.values.conditions import Interval, intervals_of
 
 _TOP_SALIENCE = 9998  # CLIPS goes from 10,000 down to its negative, and reading comes first.
 _NOT_YET = ["(not (conclusion ?))", "(not (no-conclusion))"]

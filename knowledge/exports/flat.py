@@ -17,16 +17,22 @@ from typing import NamedTuple
 
 from knowledge.answering.answers import (
     LARGEST_FRACTION,
-    NO,
     NONE_OF_THESE,
-    YES,
     may_meet,
     read_answer,
     spelled_value,
 )
 from knowledge.errors import InputError
 from knowledge.model.attributes import ANYTHING_ELSE, BLANK, Attribute
-from knowledge.model.conditions import (
+from knowledge.model.learned import LEAF, LearnedTree
+from knowledge.model.rulebook import members
+from knowledge.model.rules import list_rules
+from knowledge.model.tree import KEY, RULES, Row, Tree
+from knowledge.model.written import WrittenTree
+from knowledge.progress import Progress
+from knowledge.reading.shapes import MISSING_MARKS, NOT_A_NUMBER
+from knowledge.text import fold, printable, tidy, word_key
+from knowledge.values.conditions import (
     NOT_KNOWN,
     Condition,
     Interval,
@@ -40,16 +46,9 @@ from knowledge.model.conditions import (
     other_numbers,
     point,
 )
-from knowledge.model.learned import LEAF, LearnedTree
-from knowledge.model.rulebook import members
-from knowledge.model.rules import list_rules
-from knowledge.model.times import is_day_or_month
-from knowledge.model.tree import KEY, RULES, Row, Tree
-from knowledge.model.written import WrittenTree
-from knowledge.numerals import read_number, readings, write_number
-from knowledge.progress import Progress
-from knowledge.reading.shapes import MISSING_MARKS, NOT_A_NUMBER
-from knowledge.text import fold, printable, tidy, word_key
+from knowledge.values.marks import NO, YES
+from knowledge.values.numerals import read_number, readings, write_number
+from knowledge.values.times import is_day_or_month
 
 SIGNATURE = "Exported by expert-shell."  # in the first comment of every export that is text
 CURRENCIES = tuple("$€£¥₹")  # the units that may stand before a number

@@ -8,10 +8,10 @@ from knowledge.consulting.consultation import Consultation
 from knowledge.errors import InputError
 from knowledge.exports.flat import SIGNATURE
 from knowledge.model.attributes import Attribute
-from knowledge.model.conditions import Condition, OneOf
 from knowledge.model.tree import KEY, RECORDS, Tree
 from knowledge.progress import Progress
 from knowledge.text import listing, printable, tidy
+from knowledge.values.conditions import Condition, OneOf
 
 _MOST_STEPS = 10_000
 _USAGE = "Begin at step 1. If you do not know an answer, find it out: it is needed."

@@ -5,10 +5,10 @@ from functools import cache
 from itertools import chain
 
 from knowledge.exports.flat import CURRENCIES, USUAL_MARKS, Slip, Step, Test, header, program
-from knowledge.model.conditions import Interval, intervals_of
 from knowledge.model.tree import Tree
-from knowledge.numerals import write_number
 from knowledge.progress import Progress
+from knowledge.values.conditions import Interval, intervals_of
+from knowledge.values.numerals import write_number
 
 _OPENING = f'''
 

@@ -11,10 +11,10 @@ from functools import cache, partial
 from itertools import chain
 
 from knowledge.exports.flat import CURRENCIES, Cell, Slip, Step, Test, header, program
-from knowledge.model.conditions import Condition, intervals_of
 from knowledge.model.tree import Tree
-from knowledge.numerals import write_number
 from knowledge.progress import Progress
+from knowledge.values.conditions import Condition, intervals_of
+from knowledge.values.numerals import write_number
 
 _DIGITS = "0123456789"
 _SIGNS = ("%", *CURRENCIES)

@@ -7,7 +7,9 @@ from functools import cached_property
 from types import MappingProxyType
 from typing import NamedTuple
 
-from knowledge.model.conditions import (
+from knowledge.model.questions import question_for
+from knowledge.text import Vocabulary, fold, listing, word_key
+from knowledge.values.conditions import (
     EVERY_NUMBER,
     Condition,
     Interval,
@@ -16,11 +18,9 @@ from knowledge.model.conditions import (
     intervals_of,
     other_numbers,
 )
-from knowledge.model.notation import Stretch, read_stretch
-from knowledge.model.ordering import natural_order
-from knowledge.model.questions import question_for
-from knowledge.numerals import write_number
-from knowledge.text import Vocabulary, fold, listing, word_key
+from knowledge.values.notation import Stretch, read_stretch
+from knowledge.values.numerals import write_number
+from knowledge.values.ordering import natural_order
 
 ANYTHING_ELSE = "anything else"
 BLANK = "(blank)"  # the other value of a column of ticks
@@ -52,6 +52,8 @@ class Attribute:
     words: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # more ways to say a value
     cost: float = 1.0
     takes_others: bool = False  # It takes "anything else" for an answer, and does not offer it.
+    others_are_declared: bool = False  # The profile's `values` has "anything else".
+    seams: tuple[tuple[float, float], ...] = ()  # between bands, as (4, 5) is in `1-4` and `5-9`
     is_stored_as_fraction: bool = False  # A workbook shows 60%, and holds 0.6.
     is_whole: bool = False  # Every number in the table was a whole one.
     ticked_in: tuple[str, str] | None = None  # a column of lists, and what this looks for there

@@ -11,9 +11,9 @@ from functools import cache, cached_property, lru_cache
 from typing import Any, NamedTuple, final
 
 from knowledge.model.attributes import Attribute
-from knowledge.model.conditions import Condition, Interval, OneOf
 from knowledge.model.tree import Node, Size, Tree
 from knowledge.text import amount, counted
+from knowledge.values.conditions import Condition, Interval, OneOf
 
 LEAF = -1
 MIXED = -1

@@ -19,8 +19,8 @@ from typing import NamedTuple
 
 from knowledge import limits
 from knowledge.model.attributes import Attribute
-from knowledge.model.conditions import Condition, Interval, OneOf, either, intervals_of
 from knowledge.model.tree import Row
+from knowledge.values.conditions import Condition, Interval, OneOf, either, intervals_of
 
 RowSet = int
 Atoms = tuple[int, ...]

@@ -6,11 +6,11 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from knowledge.model.attributes import Attribute
-from knowledge.model.conditions import Condition, Interval, both, either, intervals_of
 from knowledge.model.learned import LearnedNode, LearnedTree, remark_on
 from knowledge.model.tree import RULES, Row, Tree
 from knowledge.model.written import WrittenTree
-from knowledge.numerals import write_number
+from knowledge.values.conditions import Condition, Interval, both, either, intervals_of
+from knowledge.values.numerals import write_number
 
 
 class Clause(NamedTuple):

@@ -11,8 +11,8 @@ from types import MappingProxyType
 from typing import Any, NamedTuple, Self
 
 from knowledge.model.attributes import Attribute, Outcome
-from knowledge.model.conditions import Condition, both
 from knowledge.text import Vocabulary
+from knowledge.values.conditions import Condition, both
 
 RECORDS, RULES, KEY = "records", "rules", "key"  # the kinds of table
 

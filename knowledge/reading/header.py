@@ -8,10 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knowledge.answering.answers import NO, YES
 from knowledge.arrays import Flags
 from knowledge.errors import InputError
-from knowledge.numerals import read_number
 from knowledge.options import Options
 from knowledge.reading.grid import Grid
 from knowledge.reading.shapes import (
@@ -23,6 +21,8 @@ from knowledge.reading.shapes import (
     is_quantity,
 )
 from knowledge.text import Vocabulary, clip, fold
+from knowledge.values.marks import NO, YES
+from knowledge.values.numerals import read_number
 
 UNLIKELY = 0.01  # A row whose chance of being a case is below this is not one.
 _DEEPEST = 30  # The header is among this many rows that are not blank.

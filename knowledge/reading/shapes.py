@@ -2,8 +2,8 @@
 
 import re
 
-from knowledge.numerals import read_number
 from knowledge.text import fold
+from knowledge.values.numerals import read_number
 
 MISSING_MARKS = frozenset({"", "?", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!"})
 MISSING_MARKS |= {"#null!", "#spill!", "#calc!", "#error!", "#nv", "#wert!"}

@@ -13,8 +13,8 @@ from knowledge.files import decode, encoding_of
 from knowledge.model.attributes import Attribute, Outcome
 from knowledge.model.learned import LEAF, TYPECODES, Arrays, LearnedTree
 from knowledge.model.tree import RECORDS, Tree
-from knowledge.numerals import write_number
 from knowledge.text import clip, tidy
+from knowledge.values.numerals import write_number
 
 _NOT_A_TREE = "This is not a tree: it should be {attribute: {value: subtree or outcome}}."
 

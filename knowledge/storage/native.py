@@ -13,7 +13,11 @@ from typing import Any
 from knowledge import limits
 from knowledge.errors import InputError
 from knowledge.model.attributes import Attribute, Outcome
-from knowledge.model.conditions import (
+from knowledge.model.learned import CONTESTED, LEAF, TYPECODES, Arrays, LearnedTree, StandIns
+from knowledge.model.tree import KEY, RECORDS, RULES, Language, Row, Tree
+from knowledge.model.written import WrittenTree
+from knowledge.options import Options, Scope
+from knowledge.values.conditions import (
     EVERY_NUMBER,
     NOT_KNOWN,
     Condition,
@@ -22,10 +26,6 @@ from knowledge.model.conditions import (
     either,
     intervals_of,
 )
-from knowledge.model.learned import CONTESTED, LEAF, TYPECODES, Arrays, LearnedTree, StandIns
-from knowledge.model.tree import KEY, RECORDS, RULES, Language, Row, Tree
-from knowledge.model.written import WrittenTree
-from knowledge.options import Options, Scope
 
 FORMAT = "expert-shell tree"
 VERSION = 3

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
-from knowledge.answering.answers import NO, YES
 from knowledge.errors import InputError
 from knowledge.model.attributes import ANYTHING_ELSE, BLANK, Attribute
-from knowledge.model.conditions import (
+from knowledge.reading.shapes import is_date
+from knowledge.text import fold
+from knowledge.values.conditions import (
     EVERY_NUMBER,
     Condition,
     OneOf,
@@ -18,17 +19,16 @@ from knowledge.model.conditions import (
     other_numbers,
     overlap,
 )
-from knowledge.model.notation import NumberReader, read_stretch, unit_key
-from knowledge.model.times import (
+from knowledge.values.marks import NO, YES
+from knowledge.values.notation import NumberReader, read_stretch, unit_key
+from knowledge.values.numerals import read_number, write_number
+from knowledge.values.spellings import spelling_keys
+from knowledge.values.times import (
     days_or_months,
     is_day_or_month,
     rest_of_cycle,
     with_times_as_numbers,
 )
-from knowledge.numerals import read_number, write_number
-from knowledge.reading.shapes import is_date
-from knowledge.tables.spellings import spelling_keys
-from knowledge.text import fold
 
 TICKS = ("x", "×", "✓", "✔", "√")
 CROSSES = ("✗", "✘")

@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 from knowledge.arrays import Flags, Ints, narrow_type
 from knowledge.errors import InputError
 from knowledge.model.attributes import BLANK, Attribute
-from knowledge.numerals import write_number
 from knowledge.reading.shapes import DASHES, is_quantity
 from knowledge.tables.cells import CODE_NAME, TICKS
-from knowledge.tables.spellings import spelling_keys
 from knowledge.tables.table import MISSING
 from knowledge.tables.values import Values
 from knowledge.text import fold, listing
+from knowledge.values.numerals import write_number
+from knowledge.values.spellings import spelling_keys
 
 _MANY_NUMBERS = 10  # More different numbers than this are never codes among words.
 _TICKS = {*TICKS, "y", "yes", "true"}

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from knowledge.arrays import Ints, distinct, run_starts
-from knowledge.model.conditions import OneOf
 from knowledge.model.rules import Clause
 from knowledge.tables.table import MISSING, Records, row_keys
+from knowledge.values.conditions import OneOf
 
 Region = dict[int, Ints]  # by column: the codes that it is confined to
 

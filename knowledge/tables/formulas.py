@@ -2,7 +2,7 @@
 
 import re
 
-from knowledge.numerals import read_number
+from knowledge.values.numerals import read_number
 
 _FORMULA = re.compile(r"'*\s*[-+=@]")
 

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from knowledge import files, limits
 from knowledge.errors import InputError
-from knowledge.model.conditions import overlap
 from knowledge.model.questions import name_for
 from knowledge.model.tree import KEY
 from knowledge.tables.formulas import defused, restored
@@ -19,6 +18,7 @@ from knowledge.tables.reader import read_table
 from knowledge.tables.table import Table, WrittenTable
 from knowledge.tables.taught import separator_of
 from knowledge.text import Vocabulary, fold, tidy
+from knowledge.values.conditions import overlap
 
 _NOT_KNOWN = "?"
 

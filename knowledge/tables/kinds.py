@@ -8,7 +8,6 @@ from knowledge import limits
 from knowledge.arrays import Flags, distinct
 from knowledge.errors import InputError
 from knowledge.model.tree import KEY, RECORDS, RULES, describe_kind
-from knowledge.numerals import read_number
 from knowledge.options import Options
 from knowledge.reading.grid import OUTCOME, WEIGHT
 from knowledge.reading.layout import Sheet
@@ -28,6 +27,7 @@ from knowledge.tables.roles import (
 )
 from knowledge.tables.table import row_keys
 from knowledge.tables.ticks import find_ticks
+from knowledge.values.numerals import read_number
 
 _FEW_REPEATS = 0.05  # of the rows; an author repeats a row only by mistake
 _SOME_REPEATS = 0.25

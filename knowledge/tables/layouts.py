@@ -8,12 +8,12 @@ from itertools import compress, pairwise
 import numpy as np
 
 from knowledge.errors import InputError
-from knowledge.model.notation import read_stretch
 from knowledge.reading.grid import Column
 from knowledge.reading.layout import Sheet
 from knowledge.reading.shapes import NO_CONDITION
 from knowledge.tables.roles import Cells
 from knowledge.text import fold
+from knowledge.values.notation import read_stretch
 
 _ROWS_SEEN = 1000
 _ORDER_NAME = re.compile(r"priority|order")

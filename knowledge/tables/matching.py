@@ -16,7 +16,6 @@ from knowledge.errors import InputError, suggestion
 from knowledge.files import naming
 from knowledge.model.attributes import ANYTHING_ELSE, BLANK, TICKED, Attribute
 from knowledge.model.learned import LearnedTree
-from knowledge.model.notation import unit_key
 from knowledge.model.tree import Tree
 from knowledge.options import Options
 from knowledge.reading.cores import on_all_cores
@@ -30,6 +29,7 @@ from knowledge.tables.thresholds import between, thresholds_of
 from knowledge.tables.ticks import tick_codes
 from knowledge.tables.values import Values
 from knowledge.text import Vocabulary, counted, fold, listing
+from knowledge.values.notation import unit_key
 
 if TYPE_CHECKING:
     from knowledge.reading.frames import Frame

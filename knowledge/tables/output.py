@@ -11,7 +11,6 @@ import numpy as np
 from knowledge.arrays import Flags, Ints
 from knowledge.errors import InputError
 from knowledge.files import replacing, same_file
-from knowledge.numerals import write_number
 from knowledge.reading.figures import Figures
 from knowledge.reading.grid import HIDDEN, Column, Declared, Stored
 from knowledge.reading.layout import Sheet
@@ -19,6 +18,7 @@ from knowledge.tables.formulas import defused
 from knowledge.tables.joining import delimited, needs_signature
 from knowledge.tables.values import decimal_marks
 from knowledge.text import counted, listing
+from knowledge.values.numerals import write_number
 
 _SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet", "")
 

@@ -9,7 +9,6 @@ from knowledge.arrays import distinct
 from knowledge.errors import InputError
 from knowledge.files import PathLike, naming
 from knowledge.model.tree import KEY, RECORDS, RULES
-from knowledge.numerals import readings
 from knowledge.options import Options
 from knowledge.reading.figures import Figures, words_of
 from knowledge.reading.layout import Sheet
@@ -25,6 +24,7 @@ from knowledge.tables.table import Table
 from knowledge.tables.taught import with_lessons
 from knowledge.tables.values import Values
 from knowledge.tables.written import read_written
+from knowledge.values.numerals import readings
 
 _LARGEST_KEY = 300  # rows
 _MARKED_NUMERAL = re.compile(r"(?<!\d)\d++(?:[.,]\d++)+")

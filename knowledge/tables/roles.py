@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knowledge.answering.answers import NO, YES
 from knowledge.arrays import Flags
 from knowledge.options import Options
 from knowledge.reading.layout import Sheet
 from knowledge.reading.shapes import DASHES, is_date
 from knowledge.tables.cells import is_notation, read_numbers
 from knowledge.text import fold
+from knowledge.values.marks import NO, YES
 
 STARS = frozenset({"*", "＊"})
 OTHERWISE = frozenset({"otherwise", "else", "otherwise:", "else:", "sonst", "sinon"})

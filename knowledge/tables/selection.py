@@ -5,9 +5,9 @@ from collections.abc import Iterable
 import numpy as np
 
 from knowledge.arrays import Ints, distinct
-from knowledge.model.conditions import Condition, Interval, OneOf
 from knowledge.model.learned import LearnedNode
 from knowledge.tables.table import Records
+from knowledge.values.conditions import Condition, Interval, OneOf
 
 
 def cases_at(table: Records, nodes: Iterable[LearnedNode]) -> Ints:

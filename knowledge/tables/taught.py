@@ -12,15 +12,15 @@ from knowledge.answering.answers import spelled_value
 from knowledge.errors import InputError
 from knowledge.files import naming, read_text, update
 from knowledge.model.attributes import ANYTHING_ELSE, TICKED, Attribute, Outcome
-from knowledge.model.conditions import NOT_KNOWN, Condition, OneOf, point
 from knowledge.model.questions import name_for
 from knowledge.model.tree import Row, Tree
-from knowledge.numerals import read_number
 from knowledge.options import Options
 from knowledge.tables.cells import quoted_words, read_numbers
 from knowledge.tables.formulas import defused, restored
 from knowledge.tables.table import Table
 from knowledge.text import Vocabulary, clip, fold, listing, tidy
+from knowledge.values.conditions import NOT_KNOWN, Condition, OneOf, point
+from knowledge.values.numerals import read_number
 
 _ANY, _UNKNOWN = "*", "?"
 _ASK = "ask: "  # begins the heading of a question that the table does not have

@@ -13,13 +13,13 @@ import numpy as np
 
 from knowledge.arrays import Flags, Floats, Ints, distinct, narrow_type, run_starts
 from knowledge.errors import InputError
-from knowledge.numerals import Readings, readings, write_number
 from knowledge.options import Options
 from knowledge.reading.figures import FIGURE, Figures, words_of
 from knowledge.reading.layout import Sheet
 from knowledge.reading.shapes import MISSING_MARKS, NOT_A_NUMBER, is_quantity, without_unit
 from knowledge.tables.table import MISSING
 from knowledge.text import clip, fold, tidy
+from knowledge.values.numerals import Readings, readings, write_number
 
 _PLAIN_NUMBERS = re.compile(r"(?:-?\d{1,15}+(?:\.\d++)?+(?:e-\d\d?)?+\n)*+", re.ASCII)
 _CLEARLY_DECIMAL = re.compile(r"\.(?!\d{3}\n)|\d{4}\.|\b0\.")

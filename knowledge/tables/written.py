@@ -6,9 +6,7 @@ from pathlib import Path
 
 from knowledge.errors import InputError
 from knowledge.model.attributes import BLANK, Attribute
-from knowledge.model.conditions import Condition, OneOf, either
 from knowledge.model.tree import KEY, RULES, Row
-from knowledge.numerals import readings, write_number
 from knowledge.options import Options
 from knowledge.reading.grid import HIDDEN
 from knowledge.reading.layout import Sheet
@@ -19,10 +17,12 @@ from knowledge.tables.kinds import Guess, Survey
 from knowledge.tables.layouts import refuse_another_order, refuse_groups
 from knowledge.tables.profile import Profile
 from knowledge.tables.roles import UNKNOWN, Cells
-from knowledge.tables.spellings import spelling_keys
 from knowledge.tables.table import WrittenTable
 from knowledge.tables.taught import taught_path
 from knowledge.text import clip, counted, fold, rows_named, tidy
+from knowledge.values.conditions import Condition, OneOf, either
+from knowledge.values.numerals import readings, write_number
+from knowledge.values.spellings import spelling_keys
 
 _DITTO = ('"', "〃", "”", "''", "ditto", "as above", "same as above")
 

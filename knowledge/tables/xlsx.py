@@ -10,9 +10,9 @@ from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 
 from knowledge.errors import InputError
-from knowledge.numerals import readings
 from knowledge.reading.figures import Figures
 from knowledge.reading.grid import Column, Stored
+from knowledge.values.numerals import readings
 
 _MOST_ROWS = 1_048_576
 _MOST_COLUMNS = 16_384

@@ -14,8 +14,8 @@ from knowledge import InputError, classify, consult, load, read_table, save, tra
 from knowledge.answering.answers import Mixture, read_answer
 from knowledge.answering.understanding import Unclear, hear
 from knowledge.model.attributes import Attribute
-from knowledge.model.conditions import EVERY_NUMBER
 from knowledge.model.tree import Language
+from knowledge.values.conditions import EVERY_NUMBER
 
 FURTHER = (
     Attribute("smoker", ("0", "1")),

@@ -12,9 +12,9 @@ from written import random_table
 
 from knowledge import export
 from knowledge.consulting import consultation_of
-from knowledge.model.conditions import NOT_KNOWN, Interval, OneOf
 from knowledge.model.rulebook import cut
 from knowledge.model.tree import Row
+from knowledge.values.conditions import NOT_KNOWN, Interval, OneOf
 
 AWKWARD = [
     *("</script><i>", "<!--<script>", "</noscript><hr>", "__proto__", "constructor", "{outcome}"),

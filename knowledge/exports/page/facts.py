@@ -10,7 +10,6 @@ from typing import Any
 from knowledge.answering.answers import plausible_range
 from knowledge.exports.page.wording import Wording
 from knowledge.model.attributes import Attribute
-from knowledge.model.conditions import Condition, NotKnown, OneOf, intervals_of
 from knowledge.model.learned import (
     DECIDING_SHARE,
     SIZEABLE_SHARE,
@@ -19,8 +18,9 @@ from knowledge.model.learned import (
 )
 from knowledge.model.rulebook import cut, members
 from knowledge.model.tree import Row, Tree
-from knowledge.model.units import unit_named
 from knowledge.model.written import WrittenTree
+from knowledge.values.conditions import Condition, NotKnown, OneOf, intervals_of
+from knowledge.values.units import unit_named
 
 Facts = dict[str, Any]
 

@@ -14,7 +14,6 @@ from knowledge.consulting.corrected import CorrectedConsultation
 from knowledge.consulting.learned import LearnedConsultation
 from knowledge.exports.page.wording import Wording
 from knowledge.model.attributes import Attribute
-from knowledge.model.conditions import Condition, OneOf, both, example_of
 from knowledge.model.learned import (
     MIXED,
     SIZEABLE_SHARE,
@@ -27,6 +26,7 @@ from knowledge.model.rulebook import cut
 from knowledge.model.tree import KEY, Tree
 from knowledge.progress import Progress, unwatched
 from knowledge.text import amount, percent
+from knowledge.values.conditions import Condition, OneOf, both, example_of
 
 # Asking each question once can take far more states than a tree has nodes. A link is an effort of
 # 10, and 1 more for each answer before it. Where going fork by fork will do, less is spent.

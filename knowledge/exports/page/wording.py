@@ -6,7 +6,9 @@ from collections import Counter
 from html import escape
 
 from knowledge.model.attributes import ANYTHING_ELSE, BLANK, Attribute
-from knowledge.model.conditions import (
+from knowledge.model.page_words import PLACEHOLDER, page_words
+from knowledge.model.tree import Tree
+from knowledge.values.conditions import (
     Condition,
     Interval,
     NotKnown,
@@ -14,9 +16,7 @@ from knowledge.model.conditions import (
     intervals_of,
     just_above,
 )
-from knowledge.model.page_words import PLACEHOLDER, page_words
-from knowledge.model.tree import Tree
-from knowledge.numerals import write_number
+from knowledge.values.numerals import write_number
 
 _OWN_VALUES = {"yes": "yes", "no": "no", ANYTHING_ELSE: "anything_else", BLANK: "blank"}
 _SIGNS = {"<": "under", "<=": "at_most", ">": "over", ">=": "at_least"}

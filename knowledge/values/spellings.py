@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from itertools import pairwise
 
-from knowledge.answering.answers import NO, YES
 from knowledge.text import word_key
+from knowledge.values.marks import NO, YES
 
 _PAIRS = re.compile(r"(?i)(?:([^\W\d_])\1)+")  # as genotypes are written: BB, AaBb
 _SLIP = 0.25  # A slip is at most this common, beside the usual spelling.

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from knowledge.model.notation import read_stretch, unit_key
-from knowledge.model.times import days_or_months, is_day_or_month
-from knowledge.model.units import in_base_unit
 from knowledge.text import fold
+from knowledge.values.notation import read_stretch, unit_key
+from knowledge.values.times import days_or_months, is_day_or_month
+from knowledge.values.units import in_base_unit
 
 Place = tuple[float, ...]
 

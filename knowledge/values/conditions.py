@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from knowledge.numerals import write_number
 from knowledge.text import listing
+from knowledge.values.numerals import write_number
 
 
 class OneOf(NamedTuple):

@@ -6,9 +6,9 @@ import unicodedata
 from collections.abc import Callable
 from typing import NamedTuple
 
-from knowledge.model.conditions import Interval, just_above, point
-from knowledge.numerals import read_number
 from knowledge.text import tidy
+from knowledge.values.conditions import Interval, just_above, point
+from knowledge.values.numerals import read_number
 
 NumberReader = Callable[[str], float | None]
 
