@@ -17,7 +17,6 @@ from knowledge.arrays import Floats, Ints, narrow_type
 from knowledge.bulk.results import consult_all, shares_of_all
 from knowledge.errors import InputError
 from knowledge.induction.training import train
-from knowledge.model.attributes import BLANK
 from knowledge.model.learned import LearnedTree
 from knowledge.model.tree import Tree
 from knowledge.options import Options
@@ -34,6 +33,7 @@ from knowledge.tables.profile import Profile
 from knowledge.tables.records import read_records
 from knowledge.tables.table import Cases
 from knowledge.text import Vocabulary, tidy
+from knowledge.values.marks import BLANK
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin

@@ -80,7 +80,7 @@ def _check_records(table: Records, tree: Tree, audit: _Audit) -> None:
     elif covered.combinations > 1:
         audit.lines.append("Every combination of the choices has a row.")
     for attribute in table.attributes:
-        _add_gaps(gaps_among(attribute, [each.interval for each in attribute.bins.values()]), audit)
+        _add_gaps(gaps_among(attribute, [*attribute.choices.bins.values()]), audit)
     asked, concluded = {each.name for each in tree.asked}, set(tree.concluded)
     if unasked := [name for name in tree.position if name not in asked]:
         audit.lines.append(f"Never asked: {listing(unasked, most=30)}.")

@@ -13,6 +13,7 @@ from knowledge.answering.understanding import (
     Unclear,
     attribute_meant,
     doubt_menu_number,
+    doubt_typed_facts,
     hear,
     is_answer,
     read_facts,
@@ -126,6 +127,8 @@ def take_answer(session: Session, attribute: Attribute, text: str) -> Iterator[R
     if text:
         facts, unread = hear(tree, attribute, text, is_opening=not interview.consultation.answers)
         yield from note_unread(unread)
+    if session.is_typed and (doubt := doubt_typed_facts(tree, facts, text)):
+        raise doubt
     if [*facts] != [attribute.name]:
         yield from take_fact(session, facts)
         return

@@ -51,7 +51,7 @@ def question(interview: Interview, attribute: Attribute) -> Iterator[Reply]:
         if hidden := len(attribute.values) - len(labels):
             yield Aside(f"and {hidden:,} more: type some letters to narrow them, or type help.")
         with_figures = {each for each in attribute.values if any(map(str.isdigit, each))}
-        if attribute.bins and with_figures <= attribute.bins.keys():
+        if attribute.choices.bins and with_figures <= attribute.choices.bins.keys():
             yield Aside("A number will do.")
     if attribute.name in interview.defaults:
         yield Aside(f"Enter: {describe_answer(attribute, interview.defaults[attribute.name])}")

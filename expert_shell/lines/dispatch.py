@@ -1,6 +1,6 @@
 """Responds to one line. Typed lines, scripts, pipes and answer files all come through here."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 
 from expert_shell.conversation import dialogue, game, lessons
 from expert_shell.conversation.exchanges import Exchange
@@ -8,12 +8,20 @@ from expert_shell.conversation.session import Session
 from expert_shell.lines.arguments import UsageError
 from expert_shell.lines.registry import COMMANDS, Command
 from expert_shell.lines.running import run_line
-from expert_shell.output.replies import Aside, Echo, Reply
-from knowledge.answering.answers import Answers
-from knowledge.answering.understanding import Unclear, hear, is_answer
+from expert_shell.output.replies import Aside, Echo, Note, Reply
+from knowledge.answering.answers import Answers, NotAValue
+from knowledge.answering.understanding import (
+    Unclear,
+    as_anything_else,
+    doubt_typed_facts,
+    hear,
+    is_answer,
+    offer_anything_else,
+)
 from knowledge.errors import InputError, suggestion
 from knowledge.model.attributes import Attribute
 from knowledge.model.questions import is_closed
+from knowledge.model.tree import Tree
 from knowledge.text import clip, fold
 
 # In a lesson any words may be a name, so only these are commands without their slash.
@@ -40,7 +48,7 @@ def respond(session: Session, line: str) -> Iterator[Reply]:
         return
     tree = interview.consultation.tree if interview else session.source and session.source.tree
     try:
-        fact = dialogue.read_fact(tree, line) if tree and "=" in line else None
+        fact = yield from _read_fact(session, tree, line) if tree and "=" in line else ()
     except Unclear as doubt:
         yield from dialogue.ask_back(session, doubt)
         return
@@ -128,6 +136,20 @@ def _is_about(session: Session, question: Attribute, line: str) -> bool:
     return True
 
 
+def _read_fact(session: Session, tree: Tree, line: str) -> Generator[Reply, None, Answers | None]:
+    try:
+        facts = dialogue.read_fact(tree, line)
+    except NotAValue as unnamed:
+        if session.is_typed and session.interview and unnamed.attribute.is_open:
+            raise offer_anything_else(tree, unnamed.attribute, unnamed.text) from None
+        facts = as_anything_else(unnamed)
+        yield from () if unnamed.attribute.others_are_declared else [Note(unnamed.note)]
+        return facts
+    if facts and session.is_typed and (doubt := doubt_typed_facts(tree, facts, line)):
+        raise doubt
+    return facts
+
+
 def _facts(
     session: Session, facts: Answers, line: str, unread: Sequence[str] = ()
 ) -> Iterator[Reply]:
@@ -146,10 +168,17 @@ def _answer(session: Session, question: Attribute, line: str) -> Iterator[Reply]
     except Unclear as doubt:
         yield from dialogue.ask_back(session, doubt)
         return
-    except InputError:
-        if not (session.is_typed and _is_question(line)):
+    except InputError as error:
+        if session.is_typed and _is_question(line):
+            yield from run_line(session, COMMANDS["why" if fold(line)[:3] == "why" else "help"], "")
+        elif session.is_typed and question.is_open and isinstance(error, NotAValue):
+            tree = session.current_interview().consultation.tree
+            yield from dialogue.ask_back(session, offer_anything_else(tree, question, line))
+            return
+        elif question.others_are_declared and isinstance(error, NotAValue):
+            yield from dialogue.take_fact(session, as_anything_else(error))
+        else:
             raise
-        yield from run_line(session, COMMANDS["why" if fold(line)[:3] == "why" else "help"], "")
     yield from dialogue.go_on(session)
 
 

@@ -12,6 +12,8 @@ from expert_shell.output.replies import Error, Failure, Note, Reply, Text
 from knowledge.errors import InputError
 from knowledge.files import read_text
 from knowledge.text import counted
+from knowledge.values.numerals import write_number
+from knowledge.values.scale import TwoNumbers
 
 
 def run_file(session: Session, path: Path) -> Iterator[Reply]:
@@ -54,7 +56,7 @@ def replay(session: Session, lines: Iterable[str], name: str) -> Iterator[Reply]
         dialogue.begin(session, source)
         feed.has_failed = False
         for number, line in part:
-            for reply in _located(session, dispatch.respond(session, line), name, number):
+            for reply in _located(session, _replay_line(session, line), name, number):
                 failed += isinstance(reply, Failure)
                 yield reply
             if session.is_over and not feed.path:  # It ends a pipe, as it does the prompt.
@@ -76,6 +78,17 @@ def replay(session: Session, lines: Iterable[str], name: str) -> Iterator[Reply]
         yield from _located(session, _finish(session), name, 1)
     elif not session.wants_json:
         yield Text(_summary(held, broken, expectations, failed))
+
+
+def _replay_line(session: Session, line: str) -> Iterator[Reply]:
+    """In an answer file, a number that is spelled as `record` spells it means just that number."""
+    try:
+        yield from dispatch.respond(session, line)
+    except TwoNumbers as doubt:
+        is_as_recorded = doubt.numeral == write_number(doubt.numbers[0]) and doubt.numeral in line
+        if not (session.feed.path and is_as_recorded) or doubt.spellings[0] in line:
+            raise
+        yield from _replay_line(session, line.replace(doubt.numeral, doubt.spellings[0]))
 
 
 def _summary(held: int, broken: int, expectations: int, failed: int) -> str:

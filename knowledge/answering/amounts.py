@@ -2,22 +2,20 @@
 
 import math
 import re
+from dataclasses import replace
 
 from knowledge.answering.answers import (
     Answer,
     Guess,
     Mixture,
     Range,
-    read_amount,
-    spelled_value,
 )
 from knowledge.answering.english import BREAK, CONTRARIES, NEGATIONS, stem, with_figures, words_in
 from knowledge.answering.topics import SMALL_WORDS, Topic
 from knowledge.model.attributes import Attribute
-from knowledge.values.conditions import Interval, both, overlap
-from knowledge.values.notation import read_stretch, unit_key
+from knowledge.values.conditions import Interval, both, overlap, point
 from knowledge.values.numerals import read_number, write_number
-from knowledge.values.units import Unit, converted, unit_named
+from knowledge.values.units import Unit, symbol_of, unit_named, unit_of
 
 _HEDGES = {"about", "around", "round", "roughly", "approximately", "approx", "circa", "ca", "~"}
 _HEDGES |= {
@@ -69,20 +67,23 @@ def find_amount(topic: Topic, words: list[str]) -> Answer | Guess:
     if wanted and any(unit and unit.quantity == wanted.quantity for unit in apart):
         raise LookupError  # "10, in pounds"
 
-    is_foreign = given is not None and given != wanted
+    # Another unit is converted without a question only if the column's own is certain.
+    is_foreign = given not in (None, wanted) and not (
+        attribute.scale.unit or attribute.choices.unit
+    )
+    is_foreign |= given is None and attribute.choices.has_mixed_units
     if given and wanted and given.quantity != wanted.quantity:
         raise LookupError
 
-    def read(digits: str) -> float | None:
-        sign = "%" if attribute.unit == "%" and given else ""
-        number = read_amount(attribute, digits + sign)
-        return converted(number, given, wanted) if given and wanted and is_foreign else number
-
+    scale, unit = attribute.scale, ""
+    if given and wanted:
+        scale, unit = replace(scale, unit=symbol_of(wanted)), symbol_of(given)
     intervals = []
     for part in re.split(r" or (?=[-−+]? ?\.?\d)", found[0]):
-        if (stretch := read_stretch(re.sub(r"([-−]) ", r"\1", part), read)) is None:
+        written = re.sub(r"([-−]) ", r"\1", part)
+        if (interval := scale.interval(f"{written} {unit}".strip())) is None:
             raise LookupError
-        intervals.append(stretch.interval)
+        intervals.append(interval)
     answer = (_as_number if attribute.is_number else _as_value)(attribute, intervals)
     is_a_time = rest[:1] in (["at"], ["by"], ["on"]) and not units
     is_a_time |= rest[:2] == ["i", "was"] and "was" not in topic.question
@@ -104,18 +105,14 @@ def names_its_unit(topic: Topic, words: list[str]) -> bool:
 
 
 def _unit_of(topic: Topic) -> Unit | None:
-    """Return the unit that is declared, or that the bins, the name or the question tell."""
+    """Return the unit that the column has, or else that its question implies."""
     attribute = topic.attribute
-    declared = {attribute.unit, *(unit for each in attribute.bins.values() for unit in each.units)}
-    if declared := set(map(unit_key, declared - {""})):
-        word = " ".join(sorted(declared))
-        return unit_named(word) or unit_named(attribute.unit.rpartition(" ")[2]) or Unit(word)
+    of_bins = attribute.choices.unit if attribute.choices.bins else ""
+    if unit := attribute.unit or of_bins or attribute.scale.unit:
+        return unit_named(unit.rpartition(" ")[2]) or unit_of(unit)
     asked = re.findall(r"\b(?:many|in) (\w+)", " ".join(topic.question))
-    name = [word for word in topic.name if word != BREAK]
-    told = [*asked, *name[1:][-1:], *(word for word in name[:1] if len(word) > 3)]
-    if unit := next(filter(None, map(unit_named, told)), None):
-        return unit
-    return unit_named("years") if "age" in name or "old" in topic.question else None
+    is_an_age = "age" in topic.name or "old" in topic.question
+    return next(filter(None, map(unit_named, [*asked, "years" if is_an_age else ""])), None)
 
 
 def _without_units(topic: Topic, words: list[str]) -> tuple[list[str], set[Unit]]:
@@ -171,10 +168,9 @@ def _as_number(attribute: Attribute, intervals: list[Interval]) -> Answer | Gues
     if all(each.is_point for each in intervals):
         numbers = {each.low: 1 / len(intervals) for each in intervals}
         return Mixture(tuple(numbers.items())) if len(numbers) > 1 else intervals[0].low
-    (low, high), *others = intervals
-    if others:
+    if len(intervals) > 1:
         raise LookupError
-    high = high if high == math.inf else math.nextafter(high, -math.inf)
+    low, high = Range.of(intervals[0])
     if not attribute.has_span or math.isfinite(high - low):
         return Range(low, high)
     # Cases are weighed over a range, so it needs two ends. The table's own is only a suggestion.
@@ -192,13 +188,13 @@ def _as_value(attribute: Attribute, intervals: list[Interval]) -> Answer | Guess
     if (
         first.is_point
         and not others
-        and (value := spelled_value(attribute, write_number(first.low)))
+        and (value := attribute.value_spelled(write_number(first.low)))
     ):
         return value
-    stretches = {value: each.interval for value, each in attribute.bins.items()}
+    stretches = dict(attribute.choices.bins)
     for value in attribute.values:
         if (number := read_number(value)) is not None:
-            stretches.setdefault(value, Interval(number, math.nextafter(number, math.inf)))
+            stretches.setdefault(value, point(number))
     met = [v for v, each in stretches.items() if any(overlap(each, part) for part in intervals)]
     if not met:
         raise LookupError

@@ -5,8 +5,9 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from knowledge.errors import InputError, suggestion
-from knowledge.model.attributes import ANYTHING_ELSE, Attribute
+from knowledge.errors import InputError
+from knowledge.model.attributes import Attribute
+from knowledge.model.questions import words_of
 from knowledge.text import clip, fold, listing
 from knowledge.values.conditions import (
     NOT_KNOWN,
@@ -18,10 +19,9 @@ from knowledge.values.conditions import (
     overlap,
     point,
 )
-from knowledge.values.marks import NO, YES
-from knowledge.values.notation import read_stretch, unit_key
-from knowledge.values.numerals import read_number, readings, write_number
-from knowledge.values.times import days_or_months, is_day_or_month
+from knowledge.values.marks import ANYTHING_ELSE
+from knowledge.values.numerals import read_number, write_number
+from knowledge.values.scale import WrongUnit
 
 
 class Mixture(NamedTuple):
@@ -42,6 +42,11 @@ class Range(NamedTuple):
 
     low: float
     high: float
+
+    @classmethod
+    def of(cls, interval: Interval) -> "Range":
+        low, high = interval
+        return cls(low, high if high == math.inf else math.nextafter(high, -math.inf))
 
     @property
     def interval(self) -> Interval:
@@ -68,30 +73,29 @@ class Guess(NamedTuple):
 
 
 class NotAValue(InputError):
-    """Its message is made only when it is shown, since the nearest value is slow to find."""
+    """No nearest value is suggested, because the nearest in spelling may be the opposite."""
 
     def __init__(self, attribute: Attribute, text: str) -> None:
         super().__init__(attribute, text)
         self.attribute, self.text = attribute, text
 
-    def __str__(self) -> str:
-        labels = map(self.attribute.label, self.attribute.in_order)
-        return self.message(self.attribute.name, suggestion(self.text, labels))
+    @property
+    def note(self) -> str:
+        name = self.attribute.name
+        return f"No row names '{clip(self.text)}', so {name} is taken as {ANYTHING_ELSE}."
 
-    def message(self, name: str, hint: str = "") -> str:
+    def __str__(self) -> str:
         attribute = self.attribute
         labels = [attribute.label(value) for value in attribute.in_order]
         unlisted = f" If it is none of these, answer {ANYTHING_ELSE}." if attribute.is_open else ""
         return (
-            f"'{clip(self.text)}' is not a value of {name}.{hint}"
+            f"'{clip(self.text)}' is not a value of {' '.join(words_of(attribute.name))}."
             f" The choices are {listing(labels)}.{unlisted} If you don't know, answer ?."
         )
 
 
 _DONT_KNOW = {"?", "don't know", "dont know"}
-NONE_OF_THESE = {"other", "none", "neither", "none of these", "something else", "no", "normal"}
 _NEVER_PREFIXES = {"yes", "y", "no", "n"}
-LARGEST_FRACTION = 2  # Up to this, a bare number that should be in % may be a fraction.
 _FAR = 1.0  # A number is far out once it is this many spans beyond the table's span.
 
 
@@ -120,6 +124,12 @@ def may_meet(answer: Answer, condition: Condition) -> bool:
     return answer is None or overlap(as_condition(answer), condition)
 
 
+def across_seams(attribute: Attribute, answer: Answer) -> Answer:
+    """Between the bands `1-4` and `5-64`, the answer 4.5 is either 4 or 5."""
+    seam = attribute.seam_at(answer)
+    return Mixture(tuple((end, 0.5) for end in seam)) if seam else answer
+
+
 def has_menu(attribute: Attribute) -> bool:
     """Whether choices are numbered as they are shown.
 
@@ -144,37 +154,14 @@ def read_answer(attribute: Attribute, text: str, *, menu: bool = False) -> Answe
     text = text.strip()
     if fold(text) in _DONT_KNOW:
         return None
+    if not (attribute.values or attribute.is_number):  # It is never asked, so any answer will do.
+        return text
     try:
         return _read_definite(attribute, text, menu)
     except InputError:
         if (doubt := _read_doubt(attribute, text, menu)) is None:
             raise
         return doubt
-
-
-def spelled_value(attribute: Attribute, text: str) -> str | None:
-    """Return the value that a text spells in full: 1.0 spells 1, y yes or true, and 35 31...40."""
-    if (value := attribute.vocabulary.get(text)) is not None:
-        return value
-    if attribute.takes_others and fold(text) == ANYTHING_ELSE:
-        return ANYTHING_ELSE
-    if attribute.is_open and fold(text) in NONE_OF_THESE and not attribute.vocabulary.get("yes"):
-        return ANYTHING_ELSE
-    if is_day_or_month(text) and (name := _first_value(attribute, (*days_or_months(text),))):
-        return name
-    if bins := _bins_of(attribute, text):
-        return bins[0] if len(bins) == 1 else None
-    if (number := read_number(text)) is not None:
-        equal = [value for value in attribute.values if read_number(value) == number]
-        if attribute.is_open and not equal and _are_numerals(attribute):
-            return ANYTHING_ELSE
-        return equal[0] if len(equal) == 1 else None
-    yes, no = (_first_value(attribute, words) for words in (YES, NO))
-    if attribute.is_open and (yes is None) != (no is None):  # as format version 1 has `yes` and `*`
-        yes, no = yes or ANYTHING_ELSE, no or ANYTHING_ELSE
-    if fold(text) in YES + NO and yes is not None and no is not None:
-        return yes if fold(text) in YES else no
-    return None
 
 
 def write_answer(answer: Answer) -> str:
@@ -200,7 +187,7 @@ def write_answer(answer: Answer) -> str:
 def write_fact(attribute: Attribute, answer: Answer) -> str:
     """Write an answer by name, as an answer file has it."""
     text = write_answer(answer)
-    if attribute.is_stored_as_fraction:
+    if attribute.unit == "%":
         ends = r"(?=:)" if isinstance(answer, Mixture) else r"(?<=\d)(?= to |$)"
         text = re.sub(ends, "%", text)
     return f"{attribute.name} = {text}"
@@ -243,41 +230,19 @@ def plausible_range(attribute: Attribute, *, or_tiny: bool = True) -> tuple[floa
     return max(low - margin, least) if low >= 0 else low - margin, high + margin
 
 
-def _are_numerals(attribute: Attribute) -> bool:
-    return all(read_number(value) is not None for value in attribute.values[:-1])
-
-
-def _bins_of(attribute: Attribute, text: str) -> list[str]:
-    """Return the values, such as `31...40`, that take in a number."""
-    amount = read_stretch(text)
-    if amount is None or not amount.interval.is_point:
-        return []
-    units = set(map(unit_key, amount.units))
-    if not units and len({unit_key(u) for each in attribute.bins.values() for u in each.units}) > 1:
-        return []  # Among `1-6 days` and `2-4 weeks`, 3 could be either.
-    return [
-        value
-        for value, each in attribute.bins.items()
-        if each.interval.holds(amount.interval.low) and units <= set(map(unit_key, each.units))
-    ]
-
-
-def _first_value(attribute: Attribute, words: tuple[str, ...]) -> str | None:
-    values = (attribute.vocabulary.get(word) for word in words)
-    return next((value for value in values if value is not None), None)
-
-
 def _read_definite(attribute: Attribute, text: str, menu: bool) -> str | float:
     if attribute.is_number:
-        return read_amount(attribute, text)
-    if (value := spelled_value(attribute, text)) is not None:
+        return _read_number(attribute, text)
+    if (value := attribute.value_spelled(text)) is not None:
         return value
     is_menu_number = menu and text.isdecimal() and len(text) < 9 and takes_menu_numbers(attribute)
     if is_menu_number and 1 <= int(text) <= len(attribute.values):
         return attribute.values[int(text) - 1]
     # 3 does not complete to 30-39, nor 1 to 10: a number means itself.
     is_prefix = text and fold(text) not in _NEVER_PREFIXES and read_number(text) is None
-    matches = attribute.vocabulary.starting_with(text) if is_prefix else _bins_of(attribute, text)
+    matches = attribute.choices.bins_holding(text)
+    if is_prefix and not matches:
+        matches = attribute.vocabulary.starting_with(text)
     if len(matches) == 1:
         return matches[0]
     if matches:
@@ -286,49 +251,30 @@ def _read_definite(attribute: Attribute, text: str, menu: bool) -> str | float:
     raise NotAValue(attribute, text)
 
 
-def read_amount(attribute: Attribute, text: str) -> float:
-    digits = fold(text).removesuffix(fold(attribute.unit)).removeprefix(fold(attribute.unit))
-    with_point, with_comma = readings(digits)
-    if "," in digits and with_point and with_comma and with_point != with_comma:
-        options = f"{write_number(with_point)} or {write_number(with_comma)}"
-        raise InputError(f"'{text}' could be {options}. Type it without the comma.")
-    if (number := with_comma if with_point is None else with_point) is None:
-        unit = f" in {attribute.unit}" if attribute.unit else ""
-        raise InputError(
-            f"'{clip(text)}' is not a number. Give {attribute.name} as a number{unit}, "
-            "a range such as 10 to 20, or ?."
-        )
-    if attribute.is_stored_as_fraction and "%" not in text:
-        return _as_percent(attribute, number)
-    return number
+def _read_number(attribute: Attribute, text: str) -> float:
+    if (interval := _read_interval(attribute, text)) and interval.is_point:
+        return interval.low
+    unit = f" in {attribute.scale.unit}" if attribute.scale.unit else ""
+    raise InputError(
+        f"'{clip(text)}' is not a number{unit}. Give one, a range such as 10 to 20, or ?."
+    )
 
 
-def _as_percent(attribute: Attribute, number: float) -> float:
-    """A bare 0.6 may be 60%, as the workbook holds it. The cases' own range tells which."""
-    assert attribute.span
-    low, high = attribute.span
-    scaled = round(100 * number, 10)
-    if not number or not low / 2 <= scaled <= high * 2:
-        return number
-    if low <= number <= high or not (abs(number) <= 1 or low <= scaled <= high):
-        options = f"{write_number(number)}% or {write_number(scaled)}%"
-        raise InputError(f"{write_number(number)} could be {options}. Give it with the sign.")
-    return scaled
+def _read_interval(attribute: Attribute, text: str) -> Interval | None:
+    try:
+        return attribute.scale.interval(text)
+    except WrongUnit:
+        return None
 
 
 def _read_doubt(attribute: Attribute, text: str, menu: bool) -> Answer:
     """Read "37 to 39", "young:0.7, pre:0.3" or "young or pre". Return None for anything else."""
-    if attribute.is_number and len(ends := re.split(r"(?i) to (?!under)", text)) == 2:
-        low, high = sorted(read_amount(attribute, end) for end in ends)
-        return Range(low, high) if Range(low, high).mass else low
-    if attribute.is_number and not attribute.has_span and (stretch := read_stretch(text)):
-        # Rules and keys need no likelihoods, so there a range may be open, as `>= 38` is.
-        for digits in re.findall(r"(?<![\d.,])\d+,\d+(?![\d.,])", text):
-            read_amount(attribute, digits)  # It refuses 9,500, which may be 9.5.
-        low, high = stretch.interval
-        if {*map(unit_key, stretch.units)} <= {unit_key(attribute.unit)}:
-            last = high if high == math.inf else math.nextafter(high, -math.inf)
-            return low if stretch.interval.is_point else Range(low, last)
+    if attribute.is_number:
+        turned = " to ".join(reversed(text.split(" to ")))
+        interval = _read_interval(attribute, text) or _read_interval(attribute, turned)
+        # Cases are weighed over a range, so it needs two ends. Rules and keys also take `>= 38`.
+        if interval and (all(map(math.isfinite, interval)) or not attribute.has_span):
+            return Range.of(interval)
     if not (parts := _weighted_parts(text)):
         parts = [(part, 1.0) for part in re.split(r"(?i) or ", text)]
         if len(parts) == 1:

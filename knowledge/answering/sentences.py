@@ -9,7 +9,6 @@ from knowledge.answering.answers import (
     Answer,
     Guess,
     has_menu,
-    spelled_value,
     takes_menu_numbers,
 )
 from knowledge.answering.choices import find_choice, nearest_choice
@@ -32,7 +31,7 @@ def read_sentence(tree: Tree, attribute: Attribute, text: str, menu: bool) -> An
     with suppress(LookupError):
         return find_answer(topic, words)
     for plain, ways in (("yes", english.YES), ("no", english.NO)):
-        if ways.fullmatch(" ".join(words)) and (meant := spelled_value(attribute, plain)):
+        if ways.fullmatch(" ".join(words)) and (meant := attribute.value_spelled(plain)):
             return meant
     if {*words} <= {"maybe", "perhaps", "possibly", "?"} or fold(text) == "n/a":
         return Guess(None)

@@ -6,12 +6,11 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from knowledge.answering import english
-from knowledge.answering.answers import spelled_value
 from knowledge.answering.english import BREAK, DOUBTS, HARMLESS, NEGATIONS, stem, words_in
 from knowledge.model.attributes import Attribute
 from knowledge.model.questions import words_of
 from knowledge.model.tree import Tree
-from knowledge.values.times import days_or_months, is_day_or_month
+from knowledge.values.dates import day_or_month
 
 SMALL_WORDS = HARMLESS | DOUBTS | NEGATIONS | {"and", "many", "?", BREAK}
 FRACTIONS = {
@@ -84,7 +83,7 @@ class Topic:
     def yes_and_no(self) -> tuple[str, str] | None:
         """The values that mean yes and no, if the question is of that kind."""
         attribute = self.attribute
-        yes, no = (spelled_value(attribute, word) for word in ("yes", "no"))
+        yes, no = (attribute.value_spelled(word) for word in ("yes", "no"))
         if yes and no:
             return yes, no
         pairs = (("1", "0"), ("1.0", "0.0"), ("present", "absent"), ("positive", "negative"))
@@ -123,7 +122,7 @@ class Topic:
         keys = (_joined([*run[:-1], form]) for form in forms)
         values = next(filter(None, map(self.spellings.get, keys)), None)
         if values is None and len(run) == 1 and run[0].isalpha() and not is_small:
-            values = [*filter(None, [spelled_value(self.attribute, run[0])])]  # true, or other
+            values = [*filter(None, [self.attribute.value_spelled(run[0])])]  # true, or other
             values = values if run[0] not in ("normal", "t", "f", "y", "n") else None
         if values and len(run) > 1 and not self._may_be_apart(run, values[0]):
             return None
@@ -153,8 +152,8 @@ def _spellings(
     for value in values:
         texts = {value, label_of.get(value, value), *words_for.get(value, ())}
         texts.update(FRACTIONS.get(value, ()))
-        if is_day_or_month(value):
-            texts.update(days_or_months(value), [value[:3]])
+        if name := day_or_month(value):
+            texts.update([name, name[:3]])
         for key in {_joined(words_in(text)) for text in texts} - {""}:
             found.setdefault(key, []).append(value)
     return found

@@ -25,6 +25,7 @@ from knowledge.model.attributes import TICKED, Attribute, ticks_in
 from knowledge.model.questions import words_of
 from knowledge.model.tree import Tree
 from knowledge.text import Vocabulary, clip, fold, listing
+from knowledge.values.marks import ANYTHING_ELSE
 
 # These confirm what the shell says. To a question about a symptom they might mean either.
 _CONFIRMING = ("ok", "okay", "right", "fine", "good")
@@ -55,7 +56,7 @@ def understand(tree: Tree, attribute: Attribute, text: str, *, menu: bool = Fals
     """Read the answer to one question. `menu` allows menu numbers."""
     try:
         return _read_exactly(tree, attribute, text, menu=menu)
-    except InputError as error:
+    except InputError:
         from knowledge.answering.sentences import read_sentence
 
         with suppress(LookupError):
@@ -64,8 +65,6 @@ def understand(tree: Tree, attribute: Attribute, text: str, *, menu: bool = Fals
                 heard = Heard({attribute.name: answer.answer})
                 raise Unclear(tree, text, heard, attribute) from None
             return answer
-        if isinstance(error, NotAValue):  # The nearest in spelling may be the opposite in sense.
-            raise InputError(error.message(" ".join(words_of(attribute.name)))) from None
         raise
 
 
@@ -86,6 +85,44 @@ def hear(tree: Tree, asked: Attribute | None, text: str, *, is_opening: bool) ->
     if heard.facts and not described.is_plain:
         raise Unclear(tree, text, heard, asked)
     return heard
+
+
+def as_anything_else(unnamed: NotAValue) -> dict[str, Answer]:
+    """Take a value that was given by name and that no row names, unless it may be a slip."""
+    if not (unnamed.text and unnamed.attribute.takes_for_other(unnamed.text)):
+        raise unnamed
+    return {unnamed.attribute.name: ANYTHING_ELSE}
+
+
+def offer_anything_else(tree: Tree, attribute: Attribute, text: str) -> Unclear:
+    """A person is asked first, since their word may be another for a value that a row names."""
+    doubt = Unclear(tree, text, Heard({attribute.name: ANYTHING_ELSE}), attribute)
+    named = listing([attribute.label(value) for value in attribute.in_order[:-1]], "or", 8)
+    doubt.question = f"Did you mean '{ANYTHING_ELSE}', that is, not {named}?"
+    return doubt
+
+
+def doubt_typed_facts(tree: Tree, facts: Answers, text: str) -> InputError | None:
+    """Return what to ask a person about answers that a file could give without a question."""
+    for name, answer in facts.items():
+        attribute = tree.attribute(name)
+        if seam := attribute.seam_at(answer):
+            low, high = map(attribute.measure, seam)
+            return InputError(
+                f"{describe_answer(attribute, answer)} lies between two of the table's bands. "
+                f"Is it {low} or {high}? Type one, or both with 'or' between them."
+            )
+        if answer == ANYTHING_ELSE and len(facts) == 1 and not _names_other(attribute, text):
+            return offer_anything_else(tree, attribute, text)
+    return None
+
+
+def _names_other(attribute: Attribute, text: str) -> bool:
+    word = fold(text.rpartition("=")[2])
+    spellings = (attribute.label(ANYTHING_ELSE), *attribute.words.get(ANYTHING_ELSE, ()))
+    is_menu_number = word.isdecimal() and takes_menu_numbers(attribute)
+    is_spelled = any(fold(spelling).startswith(word) for spelling in spellings)
+    return is_menu_number or is_spelled or bool(re.search("else|other|none of|neither", word))
 
 
 def doubt_menu_number(tree: Tree, attribute: Attribute, text: str) -> InputError | None:
@@ -129,7 +166,13 @@ def read_facts(tree: Tree, name: str, text: str) -> dict[str, Answer] | None:
     A list such as `cough, fever`, given for its column, answers each of that column's ticks.
     """
     if (known := tree.attribute_names.get(name)) is not None:
-        return {known: understand(tree, tree.attribute(known), text)}
+        attribute = tree.attribute(known)
+        try:
+            return {known: understand(tree, attribute, text)}
+        except Unclear:
+            if attribute.others_are_declared:  # The author has said what a near miss is.
+                raise NotAValue(attribute, text.strip()) from None
+            raise
     if (column := Vocabulary(tree.lists).get(name)) is None:
         return None
     ticks = tree.lists[column]

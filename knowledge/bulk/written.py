@@ -38,7 +38,8 @@ def walk(tree: WrittenTree, cases: Cases) -> tuple[list[Situation], Ints, Ints]:
             rest, atom = divmod(key, width)
             number, index = divmod(rest, len(names))
             name = names[index]
-            allowed = (atom + MISSING,) if atom else tree.book.everywhere[name].atoms
+            column = tree.book.columns[name]
+            allowed = column.allowed_by(atom + MISSING) if atom else column.whole.atoms
             following = met[number].given(name, allowed)
             if numbers.setdefault(following, len(met)) == len(met):
                 met.append(following)

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple, Self
 
-from knowledge.answering.answers import Answer, Answers, is_definite, write_answer
-from knowledge.answering.understanding import read_facts
+from knowledge.answering.answers import Answer, Answers, NotAValue, is_definite, write_answer
+from knowledge.answering.understanding import as_anything_else, read_facts
 from knowledge.model.attributes import Attribute
 from knowledge.model.rulebook import cut
 from knowledge.model.rules import Clause
 from knowledge.model.tree import Row, Tree
 from knowledge.values.conditions import Condition, either, example_of
+from knowledge.values.numerals import unambiguous
 
 
 class Proposal(NamedTuple):
@@ -52,7 +54,15 @@ class Consultation(ABC):
         """Return the consultation with one more answer, or with an answer changed."""
         is_unknown = answer is None or answer != answer  # Data frames hold NaN for a gap.
         text = write_answer(None) if is_unknown else str(answer)
-        if (facts := read_facts(self.tree, name, text)) is None:
+        try:
+            facts = read_facts(
+                self.tree, name, text if isinstance(answer, str) else unambiguous(text)
+            )
+        except NotAValue as unnamed:
+            facts = as_anything_else(unnamed)
+            if not unnamed.attribute.others_are_declared:
+                warnings.warn(unnamed.note, stacklevel=2)
+        if facts is None:
             raise self.tree.attribute_names.unknown(name, "attribute")
         return self.with_answers({**self.answers, **facts})
 

@@ -8,7 +8,14 @@ from functools import cached_property
 from itertools import chain, combinations, islice
 from typing import NamedTuple
 
-from knowledge.answering.answers import Answer, as_condition, is_definite, may_meet
+from knowledge.answering.answers import (
+    Answer,
+    Answers,
+    across_seams,
+    as_condition,
+    is_definite,
+    may_meet,
+)
 from knowledge.consulting.consultation import Consultation, Proposal
 from knowledge.model.attributes import Attribute
 from knowledge.model.rulebook import Atoms, Column, RowSet, SearchTooLongError, members
@@ -28,6 +35,14 @@ def atoms_of(column: Column, answer: Answer) -> Atoms:
 
 class WrittenConsultation(Consultation):
     tree: WrittenTree
+
+    def __init__(self, tree: WrittenTree, answers: Answers) -> None:
+        widened = {
+            each.name: across_seams(each, answers[each.name])
+            for each in tree.with_seams
+            if each.name in answers
+        }
+        super().__init__(tree, {**answers, **widened} if widened else answers)
 
     @cached_property
     def situation(self) -> Situation:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from knowledge.model.attributes import ANYTHING_ELSE, Attribute
+from knowledge.model.attributes import Attribute
 from knowledge.model.rulebook import Column, Region, SearchTooLongError, members
 from knowledge.model.rules import Clause
 from knowledge.model.tree import RULES, Row
@@ -19,6 +19,7 @@ from knowledge.values.conditions import (
     intervals_of,
     other_numbers,
 )
+from knowledge.values.marks import ANYTHING_ELSE
 
 _MOST_GAPS = 200  # that are looked at
 

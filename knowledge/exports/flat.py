@@ -16,21 +16,17 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from knowledge.answering.answers import (
-    LARGEST_FRACTION,
-    NONE_OF_THESE,
     may_meet,
     read_answer,
-    spelled_value,
 )
 from knowledge.errors import InputError
-from knowledge.model.attributes import ANYTHING_ELSE, BLANK, Attribute
+from knowledge.model.attributes import Attribute
 from knowledge.model.learned import LEAF, LearnedTree
 from knowledge.model.rulebook import members
 from knowledge.model.rules import list_rules
 from knowledge.model.tree import KEY, RULES, Row, Tree
 from knowledge.model.written import WrittenTree
 from knowledge.progress import Progress
-from knowledge.reading.shapes import MISSING_MARKS, NOT_A_NUMBER
 from knowledge.text import fold, printable, tidy, word_key
 from knowledge.values.conditions import (
     NOT_KNOWN,
@@ -46,10 +42,13 @@ from knowledge.values.conditions import (
     other_numbers,
     point,
 )
-from knowledge.values.marks import NO, YES
+from knowledge.values.dates import day_or_month as is_day_or_month
+from knowledge.values.marks import ANYTHING_ELSE, BLANK, MISSING_MARKS, NO, NOT_A_NUMBER, YES
 from knowledge.values.numerals import read_number, readings, write_number
-from knowledge.values.times import is_day_or_month
 
+LARGEST_FRACTION = 2
+NONE_OF_THESE = {"other"}
+spelled_value = Attribute.value_spelled
 SIGNATURE = "Exported by expert-shell."  # in the first comment of every export that is text
 CURRENCIES = tuple("$€£¥₹")  # the units that may stand before a number
 USUAL_MARKS = frozenset({*MISSING_MARKS, *NOT_A_NUMBER, "*"})  # of a missing value
@@ -109,7 +108,7 @@ class Cell:
         named = (*tree.reading.get("missing", ()), *tree.reading.get("wildcard", ()))
         self.marks = {*USUAL_MARKS, *map(fold, named)}
         self.marks -= set(map(fold, tree.reading.get("literal", ())))
-        self.takes_any_word = attribute.takes_any_word
+        self.takes_any_word = attribute.is_open
         # Whether the text 1.500 may be 1500. It is then not read, though the number 1.500 is.
         self.may_be_grouped = attribute.is_number and tree.reading.get("decimal") == "comma"
         self._may_be_fraction = attribute.unit == "%" and not _has_small_limits(tree, self.name)
@@ -208,8 +207,8 @@ class Cell:
             amounts = [(attribute.unit, condition)]
             if self._may_be_fraction:
                 amounts = _percentages(attribute, condition)
-        elif attribute.bins:
-            edges = [end for each in attribute.bins.values() for _, end in each.interval.bounds()]
+        elif attribute.choices.bins:
+            edges = [end for each in attribute.choices.bins.values() for _, end in each.bounds()]
 
             def is_in_bin(number: float) -> bool:
                 return condition.holds(spelled_value(attribute, write_number(number)) or "")

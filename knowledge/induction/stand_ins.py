@@ -35,6 +35,7 @@ _USUAL_LEVELS = 10  # Each level counts the cells again, so a far deeper tree co
 _SAMPLE_CELLS = 200_000
 _RARE_LEAVES, _RARE_CASES, _RARE_DEPTH = 20, 20, 3
 _LEEWAY = 2  # standard errors by which following every branch must be better, to be preferred
+_MOST_VALUES = 30  # A longer menu may be one of names, which a stand-in would give away.
 _NODES_SURVEYED = 2000
 
 Chances = Mapping[str, float]  # that an attribute was answered before a stand-in took over
@@ -43,6 +44,9 @@ Chances = Mapping[str, float]  # that an attribute was answered before a stand-i
 def with_stand_ins(
     tree: LearnedTree, table: Records, bounds: Limits, brevity: float
 ) -> LearnedTree:
+    asked = {each.name for each in tree.asked}
+    private = (each for each in table.attributes if len(each.values) > _MOST_VALUES)
+    bounds = bounds.without([table.position[a.name] for a in private if a.name not in asked])
     return _Family(_Nursery(table, tree, brevity), tree, bounds, None, {}).tree_with_stand_ins()
 
 

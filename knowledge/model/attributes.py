@@ -1,14 +1,16 @@
 """What a tree asks about, and what it concludes."""
 
 import re
+import sys
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from types import MappingProxyType
 from typing import NamedTuple
 
 from knowledge.model.questions import question_for
 from knowledge.text import Vocabulary, fold, listing, word_key
+from knowledge.values.choices import Choices
 from knowledge.values.conditions import (
     EVERY_NUMBER,
     Condition,
@@ -18,12 +20,12 @@ from knowledge.values.conditions import (
     intervals_of,
     other_numbers,
 )
-from knowledge.values.notation import Stretch, read_stretch
-from knowledge.values.numerals import write_number
+from knowledge.values.marks import ANYTHING_ELSE
+from knowledge.values.numerals import EITHER, USUAL, write_number
 from knowledge.values.ordering import natural_order
+from knowledge.values.scale import Scale, Seam
+from knowledge.values.units import unit_in_heading
 
-ANYTHING_ELSE = "anything else"
-BLANK = "(blank)"  # the other value of a column of ticks
 TICKED = ("yes", "no")  # the values of one tick in a column of lists
 _YES_OR_NO = ("yes", "no", "y", "true", "false", "t", "0")
 _WORDING = {"=": "{}", "<": "under {}", "<=": "{} or less", ">": "over {}", ">=": "{} or more"}
@@ -39,7 +41,8 @@ def ticks_in(text: str) -> list[str]:
 class Attribute:
     """A choice among `values`, or a number that lay within `span` in the table.
 
-    In rules and keys a number has no cases, so its span is `EVERY_NUMBER`.
+    In rules and keys a number has no cases, so its span is `EVERY_NUMBER`. In a saved tree, an
+    attribute that is never asked has only its name.
     """
 
     name: str
@@ -53,7 +56,9 @@ class Attribute:
     cost: float = 1.0
     takes_others: bool = False  # It takes "anything else" for an answer, and does not offer it.
     others_are_declared: bool = False  # The profile's `values` has "anything else".
-    seams: tuple[tuple[float, float], ...] = ()  # between bands, as (4, 5) is in `1-4` and `5-9`
+    seams: tuple[Seam, ...] = ()
+    unit_is_declared: bool = False  # by the heading or the profile, and not only by the cells
+    has_decimal_comma: bool = False  # Its table has, or may have, decimal commas.
     is_stored_as_fraction: bool = False  # A workbook shows 60%, and holds 0.6.
     is_whole: bool = False  # Every number in the table was a whole one.
     ticked_in: tuple[str, str] | None = None  # a column of lists, and what this looks for there
@@ -75,18 +80,6 @@ class Attribute:
     def is_open(self) -> bool:
         """Whether "anything else" stands for every value that the table does not name."""
         return self.values[-1:] == (ANYTHING_ELSE,)
-
-    @cached_property
-    def takes_any_word(self) -> bool:
-        """Whether a value that the table does not name can safely be taken for "anything else".
-
-        It cannot if it might lie within a named one, as 12:00 does in `08:00-18:00`, or 30 in
-        `ab 18`. Values such as `E12` or `Zone 1` differ only in their figures, and hold no others.
-        """
-        with_figures = [value for value in self.values if re.search(r"\d", value)]
-        phrases = {re.sub(r"\d+", "", fold(value)) for value in with_figures if " " in value}
-        has_ends = any(re.search(r"\d ?[-–—] ?\d|[<>≤≥]", value) for value in with_figures)
-        return self.is_open and not (self.bins or has_ends or len(phrases) > 1)
 
     @property
     def column(self) -> str:
@@ -115,16 +108,46 @@ class Attribute:
         return tuple(self.values[index] for index in order) if order else self.values
 
     @cached_property
+    def choices(self) -> Choices:
+        return Choices(self.values, self.labels)
+
+    @property
     def vocabulary(self) -> Vocabulary:
-        return Vocabulary(self.values, self.labels.items())
+        return self.choices.vocabulary
 
     @cached_property
-    def bins(self) -> dict[str, Stretch]:
-        """The values that stand for numbers, if any is a range such as `31...40` or `65+`."""
-        stretches = {value: read_stretch(value) for value in self.values}
-        bins = {value: each for value, each in stretches.items() if each and len(each.units) < 2}
-        has_range = any(not each.interval.is_point for each in bins.values())
-        return bins if has_range else {}
+    def scale(self) -> Scale:
+        """How the numbers in answers are read. Each person may type either decimal mark."""
+        unit, mark = (
+            self.unit or unit_in_heading(self.name),
+            EITHER if self.has_decimal_comma else USUAL,
+        )
+        return Scale(unit, mark, self.span, self.is_stored_as_fraction)
+
+    def value_spelled(self, text: str) -> str | None:
+        if self.takes_others and fold(text) == ANYTHING_ELSE:
+            return ANYTHING_ELSE
+        return self.choices.spelled(text)
+
+    def takes_for_other(self, text: str) -> bool:
+        """Whether a text that spells no value is "anything else", where nobody can be asked."""
+        return self.others_are_declared or self.choices.is_plainly_other(text)
+
+    def seam_at(self, answer: object) -> Seam | None:
+        """Return the ends of the two bands that an answer lies between, if it does."""
+        if not isinstance(answer, float):
+            return None
+        return next(((low, high) for low, high in self.seams if low < answer < high), None)
+
+    def with_rounded_span(self) -> "Attribute":
+        """Round the range outwards to two digits, so that its ends are nobody's own numbers."""
+        if not (self.span and self.has_span):
+            return self
+        from decimal import ROUND_CEILING, ROUND_FLOOR, Context
+
+        down, up = (Context(2, way).create_decimal for way in (ROUND_FLOOR, ROUND_CEILING))
+        low, high = float(down(repr(self.span[0]))), float(up(repr(self.span[1])))
+        return replace(self, span=(max(low, -sys.float_info.max), min(high, sys.float_info.max)))
 
     def answer_in(self, cell: str) -> str:
         """Return whether a cell of the column `ticked_in` lists this one."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from array import array
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
@@ -100,6 +101,20 @@ class LearnedTree(Tree):
         names -= {each.name for each in self.asked}
         return tuple(each for each in self.attributes if each.name in names)
 
+    @property
+    def shared_attributes(self) -> tuple[Attribute, ...]:
+        """Records are about people, so a column that is never asked keeps only its name."""
+        asked = {each.column for each in (*self.asked, *self.asked_instead)}
+        shared, ticks = [], Counter[str]()
+        for each in self.attributes:
+            if each.column in asked:
+                shared.append(each.with_rounded_span())
+            else:  # A tick is named after a cell, and nodes refer to attributes by their places.
+                ticks[each.column] += 1
+                number = f" #{ticks[each.column]}" if ticks[each.column] > 1 else ""
+                shared.append(Attribute(each.column + number))
+        return tuple(shared)
+
     @cached_property
     def root(self) -> LearnedNode:
         return LearnedNode(self, 0, None)
@@ -107,7 +122,7 @@ class LearnedTree(Tree):
     @cached_property
     def has_evidence(self) -> bool:
         """Format version 1 holds rules as learned trees too, with counts that mean nothing."""
-        is_rules = any(each.is_open for each in self.attributes)
+        is_rules = any(each.is_open and not each.others_are_declared for each in self.attributes)
         return self.cases is not None and not is_rules and not self.lessons
 
     @cached_property

@@ -90,6 +90,11 @@ class Column:
             return self._places.get(value, len(self.atoms))
         return bisect_right(self._lows, value) - 1
 
+    def allowed_by(self, atom: int) -> Atoms:
+        """An answer in the seam between two bands may be in either of them."""
+        is_seam = self._lows and self.attribute.seam_at(self._lows[atom])
+        return (atom - 1, atom + 1) if is_seam else (atom,)
+
     def _freedom(self, atoms: Atoms) -> Freedom:
         alive = [self.alive[atom] for atom in atoms]
         accepting = reduce(or_, alive, 0)

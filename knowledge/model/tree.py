@@ -99,6 +99,11 @@ class Tree(ABC):
         names = {*self._own_conclusions(), *(lesson.outcome for lesson in self.lessons)}
         return tuple(sorted(names, key=self.rank.__getitem__))
 
+    @property
+    def shared_attributes(self) -> tuple[Attribute, ...]:
+        """The attributes as a saved tree or a page may hold them."""
+        return self.attributes
+
     def attribute(self, name: str) -> Attribute:
         """Find an attribute by any spelling of its name."""
         return self.attributes[self.position[self.attribute_names.find(name, "attribute")]]
@@ -123,6 +128,10 @@ class Tree(ABC):
             if attribute.ticked_in:
                 lists.setdefault(attribute.column, []).append(attribute)
         return lists
+
+    @cached_property
+    def with_seams(self) -> list[Attribute]:
+        return [attribute for attribute in self.attributes if attribute.seams]
 
     @cached_property
     def position(self) -> dict[str, int]:

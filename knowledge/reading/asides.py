@@ -21,8 +21,10 @@ from knowledge.reading.header import (
     columns_of,
     fit,
 )
-from knowledge.reading.shapes import DASHES, NO_CONDITION, is_bound, is_date, is_quantity
 from knowledge.text import counted, fold
+from knowledge.values.dates import is_date
+from knowledge.values.marks import DASHES, NO_CONDITION
+from knowledge.values.notation import bounds_in, is_amount
 
 _MOST_SUBHEADINGS = 3
 _MOST_FOOTERS = 5
@@ -124,9 +126,9 @@ def _is_footer(cells: list[str], columns: list[Counter[str]], outcome: int) -> b
         if not cell:
             continue
         verdict = fit(cell, column)
-        if verdict is Fit.VALUE or is_bound(cell):
+        if verdict is Fit.VALUE or (bounds_in(cell) and not is_amount(cell) and not is_date(cell)):
             return False
-        is_figure_among_words = is_date(cell) or is_quantity(cell)
+        is_figure_among_words = is_date(cell) or is_amount(cell)
         if verdict is Fit.WORD_OVER_NUMBERS or is_figure_among_words:
             chance *= chance_of_a_new_kind(column.total())
         else:

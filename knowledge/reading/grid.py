@@ -18,9 +18,9 @@ import numpy as np
 from knowledge import limits
 from knowledge.arrays import Flags, Floats, Ints, distinct, narrow_type
 from knowledge.errors import InputError
-from knowledge.model.attributes import BLANK
 from knowledge.reading.figures import words_of
 from knowledge.text import clip, listing
+from knowledge.values.marks import BLANK
 
 # A column's role. Any other role is the reason why the column is not asked about.
 OUTCOME = "the outcome"

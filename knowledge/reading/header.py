@@ -12,16 +12,10 @@ from knowledge.arrays import Flags
 from knowledge.errors import InputError
 from knowledge.options import Options
 from knowledge.reading.grid import Grid
-from knowledge.reading.shapes import (
-    MISSING_MARKS,
-    NO_CONDITION,
-    NOT_A_NUMBER,
-    is_bound,
-    is_date,
-    is_quantity,
-)
 from knowledge.text import Vocabulary, clip, fold
-from knowledge.values.marks import NO, YES
+from knowledge.values.dates import is_date
+from knowledge.values.marks import MISSING_MARKS, NO, NO_CONDITION, NOT_A_NUMBER, YES
+from knowledge.values.notation import bounds_in
 from knowledge.values.numerals import read_number
 
 UNLIKELY = 0.01  # A row whose chance of being a case is below this is not one.
@@ -153,7 +147,7 @@ def fit(cell: str, column: Counter[str]) -> Fit:
 
 
 def _is_figure(cell: str) -> bool:
-    return is_quantity(cell) or is_date(cell) or is_bound(cell)
+    return bool(bounds_in(cell)) or is_date(cell)
 
 
 def _vote(line: Line, others: Sequence[Line]) -> Votes:

@@ -12,14 +12,19 @@ import numpy as np
 from knowledge.arrays import Floats, Ints, distinct
 from knowledge.reading.figures import words_of
 from knowledge.reading.grid import Column
-from knowledge.reading.shapes import read_quantity
 from knowledge.text import fold
+from knowledge.values.notation import bounds_in, is_amount
+from knowledge.values.numerals import read_number
 
 _SUM = r"(?:grand |sub-? ?)?totals?|sum|summe|gesamt|totale|totaal|итого|[合总總小][计計]"
 _MEAN = r"average|mean|avg\.?"
 _LABEL = re.compile(rf"(?i)\s*(?:{_SUM}|{_MEAN}|count):?\s*")
 _WORD = re.compile(rf"(?i)\b(?:{_SUM}|{_MEAN})\b")
 _TALLY = re.compile(r"(?:\D+[:=] ?)?(\d+)")
+
+
+def read_quantity(cell: str) -> float | None:
+    return read_number(bounds_in(cell)[0].numeral) if is_amount(cell) else None
 
 
 def is_total_label(text: str) -> bool:

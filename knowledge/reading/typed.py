@@ -29,8 +29,8 @@ from knowledge.reading.frames import Frame, is_number, refusing
 from knowledge.reading.grid import Column, Declared, Grid
 from knowledge.reading.layout import Sheet
 from knowledge.reading.names import column_names
-from knowledge.reading.shapes import MISSING_MARKS
 from knowledge.text import Vocabulary, fold, tidy
+from knowledge.values.marks import MISSING_MARKS
 
 _PER_HOUR = {"s": 3600, "ms": 3600e3, "us": 3600e6, "ns": 3600e9}
 

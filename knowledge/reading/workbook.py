@@ -26,8 +26,8 @@ from knowledge.errors import InputError
 from knowledge.reading import formatting
 from knowledge.reading.formatting import Corner, Formatting, is_padding, is_percentage
 from knowledge.reading.grid import HIDDEN, Column, Declared, Grid, Stored, encode_cells
-from knowledge.reading.shapes import MISSING_MARKS
 from knowledge.text import Vocabulary, fold, listing
+from knowledge.values.marks import MISSING_MARKS
 
 _UNREADABLE = (
     CalamineError,

@@ -28,7 +28,14 @@ from knowledge.values.conditions import (
 )
 
 FORMAT = "expert-shell tree"
-VERSION = 3
+VERSION = 4
+_FLAGS: tuple[str, ...] = (
+    "takes_others",
+    "others_are_declared",
+    "unit_is_declared",
+    "has_decimal_comma",
+)
+_FLAGS += ("is_stored_as_fraction", "is_whole")
 
 
 def is_ours(plain: object) -> bool:
@@ -59,12 +66,11 @@ def to_plain(tree: Tree) -> dict[str, object]:
                 "labels": dict(attribute.labels),
                 "words": _lists(attribute.words),
                 "cost": attribute.cost,
-                "takes_others": attribute.takes_others,
-                "is_stored_as_fraction": attribute.is_stored_as_fraction,
-                "is_whole": attribute.is_whole,
                 "ticked_in": attribute.ticked_in,
+                "seams": [*map(list, attribute.seams)],
+                **{flag: getattr(attribute, flag) for flag in _FLAGS},
             }
-            for attribute in tree.attributes
+            for attribute in tree.shared_attributes
         ],
         "outcomes": [[*outcome[:-1], dict(outcome.details)] for outcome in tree.outcomes],
         "lessons": _rows_to_text(tree.lessons),
@@ -115,7 +121,7 @@ def from_plain(plain: dict[str, Any]) -> Tree:
         )
     with _as_damage():
         _require(version in range(1, VERSION + 1), "version")
-        for convert in (_from_version_1, _from_version_2)[plain["version"] - 1 :]:
+        for convert in (_from_version_1, _from_version_2, _from_version_3)[plain["version"] - 1 :]:
             plain = convert(plain)
         return _read(plain)
 
@@ -142,6 +148,12 @@ def _from_version_1(plain: dict[str, Any]) -> dict[str, Any]:
 
 def _from_version_2(plain: dict[str, Any]) -> dict[str, Any]:
     return plain | {"language": "", "words": {}, "page": {}, "stand_ins": {}}
+
+
+def _from_version_3(plain: dict[str, Any]) -> dict[str, Any]:
+    comma = {"has_decimal_comma": plain["reading"].get("decimal") == "comma"}
+    limits.enforce("attributes", len(plain["attributes"]), limits.COLUMNS)
+    return plain | {"attributes": [each | comma for each in plain["attributes"]]}
 
 
 def _read(plain: dict[str, Any]) -> Tree:
@@ -230,7 +242,8 @@ def _attribute(plain: dict[str, Any]) -> Attribute:
     if plain["span"] is not None:
         low, high = plain["span"]
         span = EVERY_NUMBER if (low, high) == EVERY_NUMBER else (_number(low), _number(high))
-    _require(bool(values) != bool(span) and len(set(values)) == len(values), "attributes")
+    _require(not (values and span) and len(set(values)) == len(values), "attributes")
+    flags: dict[str, Any] = {flag: plain.get(flag) is True for flag in _FLAGS}
     ticked_in = None
     if plain.get("ticked_in") is not None:
         column, tick = plain["ticked_in"]
@@ -245,10 +258,9 @@ def _attribute(plain: dict[str, Any]) -> Attribute:
         labels=_texts(plain["labels"]),
         words=_words(plain.get("words", {})),
         cost=_number(plain["cost"]),
-        takes_others=plain.get("takes_others") is True,
-        is_whole=plain.get("is_whole") is True,
-        is_stored_as_fraction=plain.get("is_stored_as_fraction") is True,
+        seams=tuple((_number(low), _number(high)) for low, high in plain.get("seams", ())),
         ticked_in=ticked_in,
+        **flags,
     )
 
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
-from knowledge.errors import InputError
-from knowledge.model.attributes import ANYTHING_ELSE, BLANK, Attribute
-from knowledge.reading.shapes import is_date
-from knowledge.text import fold
+from knowledge.errors import CellError
+from knowledge.model.attributes import Attribute
+from knowledge.text import fold, listing
+from knowledge.values.choices import Choices
 from knowledge.values.conditions import (
     EVERY_NUMBER,
     Condition,
@@ -19,36 +19,30 @@ from knowledge.values.conditions import (
     other_numbers,
     overlap,
 )
-from knowledge.values.marks import NO, YES
-from knowledge.values.notation import NumberReader, read_stretch, unit_key
-from knowledge.values.numerals import read_number, write_number
-from knowledge.values.spellings import spelling_keys
-from knowledge.values.times import (
+from knowledge.values.dates import (
+    DAYS,
+    MONTHS,
+    day_or_month,
     days_or_months,
-    is_day_or_month,
-    rest_of_cycle,
+    holds_a_date,
     with_times_as_numbers,
 )
+from knowledge.values.lists import Listed, negation_in, numbers_in, words_listed
+from knowledge.values.marks import ANYTHING_ELSE, BLANK, CROSSES, NO, OTHER, TICKS, YES
+from knowledge.values.notation import begins_like_a_comparison, bounds_in
+from knowledge.values.numerals import POINT, write_number
+from knowledge.values.scale import Scale, column_unit, refuse_bare_numbers
+from knowledge.values.spellings import spelling_keys
+from knowledge.values.units import unit_in_heading
 
-TICKS = ("x", "×", "✓", "✔", "√")
-CROSSES = ("✗", "✘")
-OTHER = (ANYTHING_ELSE, "other", "others", "any other", "something else")
-_QUOTED = r'"(?:[^"]|"")*"|“[^”]*”'
-_NOT = re.compile(
-    r"(?i)not ?\((?P<marked>.+)\)|(?:!=|<>|≠|(?:any(?:thing)? |all )?(?:but|except|other than) )"
-    r" ?(?P<explicit>.+)|(?:not|neither) (?P<plain>.+)"
-)
 # "not breathing" and "not sure" name a state, where "not red" names all the other colours.
 _STATE = re.compile(r"(?i)(?:\w{3,}(?:ing|ed)|sure|known|applicable|present|done|at all|yet)\b.*")
 CODE_NAME = re.compile(r"(.*[\W_])?(code|version)|error")
-
-
-class CellError(InputError):
-    """One text of a column is at fault. The caller knows its row."""
-
-    def __init__(self, text: str, problem: str) -> None:
-        super().__init__(problem)
-        self.text = text
+AS_A_CHOICE = 'If its column is a choice, set type = "choice" in the profile.'
+NOT_COMPARED = (
+    "is a date, and dates are not compared. Ask for an age or a number of days instead, or leave "
+    "the column out with --ignore. If a spreadsheet made it of a range, write that as 3 to 6."
+)
 
 
 class ConditionColumn(NamedTuple):
@@ -59,80 +53,24 @@ class ConditionColumn(NamedTuple):
 class Reading(NamedTuple):
     """How a column is to be read, beyond what its cells say."""
 
-    declared: str | None  # "choice" or "number"
+    decimal: str
     literal: set[str]  # folded texts that are one value, whatever they look like
-    read_number: NumberReader
     has_others: bool  # Some rule takes any value here, named or not.
-
-
-class _Words(NamedTuple):
-    words: list[str]
-    is_negated: bool = False
+    type: str | None  # These three are from the profile.
+    unit: str
+    values: tuple[str, ...]
 
 
 def read_conditions(name: str, cells: Mapping[str, int], reading: Reading) -> ConditionColumn:
     """`cells` holds each text that is a condition, with the number of rows that have it."""
-    if reading.declared != "choice" and (column := _number_column(name, cells, reading)):
-        return column
-    if reading.declared is None:
+    if reading.type != "choice" and not reading.values:
+        if column := _number_column(name, cells, reading):
+            return column
         _refuse_overlapping_times(cells)
     return _choice_column(name, cells, reading)
 
 
-def read_numbers(text: str, read: NumberReader = read_number) -> tuple[Condition, set[str]] | None:
-    """Return the numbers that a cell takes, and the units that it names."""
-    if stretch := read_stretch(unquoted(text), read):
-        return stretch.interval, set(stretch.units)
-    if negation := _NOT.fullmatch(text):
-        inner = read_numbers(negation[negation.lastgroup or 0], read)
-        return inner and (other_numbers(inner[0]), inner[1])
-    # "3 or more" is one condition, so `or` divides only what has a number on both sides.
-    parts = re.split(r"(?i),? or (?=\D{0,14}\d)(?!more|less|over|under|above|below)|; ?|, ", text)
-    if len(parts) == 1:
-        parts = re.split(r"(?i) or |,", text)
-    stretches = [*filter(None, (read_stretch(unquoted(part), read) for part in parts))]
-    if len(stretches) < len(parts):
-        return None
-    units = {unit for each in stretches for unit in each.units}
-    return either(each.interval for each in stretches), units
-
-
-def quoted_words(text: str) -> list[str] | None:
-    """Read `"Medium","Low"`, or one word in quotes."""
-    if not re.fullmatch(rf"(?:{_QUOTED})(?:(?: ?[,;/] ?| or )(?:{_QUOTED}))*", text):
-        return None
-    return [word[1:-1].replace('""', '"') for word in re.findall(_QUOTED, text)]
-
-
-def unquoted(text: str) -> str:
-    text = text.strip()
-    return text[1:-1] if len(text) > 2 and text[0] + text[-1] in ('""', "''", "“”", "‘’") else text
-
-
-def is_notation(text: str) -> bool:
-    """Whether a cell is plainly more than one value, whatever the rest of its column holds."""
-    numbers = read_numbers(text)
-    if numbers and not all(part.is_point for part in intervals_of(numbers[0])):
-        return True
-    return bool(re.fullmatch(r"[^\W\d]{3,}(?:(?:/|; ?| or )[^\W\d]{3,})+", text))
-
-
-def conditions_overlap(texts: Iterable[str]) -> bool:
-    """Whether one answer could meet two of a column's different cells."""
-    texts = list(texts)
-    numbers = [each[0] for text in texts if (each := read_numbers(text))]
-    if _any_overlap(numbers):
-        return True
-    named = set(map(fold, texts))
-    for text in named:
-        parts = re.split(r" or ", text.removeprefix("not "))
-        is_pair = text.startswith("not ") and len(named) == 2
-        if parts != [text] and named.intersection(parts) and not is_pair:
-            return True
-    return False
-
-
-def _any_overlap(conditions: Iterable[Condition]) -> bool:
+def any_overlap(conditions: Iterable[Condition]) -> bool:
     """Bins such as 0-5 and 5-10 share only an end. People mean no overlap by that."""
     parts = sorted({part for each in conditions for part in intervals_of(each)})
     return any(
@@ -141,189 +79,213 @@ def _any_overlap(conditions: Iterable[Condition]) -> bool:
     )
 
 
-def _number_column(name: str, cells: Iterable[str], reading: Reading) -> ConditionColumn | None:
-    found = {}
-    for text in cells:
-        try:
-            is_literal = fold(text) in reading.literal
-            bare = re.sub(rf"(?i)^{re.escape(name)} ?(?=[<>≤≥=])", "", text)  # BMI < 18.5
-            found[text] = None if is_literal else read_numbers(bare, reading.read_number)
-        except InputError as error:
-            raise CellError(text, str(error)) from None
-    numbers = {text: each for text, each in found.items() if each}
-    conditions = {text: condition for text, (condition, _) in numbers.items()}
-    parts = {part for each in conditions.values() for part in intervals_of(each)}
-    has_ranges = not all(part.is_point for part in parts)
-    if words := [text for text in found if text not in numbers]:
-        if has_ranges and (date := next(filter(is_date, words), None)):
-            raise CellError(
-                date, "may be a range that a spreadsheet made a date. Write it as 3 to 6."
-            )
-        if reading.declared or (has_ranges and _any_overlap(conditions.values())):
+def _number_column(name: str, cells: Mapping[str, int], reading: Reading) -> ConditionColumn | None:
+    """Return None if the column is a choice."""
+    own_name = re.compile(rf"(?i)^{re.escape(name)} ?(?=[<>≤≥=])")  # as in `BMI < 18.5`
+    texts = [text for text in cells if fold(text) not in {*reading.literal, *OTHER}]
+    listed = {text: numbers_in(own_name.sub("", text), reading.decimal) for text in texts}
+    parts = Counter(part for text in texts for part in listed[text].parts * cells[text])
+    scale = Scale(column_unit(name, parts, reading.unit), reading.decimal)
+    found = {text: scale.condition(listed[text]) for text in texts}
+    conditions = {text: each for text, each in found.items() if each}
+    words = [text for text in cells if text not in conditions and fold(text) not in OTHER]
+
+    for word in (word for word in words if word in found):
+        if holds_a_date(word):
+            raise CellError(word, NOT_COMPARED)
+        if begins_like_a_comparison(word) and with_times_as_numbers(word) == word:
+            remedy = "Compare with a plain number. For a formula, give its result a column."
+            raise CellError(word, f"is not a comparison that can be read. {remedy}")
+    intervals = {part for each in conditions.values() for part in intervals_of(each)}
+    has_ranges = not all(part.is_point for part in intervals)
+    with_digits = [word for word in words if re.search(r"\d", word)]
+    numbers = {part.low for part in intervals}
+    if not (reading.type or has_ranges) and _are_codes(name, parts, numbers, len(with_digits)):
+        return None
+    if words:
+        is_one_slip = sum(map(cells.__getitem__, words)) == 1 and fold(words[0]) != "none"
+        is_outnumbered = len(words) < len(conditions) or re.search(r"[-–+]", "".join(with_digits))
+        are_slips = is_outnumbered and (is_one_slip or (has_ranges and with_digits))
+        if reading.type or are_slips or (has_ranges and any_overlap(conditions.values())):
             problem = "is not a number, a comparison or a range, as the rest of its column is."
-            raise CellError(
-                words[0], f'{problem} For a choice, set type = "choice" in the profile.'
-            )
+            raise CellError([*with_digits, *words][0], f"{problem} {AS_A_CHOICE}")
         return None
 
-    units: dict[str, tuple[str, str]] = {}
-    for text, (_, written) in numbers.items():
-        for unit in sorted(written):
-            units.setdefault(unit_key(unit), (unit, text))
-    are_codes = len(units) > 1 or _are_codes(name, [*numbers], {part.low for part in parts})
-    if are_codes and not (has_ranges or reading.declared):
-        return None
-    if len(units) > 1:
-        (first, _), (second, text) = [*units.values()][:2]
-        raise CellError(text, f"is in {second}, and its column has {first} too. Use one unit.")
-    unit = next((unit for unit, _ in units.values()), "")
-    return ConditionColumn(Attribute(name, span=EVERY_NUMBER, unit=unit), conditions)
+    unit_is_declared = bool(reading.unit or unit_in_heading(name))
+    if not unit_is_declared:
+        refuse_bare_numbers(parts)
+    others = other_numbers(either(conditions.values()))
+    attribute = Attribute(
+        name,
+        span=EVERY_NUMBER,
+        unit=scale.unit,
+        unit_is_declared=unit_is_declared,
+        seams=scale.seams(parts),
+    )
+    return ConditionColumn(attribute, {text: conditions.get(text, others) for text in cells})
+
+
+def _are_codes(name: str, texts: Iterable[str], numbers: set[float], mistyped: int) -> bool:
+    """Whether a column's single numbers only name things, as the 1, 2 and 3 of a grade do."""
+    bounds = [bound for text in texts for bound in bounds_in(text)]
+    if numbers and any(bound.unit and not bound.has_stuck_letter for bound in bounds):
+        return False  # 5 mm is a measurement, where 4G is a code.
+    are_few = len(numbers) + min(mistyped, 1) <= 2 or (
+        len(numbers) <= 5 and numbers <= {*range(10)}
+    )
+    are_padded = any(re.fullmatch(r"0\d\d+", bound.numeral) for bound in bounds)
+    return are_few or are_padded or bool(CODE_NAME.fullmatch(fold(name)))
 
 
 def _refuse_overlapping_times(cells: Iterable[str]) -> None:
     """Stretches of time are choices, which will not do where one moment lies in two of them."""
     earlier: list[Condition] = []
     for text in cells:
-        if (numeral := with_times_as_numbers(text)) != text and (found := read_numbers(numeral)):
-            earlier.append(found[0])
-            if len(earlier) <= 100 and _any_overlap(earlier):
+        minutes = with_times_as_numbers(text)
+        if minutes != text and (found := Scale().condition(numbers_in(minutes, POINT))):
+            earlier.append(found)
+            if len(earlier) <= 100 and any_overlap(earlier):
                 raise CellError(
                     text,
-                    "overlaps another cell, and times and dates are not compared. Write them as "
-                    "numbers, such as 8 to 17.5 for hours, or as stretches that do not overlap.",
+                    "overlaps another cell, and times are not compared. Write them as numbers, "
+                    "such as 8 to 17.5 for hours, or as stretches that do not overlap.",
                 )
 
 
-def _are_codes(name: str, texts: list[str], numbers: set[float]) -> bool:
-    if any(
-        re.search(r"\d(?: [^\W\d]| ?[°%])|[$€£¥₹]", text) and " or " not in text for text in texts
-    ):
-        return False  # 5 mm is a measurement, where 4G is a code.
-    are_digits = len(numbers) <= 5 and numbers <= set(range(10))
-    are_padded = any(re.fullmatch(r"0\d\d+", text) for text in texts)
-    return len(numbers) <= 2 or are_digits or are_padded or bool(CODE_NAME.fullmatch(fold(name)))
-
-
 def _choice_column(name: str, cells: Mapping[str, int], reading: Reading) -> ConditionColumn:
-    named = _named_words(cells)
-    parsed = {
-        text: _Words([text]) if fold(text) in reading.literal else _read_words(text, named, cells)
-        for text in cells
-    }
-    words = [word for each in parsed.values() for word in each.words]
-    is_yes_or_no = all(fold(word) in (*YES, *NO, *TICKS, *CROSSES) for word in words)
-    # Alone, F may be female, N north and X a size. Beside a word for yes or no, they are plain.
-    is_yes_or_no &= bool({*map(fold, words)} - {"f", "t"}) or len({*map(fold, words)}) == 2
-    letters = {fold(word) for word in words if len(word) == 1 and word.isalpha()}
-    is_yes_or_no &= len(letters) == len(set(map(_yes_or_no, letters)))  # X and Y differ.
-    keys = {word: _yes_or_no(word) for word in words} if is_yes_or_no else _word_keys(words)
-    spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for text, each in parsed.items():
-        for word in each.words:
-            spellings[keys[word]][word] += cells[text]
-    shown = {each: times.most_common(1)[0][0] for each, times in spellings.items()}
-
-    is_open = reading.has_others or any(each.is_negated for each in parsed.values())
-    if len(shown) == 2 and any(f"not {each}" in shown for each in shown):
-        is_open = False  # "blank" and "not blank" leave nothing else.
-    if is_yes_or_no:
-        attribute = _yes_or_no_attribute(name, shown, takes_others=is_open)
+    listed = _read_words(cells, reading)
+    tallies = Counter(word for text, each in listed.items() for word in each.parts * cells[text])
+    is_open = reading.has_others or any(each.is_negated for each in listed.values())
+    if reading.values:
+        attribute, meanings = _declared_choices(name, listed, reading.values)
+    elif _are_yes_and_no(tallies):
+        attribute, meanings = _yes_and_no(name, tallies, is_open)
     else:
-        other = [shown.pop(ANYTHING_ELSE)] if ANYTHING_ELSE in shown else []
-        if is_open and not other:  # Sunday is an answer, though only Mon-Fri has a row.
-            shown |= {fold(name)[:3]: name for name in rest_of_cycle(words)}
-            other = [ANYTHING_ELSE]
-        attribute = Attribute(name, (*shown.values(), *other))
-        shown[ANYTHING_ELSE] = "".join(other)
+        attribute, meanings = _choices(name, tallies, is_open)
     conditions: dict[str, Condition] = {}
-    for text, each in parsed.items():
-        listed = OneOf(tuple(dict.fromkeys(shown[keys[word]] for word in each.words)))
-        conditions[text] = attribute.other_than(listed) if each.is_negated else listed
+    for text, (words, is_negated) in listed.items():
+        named = OneOf(tuple(dict.fromkeys(value for word in words for value in meanings[word])))
+        conditions[text] = attribute.other_than(named) if is_negated else named
     return ConditionColumn(attribute, conditions)
+
+
+Meanings = dict[str, list[str]]  # the values that each word stands for
+
+
+def _declared_choices(
+    name: str, listed: Mapping[str, Listed], values: tuple[str, ...]
+) -> tuple[Attribute, Meanings]:
+    choices, meanings, others = Choices(values, {}), Meanings(), []
+    for text, each in listed.items():
+        for word in each.parts:
+            if fold(word) in OTHER and fold(word) not in map(
+                fold, values[: -1 if choices.is_open else None]
+            ):
+                others.append(word)
+            elif (value := choices.spelled(word)) and value != ANYTHING_ELSE:
+                meanings[word] = [value]
+            else:
+                raise CellError(text, f"is not among the profile's values, {listing(values)}.")
+    unnamed = [value for value in values if [value] not in meanings.values()]
+    attribute = Attribute(name, values, others_are_declared=choices.is_open)
+    return attribute, meanings | dict.fromkeys(others, unnamed)
+
+
+def _choices(name: str, tallies: Counter[str], is_open: bool) -> tuple[Attribute, Meanings]:
+    keys = spelling_keys(tallies, ())
+    named = [word for word in tallies if fold(word) not in OTHER]
+    is_calendar = len(named) > 1 and all(map(day_or_month, named))
+    for word in keys:
+        if fold(word) in OTHER:
+            keys[word] = ANYTHING_ELSE
+        elif re.fullmatch(r"(0|-?[1-9]\d{0,14})(\.0+)?", word):
+            keys[word] = write_number(float(word))
+        elif (day := day_or_month(word)) and (is_calendar or day in tallies):
+            keys[word] = day
+    shown = _commonest_spellings(tallies, keys)
+    shown |= {key: key for key in shown if key in DAYS + MONTHS}
+    values = [value for key, value in shown.items() if key != ANYTHING_ELSE]
+    is_a_pair = len(shown) == 2 and any(f"not {key}" in shown for key in shown)
+    if ANYTHING_ELSE in shown:
+        values.append(shown[ANYTHING_ELSE])
+    elif is_open and not is_a_pair:  # "blank" and "not blank" leave nothing else.
+        cycle = next((each for each in (DAYS, MONTHS) if is_calendar and {*values} <= {*each}), ())
+        values += [*(day for day in cycle if day not in values), ANYTHING_ELSE]
+    return Attribute(name, tuple(values)), {word: [shown[key]] for word, key in keys.items()}
+
+
+def _commonest_spellings(tallies: Counter[str], keys: Mapping[str, str]) -> dict[str, str]:
+    spellings: defaultdict[str, list[str]] = defaultdict(list)
+    for word, key in keys.items():
+        spellings[key].append(word)
+    return {key: max(words, key=tallies.__getitem__) for key, words in spellings.items()}
+
+
+def _are_yes_and_no(tallies: Iterable[str]) -> bool:
+    """Alone, F may be female and T a size. X and Y are two values, though both can mean yes."""
+    words = set(map(fold, tallies))
+    letters = [_yes_or_no(word) for word in words if len(word) == 1 and word.isalpha()]
+    is_plain = words not in ({"f"}, {"t"}) and len(letters) == len(set(letters))
+    return is_plain and words <= {*YES, *NO, *TICKS, *CROSSES}
 
 
 def _yes_or_no(word: str) -> str:
     return "yes" if fold(word) in (*YES, *TICKS) else "no"
 
 
-def _word_keys(words: list[str]) -> dict[str, str]:
-    """Return a key for each word that is the same only for spellings of one value."""
-    keys = spelling_keys(Counter(words), ())
-    is_calendar = all(is_day_or_month(word) or fold(word) in OTHER for word in keys)
-    for word in keys:
-        if fold(word) in OTHER:
-            keys[word] = ANYTHING_ELSE
-        elif is_calendar:
-            keys[word] = fold(word)[:3]
-        elif re.fullmatch(r"(0|-?[1-9]\d{0,14})(\.0+)?", word):
-            keys[word] = write_number(float(word))
-    return keys
-
-
-def _yes_or_no_attribute(name: str, shown: dict[str, str], takes_others: bool) -> Attribute:
+def _yes_and_no(name: str, tallies: Counter[str], is_open: bool) -> tuple[Attribute, Meanings]:
     """Supply the answer that the column does not name, in the style of the one that it does."""
+    shown = _commonest_spellings(tallies, {word: _yes_or_no(word) for word in tallies})
+    meanings = {word: [shown[_yes_or_no(word)]] for word in tallies}
     if fold(shown.get("yes", "")) in TICKS:
         tick, untick = shown["yes"], shown.get("no", BLANK)
-        return Attribute(name, (tick, untick), labels={tick: "yes", untick: "no"})
+        return Attribute(name, (tick, untick), labels={tick: "yes", untick: "no"}), meanings
     values = list(shown.values())
     if len(values) == 1:
         [word] = values
-        opposites = dict(zip((*YES, *NO), (*NO, *YES), strict=True))
-        opposite = opposites.get(fold(word), "yes")
+        opposite = dict(zip((*YES, *NO), (*NO, *YES), strict=True)).get(fold(word), "yes")
         opposite = opposite.upper() if word.isupper() else opposite
         opposite = opposite.title() if word.istitle() else opposite
         values = [word, opposite] if "yes" in shown else [opposite, word]
-    return Attribute(name, tuple(values), takes_others=takes_others)
+    return Attribute(name, tuple(values), takes_others=is_open), meanings
 
 
-def _named_words(cells: Iterable[str]) -> Counter[str]:
-    """Count the different cells that name each word, alone or in a list."""
-    named: Counter[str] = Counter()
-    for text in cells:
-        parts = re.split(r"[,;/]| or ", fold(text))
-        named.update({fold(text), *(unquoted(part) for part in parts)})
-    return named
-
-
-def _read_words(text: str, named: Counter[str], cells: Mapping[str, int]) -> _Words:
-    negation = _NOT.fullmatch(text)
-    if negation is None:
-        return _Words(_alternatives(text, named, cells))
-    operand = re.sub(r"(?i) nor ", " or ", negation[negation.lastgroup or 0])
-    words = _alternatives(operand, named, cells)
-    if negation["plain"] and len(words) == 1 and not quoted_words(operand):
-        is_named, is_state = fold(operand) in named, _STATE.fullmatch(operand)
-        if (is_named and len(cells) == 2) or (is_state and not is_named and len(cells) > 1):
-            return _Words([text])
-        if is_state and len(cells) > 1:
-            remedy = f'Write not("{operand}"), or give --literal "{text}".'
-            raise CellError(text, f"could be a value, or anything but {operand}. {remedy}")
-    return _Words(words, is_negated=True)
-
-
-def _alternatives(text: str, named: Counter[str], cells: Mapping[str, int]) -> list[str]:
-    """Split a cell into the values that it names, where that makes sense of the column."""
-    if words := quoted_words(text):
-        return words
-    if read_stretch(text):
-        return [text]
-    if names := days_or_months(text):
-        return names
-    is_list = re.search(r"(?i) or ", text)
-    words = []
-    for part in re.split(r"(?i),? or |;|, " if is_list else ";", unquoted(text)):
-        pieces = [piece.strip() for piece in re.split("[/,]", part)]
-        are_plain_words = "," not in part and all(_is_plain_word(piece) for piece in pieces)
-        is_named_elsewhere = any(
-            piece in cells or (_is_plain_word(piece) and named[fold(piece)] > 1) for piece in pieces
-        )
-        words += pieces if are_plain_words or is_named_elsewhere else [part]
-    return [unquoted(word) for word in words if word.strip()] or [text]
-
-
-def _is_plain_word(text: str) -> bool:
-    """`red` and `Dark brown` are. The halves of `TCP/IP`, `km/h` and `24/7` are not."""
-    is_yes_or_no = fold(text) in ("yes", "no")
-    return is_yes_or_no or (
-        bool(re.fullmatch(r"[^\W\d](?:[^\W\d]|[ -]){2,}", text)) and not text.isupper()
+def _read_words(cells: Mapping[str, int], reading: Reading) -> dict[str, Listed]:
+    """Return the words that each cell lists."""
+    whole = {*reading.literal, *map(fold, reading.values)}
+    named = Counter(
+        part.strip() for text in cells for part in {*re.split(r"[,;/|]| or ", fold(text))}
     )
+
+    def is_a_value(word: str) -> bool:
+        return word in cells or (
+            word.isalpha() and not word.isupper() and len(word) > 2 and named[fold(word)] > 1
+        )
+
+    def alternatives(text: str) -> list[str]:
+        if fold(text) in whole:
+            return [text]
+        words = numbers_in(text, reading.decimal).parts or words_listed(text, is_a_value)
+        return [name for word in words for name in days_or_months(word) or [word]]
+
+    listed = {}
+    for text in cells:
+        operand, is_negated, is_plain = negation_in(text)
+        words = alternatives(operand)
+        is_a_value_itself = is_plain and len(words) == 1 and _names_a_state(text, operand, cells)
+        is_whole = fold(text) in whole or is_a_value_itself
+        listed[text] = Listed([text]) if is_whole else Listed(words, is_negated)
+    return listed
+
+
+def _names_a_state(text: str, operand: str, cells: Mapping[str, int]) -> bool:
+    """Whether `not X` is a value, as it is in a column of only `drinking` and `not drinking`."""
+    others = set(map(fold, cells)) - {fold(text)}
+    if others == {fold(operand)}:
+        return True
+    if not (others and _STATE.fullmatch(operand)):
+        return False
+    if any(re.search(rf"\b{re.escape(fold(operand))}\b", other) for other in others):
+        remedy = f'Write not("{operand}"), or give --literal "{text}".'
+        raise CellError(text, f"could be a value, or anything but {operand}. {remedy}")
+    return True

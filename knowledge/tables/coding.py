@@ -10,14 +10,18 @@ from numpy.typing import NDArray
 
 from knowledge.arrays import Flags, Ints, narrow_type
 from knowledge.errors import InputError
-from knowledge.model.attributes import BLANK, Attribute
-from knowledge.reading.shapes import DASHES, is_quantity
-from knowledge.tables.cells import CODE_NAME, TICKS
+from knowledge.model.attributes import Attribute
+from knowledge.tables.cells import AS_A_CHOICE, CODE_NAME
+from knowledge.tables.profile import Section
 from knowledge.tables.table import MISSING
 from knowledge.tables.values import Values
 from knowledge.text import fold, listing
+from knowledge.values.choices import Choices
+from knowledge.values.marks import ANYTHING_ELSE, BLANK, DASHES, TICKS
+from knowledge.values.notation import is_amount
 from knowledge.values.numerals import write_number
 from knowledge.values.spellings import spelling_keys
+from knowledge.values.units import unit_in_heading
 
 _MANY_NUMBERS = 10  # More different numbers than this are never codes among words.
 _TICKS = {*TICKS, "y", "yes", "true"}
@@ -33,10 +37,13 @@ class Coded(NamedTuple):
     codes: Ints
 
 
-def code_attribute(values: Values, declared: str | None, outcomes: Ints, notes: list[str]) -> Coded:
-    declared = declared or values.declared.kind
+def code_attribute(values: Values, section: Section, outcomes: Ints, notes: list[str]) -> Coded:
+    """`section` is what the profile says of the column."""
+    if "values" in section:
+        return _code_declared(values, section["values"])
+    declared = section.get("type") or values.declared.kind
     if declared == "number" or (declared is None and _is_number(values)):
-        return code_number(values, notes)
+        return _code_number(values, section, notes)
     coded = code_choice(values, notes)
     is_blank = values.flag({""})
     is_ticked = len(coded.levels) == 1 and fold(coded.levels[0]) in _TICKS
@@ -50,7 +57,11 @@ def code_attribute(values: Values, declared: str | None, outcomes: Ints, notes: 
     return coded
 
 
-def code_number(values: Values, notes: list[str]) -> Coded:
+def _code_number(values: Values, section: Section, notes: list[str]) -> Coded:
+    unit_is_declared = bool(
+        section.get("unit") or unit_in_heading(values.name) or values.declared.unit
+    )
+    values.require_clear_numbers(unit_is_declared=unit_is_declared)
     levels, codes = values.coded_numbers()
     if not len(levels):
         raise InputError(f"The column {values.name} holds no numbers.")
@@ -64,16 +75,33 @@ def code_number(values: Values, notes: list[str]) -> Coded:
         values.name,
         span=span,
         unit=values.unit,
+        unit_is_declared=unit_is_declared,
         is_stored_as_fraction=values.declared.unit == "%",
         is_whole=bool((levels == levels.round()).all()),
     )
     return Coded(attribute, levels, codes)
 
 
-def code_choice(values: Values, notes: list[str]) -> Coded:
+def _code_declared(values: Values, declared: tuple[str, ...]) -> Coded:
+    choices = Choices(declared, {})
+    by_text = np.full(len(values.texts), MISSING, narrow_type(len(declared)))
+    for index in np.flatnonzero(values.is_value).tolist():
+        if value := choices.spelled(values.texts[index]):
+            by_text[index] = declared.index(value)
+        elif choices.is_open and values.is_filled[index]:
+            by_text[index] = declared.index(ANYTHING_ELSE)
+    if (strays := values.is_filled & (by_text == MISSING)).any():
+        raise InputError(
+            f"{values.cell(strays)} is not among the profile's values, {listing(declared)}."
+        )
+    attribute = Attribute(values.name, declared, others_are_declared=choices.is_open)
+    return Coded(attribute, np.array(declared, object), by_text.take(values.codes))
+
+
+def code_choice(values: Values, notes: list[str], *, is_outcome: bool = False) -> Coded:
     """Give the spellings of a value one code, and show the commonest of them."""
     are_codes = bool(len(values.distinct_numbers)) and not values.is_word.any()
-    is_value = values.is_filled if are_codes else values.is_value
+    is_value = values.is_filled if are_codes and not is_outcome else values.is_value
     keys = _keys(values, is_value, are_codes and not values.declared.choices)
     spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for index, key in keys.items():
@@ -143,26 +171,25 @@ def _with_blanks(coded: Coded, is_blank: Flags, labels: dict[str, str]) -> Coded
 def _is_number(values: Values) -> bool:
     numbers = values.distinct_numbers
     are_digits = len(numbers) <= 5 and np.isin(numbers, range(10)).all()
-    if len(numbers) <= 2 or are_digits or _are_labels(values) or _are_among_codes(values):
-        return False
     strays = values.is_word
+    is_mistyped = any(re.match(r"\d|.\d", text) for text in values.chosen(strays, 1))
+    are_few = len(numbers) + is_mistyped <= 2 or are_digits
+    if are_few or _are_labels(values) or _are_among_codes(values):
+        return False
     if not strays.any():
         return True
     stray_cells = values.tallies[strays].sum()
     share = stray_cells / values.tallies[values.is_value | strays].sum()
-    is_lone_slip = share < 0.05 or (stray_cells == 1 and len(numbers) > 3)
-    words = sum(not is_quantity(text) for text in values.chosen(strays))  # 38k is not a word.
+    is_lone_slip = share < 0.05 or stray_cells == 1
+    words = sum(not is_amount(text) for text in values.chosen(strays))
     is_too_many = len(numbers) > max(_MANY_NUMBERS, words)
     if is_too_many or is_lone_slip:
-        raise stray_word(values, strays)
+        values.require_clear_numbers(unit_is_declared=True)
+        raise InputError(
+            f"{values.cell(strays)} is not a number, as the rest of its column is. Correct it, or "
+            f"give --missing with that word. {AS_A_CHOICE}"
+        )
     return False
-
-
-def stray_word(values: Values, strays: Flags) -> InputError:
-    return InputError(
-        f"{values.cell(strays)} is not a number, as the rest of its column is. Correct it, or "
-        'give --missing with that word. For a choice, set type = "choice" in the profile.'
-    )
 
 
 def _are_labels(values: Values) -> bool:
@@ -184,8 +211,6 @@ def _are_among_codes(values: Values) -> bool:
         return False
     if not all(map(_CODE.fullmatch, values.chosen(values.is_word))):
         return False
-    if all(text[-1] in "kK" and is_quantity(text) for text in values.chosen(values.is_word)):
-        return False  # thousands
     # A mark such as NK among ages is one code among many numbers.
     are_few = len(numbers) <= 2 * _MANY_NUMBERS or codes >= max(3, len(numbers) / 10)
     return are_few and (codes > 1 or values.tallies[values.is_filled].sum() >= 3 * len(numbers))

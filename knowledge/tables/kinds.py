@@ -1,24 +1,20 @@
 """Tells whether a table holds records of cases, an expert's rules, or an identification key."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
 from knowledge import limits
 from knowledge.arrays import Flags, distinct
-from knowledge.errors import InputError
+from knowledge.errors import CellError, InputError
 from knowledge.model.tree import KEY, RECORDS, RULES, describe_kind
 from knowledge.options import Options
 from knowledge.reading.grid import OUTCOME, WEIGHT
 from knowledge.reading.layout import Sheet
-from knowledge.reading.shapes import MISSING_MARKS
-from knowledge.tables.cells import conditions_overlap
+from knowledge.tables.cells import any_overlap
 from knowledge.tables.layouts import refuse_other_layouts
 from knowledge.tables.roles import (
-    ANY,
-    GAPS,
-    OTHERWISE,
-    UNKNOWN,
     Cells,
     Roles,
     find_roles,
@@ -27,14 +23,16 @@ from knowledge.tables.roles import (
 )
 from knowledge.tables.table import row_keys
 from knowledge.tables.ticks import find_ticks
-from knowledge.values.numerals import read_number
+from knowledge.text import fold
+from knowledge.values.marks import ANY, FORMULA_ERRORS, NOT_APPLICABLE, OTHERWISE, UNKNOWN
+from knowledge.values.numerals import POINT, read_number
+from knowledge.values.scale import Scale, column_unit
 
 _FEW_REPEATS = 0.05  # of the rows; an author repeats a row only by mistake
 _SOME_REPEATS = 0.25
 _WIDE_COVER = 0.1  # of all possible cases; a log without repeats covers next to none
 _FEW_MARKS = 0.05  # of the cells
 
-_ERRORS = MISSING_MARKS - {"", "?"}
 _INSTEAD = {
     RECORDS: "If it is a log of cases, give --kind records.",
     RULES: "If it holds rules, of which the upper one wins, give --kind rules.",
@@ -143,9 +141,24 @@ def _reads_as_rules(survey: Survey, sets_nothing: Flags, marks: float) -> bool:
     cover = _cover(columns)
     if len(survey.targets) > 1 and not _most_outcomes_have_one_row(survey.outcome):
         return cover >= _WIDE_COVER
-    has_signs = sets_nothing.any() or any(cells.among(GAPS).any() for cells in columns)
+    has_signs = sets_nothing.any() or any(cells.among(NOT_APPLICABLE).any() for cells in columns)
     needed = _WIDE_COVER if marks >= _FEW_MARKS or sets_nothing.any() else 0.5
     return bool(has_signs) and cover >= needed
+
+
+def conditions_overlap(texts: list[str]) -> bool:
+    """Whether one answer could meet two of a column's different cells."""
+    scale = Scale(column_unit("", dict.fromkeys(texts, 1)), POINT)
+    with suppress(CellError):
+        if any_overlap(filter(None, map(scale.interval, texts))):
+            return True
+    named = set(map(fold, texts))
+    for text in named:
+        parts = text.removeprefix("not ").split(" or ")
+        is_pair = text.startswith("not ") and len(named) == 2
+        if parts != [text] and named.intersection(parts) and not is_pair:
+            return True
+    return False
 
 
 def _cover(columns: list[Cells]) -> float:
@@ -164,7 +177,7 @@ def _repeats(columns: list[Cells]) -> float:
 
 def _has_marks_of_a_log(columns: list[Cells], sets_nothing: Flags) -> bool:
     """A log has measurements, failed formulas, or several empty rows. A tariff has every figure."""
-    if sets_nothing.sum() > 1 or any(cells.among(_ERRORS).any() for cells in columns):
+    if sets_nothing.sum() > 1 or any(cells.among(FORMULA_ERRORS).any() for cells in columns):
         return True
     figures = [
         cells

@@ -10,10 +10,10 @@ import numpy as np
 from knowledge.errors import InputError
 from knowledge.reading.grid import Column
 from knowledge.reading.layout import Sheet
-from knowledge.reading.shapes import NO_CONDITION
 from knowledge.tables.roles import Cells
 from knowledge.text import fold
-from knowledge.values.notation import read_stretch
+from knowledge.values.marks import NO_CONDITION
+from knowledge.values.notation import bounds_in
 
 _ROWS_SEEN = 1000
 _ORDER_NAME = re.compile(r"priority|order")
@@ -31,7 +31,7 @@ def with_ranges_joined(sheet: Sheet) -> Sheet:
         low, high = (map(str.strip, each.cells(slice(None))) for each in sheet.columns[index:][:2])
         cells = list(map(_range, low, high))
         texts, codes = np.unique(np.array(cells, object), return_inverse=True)
-        if all(read_stretch(cell) for cell in compress(cells, sheet.is_case) if cell):
+        if all(bounds_in(cell) for cell in compress(cells, sheet.is_case) if cell):
             names, headings, columns = [*sheet.names], [*sheet.headings], [*sheet.columns]
             names[index : index + 2] = headings[index : index + 2] = [name]
             columns[index : index + 2] = [Column(texts.tolist(), codes)]

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from knowledge.answering.answers import LARGEST_FRACTION, plausible_range, spelled_value
+from knowledge.answering.answers import plausible_range
 from knowledge.arrays import Flags, Floats, Ints, narrow_type
 from knowledge.errors import InputError, suggestion
 from knowledge.files import naming
-from knowledge.model.attributes import ANYTHING_ELSE, BLANK, TICKED, Attribute
+from knowledge.model.attributes import TICKED, Attribute
 from knowledge.model.learned import LearnedTree
 from knowledge.model.tree import Tree
 from knowledge.options import Options
@@ -22,14 +22,15 @@ from knowledge.reading.cores import on_all_cores
 from knowledge.reading.layout import Sheet
 from knowledge.reading.sheet import FRAME, path_of, read_sheet
 from knowledge.reading.totals import is_total_label
+from knowledge.tables.decimals import decimal_mark
 from knowledge.tables.profile import Profile, profile_path, read_profile
 from knowledge.tables.records import case_rows
 from knowledge.tables.table import MISSING, Cases
 from knowledge.tables.thresholds import between, thresholds_of
 from knowledge.tables.ticks import tick_codes
 from knowledge.tables.values import Values
-from knowledge.text import Vocabulary, counted, fold, listing
-from knowledge.values.notation import unit_key
+from knowledge.text import Vocabulary, counted, listing
+from knowledge.values.marks import ANYTHING_ELSE, BLANK
 
 if TYPE_CHECKING:
     from knowledge.reading.frames import Frame
@@ -60,7 +61,8 @@ def open_cases(source: Path | Frame, tree: Tree, given: Options) -> tuple[Sheet,
     wanted = Vocabulary([*known.words, options.weight or ""])
     sheet = read_sheet(source, options.overridden(literal=literal), known, wanted)
     names = [known.get(name) or name for name in sheet.names]
-    return replace(sheet, names=names, decimal=remembered.decimal), options
+    sheet = replace(sheet, names=names, decimal=remembered.decimal)
+    return replace(sheet, decimal=decimal_mark(sheet, options)), options
 
 
 def read_cases(path: Path, tree: Tree, given: Options) -> tuple[Cases, list[str]]:
@@ -110,14 +112,12 @@ def match_column(values: Values, attribute: Attribute, thresholds: Floats | None
     if attribute.ticked_in and values.name != attribute.name:
         levels, is_unseen = np.array(attribute.values, object), np.zeros(len(values.texts), bool)
         return Matched(levels, tick_codes(values, attribute), is_unseen)
-    if thresholds is not None and thresholds.size and not _are_fractions(values, attribute):
+    if attribute.is_number:
+        values.require_clear_numbers(unit_is_declared=attribute.unit_is_declared)
+        if thresholds is None or not thresholds.size:
+            return Matched(*values.coded_numbers(), values.is_word)
         numbers, by_text = between(thresholds, values.numbers)
         return Matched(numbers, by_text.take(values.codes), values.is_word)
-    if attribute.is_number:
-        numbers, codes = values.coded_numbers()
-        if _are_fractions(values, attribute):
-            numbers = np.array([float(f"{number / 100:.15g}") for number in numbers.tolist()])
-        return Matched(numbers, codes, values.is_word)
     unlisted = [ANYTHING_ELSE] if attribute.takes_others else []
     levels = np.array([*attribute.values, *unlisted], dtype=object)
     code_of: dict[str | None, int] = {value: code for code, value in enumerate(levels)}
@@ -128,7 +128,8 @@ def match_column(values: Values, attribute: Attribute, thresholds: Floats | None
         text = values.texts[index]
         value = attribute.vocabulary.get(text or BLANK) or truths.get(text)
         if value is None and values.is_filled[index]:
-            value = spelled_value(attribute, text) or _other_value(attribute, text)
+            value = attribute.value_spelled(text)
+            value = value or (ANYTHING_ELSE if attribute.takes_for_other(text) else None)
         by_text[index] = code_of.get(value, MISSING)
     return Matched(levels, by_text.take(values.codes), values.is_filled & (by_text == MISSING))
 
@@ -139,21 +140,12 @@ def _truths(attribute: Attribute, texts: list[str]) -> dict[str, str]:
         return {}
     words, digits = Attribute("", TICKED), Attribute("", ("1", "0"))
     for theirs, ours in ((digits, words), (words, digits)):
-        own = [spelled_value(attribute, value) for value in ours.values]
+        own = [attribute.value_spelled(value) for value in ours.values]
         meanings: dict[str | None, str | None] = dict(zip(theirs.values, own, strict=True))
-        found = {text: meanings.get(spelled_value(theirs, text)) for text in texts}
-        if all(own) and all(found.values()) and not attribute.bins:
+        found = {text: meanings.get(theirs.value_spelled(text)) for text in texts}
+        if all(own) and all(found.values()) and not attribute.choices.bins:
             return {text: value for text, value in found.items() if value}
     return {}
-
-
-def _other_value(attribute: Attribute, text: str) -> str | None:
-    """A value that no rule names is "anything else", unless it may be a slip for one that is."""
-    if not attribute.takes_any_word:
-        return None
-    is_code = any(map(str.isdigit, text))
-    is_slip = not is_code and suggestion(text, attribute.values[:-1], cutoff=0.75)
-    return None if is_slip else ANYTHING_ELSE
 
 
 def match_cases(
@@ -171,8 +163,9 @@ def match_cases(
 
     def match(index: int) -> tuple[Matched, list[str]]:
         attribute = attributes[index]
-        values = Values(sheet, names[index], rows, options, attribute.span)
-        matched = match_column(values, attribute, thresholds.get(attribute.name))
+        its_thresholds = thresholds.get(attribute.name)
+        values = Values(sheet, names[index], rows, options, attribute.scale, its_thresholds)
+        matched = match_column(values, attribute, its_thresholds)
         return matched, list(_notes(values, attribute, matched))
 
     done = on_all_cores(match, range(len(names)), size)
@@ -182,75 +175,20 @@ def match_cases(
 
 
 def _notes(values: Values, attribute: Attribute, matched: Matched) -> Iterator[str]:
-    if unseen := int(values.tallies[matched.is_unseen].sum()):
-        yield (
-            f"{counted(unseen, 'unseen value')} of {attribute.name} taken as unknown. "
-            f"{values.cell(matched.is_unseen)} is the first."
-        )
-    if attribute.is_open and (others := _others(values, attribute, matched)).any():
-        yield (
-            f"{counted(int(values.tallies[others].sum()), 'value')} of {attribute.name} that "
-            f"no row names taken as {ANYTHING_ELSE}. {values.cell(others)} is the first."
-        )
-    if attribute.is_number and not _are_fractions(values, attribute):
-        yield from _check_scale(values, attribute)
+    def note(flags: Flags, noun: str, what: str, remedy: str = "") -> Iterator[str]:
+        if cells := int(values.tallies[flags].sum()):
+            yield f"{counted(cells, noun)} {what}. {values.cell(flags)} is the first.{remedy}"
 
-
-def _others(values: Values, attribute: Attribute, matched: Matched) -> Flags:
-    """Flag the texts that were taken for "anything else", and do not say so themselves."""
-    flags = np.zeros(len(values.texts), bool)
-    flags[values.codes[matched.codes == len(attribute.values) - 1]] = True
-    return flags & ~values.flag({ANYTHING_ELSE})
-
-
-def _are_fractions(values: Values, attribute: Attribute) -> bool:
-    """Whether a workbook's 60% is, for this tree, the 0.6 that the cell holds."""
-    if values.declared.unit != "%" or attribute.unit or not len(values.distinct_numbers):
-        return False
-    assert attribute.span
-    (low, high), numbers = attribute.span, values.distinct_numbers
-    as_shown = np.count_nonzero((low <= numbers) & (numbers <= high))
-    as_held = np.count_nonzero((low <= numbers / 100) & (numbers / 100 <= high))
-    # A span from 0 to 100 takes in both readings, but few shares are far above one.
-    return high < 5 and bool(as_held >= as_shown or high <= 1)
-
-
-def _may_be_fractions(values: Values, attribute: Attribute) -> bool:
-    """A spreadsheet that loses the format of 95% shows 0.95."""
-    assert attribute.span
-    if attribute.unit != "%" or values.unit:
-        return False
-    numbers = values.distinct_numbers
-    if not 0 < numbers.max(initial=0) <= LARGEST_FRACTION:
-        return False
-    return bool(numbers.max() < attribute.span[0] if attribute.has_span else (numbers % 1).any())
-
-
-def _check_scale(values: Values, attribute: Attribute) -> list[str]:
-    """Refuse numbers that are plainly in another unit, and note any that are far out."""
-    assert attribute.span
-    if _may_be_fractions(values, attribute):
-        raise InputError(
-            f"{values.cell(values.is_value)} may be a fraction, and is not on the scale of the "
-            "tree, which is in %. Write the column's numbers with the sign."
-        )
-    if not attribute.has_span:
-        if len({unit_key(values.unit), unit_key(attribute.unit)} - {""}) > 1:
-            raise InputError(
-                f"{values.cell(values.is_value)} is not in {attribute.unit}. Convert it."
-            )
-        return []
-    low, high = plausible_range(attribute)
-    is_far = (values.numbers < low) | (values.numbers > high)
-    far = int(values.tallies[is_far].sum())
-    units = {fold(values.unit), fold(attribute.unit)}
-    is_mostly_far = far > values.tallies.sum(where=values.is_value) / 2
-    if len(units) == 2 and ("" not in units or (values.unit and is_mostly_far)):
-        known = attribute.describe_span()
-        cell = values.cell(values.is_value)
-        raise InputError(f"{cell} is not on the scale of the tree's cases, {known}. Convert it.")
-    if not far:
-        return []
-    return [
-        f"{counted(far, 'number')} far from the tree's cases. {values.cell(is_far)} is the first."
-    ]
+    name, is_undeclared = attribute.name, attribute.is_open and not attribute.others_are_declared
+    remedy = f" If it is a real value, list it under values in the profile's section for {name}."
+    remedy = remedy if is_undeclared else ""
+    yield from note(matched.is_unseen, "unseen value", f"of {name} taken as unknown", remedy)
+    if is_undeclared:
+        is_other = np.zeros(len(values.texts), bool)
+        is_other[values.codes[matched.codes == len(attribute.values) - 1]] = True
+        is_other &= ~values.flag({ANYTHING_ELSE})
+        yield from note(is_other, "value", f"of {name} that no row names taken as {ANYTHING_ELSE}")
+    if attribute.has_span:
+        low, high = plausible_range(attribute)
+        is_far = (values.numbers < low) | (values.numbers > high)
+        yield from note(is_far, "number", "far from the tree's cases")

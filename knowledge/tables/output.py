@@ -16,7 +16,6 @@ from knowledge.reading.grid import HIDDEN, Column, Declared, Stored
 from knowledge.reading.layout import Sheet
 from knowledge.tables.formulas import defused
 from knowledge.tables.joining import delimited, needs_signature
-from knowledge.tables.values import decimal_marks
 from knowledge.text import counted, listing
 from knowledge.values.numerals import write_number
 
@@ -118,8 +117,7 @@ class Output:
     @cached_property
     def _mark(self) -> str | None:
         """The decimal mark of the sheet's numerals, "point" or "comma", if anything shows it."""
-        marks = {self.decimal} if self.decimal else decimal_marks(self.sheet)
-        return marks.pop() if len(marks) == 1 else self.sheet.decimal
+        return self.sheet.decimal if self.sheet.decimal in ("point", "comma") else None
 
     @cached_property
     def _rows(self) -> Flags | slice:

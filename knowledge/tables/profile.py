@@ -15,6 +15,7 @@ from knowledge.model.page_words import PAGE_WORDS, page_words
 from knowledge.model.tree import Language
 from knowledge.options import FLAG, LINE, OPTIONS, WORDS, Kind, Options, number, one_of
 from knowledge.text import Vocabulary, fold, listing, tidy, value_key
+from knowledge.values.marks import ANYTHING_ELSE
 
 Section = Mapping[str, Any]
 
@@ -49,7 +50,8 @@ class Profile:
             if shown.setdefault(value_key(label), value) != value:
                 with naming(self.path or Path()):
                     raise InputError(f"Two values of {attribute.name} read '{label}'.")
-        wording = {key: item for key, item in section.items() if key != "type"}
+        wording = {key: item for key, item in section.items() if key not in ("type", "values")}
+        wording["unit"] = section.get("unit") or attribute.unit
         wording |= {"labels": {**attribute.labels, **labels}, "words": words}
         return replace(attribute, **wording)
 
@@ -154,6 +156,15 @@ def _labels(value: Any) -> dict[str, str] | None:
     return None
 
 
+def _values(value: Any) -> tuple[str, ...] | None:
+    """Return them with "anything else" last, wherever it was listed."""
+    values = WORDS.read(value) or ()
+    named = tuple(each for each in values if fold(each) != ANYTHING_ELSE)
+    if not named or not all(named) or len({*values}) < len(values):
+        return None
+    return named if named == values else (*named, ANYTHING_ELSE)
+
+
 def _words(value: Any) -> dict[str, tuple[str, ...]] | None:
     words = (
         {key: WORDS.read(each) for key, each in value.items()} if isinstance(value, dict) else {}
@@ -184,6 +195,7 @@ _ATTRIBUTE = {
     "question": _TEXT,
     "help": _TEXT,
     "unit": LINE,
+    "values": Kind('a list of different values, such as ["red", "amber"]', _values),
     "labels": Kind('a table such as { y = "yes" }', _labels),
     "words": Kind('a table such as { high = ["raised", "up"] }', _words),
     "cost": number(0, 1e6),

@@ -1,16 +1,13 @@
 """Reads a table: finds its kind, reads it as that kind, and adds its taught corrections."""
 
-import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from knowledge.arrays import distinct
 from knowledge.errors import InputError
 from knowledge.files import PathLike, naming
 from knowledge.model.tree import KEY, RECORDS, RULES
 from knowledge.options import Options
-from knowledge.reading.figures import Figures, words_of
 from knowledge.reading.layout import Sheet
 from knowledge.reading.sheet import FRAME, open_source, path_of, read_sheet
 from knowledge.tables.kinds import Survey, settle_kind
@@ -19,15 +16,15 @@ from knowledge.tables.matching import profile_beside
 from knowledge.tables.profile import Profile, read_profile
 from knowledge.tables.records import case_rows, read_records
 from knowledge.tables.relevance import NAMES, refuse_unlikely_outcome, target_option
-from knowledge.tables.roles import ANY, GAPS, looks_like_an_outcome
+from knowledge.tables.roles import looks_like_an_outcome
 from knowledge.tables.table import Table
 from knowledge.tables.taught import with_lessons
 from knowledge.tables.values import Values
 from knowledge.tables.written import read_written
-from knowledge.values.numerals import readings
+from knowledge.values.marks import ANY, NOT_APPLICABLE
+from knowledge.values.numerals import COMMA, EITHER
 
 _LARGEST_KEY = 300  # rows
-_MARKED_NUMERAL = re.compile(r"(?<!\d)\d++(?:[.,]\d++)+")
 
 
 def read_table(path: Any, *, profile: PathLike | None = None, **options: Any) -> Table:
@@ -51,7 +48,12 @@ def read_table(path: Any, *, profile: PathLike | None = None, **options: Any) ->
             profile=wording.path,
             language=wording.language,
             notes=(*table.notes, *_header_doubt(sheet, table), *_other_outcome(sheet, table)),
-            decimal=_decimal_comma(sheet, table),
+            attributes=tuple(
+                replace(each, has_decimal_comma=True)
+                if each.is_number and table.decimal in (COMMA, EITHER)
+                else each
+                for each in table.attributes
+            ),
         )
         if path is FRAME:
             return replace(table, title=wording.title or table.target)
@@ -78,26 +80,12 @@ def _table(path: Path, sheet: Sheet, options: Options, profile: Profile) -> Tabl
     if survey and guess.could_be == RULES:
         # If it holds rules after all, these marks must not be taken for values.
         marks = [
-            m for m in ANY | GAPS if any(c.among(frozenset({m})).any() for c in survey.conditions)
+            m
+            for m in ANY | NOT_APPLICABLE
+            if any(c.among(frozenset({m})).any() for c in survey.conditions)
         ]
         options = options.overridden(missing=[*(options.missing or ()), *sorted(marks)] or None)
     return read_records(path, replace(sheet, notes=[*sheet.notes, *guess.notes]), options, profile)
-
-
-def _decimal_comma(sheet: Sheet, table: Table) -> str | None:
-    """Return "comma" if the numbers show that mark, which then settles a later 1.500."""
-    if table.kind != RECORDS and sheet.separator == ",":
-        return None  # There 1,2 is a list.
-    choices = {table.target, *table.details, *table.left_out}
-    choices.update(each.column for each in table.attributes if not each.is_number)
-    marks = set()
-    for name in sheet.index.keys() - choices:
-        column = sheet.columns[sheet.index[name]].take(case_rows(sheet.is_case))
-        words, used = words_of(column.texts), distinct(column.codes[:5000])
-        sample = column.texts.sample if isinstance(column.texts, Figures) else []
-        texts = "\n".join([*(words[code] for code in used[used < len(words)].tolist()), *sample])
-        marks |= {readings(each).needed_mark for each in _MARKED_NUMERAL.findall(texts)[:200]}
-    return "comma" if marks - {None} == {"comma"} else None
 
 
 def _other_outcome(sheet: Sheet, table: Table) -> list[str]:

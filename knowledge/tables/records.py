@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from knowledge.options import Options
 from knowledge.reading.cores import on_all_cores
 from knowledge.reading.layout import Sheet
 from knowledge.tables.coding import Coded, code_attribute, code_choice
+from knowledge.tables.decimals import decimal_mark
 from knowledge.tables.profile import Profile
 from knowledge.tables.relevance import left_out, looks_like_counts, refuse_unlikely_outcome
 from knowledge.tables.roles import named_targets
@@ -21,6 +23,8 @@ from knowledge.tables.taught import taught_path
 from knowledge.tables.ticks import code_ticks
 from knowledge.tables.values import Values
 from knowledge.text import Vocabulary, counted, fold, rows_named
+from knowledge.values.marks import NO_DATA
+from knowledge.values.scale import Scale
 
 
 def case_rows(is_case: Flags) -> Ints | slice:
@@ -30,6 +34,7 @@ def case_rows(is_case: Flags) -> Ints | slice:
 
 def read_weights(values: Values) -> Floats:
     """Return a column of counts, checked."""
+    values.require_clear_numbers(unit_is_declared=True)
     bad = (values.tallies > 0) & ~((values.numbers >= 0) & (values.numbers <= 1e12))
     if bad.any():
         raise InputError(f"{values.cell(bad)} is not a count, which --weight needs in every row.")
@@ -37,7 +42,7 @@ def read_weights(values: Values) -> Floats:
 
 
 def read_records(path: Path, sheet: Sheet, options: Options, profile: Profile) -> Records:
-    notes = list(sheet.notes)
+    notes, sheet = list(sheet.notes), replace(sheet, decimal=decimal_mark(sheet, options))
     ignored, kept = _columns(sheet, options.ignore), _columns(sheet, options.keep)
     counts = _columns(sheet, [options.weight or sheet.weight or ""])
     unused = {*ignored, *counts}
@@ -48,7 +53,7 @@ def read_records(path: Path, sheet: Sheet, options: Options, profile: Profile) -
     outcome_values = Values(sheet, target, rows, options)
     if not options.target:
         refuse_unlikely_outcome(outcome_values)
-    outcome = code_choice(outcome_values, notes)
+    outcome = code_choice(outcome_values, notes, is_outcome=True)
     if len(outcome.levels) == 1 and not options.target:
         notes.append(f"Every case has the same {target}. Is the outcome elsewhere? Give --target.")
     totals = np.bincount(outcome.codes, weights)
@@ -57,19 +62,25 @@ def read_records(path: Path, sheet: Sheet, options: Options, profile: Profile) -
 
     names = [name for name in sheet.names if name not in unused | {target}]
     size = len(outcome.codes)
-    columns = on_all_cores(lambda name: Values(sheet, name, rows, options), names, size)
+    units = {
+        sheet.vocabulary.get(n): each.get("unit", "") for n, each in profile.attributes.items()
+    }
+    columns = on_all_cores(
+        lambda name: Values(sheet, name, rows, options, Scale(units.get(name, ""))), names, size
+    )
     ticks = _ticks(columns, profile, notes)
     of_ticks = [each.attribute.name for listed in ticks.values() for each in listed]
     sections = profile.for_columns(Vocabulary([*sheet.names, *of_ticks]))
-    types = {name: section["type"] for name, section in sections.items() if "type" in section}
     unasked = left_out(columns, {*kept, *sections, *ticks}, weights, outcome.codes)
     for name in (values.name for values in columns if not counts and looks_like_counts(values)):
         notes.append(f"If {name} is how many cases a row stands for, give --weight {name}.")
 
     def code(values: Values) -> tuple[list[Coded], list[str]]:
         its_notes: list[str] = []
-        kind = types.get(values.name)
-        found = ticks.get(values.name) or [code_attribute(values, kind, outcome.codes, its_notes)]
+        section = sections.get(values.name, {})
+        found = ticks.get(values.name) or [
+            code_attribute(values, section, outcome.codes, its_notes)
+        ]
         return found, its_notes
 
     done = on_all_cores(code, (values for values in columns if values.name not in unasked), size)
@@ -98,6 +109,7 @@ def read_records(path: Path, sheet: Sheet, options: Options, profile: Profile) -
         title=profile.title or path.stem,
         left_out=unasked | dict.fromkeys(ignored, "ignored") | dict.fromkeys(counts, "counts"),
         notes=tuple(notes),
+        decimal=sheet.decimal,
     )
 
 
@@ -119,7 +131,7 @@ def _ticks(columns: list[Values], profile: Profile, notes: list[str]) -> dict[st
     worded = {
         fold(name)
         for name, section in profile.attributes.items()
-        if {"type", "labels"} & section.keys()
+        if {"type", "labels", "values"} & section.keys()
     }
     taken = {fold(name) for values in columns[:1] for name in values.sheet.names}
     found = {}
@@ -153,9 +165,9 @@ def _cases(
 ) -> tuple[Ints | slice, Floats | None]:
     """Return the rows that have an outcome and some weight, and their weights."""
     outcome = Values(sheet, target, case_rows(sheet.is_case), options)
-    is_named = outcome.is_value if outcome.is_word.any() else ~np.isnan(outcome.numbers)
-    if not is_named.any():
-        is_named = outcome.is_value
+    is_named = outcome.is_value
+    if len(outcome.distinct_numbers) and not outcome.is_word.any():  # R writes NA for a gap.
+        is_named = is_named & ~outcome.flag(NO_DATA - outcome.literal)
     is_case = sheet.is_case.copy()
     is_case[sheet.is_case] = is_named.take(outcome.codes)
     if (skipped := sheet.numbers[sheet.is_case & ~is_case]).size:

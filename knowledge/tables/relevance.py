@@ -7,11 +7,12 @@ import numpy as np
 from knowledge.arrays import Floats, Ints, distinct
 from knowledge.errors import InputError
 from knowledge.reading.grid import OUTCOME
-from knowledge.reading.shapes import is_bound, is_date, may_be_date
 from knowledge.tables.dependence import differ_by_quarter, overruled, sorts_outcomes
 from knowledge.tables.roles import looks_like_an_outcome
 from knowledge.tables.values import Values
 from knowledge.text import fold, listing
+from knowledge.values.dates import is_date, may_be_date
+from knowledge.values.notation import bounds_in
 
 _EMPTY = "empty"
 _DATES = "dates"
@@ -120,7 +121,7 @@ def _reason(values: Values, weights: Floats | None) -> str | None:
     test = may_be_date if different > min(12, cases / 2) else is_date
     if not values.declared.unit and sum(map(test, sample)) >= 0.8 * len(sample):
         return _DATES
-    if values.tallies[values.is_word].sum() <= 0.1 * values.tallies[is_value].sum():
+    if values.tallies[values.is_word].sum() <= max(0.1 * values.tallies[is_value].sum(), 1):
         return _about_numbers(values, cases)
     if different <= 10_000:
         different = len(set(map(fold, values.chosen(is_value))))
@@ -169,7 +170,7 @@ def _reason_beside(values: Values, columns: list[Values], outcomes: Ints) -> str
         others = [each for each in columns if each is not values]
         return None if _is_measurement(values, others, outcomes) else _SERIALS
     texts = list(values.chosen(values.is_word, 100))
-    if len(texts) < 2 or _is_key(outcomes) or any(map(is_bound, texts)):
+    if len(texts) < 2 or _is_key(outcomes) or any(map(bounds_in, texts)):
         return None
     is_prose = _mean_words(texts) >= 5
     are_proper = len(texts) == len(outcomes) > 3 and not any(map(str.islower, texts))

@@ -9,17 +9,11 @@ import numpy as np
 from knowledge.arrays import Flags
 from knowledge.options import Options
 from knowledge.reading.layout import Sheet
-from knowledge.reading.shapes import DASHES, is_date
-from knowledge.tables.cells import is_notation, read_numbers
 from knowledge.text import fold
-from knowledge.values.marks import NO, YES
+from knowledge.values.dates import is_date
+from knowledge.values.marks import ANY, DASHES, NO, NOT_APPLICABLE, OTHERWISE, STARS, UNKNOWN, YES
+from knowledge.values.notation import bounds_in, is_amount
 
-STARS = frozenset({"*", "＊"})
-OTHERWISE = frozenset({"otherwise", "else", "otherwise:", "else:", "sonst", "sinon"})
-ANY = frozenset({"any", "either", "anything", "any value", "don't care", "doesn't matter"})
-ANY |= {"egal", "beliebig", "peu importe"}
-GAPS = DASHES | {"--", "n/a", "n.a."}  # In a log of cases these are gaps.
-UNKNOWN = frozenset({"?", "unknown"})
 _AMOUNTS = frozenset({"none", "no", "one", "few", "some", "several", "most", "part", "partial"})
 
 # These are values too, so they are the last resort only where a table ends with them.
@@ -75,7 +69,7 @@ class Cells:
     @cached_property
     def is_marked(self) -> Flags:
         """The cells that say, in one way or another, that the value does not matter."""
-        return self.is_star | self.among(ANY | GAPS | OTHERWISE)
+        return self.is_star | self.among(ANY | NOT_APPLICABLE | OTHERWISE)
 
     @cached_property
     def says_all(self) -> Flags:
@@ -104,6 +98,12 @@ class Cells:
     @cached_property
     def has_notation(self) -> bool:
         return any(map(is_notation, self.texts[:200]))
+
+
+def is_notation(text: str) -> bool:
+    """Whether a cell is plainly more than one value, whatever the rest of its column holds."""
+    is_range = bool(bounds_in(text)) and not is_amount(text)
+    return is_range or bool(re.fullmatch(r"[^\W\d]{3,}(?:(?:/|; ?| or )[^\W\d]{3,})+", text))
 
 
 def looks_like_an_outcome(name: str) -> bool:
@@ -243,9 +243,9 @@ def _first_names_the_rows(columns: list[Cells]) -> bool:
         return False
     if _is_taxon(first):
         return not _is_taxon(last)
-    if any(map(read_numbers, first.texts[:20])):
+    if any(map(bounds_in, first.texts[:20])):
         return False
-    ranges = [text for text in last.texts[:200] if is_notation(text) and read_numbers(text)]
+    ranges = [text for text in last.texts[:200] if is_notation(text) and bounds_in(text)]
     if len(columns) > 2 and len(ranges) > len(last.texts) / 2:
         return True  # Ranges describe, and conclude nothing.
     if last.is_all_different:

@@ -20,6 +20,7 @@ from knowledge.model.attributes import Attribute, Outcome
 from knowledge.model.tree import RECORDS, Language, Row
 from knowledge.options import Options, Scope
 from knowledge.text import Vocabulary, counted
+from knowledge.values.numerals import COMMA
 
 MISSING = -1
 
@@ -41,7 +42,7 @@ class Table(ABC):
     left_out: Mapping[str, str] = field(default_factory=dict)  # a column's name, and why
     notes: tuple[str, ...] = ()
     lessons: tuple[Row, ...] = ()  # taught corrections, the latest first
-    decimal: str | None = None  # "comma", if its numbers showed that mark
+    decimal: str | None = None  # its decimal mark
 
     def __repr__(self) -> str:
         return f"<Table {self.path.name!r}: {self.kind}, {counted(self.cases, 'row')}>"
@@ -72,7 +73,8 @@ class Table(ABC):
     def for_tree(self) -> dict[str, Any]:
         """Return the fields that a tree takes over from its table."""
         shared = ("attributes", "outcomes", "target", "kind", "title", "details", "lessons")
-        reading = Options(decimal=self.decimal).given() | self.options.given(Scope.CASES)
+        reading = {"decimal": COMMA} if self.decimal == COMMA else {}
+        reading |= self.options.given(Scope.CASES)
         return {name: getattr(self, name) for name in (*shared, "language")} | {"reading": reading}
 
     def with_values(self, name: str, new: list[str]) -> Self:

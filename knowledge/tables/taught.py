@@ -8,19 +8,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from knowledge.answering.answers import spelled_value
 from knowledge.errors import InputError
 from knowledge.files import naming, read_text, update
-from knowledge.model.attributes import ANYTHING_ELSE, TICKED, Attribute, Outcome
+from knowledge.model.attributes import TICKED, Attribute, Outcome
 from knowledge.model.questions import name_for
 from knowledge.model.tree import Row, Tree
 from knowledge.options import Options
-from knowledge.tables.cells import quoted_words, read_numbers
 from knowledge.tables.formulas import defused, restored
 from knowledge.tables.table import Table
 from knowledge.text import Vocabulary, clip, fold, listing, tidy
 from knowledge.values.conditions import NOT_KNOWN, Condition, OneOf, point
-from knowledge.values.numerals import read_number
+from knowledge.values.lists import numbers_in, quoted_words
+from knowledge.values.marks import ANYTHING_ELSE
+from knowledge.values.numerals import COMMA, POINT, read_number
+from knowledge.values.scale import Scale
 
 _ANY, _UNKNOWN = "*", "?"
 _ASK = "ask: "  # begins the heading of a question that the table does not have
@@ -137,12 +138,13 @@ def read_condition(attribute: Attribute, text: str) -> Condition | None:
     if attribute.is_number:
         if attribute.is_stored_as_fraction and (fraction := read_number(text)) is not None:
             return point(round(100 * fraction, 10))
-        numbers = read_numbers(text)
-        return None if numbers is None else numbers[0]
-    if (value := spelled_value(attribute, text)) is not None:
+        # `teach` writes decimal points. A spreadsheet that saves the file again may write commas.
+        listed = numbers_in(text, COMMA)
+        return Scale(attribute.scale.unit, POINT).condition(listed)
+    if (value := attribute.value_spelled(text)) is not None:
         return OneOf((value,))
     words = quoted_words(text) or re.split(r"(?i) or ", text)
-    return OneOf(tuple(spelled_value(attribute, word) or word for word in words))
+    return OneOf(tuple(attribute.value_spelled(word) or word for word in words))
 
 
 def write_cell(attribute: Attribute, condition: Condition) -> str:
@@ -226,7 +228,7 @@ def _with_lesson(table: AnyTable, number: int, cells: dict[str, str]) -> tuple[A
             raise InputError(f"Row {number}, {attribute.name}: '{clip(text)}' is not a number.")
         conditions[attribute.name] = condition
         if isinstance(condition, OneOf):
-            known = [v for v in condition.values if spelled_value(attribute, v) is not None]
+            known = [v for v in condition.values if attribute.value_spelled(v) is not None]
             table = table.with_values(
                 attribute.name, [v for v in condition.values if v not in known]
             )

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import math
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -11,35 +11,43 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knowledge.arrays import Flags, Floats, Ints, distinct, narrow_type, run_starts
-from knowledge.errors import InputError
+from knowledge.arrays import Flags, Floats, Ints, narrow_type, run_starts
+from knowledge.errors import CellError, InputError
 from knowledge.options import Options
 from knowledge.reading.figures import FIGURE, Figures, words_of
 from knowledge.reading.layout import Sheet
-from knowledge.reading.shapes import MISSING_MARKS, NOT_A_NUMBER, is_quantity, without_unit
 from knowledge.tables.table import MISSING
 from knowledge.text import clip, fold, tidy
-from knowledge.values.numerals import Readings, readings, write_number
+from knowledge.values.conditions import EVERY_NUMBER, Interval, just_above
+from knowledge.values.marks import MISSING_MARKS, NOT_A_NUMBER
+from knowledge.values.notation import bounds_in
+from knowledge.values.numerals import POINT, USUAL, readings, write_number
+from knowledge.values.scale import (
+    LARGEST_FRACTION,
+    Scale,
+    TwoNumbers,
+    column_unit,
+    refuse_bare_numbers,
+)
 
+# Lines of these mean the same to NumPy as to `Scale`, which is a hundred times slower.
 _PLAIN_NUMBERS = re.compile(r"(?:-?\d{1,15}+(?:\.\d++)?+(?:e-\d\d?)?+\n)*+", re.ASCII)
-_CLEARLY_DECIMAL = re.compile(r"\.(?!\d{3}\n)|\d{4}\.|\b0\.")
 _FEW_NUMBERS = 5  # These, with <1 or >5 beside them, are choices.
-_LIMIT = re.compile(r"([<>≤≥])=? ?")
-_WRITTEN_WITH_A_POINT = ("$", "£", "¥", "₹")
-_NO_NUMBER = Readings(None, None)
-_NO_VALUE = MISSING_MARKS | NOT_A_NUMBER
 
 
-class _Quantities(NamedTuple):
-    numbers: Floats
+class _Numbers(NamedTuple):
+    numbers: Floats  # NaN for a text that is no number
     unit: str
-    side: Ints  # -1 where a text starts with <, 1 where with >, and otherwise 0
+    is_limit: Flags
+    spelled: list[str]  # the texts that were read one by one, and an example of the others
+    errors: list[CellError]  # They matter only if the column turns out to be one of numbers.
 
 
 class Values:
     """A column's cells in the rows that are cases. Each array has an entry for each text.
 
-    `span` is the range of the column's numbers in a tree that is trained already.
+    `scale` has the unit that a profile declares. For further cases it is the tree's, with a span,
+    and `thresholds` are the numbers that the tree compares with.
     """
 
     def __init__(
@@ -48,9 +56,11 @@ class Values:
         name: str,
         rows: Ints | slice,
         options: Options,
-        span: tuple[float, float] | None = None,
+        scale: Scale | None = None,
+        thresholds: Floats | None = None,
     ) -> None:
-        self._span = span
+        self._thresholds = thresholds
+        self._scale = replace(scale or Scale(), decimal=sheet.decimal or USUAL)
         self.name, self.sheet, self.options, self._rows = name, sheet, options, rows
         texts, self.codes, self.declared = sheet.columns[sheet.index[name]].take(rows)
         self.tallies = np.bincount(self.codes, minlength=len(texts))
@@ -115,7 +125,7 @@ class Values:
     @property
     def is_limit(self) -> Flags:
         """The numbers that were written with a sign, as <0.5 is."""
-        return (self._quantities.side != 0) & ~np.isnan(self.numbers)
+        return self._read.is_limit & ~np.isnan(self.numbers)
 
     @cached_property
     def distinct_numbers(self) -> Floats:
@@ -126,11 +136,11 @@ class Values:
     @property
     def numbers(self) -> Floats:
         """The number that each text spells, or NaN."""
-        return self._quantities.numbers
+        return self._read.numbers
 
     @property
     def unit(self) -> str:
-        return self._quantities.unit
+        return self._read.unit
 
     def coded_numbers(self) -> tuple[Floats, Ints]:
         """Return the distinct numbers, and each case's index among them, or MISSING."""
@@ -148,127 +158,108 @@ class Values:
     def cell(self, flags: Flags) -> str:
         """Name the first cell whose text is flagged, as "Row 4, age: 'old'"."""
         position = int(flags[self.codes].argmax())
-        row = self.sheet.numbers[self._rows][position]
-        return f"Row {row}, {self.name}: '{clip(self.texts[self.codes[position]])}'"
+        return f"{self._place(position)}: '{clip(self.texts[self.codes[position]])}'"
+
+    def require_clear_numbers(self, *, unit_is_declared: bool) -> None:
+        """Refuse a number that has two readings, or the wrong unit, or lacks one that it needs."""
+        try:
+            for error in self._read.errors:
+                raise error
+            if not unit_is_declared:
+                refuse_bare_numbers(self._read.spelled)
+        except CellError as error:
+            codes = [code for code, text in enumerate(self.texts) if text == error.text]
+            place = self._place(int(np.isin(self.codes, codes).argmax())) if codes else self.name
+            raise InputError(f"{place}: {error.for_a_table()}") from None
+
+    def _place(self, position: int) -> str:
+        return f"Row {self.sheet.numbers[self._rows][position]}, {self.name}"
 
     @cached_property
-    def _quantities(self) -> _Quantities:
-        """Take the numbers that the file declares as they are, and read the rest from the texts."""
-        numbers, side = np.full(len(self.texts), np.nan), np.zeros(len(self.texts), np.int8)
+    def _read(self) -> _Numbers:
+        """Take plain numbers all at once, and give each other text to the column's scale."""
+        numbers, scale, stored_unit = self._plain_numbers(), self._scale, self.declared.unit
+        is_plain = ~np.isnan(numbers)
+        wanted = np.flatnonzero(self.is_filled & ~is_plain)
+        sample = (self.texts[index] for index in wanted[:: len(wanted) // 100 + 1].tolist())
+        if len(wanted) > 200 and not any(map(bounds_in, sample)):
+            wanted = wanted[:0]
+        texts = {index: self.texts[index] for index in wanted.tolist()}
+        tallies = {text: int(self.tallies[index]) for index, text in texts.items()}
+        if (plain := np.flatnonzero(is_plain)).size:
+            example = (
+                f"1 {stored_unit}"
+                if stored_unit
+                else self.texts[int(plain[numbers[plain].argmax()])]
+            )
+            tallies[example] = int(self.tallies[plain].sum())
+        if scale.span is None:
+            scale = replace(scale, unit=column_unit(self.name, tallies, scale.unit))
+
+        # A column that has a number over 2 holds percentages, and no fractions.
+        if scale.unit == "%" and numbers[plain].max(initial=0) > LARGEST_FRACTION:
+            scale = replace(scale, span=None)
+        if stored_unit != scale.unit and (stored_unit or (scale.unit == "%" and scale.span)):
+            texts |= {i: f"{write_number(numbers[i])}{stored_unit}" for i in plain.tolist()}
+            scale = replace(scale, decimal=POINT)
+
+        intervals, errors = {}, []
+        for index, text in texts.items():
+            try:
+                intervals[index] = scale.interval(text)
+            except CellError as error:
+                errors.append(error)
+                if isinstance(error, TwoNumbers):
+                    numbers[index] = error.numbers[0]
+        limits = {i: each for i, each in intervals.items() if each and not each.is_point}
+        for index, each in intervals.items():
+            numbers[index] = each.low if each and each.is_point else math.nan
+        is_limit = np.zeros(len(numbers), bool)
+        is_limit[[*limits]] = True
+        numbers[[*limits]] = self._beyond_limits([*limits.values()], numbers)
+        spelled = [text for index, text in texts.items() if not math.isnan(numbers[index])]
+        return _Numbers(
+            numbers, scale.unit, is_limit, [*spelled, *[*tallies][len(wanted) :]], errors
+        )
+
+    def _plain_numbers(self) -> Floats:
+        """Return the numbers that the file declares, or spells in the plainest way, or NaN."""
+        numbers, mark = np.full(len(self.texts), np.nan), self._scale.decimal
         if self.declared.numbers is not None:
-            numbers[self.is_filled] = self.declared.numbers[self.is_filled]
-        if self._figures and self._are_read(self._figures):
-            numbers[len(self.words) :] = self._figures.numbers
-            numbers[~self.is_filled] = np.nan
+            numbers[:] = self.declared.numbers
+        figures, mark = self._figures, POINT if mark == USUAL else mark
+        if figures and figures.numbers is not None and figures.mark in (None, mark):
+            numbers[len(self.words) :] = figures.numbers
+        numbers[~self.is_filled] = np.nan
         wanted = self.is_filled & np.isnan(numbers)
-        indexes = np.flatnonzero(wanted)
-        sample = (self.texts[index] for index in indexes[:: len(indexes) // 100 + 1].tolist())
-        if not indexes.size or (len(indexes) > 200 and not any(map(is_quantity, sample))):
-            return _Quantities(numbers, self.declared.unit, side)
-        texts = list(self.chosen(wanted))
-        joined = "\n".join([*texts, ""])
-        is_clear = "." not in joined or _CLEARLY_DECIMAL.search(joined)
-        if self.options.decimal != "comma" and is_clear and _PLAIN_NUMBERS.fullmatch(joined):
-            numbers[wanted] = np.array(texts, dtype=np.float64)
-            return _Quantities(numbers, self.declared.unit, side)
-        signs = [_LIMIT.match(text) for text in texts]
-        texts = [
-            text[sign.end() :] if sign else text for text, sign in zip(texts, signs, strict=True)
-        ]
-        spelled = [(readings(numeral), unit) for numeral, unit in map(without_unit, texts)]
-        units = [unit for pair, unit in spelled if pair != _NO_NUMBER]
-        units += [""] * int(np.count_nonzero(~np.isnan(numbers)))
-        unit = self.declared.unit or _shared_unit(units)
-        pairs = [pair if own in ("", unit) else _NO_NUMBER for pair, own in spelled]
-        is_pointed = unit in _WRITTEN_WITH_A_POINT and self.sheet.separator != ";"
-        mark = self._decimal_mark(pairs, indexes, is_pointed)
-        numbers[wanted] = [pair.preferring(mark) for pair in pairs]
-        side[wanted] = [0 if sign is None else -1 if sign[1] in "<≤" else 1 for sign in signs]
-        numbers[(side != 0) & ~self._are_limits(numbers, side)] = np.nan
-        is_beyond = indexes[[bool(sign and sign[0].strip() in "<>") for sign in signs]]
-        numbers[is_beyond] = np.nextafter(numbers[is_beyond], side[is_beyond] * np.inf)
-        return _Quantities(numbers, unit, side)
+        if _PLAIN_NUMBERS.fullmatch("\n".join([*self.chosen(wanted, 20), ""])):
+            texts = list(self.chosen(wanted))
+            joined = "\n".join([*texts, ""])
+            if _PLAIN_NUMBERS.fullmatch(joined) and (mark == POINT or "." not in joined):
+                numbers[wanted] = np.array(texts, dtype=np.float64)
+        return numbers
 
-    def _are_read(self, figures: Figures) -> bool:
-        """Whether figures come as numbers, read with the decimal mark that would be chosen here."""
-        if figures.numbers is None or figures.mark is None:
-            return figures.numbers is not None
-        if self.options.decimal:
-            return self.options.decimal == figures.mark
-        marks = _needed_marks(list(map(readings, figures.sample))) or decimal_marks(self.sheet)
-        if not (marks or self.sheet.decimal) and self.sheet.separator == ",":
-            return figures.mark == "point"
-        return marks == {figures.mark}
-
-    def _are_limits(self, numbers: Floats, side: Ints) -> Flags:
+    def _beyond_limits(self, limits: list[Interval], numbers: Floats) -> list[float]:
         """A laboratory writes <0.5 for what is too small to measure. That counts as just under."""
-        measured = numbers[(side == 0) & ~np.isnan(numbers)]
-        if self._span is None and len(measured) <= _FEW_NUMBERS:
-            return np.zeros(len(numbers), bool)
-        low, high = self._span or (measured.min(), measured.max())
-        return np.where(side < 0, numbers <= low, numbers >= high)
+        ends = (
+            self._thresholds if self._thresholds is not None else np.array(self._scale.span or ())
+        )
+        if limits and self._scale.span is None:
+            ends = numbers[~np.isnan(numbers)]
+            ends = ends if len(ends) > _FEW_NUMBERS else ends[:0]
+        least, most = (ends.min(), ends.max()) if ends.size else EVERY_NUMBER
+        if self._thresholds is None:  # Then <=0.5 is a limit too, where 0.5 is the least.
+            least = just_above(least)
 
-    def _decimal_mark(self, pairs: list[Readings], indexes: Ints, is_pointed: bool) -> str:
-        """Return "point" if 1.234 is a little over one, and "comma" if it is over a thousand."""
-        if self.options.decimal:
-            return self.options.decimal
-        doubtful = next((i for i, pair in enumerate(pairs) if pair.is_ambiguous), None)
-        if doubtful is None or self.declared.kind or pairs.count(_NO_NUMBER) >= len(pairs) / 2:
-            return "point"
-        if len(marks := _needed_marks(pairs)) == 1:
-            return marks.pop()
-        text, separator = self.texts[indexes[doubtful]], self.sheet.separator
-        marks = decimal_marks(self.sheet)
-        # Where commas part the cells, a 3,4 in another column may as well be a list.
-        if len(marks) == 1 and not (separator == "," and marks == {"comma"}):
-            return marks.pop()
-        if self.sheet.decimal == "comma" and separator == "," and self._span:
-            # The tree's mark and this file's separator point different ways.
-            low, high = self._span
-            number = pairs[doubtful].preferring
-            fitting = [mark for mark in ("point", "comma") if low <= (number(mark) or 0) <= high]
-            return fitting[0] if len(fitting) == 1 else self.sheet.decimal
-        if self.sheet.decimal:
-            return self.sheet.decimal
-        is_usual = is_pointed or separator == "," or (separator != ";" and "," not in text)
-        if is_usual and marks != {"comma"}:
-            return "point"
-        either = " or ".join(write_number(number or 0) for number in pairs[doubtful])
-        cell = self.cell(np.arange(len(self.texts)) == indexes[doubtful])
-        raise InputError(f"{cell} could be {either}. Give --decimal point or --decimal comma.")
+        def beyond(limit: Interval) -> float:
+            if limit.low == -math.inf and limit.high <= least:
+                return math.nextafter(limit.high, -math.inf)
+            return limit.low if limit.high == math.inf and limit.low >= most else math.nan
+
+        return [*map(beyond, limits)]
 
 
 def _each(respell: Callable[[str], str], texts: Sequence[str]) -> list[str]:
     """Tidy or fold texts in one call, which for a million names is several times as fast."""
     parts = respell("\0".join(texts)).split("\0")
     return list(map(str.strip, parts) if len(parts) == len(texts) else map(respell, texts))
-
-
-def decimal_marks(sheet: Sheet) -> set[str]:
-    """Return the decimal marks that a sheet's columns of numerals show.
-
-    A workbook's own numbers show none, since they were not spelled by its author.
-    """
-    rows, marks = np.flatnonzero(sheet.is_case)[:200], set()
-    for column in sheet.columns[:100]:
-        numbers = column.declared.numbers
-        codes = distinct(column.codes[rows]).tolist()
-        texts = [column.texts[code] for code in codes if numbers is None or np.isnan(numbers[code])]
-        filled = [text.strip() for text in texts if fold(text) not in _NO_VALUE]
-        pairs = [readings(numeral) for numeral, _ in map(without_unit, filled)]
-        if pairs.count(_NO_NUMBER) < len(pairs) / 4:
-            marks |= _needed_marks(pairs)
-    return marks
-
-
-def _needed_marks(pairs: list[Readings]) -> set[str]:
-    """Return the decimal marks that some text can only be read with."""
-    return {pair.needed_mark for pair in pairs if pair.needed_mark}
-
-
-def _shared_unit(units: list[str]) -> str:
-    """Return the unit that the numbers carry. In 2, 3, 4, 5more there is none."""
-    if not any(units):
-        return ""
-    [(unit, times)] = Counter(filter(None, units)).most_common(1)
-    return unit if times >= 0.8 * len(units) or not unit[0].isalpha() else ""

@@ -1,30 +1,37 @@
 """Reads a table of rules, or a key, as rows of conditions."""
 
 from collections import Counter, defaultdict
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
 
-from knowledge.errors import InputError
-from knowledge.model.attributes import BLANK, Attribute
+from knowledge.errors import CellError, InputError
+from knowledge.model.attributes import Attribute
 from knowledge.model.tree import KEY, RULES, Row
 from knowledge.options import Options
 from knowledge.reading.grid import HIDDEN
 from knowledge.reading.layout import Sheet
-from knowledge.reading.shapes import MISSING_MARKS
-from knowledge.tables.cells import OTHER, TICKS, CellError, Reading, read_conditions, unquoted
+from knowledge.tables.cells import NOT_COMPARED, Reading, read_conditions
+from knowledge.tables.decimals import decimal_mark
 from knowledge.tables.formulas import restored
 from knowledge.tables.kinds import Guess, Survey
 from knowledge.tables.layouts import refuse_another_order, refuse_groups
-from knowledge.tables.profile import Profile
-from knowledge.tables.roles import UNKNOWN, Cells
+from knowledge.tables.profile import Profile, Section
+from knowledge.tables.roles import Cells
 from knowledge.tables.table import WrittenTable
 from knowledge.tables.taught import taught_path
 from knowledge.text import clip, counted, fold, rows_named, tidy
 from knowledge.values.conditions import Condition, OneOf, either
-from knowledge.values.numerals import readings, write_number
+from knowledge.values.lists import unquoted
+from knowledge.values.marks import (
+    BLANK,
+    DITTO,
+    FORMULA_ERRORS,
+    MISSING_MARKS,
+    OTHER,
+    TICKS,
+    UNKNOWN,
+)
 from knowledge.values.spellings import spelling_keys
-
-_DITTO = ('"', "〃", "”", "''", "ditto", "as above", "same as above")
 
 
 def read_written(
@@ -38,7 +45,9 @@ def read_written(
     sections = profile.for_columns(sheet.vocabulary)
     left_out = survey.roles.labels | dict.fromkeys(survey.ignored, "ignored")
     left_out |= dict.fromkeys(survey.hidden, HIDDEN)
-    for name in survey.roles.labels if guess.kind == RULES else ():
+    for name, reason in survey.roles.labels.items() if guess.kind == RULES else ():
+        if reason == "dates":
+            raise InputError(f"The column {name}: '{survey.cells[name].texts[0]}' {NOT_COMPARED}")
         refuse_another_order(survey.cells[name])
     if RULES in guess and not options.kind and len(survey.conditions) > 1:
         first, second = (cells.name for cells in survey.conditions[:2])
@@ -47,8 +56,7 @@ def read_written(
     attributes, conditions = [], defaultdict[int, dict[str, Condition]](dict)
     for cells in survey.conditions:
         section = sections.get(cells.name, {})
-        declared = section.get("type")
-        if column := reader.column(cells, [*outcomes], declared):
+        if column := reader.column(cells, [*outcomes], section):
             attribute, by_position = column
             attributes.append(profile.word_attribute(attribute, section))
             for position, condition in by_position.items():
@@ -77,6 +85,7 @@ def read_written(
         title=profile.title or path.stem,
         left_out=left_out,
         notes=tuple(notes),
+        decimal=reader.decimal,
     )
 
 
@@ -86,6 +95,7 @@ class _Reader:
     def __init__(self, sheet: Sheet, options: Options, kind: str, survey: Survey) -> None:
         self.sheet, self.options, self.kind, self.survey = sheet, options, kind, survey
         self.numbers = sheet.numbers[sheet.is_case]
+        self.decimal = decimal_mark(sheet, options, has_lists=True)
         self.texts = {name: _filled_down(cells) for name, cells in survey.cells.items()}
 
     def outcomes(self, notes: list[str]) -> dict[int, str]:
@@ -119,7 +129,7 @@ class _Reader:
         return {name: unquoted(text) for name, text in cells.items() if text not in ("", "-")}
 
     def column(
-        self, cells: Cells, positions: list[int], declared: str | None
+        self, cells: Cells, positions: list[int], section: Section
     ) -> tuple[Attribute, dict[int, Condition]] | None:
         """Return a column's attribute and its conditions by position, unless it sets none."""
         texts = self._conditions(cells, positions)
@@ -128,16 +138,28 @@ class _Reader:
         blanks = [position for position in positions if not self.texts[cells.name][position]]
         are_ticks = len({*texts.values()}) == 1 and fold(texts[min(texts)]) in TICKS
         reading = Reading(
-            declared,
-            set(map(fold, self.options.literal or ())),
-            partial(self._read_number, decimal=self._decimal_mark()),
+            self.decimal,
+            literal=set(map(fold, self.options.literal or ())),
             has_others=self.kind == RULES and len(texts) < len(positions),
+            type=section.get("type"),
+            unit=section.get("unit", ""),
+            values=section.get("values", ()),
         )
         try:
             attribute, conditions = read_conditions(cells.name, Counter(texts.values()), reading)
         except CellError as error:
-            position = self.texts[cells.name].index(error.text)
-            raise InputError(f"{self._cell(cells.name, position)} {error}") from None
+            holding = sorted(
+                (text != error.text, at) for at, text in texts.items() if error.text in text
+            )
+            row = self.numbers[holding[0][1] if holding else min(texts)]
+            raise InputError(f"Row {row}, {cells.name}: {error.for_a_table()}") from None
+        if self.kind == KEY:  # A number that some row describes is no doubt to a key.
+            seams = [
+                each
+                for each in attribute.seams
+                if not any(c.holds(sum(each) / 2) for c in conditions.values())
+            ]
+            attribute = replace(attribute, seams=tuple(seams))
         by_position = {position: conditions[text] for position, text in texts.items()}
         if are_ticks and self.kind == KEY:  # Where a species has no tick, it lacks the character.
             by_position |= dict.fromkeys(blanks, OneOf((BLANK,)))
@@ -168,7 +190,7 @@ class _Reader:
         texts = {}
         for position in positions:
             text = self.texts[cells.name][position]
-            is_error = text.startswith("#") and fold(text) in MISSING_MARKS
+            is_error = fold(text) in FORMULA_ERRORS
             if is_error and self.kind == RULES:
                 raise InputError(f"{self._cell(cells.name, position)} is a spreadsheet's error.")
             is_unknown = self.kind == KEY and (is_error or fold(text) in UNKNOWN)
@@ -183,21 +205,6 @@ class _Reader:
         is_wordy = len(text) > 3 and not any(map(str.isdigit, text))
         return is_wordy and first.count(text) == 1 and not any(each[position] for each in others)
 
-    def _decimal_mark(self) -> str | None:
-        """A file with commas between its cells is from where the decimal mark is a point."""
-        return self.options.decimal or ("point" if self.sheet.separator == "," else None)
-
-    def _read_number(self, digits: str, decimal: str | None) -> float | None:
-        with_point, with_comma = readings(digits)
-        if with_point is None and decimal == "point":
-            return None  # 1,2 is a list.
-        if with_point is None or with_comma is None or with_point == with_comma:
-            return with_comma if with_point is None else with_point
-        if decimal is None and (self.sheet.separator == ";" or "," in digits):
-            either = f"{write_number(with_point)} or {write_number(with_comma)}"
-            raise InputError(f"could be {either}. Give --decimal point or --decimal comma.")
-        return with_comma if decimal == "comma" else with_point
-
     def _cell(self, name: str, position: int) -> str:
         return f"Row {self.numbers[position]}, {name}: '{clip(self.texts[name][position])}'"
 
@@ -206,6 +213,6 @@ def _filled_down(cells: Cells) -> list[str]:
     """Return a column's texts, with each ditto mark as the text above it."""
     texts = list(map(tidy, cells.column.cells(slice(None))))
     for position in range(1, len(texts)):
-        if texts[position].lower() in _DITTO:
+        if texts[position].lower() in DITTO:
             texts[position] = texts[position - 1]
     return texts

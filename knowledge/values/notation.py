@@ -1,16 +1,15 @@
-"""Reads a stretch of numbers as people write it: `>= 38`, `65+`, `12-18 mm`, `(1..10]`."""
+"""Finds the bounds in a number, a comparison or a range: `38.5`, `65+`, `12-18 mm`, `(1..10]`.
 
-import math
+This is only grammar. What number a bound stands for depends on its column: see `scale.py`.
+"""
+
 import re
 import unicodedata
-from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 from knowledge.text import tidy
-from knowledge.values.conditions import Interval, just_above, point
 from knowledge.values.numerals import read_number
-
-NumberReader = Callable[[str], float | None]
 
 _SIGNS = {
     ">=": r">=|=>|≥|⩾|>/=|at least|from|min(?:imum|\.)?|(?:no|not) (?:less|fewer) than",
@@ -26,7 +25,7 @@ _SIGNS_AFTER = {
 _WORD = r"(?!(?:or|and|to|plus)\b)[^\W\d]{1,12}[23²³]?\.?"
 _AMOUNT = re.compile(
     r"(?P<minus>[-+−]?)(?P<currency>[$€£¥₹]?) ?"
-    r"(?P<digits>[-−]?[.,]?\d(?:[\d.,'’ ]*\d)?(?:e[-+]?\d+)?)"
+    r"(?P<digits>[-−]?[.,]?\d(?:[\d.,'’ ]*\d)?\.?(?:e[-+]?\d+)?)"
     rf"(?P<thousands>k\b)? ?(?P<unit>[$€£¥₹%°]|(?:° ?)?(?:{_WORD})?(?:/{_WORD})?)(?: old)?",
     re.IGNORECASE,
 )
@@ -38,88 +37,106 @@ _FRACTION = re.compile(r"(?:(?<=\d) )?[¼½¾]")
 # A flora writes (5-)7-12(-14) for what is usually 7 to 12, and may be anything from 5 to 14.
 _RARE_LOW = re.compile(r"^\(([\d.,]+)[-–]\) ?[\d.,]+(?= ?[-–])")
 _RARE_HIGH = re.compile(r"(?<=[-–]) ?[\d.,]+ ?\([-–]([\d.,]+)\)")
+# Accountants write a debt in brackets, and nothing as a dash.
+_DEBT = re.compile(r"(?=.*[$€£¥₹])([$€£¥₹]?) ?\(([$€£¥₹]?[\d.,]+)\)|()\(([\d.,]+)\)")
+_NO_MONEY = re.compile(r"(?<=^[$€£¥₹]) ?-$")
 _LONGEST = 80
 
 
-class Stretch(NamedTuple):
-    interval: Interval
-    units: frozenset[str]  # all that were written, which should be one at most
+class Bound(NamedTuple):
+    """`under 25k km` has the sign <, the numeral 25, thousands, and the unit km."""
+
+    sign: str
+    numeral: str
+    in_thousands: bool
+    unit: str
+    has_stuck_letter: bool  # As in 4O or 3l, its unit may be a slip for a digit.
 
 
-def read_stretch(text: str, read: NumberReader = read_number) -> Stretch | None:
-    """Read a number, a comparison or a range. `read` reads the digits."""
-    if len(text) > _LONGEST or not any(map(str.isnumeric, text)):
-        return None
+Bounds = tuple[Bound, ...]  # one, or the lower and then the upper
+
+
+@lru_cache(maxsize=10_000)
+def bounds_in(text: str) -> Bounds:
+    """Return no bounds if the text is not a number, a comparison or a range."""
+    if len(text) > _LONGEST:
+        return ()
+    text = _NO_MONEY.sub("0", tidy(text))
+    if not any(map(str.isnumeric, text)):
+        return ()
+    if debt := _DEBT.fullmatch(text):
+        text = "-" + "".join(debt.groups(""))
     text = _FRACTION.sub(lambda found: str(unicodedata.numeric(found[0][-1]))[1:], text)
-    text = _RARE_HIGH.sub(r"\1", _RARE_LOW.sub(r"\1", tidy(text)))
-    readers = (_read_comparison, _read_brackets, _read_range, _read_two_comparisons)
-    found = next(filter(None, (reader(text, read) for reader in readers)), None)
-    return found if found and found.interval.low < found.interval.high else None
+    text = _RARE_HIGH.sub(r"\1", _RARE_LOW.sub(r"\1", text))
+    return _comparison(text) or _brackets(text) or _range(text) or _two_comparisons(text)
 
 
-def _read_comparison(text: str, read: NumberReader, usual_sign: str = "=") -> Stretch | None:
+def is_amount(text: str) -> bool:
+    """Whether a text is one number, with or without a unit."""
+    return [bound.sign for bound in bounds_in(text)] == ["="]
+
+
+def begins_like_a_comparison(text: str) -> bool:
+    """Whether a text is meant for a comparison, though it may not be one that can be read."""
+    words = "|".join(_SIGNS.values())
+    return bool(re.fullmatch(rf"(?i)(?:[<>≤≥](?!>).*[^>]|(?:{words}) ?\d\S*)", text))
+
+
+def _comparison(text: str, usual_sign: str = "=") -> Bounds:
     text = text.strip()
+    if plain := _amount(usual_sign, text):
+        return plain
     for sign, spellings in _SIGNS.items():
         if before := re.fullmatch(rf"(?i)(?:{spellings}) ?(?!=)(.+)", text):
-            return _compared(sign, before[1], read)
+            return _amount(sign, before[1])
     for sign, spellings in _SIGNS_AFTER.items():
         if after := re.fullmatch(rf"(?i)(.+?) ?(?:{spellings})( ?[^\d]*)", text):
-            return _compared(sign, after[1] + after[2], read)
-    return _compared(usual_sign, text, read)
+            return _amount(sign, after[1] + after[2])
+    return ()
 
 
-def _compared(sign: str, text: str, read: NumberReader) -> Stretch | None:
-    amount = _AMOUNT.fullmatch(text.strip())
-    if not amount or (number := read(amount["minus"] + amount["digits"])) is None:
-        return None
-    if amount["thousands"]:
-        number = round(1000 * number, 9)
-    interval = {
-        ">=": Interval(number, math.inf),
-        ">": Interval(just_above(number), math.inf),
-        "<": Interval(-math.inf, number),
-        "<=": Interval(-math.inf, just_above(number)),
-        "=": point(number),
-    }[sign]
-    return Stretch(interval, frozenset({amount["currency"], amount["unit"]} - {""}))
+def _amount(sign: str, text: str) -> Bounds:
+    found = _AMOUNT.fullmatch(text.strip())
+    if not found or read_number(numeral := found["minus"] + found["digits"]) is None:
+        return ()
+    unit = found["unit"]
+    if found["currency"] and unit:
+        return ()  # such as £2m
+    is_stuck = len(unit) == 1 and unit.isalpha() and found.start("unit") == found.end("digits")
+    return (Bound(sign, numeral, bool(found["thousands"]), found["currency"] or unit, is_stuck),)
 
 
-def _read_range(text: str, read: NumberReader) -> Stretch | None:
+def _range(text: str) -> Bounds:
     """Both ends are in, unless one says otherwise, as in `18 to under 65`."""
     if between := re.fullmatch(r"(?i)between (.+) and (.+)", text):
         text = f"{between[1]} to {between[2]}"
-    return _read_ends(text, _DASH, ">=", "<=", read)
+    return _two_ends(text, _DASH, ">=", "<=")
 
 
-def _read_brackets(text: str, read: NumberReader) -> Stretch | None:
+def _brackets(text: str) -> Bounds:
     if not (parts := _BRACKETS.fullmatch(text)):
-        return None
+        return ()
     opening, inside, closing = parts.groups()
     if opening + closing == "()" and ".." not in inside:  # (18-65) is a range in brackets.
-        return _read_range(inside, read)
+        return _range(inside)
     lower, upper = ">=" if opening == "[" else ">", "<=" if closing == "]" else "<"
-    return _read_ends(inside, re.compile(f"{_DASH.pattern}|[,;] "), lower, upper, read)
+    return _two_ends(inside, re.compile(f"{_DASH.pattern}|[,;] "), lower, upper)
 
 
-def _read_two_comparisons(text: str, read: NumberReader) -> Stretch | None:
+def _two_comparisons(text: str) -> Bounds:
     if chain := _CHAIN.fullmatch(text):  # 18 <= age < 65
         text = f"{'>' if chain[2] == '<' else '>='} {chain[1]} and {chain[3]}"
-    return _read_ends(text, _AND, "=", "=", read)
+    return _two_ends(text, _AND, "=", "=")
 
 
-def _read_ends(
-    text: str, divider: re.Pattern[str], lower: str, upper: str, read: NumberReader
-) -> Stretch | None:
+def _two_ends(text: str, divider: re.Pattern[str], lower: str, upper: str) -> Bounds:
     """Try each divider in turn, since a dash may also be a minus sign."""
     for found in divider.finditer(text, 1):
-        low = _read_comparison(text[: found.start()], read, lower)
-        high = _read_comparison(text[found.end() :], read, upper)
-        if low and high and low.interval.high == math.inf and high.interval.low == -math.inf:
-            return Stretch(Interval(low.interval.low, high.interval.high), low.units | high.units)
-    return None
-
-
-def unit_key(unit: str) -> str:
-    """Return what two spellings of one unit share: `1 day` and `3 Days`, or `°C` and `C`."""
-    key = unit.casefold().replace("°", "").strip(" .")
-    return key.removesuffix("s") if len(key) > 2 else key
+        ends = _comparison(text[: found.start()], lower) + _comparison(text[found.end() :], upper)
+        if [end.sign[0] for end in ends] == [">", "<"]:
+            _, _, _, unit, is_stuck = ends[0] if ends[0].unit else ends[1]  # It is for both ends.
+            return tuple(
+                end if end.unit else end._replace(unit=unit, has_stuck_letter=is_stuck)
+                for end in ends
+            )
+    return ()

@@ -5,6 +5,11 @@ import re
 import unicodedata
 from typing import NamedTuple
 
+# A decimal mark says how to read a numeral such as 1.234 or 1,234, which could be two numbers.
+POINT, COMMA = "point", "comma"
+USUAL = "usual"  # Nothing shows the mark. 1.234 is a little over one, and 1,234 is in doubt.
+EITHER = "either"  # Both are in doubt.
+
 
 def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
     # Groups of two before the last group of three are the Indian style: 12,34,567.
@@ -30,13 +35,13 @@ class Readings(NamedTuple):
 
     @property
     def needed_mark(self) -> str | None:
-        """The decimal mark, "point" or "comma", if the text is a number with only one of them."""
+        """The decimal mark, if the text is a number with only one of them."""
         if self.with_point is None:
-            return None if self.with_comma is None else "comma"
-        return "point" if self.with_comma is None else None
+            return None if self.with_comma is None else COMMA
+        return POINT if self.with_comma is None else None
 
     def preferring(self, mark: str) -> float | None:
-        return self.with_comma if (self.needed_mark or mark) == "comma" else self.with_point
+        return self.with_comma if (self.needed_mark or mark) == COMMA else self.with_point
 
 
 def readings(text: str) -> Readings:
@@ -48,12 +53,17 @@ def readings(text: str) -> Readings:
 
 def read_number(text: str) -> float | None:
     """Return the number that a text spells. Where it could be either, a point is decimal."""
-    return readings(text).preferring("point")
+    return readings(text).preferring(POINT)
 
 
 def write_number(number: float) -> str:
     """Return the shortest text that reads back as exactly this number."""
     return repr(float(number) + 0.0).removesuffix(".0")
+
+
+def unambiguous(numeral: str) -> str:
+    """Write 3.125 as 3.1250, in which nobody can take the point for a thousands mark."""
+    return f"{numeral}0" if readings(numeral).is_ambiguous else numeral
 
 
 def _read(text: str, pattern: re.Pattern[str], plain: dict[int, int | None]) -> float | None:

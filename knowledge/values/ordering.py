@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from knowledge.errors import CellError
 from knowledge.text import fold
-from knowledge.values.notation import read_stretch, unit_key
-from knowledge.values.times import days_or_months, is_day_or_month
-from knowledge.values.units import in_base_unit
+from knowledge.values.dates import DAYS, MONTHS, day_or_month
+from knowledge.values.numerals import POINT
+from knowledge.values.scale import Scale, column_unit
 
 Place = tuple[float, ...]
 
@@ -38,11 +39,12 @@ def natural_order(texts: Sequence[str]) -> list[int] | None:
     """Return the texts' indexes in their natural order, with `other` and its like at the end."""
     last = [index for index, text in enumerate(texts) if fold(text) in _NO_ANSWERS]
     placed = {index: text for index, text in enumerate(texts) if index not in last}
-    readers: list[Callable[[str], Place | None]] = [_as_day_or_month, _as_amount]
+    scale = Scale(column_unit("", dict.fromkeys(texts, 1)), POINT)
+    readers: list[Callable[[str], Place | None]] = [_as_day_or_month, partial(_as_amount, scale)]
     if len({re.sub(r"\d+", "0", fold(text)) for text in placed.values()}) == 1:
         readers.append(_as_numbered)
     if len(placed) > 2:  # Two words are in order either way round.
-        readers += [partial(_on_scale, scale.split()) for scale in _SCALES]
+        readers += [partial(_on_scale, levels.split()) for levels in _SCALES]
     for read in readers if len(placed) > 1 else ():
         places = {}
         for index, text in placed.items():
@@ -54,14 +56,13 @@ def natural_order(texts: Sequence[str]) -> list[int] | None:
     return None
 
 
-def _as_amount(text: str) -> Place | None:
+def _as_amount(scale: Scale, text: str) -> Place | None:
     if fold(text) in ("none", "more"):
         return (0.0,) if fold(text) == "none" else (float("inf"),)
-    stretch = read_stretch(text)
-    if stretch is None or len(units := set(map(unit_key, stretch.units))) > 1:
+    try:
+        return scale.interval(text)
+    except CellError:
         return None
-    unit = "".join(units)  # 2 weeks come after 6 days.
-    return tuple(in_base_unit(end, unit) for end in stretch.interval)
 
 
 def _as_numbered(text: str) -> Place:
@@ -70,10 +71,8 @@ def _as_numbered(text: str) -> Place:
 
 
 def _as_day_or_month(text: str) -> Place | None:
-    if not is_day_or_month(text):
-        return None
-    [name] = days_or_months(text)
-    return (days_or_months("Mon-Sun") + days_or_months("Jan-Dec")).index(name), 0
+    name = day_or_month(text)
+    return ((DAYS + MONTHS).index(name),) if name else None
 
 
 def _on_scale(levels: list[str], text: str) -> Place | None:

@@ -1,5 +1,6 @@
 """The everyday units, by their spellings, and how one converts to another."""
 
+import re
 from typing import NamedTuple
 
 
@@ -37,6 +38,7 @@ _SPELLINGS = {
     "f fahrenheit": Unit("temperature", 5 / 9, -32),
     "kelvin": Unit("temperature", 1, -273.15),
     "bar": Unit("pressure", 100),
+    "mmhg": Unit("pressure", 0.133322387),
     "kpa": Unit("pressure"),
     "psi": Unit("pressure", 6.894757),
     "kb kilobyte": Unit("data", 0.001),
@@ -47,20 +49,49 @@ _SPELLINGS = {
     "$ dollar usd": Unit("dollars"),
     "€ euro eur": Unit("euros"),
     "£ gbp": Unit("sterling"),
+    "¥ jpy": Unit("yen"),
+    "₹ inr": Unit("rupees"),
 }
+_ORDINARY_WORDS = {"in", "bar", "foot", "min", "second", "minute", "hour", "day", "week", "month"}
+_ORDINARY_WORDS |= {"year", "hr", "meter"}
+CURRENCIES = tuple("$€£¥₹")
 _UNITS = {word: unit for words, unit in _SPELLINGS.items() for word in words.split()}
 
 
 def unit_named(word: str) -> Unit | None:
-    word = word.casefold().replace("°", "").strip()
+    """Return a unit that is known here."""
+    word = word.casefold().replace("°", "").strip(" .")
     return _UNITS.get(word) or (_UNITS.get(word.removesuffix("s")) if len(word) > 2 else None)
 
 
-def in_base_unit(number: float, word: str) -> float:
-    unit = unit_named(word) or Unit(word)
-    return (number + unit.offset) * unit.size
+def unit_of(word: str) -> Unit:
+    """Return any unit. One that is not known converts only to itself, singular or plural."""
+    key = word.casefold().strip(" .")
+    return unit_named(word) or Unit(key.removesuffix("s") if len(key) > 2 else key)
+
+
+def converts(given: str, wanted: str) -> bool:
+    return unit_of(given).quantity == unit_of(wanted).quantity
 
 
 def converted(number: float, given: Unit, wanted: Unit) -> float:
-    """Convert, and round to five figures, which is more than a spoken number has."""
-    return float(f"{(number + given.offset) * given.size / wanted.size - wanted.offset:.5g}")
+    """Convert, so that 12 months are exactly 1 year. An endless fraction keeps six figures."""
+    if given == wanted:
+        return number
+    exact = (number + given.offset) * given.size / wanted.size - wanted.offset
+    return float(f"{exact:.12g}" if f"{exact:.12g}" == f"{exact:.10g}" else f"{exact:.6g}")
+
+
+def symbol_of(unit: Unit) -> str:
+    return next((word for word, each in _UNITS.items() if each == unit), unit.quantity)
+
+
+def unit_in_heading(name: str) -> str:
+    """Return the one unit in a heading such as `Weight (g)`, `length_mm` or `Hours of use`."""
+    bracketed = re.findall(r"[(\[]([^()\[\]]+)[)\]]", name)
+    words = re.findall(r"°\w|[%$€£]|[^\W\d_]{2,}", re.split(r"(?i)/|[ _]per[ _]", name)[0])
+    # Outside brackets, these are more often ordinary words: `min price`, `year of birth`.
+    words = [word for word in words if word.lower() not in _ORDINARY_WORDS]
+    words = [word.lower() if len(word) > 3 else word for word in words]
+    units = [*filter(unit_named, bracketed)] or [*filter(unit_named, words)]
+    return units[0] if len(units) == 1 else ""

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from samples import as_csv, write
-from terminal import CTRL_C, Terminal
+from terminal import Terminal
 
 LEVELS = "level,o\n" + "high,h\nlow,l\nmedium,m\n" * 2
 
@@ -59,14 +59,10 @@ def test_a_person_is_asked_back():
         terminal.type("no I don't", "Conclusion: soft")
 
 
-def test_another_unit_is_converted_only_on_request():
+def test_another_unit_is_converted_and_echoed():
     with Terminal("penguins") as terminal:
-        terminal.type("about 19 cm", "Did you mean 190 mm?")
-        terminal.prompts()
-        terminal.child.send(CTRL_C)
-        terminal.sees("Cancelled. expert How long is its flipper?")
-        terminal.type("220 cm", "Did you mean 2200 mm?")
-        terminal.type("yes", "2200 mm is far out")
+        terminal.type("220 cm", "2200 mm is far out")
+        terminal.type("about 19 cm", "(190 mm)")
 
 
 def test_nope_means_what_no_does_where_it_is_none_of_the_values(shell):

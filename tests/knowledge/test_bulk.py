@@ -127,13 +127,10 @@ def test_numbers_on_another_scale():
         tree = tree_of([["x", "o"], *zip(training.split(), "pqq", strict=True)])
         return classify(tree, write(f"x\n{cases}\n", "cases.csv")).notes
 
-    for training, cases in (
-        ("0.6 0.8 0.9", "60%"),
-        ("60% 80% 90%", "0.6"),
-        ("36°C 38°C 39°C", "98°F"),
-    ):
-        with pytest.raises(InputError, match="not on the scale"):
-            notes(training, cases)
+    with pytest.raises(InputError, match=r"'0.6' could be 0.6% or 60%"):
+        notes("60% 80% 90%", "0.6")
+    with pytest.raises(InputError, match="'98 kg' is in kg, and its column is in °C"):
+        notes("36°C 38°C 39°C", "98 kg")
     assert "1 number far from" in notes("36 38 39", "102")[0]
 
 

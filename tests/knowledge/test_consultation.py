@@ -158,7 +158,7 @@ def test_answers_that_are_understood(attribute, text, answer):
     [
         (choice("reduced", "normal"), "no", "choices are reduced and normal"),
         (choice("young", "old"), "y", "not a value"),
-        (choice("reduced", "normal"), "nromal", "Did you mean 'normal'"),
+        (choice("reduced", "normal"), "nromal", "not a value"),
         (choice("reduced", "normal"), "3", "not a value"),
         (choice("0-2", "2-5"), "2", "could be 0-2 or 2-5"),
         (choice("0-2", "30-39"), "3", "not a value"),
@@ -166,7 +166,7 @@ def test_answers_that_are_understood(attribute, text, answer):
         (choice("a", "b"), "a:0.7, b:0.7", "add up to 1.4"),
         (NUMBER, "1,234", "could be 1234 or 1.234"),
         (NUMBER, "nan", "not a number"),
-        (NUMBER, "100 °F", "not a number"),
+        (NUMBER, "100 kg", "not a number in °C"),
     ],
 )
 def test_an_answer_is_never_guessed(attribute, text, message):

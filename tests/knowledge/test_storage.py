@@ -25,13 +25,19 @@ PYTHON_2 = (
 def test_save_then_load_changes_nothing(seed):
     tree = random_tree(seed)
     save(tree, "tree.pkl")
-    assert load("tree.pkl") == tree
+    loaded = load("tree.pkl")
+    assert [each.arrays for each in loaded.with_stand_ins()] == [
+        each.arrays for each in tree.with_stand_ins()
+    ]
+    assert rules_of(loaded) == rules_of(tree)
+    save(loaded, "again.pkl")
+    assert load("again.pkl") == loaded
 
 
 def test_a_saved_tree_is_plain_data_with_its_wording_and_no_path(lenses):
     save(lenses, "tree.pkl")
     plain = pickle.loads(Path("tree.pkl").read_bytes())
-    assert (plain["format"], plain["version"]) == ("expert-shell tree", 3)
+    assert (plain["format"], plain["version"]) == ("expert-shell tree", 4)
     assert "lenses.txt" not in repr(plain)
     assert load("tree.pkl").attribute("astigmatic").question == "Do you have astigmatism?"
 
@@ -195,8 +201,8 @@ def test_our_own_arrays_are_validated(lenses, name, index, value):
 
 
 def test_a_newer_version_asks_for_an_upgrade(lenses):
-    with pytest.raises(InputError, match=r"version 4.*Upgrade"):
-        load(write(pickle.dumps(native.to_plain(lenses) | {"version": 4}), "tree.pkl"))
+    with pytest.raises(InputError, match=r"version 99.*Upgrade"):
+        load(write(pickle.dumps(native.to_plain(lenses) | {"version": 99}), "tree.pkl"))
 
 
 @pytest.mark.filterwarnings("ignore:.*invalid escape sequence")

@@ -116,7 +116,7 @@ def test_the_prompt_takes_no_more_for_the_open_question_than_the_api_does(tree):
 def test_every_refusal_mentions_the_way_to_say_dont_know(tree):
     for each in PHRASINGS:
         if taken(tree, each) is None:
-            with pytest.raises(InputError, match=r"(answer|or) \?|without the comma"):
+            with pytest.raises(InputError, match=r"(answer|or) \?|Write [0-9.]+ or"):
                 consult(tree, {each.name: each.text})
 
 
@@ -128,9 +128,7 @@ def test_every_refusal_mentions_the_way_to_say_dont_know(tree):
         ("tearRate", "not sure it's reduced", "that you don't know"),
         ("age", "young, presbyopic", "either young or presbyopic"),
         ("astigmatic", "yse", "'yes'"),
-        ("temp", "104 F", "40 °C"),
         ("temp", "over 39", "over 39 to 41 °C"),
-        ("weight", "100 lb", "45.359 kg"),
         ("rash", "no", "'none'"),
         ("mood", "not happy", "'unhappy'"),
         ("soil", "heavy clay", "'clay'"),
@@ -400,7 +398,7 @@ def test_only_a_single_slip_is_offered_back(values, text, offer):
 @pytest.mark.parametrize(
     ("name", "text", "offer"),
     [
-        ("disk (GB)", "500 MB", 0.5),
+        ("age", "6 months", 0.5),
         ("disk (GB)", "5%", None),
         ("weight (kg)", "10, in pounds", None),
     ],

@@ -96,9 +96,8 @@ def answers_to(tree, attribute):
     tests = (test for each in trees for test in consultation_of(each, {}).tests_of(attribute.name))
     atoms = cut(attribute, tests)
     ends = [end for atom in atoms for _, end in atom.bounds()] or attribute.span
-    return sorted(
-        {end + step for end in ends if math.isfinite(end) for step in (-0.5, 0, 0.5)} or {0.0}
-    )
+    near = {end + step for end in ends if math.isfinite(end) for step in (-0.5, 0, 0.5)}
+    return sorted({number for number in near if not attribute.seam_at(number)} or {0.0})
 
 
 def any_answer(tree, attribute, chance, unknown=0.3):
@@ -155,7 +154,7 @@ class Person:
             self.types(f"{answer!r}")
             if self.finds("Yes, it is right"):
                 self.presses("Yes, it is right")
-            return f"{answer!r} {attribute.unit}".strip()
+            return f"{answer!r} {attribute.scale.unit}".strip()
         label = "I don't know" if answer is None else attribute.label(answer)
         self.presses(label)
         return label

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+from dataclasses import replace
 from html import escape
 from importlib.resources import files
 
@@ -20,6 +21,7 @@ _MOST_SHOWN_AT_FIRST = 300_000  # characters of links
 
 
 def write(tree: Tree, progress: Progress = unwatched) -> str:
+    tree = replace(tree, attributes=tree.shared_attributes)
     wording, title = Wording(tree), escape(tree.title or tree.target)
     facts = json.dumps(
         facts_of(tree, wording), ensure_ascii=False, allow_nan=False, separators=(",", ":")

@@ -1,7 +1,6 @@
 """What the page's script is told of a tree. Names become indexes, so no name is ever a key."""
 
 import math
-import re
 from bisect import bisect_right
 from collections import defaultdict
 from itertools import count, pairwise
@@ -20,7 +19,6 @@ from knowledge.model.rulebook import cut, members
 from knowledge.model.tree import Row, Tree
 from knowledge.model.written import WrittenTree
 from knowledge.values.conditions import Condition, NotKnown, OneOf, intervals_of
-from knowledge.values.units import unit_named
 
 Facts = dict[str, Any]
 
@@ -98,18 +96,17 @@ def _attribute(attribute: Attribute, wording: Wording, atoms: _Atoms) -> Facts:
     if not attribute.is_number:
         places, choices = atoms.places[attribute.name], wording.choices(attribute)
         return facts | {"choices": [[places[value], label] for value, label in choices.items()]}
-    facts |= {"unit": _unit(attribute), "cuts": atoms.cuts[attribute.name]}
+    facts |= {
+        "unit": attribute.scale.unit,
+        "cuts": atoms.cuts[attribute.name],
+        "seams": attribute.seams,
+        "hasDecimalComma": attribute.has_decimal_comma,
+        "holdsFractions": attribute.is_stored_as_fraction,
+    }
     if attribute.has_span:
         facts["span"] = attribute.span
         facts["plausible"] = [*map(_finite, plausible_range(attribute))]
-        facts["isFraction"] = attribute.is_stored_as_fraction
     return facts
-
-
-def _unit(attribute: Attribute) -> str:
-    """A heading such as `Weight (kg)` names the unit, and people type it."""
-    bracketed = re.findall(r"[(\[]([^()\[\]]+)[)\]]", attribute.name)
-    return attribute.unit or next(filter(unit_named, bracketed), "")
 
 
 def _learned(tree: LearnedTree) -> Facts:

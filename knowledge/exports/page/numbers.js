@@ -1,9 +1,9 @@
-// Repeats how knowledge/numerals.py and knowledge/answering/answers.py read one typed number.
+// Repeats how knowledge/values reads one typed number that is in its column's own unit.
 
 function readSpelling(text, decimal, thousands) {
   const whole = `(?:\\d+|[1-9]\\d{0,2}(?:[${thousands}]\\d\\d)*(?:[${thousands}]\\d{3})+)`;
   const form = `^[+-]?(?:${whole}(?:[${decimal}]\\d*)?|[${decimal}]\\d+)(?:e[+-]?\\d+)?$`;
-  if (!new RegExp(form).test(text)) return null;
+  if (!new RegExp(form).test(text) || /,(e|$)/.test(text)) return null;
   const number = Number(text.replace(new RegExp(`[${thousands}]`, "g"), "").replace(",", "."));
   return Number.isFinite(number) ? number : null;
 }
@@ -35,22 +35,28 @@ function meanings(attribute, text) {
     .replace(/\p{Nd}/gu, asciiDigit);
   const withPoint = readSpelling(digits, ".", ", '"),
     withComma = readSpelling(digits, ",", ". '");
-  if (digits.includes(",") && withPoint && withComma && withPoint !== withComma) {
+  const mayBeGrouped = digits.includes(",")
+    ? !["£", "$"].includes(attribute.unit)
+    : attribute.hasDecimalComma;
+  if (mayBeGrouped && withPoint && withComma && withPoint !== withComma) {
     return [withPoint, withComma];
   }
   const number = withPoint ?? withComma;
   if (number === null) return [];
-  return attribute.isFraction && !text.includes("%") ? percentages(attribute, number) : [number];
+  const isBareShare = attribute.unit === "%" && !text.includes("%");
+  const numbers = isBareShare ? percentages(attribute, number) : [number];
+  const seam = attribute.seams.find(([low, high]) => low < numbers[0] && numbers[0] < high);
+  return numbers.length === 1 && seam ? seam : numbers;
 }
 
-/** A bare 0.6 may be 60%, as the workbook holds it. The cases' own range tells which. */
-function percentages({ span: [low, high] }, number) {
+/** A bare 0.6 may be 60%. The column's own range tells which, or else it is in doubt. */
+function percentages({ span, holdsFractions }, number) {
   const scaled = Number((100 * number).toFixed(10)),
-    isUsual = each => low <= each && each <= high;
-  if (!number || scaled < low / 2 || scaled > high * 2) return [number];
-  return isUsual(number) || !(Math.abs(number) <= 1 || isUsual(scaled))
-    ? [number, scaled]
-    : [scaled];
+    [low, high] = span ?? [-Infinity, Infinity],
+    isUsual = span && low <= number && number <= high;
+  if (!number || Math.abs(number) > 2 || scaled < low / 2 || scaled > high * 2) return [number];
+  if (holdsFractions && !isUsual) return [scaled];
+  return !holdsFractions && (isUsual || Math.abs(number) >= 1) ? [number] : [number, scaled];
 }
 
 function isFarOut({ plausible: [low, high] = [] }, number) {

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from html import escape
 
-from knowledge.model.attributes import ANYTHING_ELSE, BLANK, Attribute
+from knowledge.model.attributes import Attribute
 from knowledge.model.page_words import PLACEHOLDER, page_words
 from knowledge.model.tree import Tree
 from knowledge.values.conditions import (
@@ -16,6 +16,7 @@ from knowledge.values.conditions import (
     intervals_of,
     just_above,
 )
+from knowledge.values.marks import ANYTHING_ELSE, BLANK
 from knowledge.values.numerals import write_number
 
 _OWN_VALUES = {"yes": "yes", "no": "no", ANYTHING_ELSE: "anything_else", BLANK: "blank"}

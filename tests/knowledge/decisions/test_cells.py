@@ -73,7 +73,7 @@ def test_numbers(cell, inside, outside):
             ["black and white", "dark brown/grey"],
             ["black and white", "dark brown", "grey", "anything else"],
         ),
-        (["brown, with spots", "red"], ["brown, with spots", "red", "anything else"]),
+        (["brown, with spots", "red"], ["brown", "with spots", "red", "anything else"]),
         (["not breathing", "laboured"], ["not breathing", "laboured", "anything else"]),
         (["drinking", "not drinking"], ["drinking", "not drinking"]),
         (["'red'", "Red", "red", "other"], ["red", "other"]),
@@ -91,10 +91,7 @@ def test_choices(cells, values):
 @pytest.mark.parametrize(
     ("cells", "message"),
     [
-        (
-            ["< 3 months", "> 2 years"],
-            "Row 3, q: '> 2 years' is in years, and its column has months",
-        ),
+        (["< 3 months", "> 2 kg"], "Row 3, q: '> 2 kg' is in kg, and its column is in months"),
         ([">= 38", ">= 39", "high"], "Row 4, q: 'high' is not a number"),
         (["married", "not married", "widowed"], "could be a value, or anything but married"),
         (["red", "#REF!"], "Row 3, q: '#REF!' is a spreadsheet's error"),
@@ -222,10 +219,10 @@ def test_outcome_columns(text, options, target, details, conditions):
         ("a,b,o / yes,*,x / no,yes, / *,*,y", "Row 3 is a rule with no o"),
         ("Priority,a,b,o / 3,*,*,x / 2,*,yes,y / 1,yes,*,z", "gives another order"),
         ("job,years,o / full,<2,a / ,2+,b / part,<2,c / ,2+,d / otherwise,,e", "could mean 'full'"),
-        ("age,t,o / <3,>38,a / 03-Jun,>39,b / >6,*,c", "a spreadsheet made a date"),
+        ("age,t,o / <3,>38,a / 03-Jun,>39,b / >6,*,c", "a spreadsheet made it of a range"),
         ("a,op,b,o / <1,and,<1,x / 1+,or,1+,y", "joins conditions with 'or'"),
         ("step,sign,go / 1a,legs,2 / 1b,none,Worm / 2a,six,Ant / 2b,eight,Mite", "numbered steps"),
-        ("at,o / 08:00-18:00,day / 9am-5pm,office / *,night", "times and dates are not compared"),
+        ("at,o / 08:00-18:00,day / 9am-5pm,office / *,night", "times are not compared"),
         ("on,o / before 2026-04-01,a / before 2027-01-01,b / *,c", "dates are not compared"),
         ("Priority,a,b,o / 2,yes,*,x / 1,*,yes,y / 3,*,*,z", "gives another order"),
     ],

@@ -1,6 +1,7 @@
 """Whatever the page's script repeats is held to the engine, in Chromium."""
 
 import itertools
+import math
 import random
 from array import array
 from dataclasses import replace
@@ -154,7 +155,8 @@ def test_a_random_walk_with_unknowns_back_and_changes(browser, name):
 
 def in_the_shell(attribute, text):
     try:
-        return read_answer(attribute, text)
+        answer = read_answer(attribute, text)
+        return "two" if attribute.seam_at(answer) else answer
     except InputError as error:
         return "two" if "could be" in str(error) else None
 
@@ -164,15 +166,20 @@ def in_the_shell(attribute, text):
     [
         Attribute("n", span=(36.0, 41.5), unit="°C"),
         Attribute("n", span=(-5.0, 2000.0), unit="$"),
+        Attribute("n", span=(1.0, 5000.0), has_decimal_comma=True),
+        Attribute("n", span=(-math.inf, math.inf), unit="%", seams=((1.0, 2.0),)),
+        Attribute("n", span=(0.5, 9.0), unit="%"),
         Attribute("n", span=(0.5, 90.0), unit="%", is_stored_as_fraction=True),
         Attribute("n", span=(20.0, 90.0), unit="%", is_stored_as_fraction=True),
     ],
 )
 def test_numbers_are_read_as_in_the_shell(browser, attribute):
     texts = ["".join(each) for n in range(1, 6) for each in itertools.product("015., ", repeat=n)]
+    texts = [text for text in texts if ".." not in text]  # That is a range.
     texts += ["1,500", "1.500", "1,500.5", "1.500,5", "12,34,567", "1'500", "1 500,25", "0,500"]
     texts += ["-3", "−3", "+3", "--3", "1e3", "1E-2", "1e999", "0x10", "1_000", "Infinity", "NaN"]
-    texts += ["٣٨", "۳۸.۵", "３８", "३८", "38°C", "38 °c", "$38", "38 $", "0.6%", "0.6", "38 kg"]
+    texts += ["٣٨", "۳۸.۵", "３８", "३८", "38°C", "38 °c", "0.6", "38 kg"]
+    texts += {"$": ["$38", "38 $", "$1,500"], "%": ["0.6%"]}.get(attribute.unit, [])
     tree = tree_of("n,o\n" + "".join(f"{n}.5,{n > 9}\n" for n in range(20)))
     Person(browser, replace(tree, attributes=(attribute,)))
     found = browser.run(

@@ -197,7 +197,10 @@ def test_a_sign_in_a_short_western_file(cell, copies):
 
 
 def test_single_quotes_may_hold_a_separator_or_a_quote():
-    table = table_of("'sign','o'\n'hot, dry','a'\n'won\\'t start','b'\n'O'Neil','c'\n'it''s','d'\n")
+    table = table_of(
+        "'sign','o'\n'hot, dry','a'\n'won\\'t start','b'\n'O'Neil','c'\n'it''s','d'\n",
+        kind="records",
+    )
     assert table.attributes[0].values == ("hot, dry", "won't start", "O'Neil", "it's")
 
 

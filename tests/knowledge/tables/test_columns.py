@@ -91,7 +91,7 @@ def test_values_that_differ_only_in_case_can_be_named():
     assert with_column(cells, literal="Co,CO").attributes[0].values == ("Co", "CO", "Fe")
 
 
-@pytest.mark.parametrize("mark", ["NK", "unknown", "<30", "38k"])
+@pytest.mark.parametrize("mark", ["NK", "unknown", "<30", "3O"])
 def test_a_mark_among_many_measurements_is_not_a_code(mark):
     with pytest.raises(InputError, match=f"'{mark}' is not a number"):
         with_column([*range(18, 70), mark] * 4)
@@ -329,8 +329,8 @@ def test_a_laboratorys_limits_lie_just_beyond_its_measurements():
 
 
 def test_thousands_written_in_two_ways_are_not_hundreds_of_choices():
-    with pytest.raises(InputError, match="'20k' is not a number"):
-        with_column([f"{n}k" if n % 3 else 1000 * n for n in range(20, 200)] * 3)
+    table = with_column([f"{n}k" if n % 3 else 1000 * n for n in range(20, 200)] * 3)
+    assert table.levels[0].tolist() == [*range(20_000, 200_000, 1000)]
 
 
 @pytest.mark.parametrize("seed", range(5))

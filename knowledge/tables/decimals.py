@@ -1,0 +1,55 @@
+"""Settles a sheet's decimal mark, which says whether 1.234 is near one or over a thousand."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from knowledge.arrays import distinct
+from knowledge.options import Options
+from knowledge.reading.figures import Figures
+from knowledge.reading.layout import Sheet
+from knowledge.values.lists import may_be_a_list
+from knowledge.values.notation import bounds_in
+from knowledge.values.numerals import COMMA, EITHER, POINT, USUAL, readings
+
+_FIGURES = 300
+_ROWS, _COLUMNS, _TEXTS = 5000, 100, 20  # The texts of each column are from this many rows.
+# Most numerals with a mark show which it is. Those with just three digits after it do not.
+_TELLING = re.compile(r"[.,](?:\d\d?|\d{4,}|\d+[.,]\d+)(?!\d)|(?:\d{4}|\b0)[.,]\d")
+
+
+def decimal_mark(sheet: Sheet, options: Options, *, has_lists: bool = False) -> str:
+    """Go by the option, or by numerals such as 38,5 that read only one way, or by the separator.
+
+    With `has_lists`, as in rules, a cell such as `1,2` shows nothing: it may be a list.
+    """
+    if options.decimal:
+        return options.decimal
+    marks, may_have_lists = set[str | None](), False
+    for text in _marked_texts(sheet):
+        if has_lists and may_be_a_list(text):
+            may_have_lists = True
+        else:
+            marks.update(readings(bound.numeral).needed_mark for bound in bounds_in(text))
+    if POINT in marks:
+        return EITHER if COMMA in marks else POINT
+    if COMMA in marks:  # Where commas part the cells, 3,4 may as well be a list.
+        return EITHER if sheet.separator == "," else COMMA
+    if sheet.separator == "," and not may_have_lists:
+        return POINT
+    return sheet.decimal or (EITHER if sheet.separator == ";" else USUAL)
+
+
+def _marked_texts(sheet: Sheet) -> Iterator[str]:
+    """A workbook's own numbers are passed over, since its author did not spell them."""
+    rows = np.flatnonzero(sheet.is_case[:_ROWS])
+    for texts, codes, declared in sheet.columns[:_COLUMNS]:
+        used = distinct(codes[rows])
+        if declared.numbers is not None:
+            used = used[np.isnan(declared.numbers[used])]
+        if isinstance(texts, Figures):  # These are many, and slow to fetch.
+            used = used[: len(texts.words) + (0 if texts.are_numbers else _FIGURES)]
+        found = map(texts.__getitem__, used.tolist())
+        yield from islice(filter(_TELLING.search, found), _TEXTS)

@@ -1,0 +1,217 @@
+"""Reads numbers, comparisons and ranges as their column means them.
+
+Every number from a rule, a record, a further case or an answer is read by `Scale.interval`.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+
+from knowledge.errors import CellError
+from knowledge.text import clip, fold
+from knowledge.values.conditions import (
+    EVERY_NUMBER,
+    Condition,
+    Interval,
+    either,
+    just_above,
+    other_numbers,
+)
+from knowledge.values.lists import Listed
+from knowledge.values.notation import Bound, Bounds, bounds_in
+from knowledge.values.numerals import EITHER, POINT, USUAL, readings, unambiguous, write_number
+from knowledge.values.units import (
+    CURRENCIES,
+    Unit,
+    converted,
+    converts,
+    unit_in_heading,
+    unit_named,
+    unit_of,
+)
+
+LARGEST_FRACTION = 2  # A spreadsheet holds 200% as 2. A larger number is not taken for a share.
+Seam = tuple[float, float]  # what lies between two bands, as (4, 5) does in `1-4` and `5-9`
+
+
+class WrongUnit(CellError):
+    """A number has a known unit that does not convert to its column's."""
+
+
+class TwoNumbers(CellError):
+    """The `numeral` in a text could mean either of two numbers. The plainer is first."""
+
+    def __init__(self, text: str, numeral: str, numbers: tuple[float, float], unit: str) -> None:
+        self.numeral, self.numbers, self.is_percentage = numeral, numbers, bool(unit)
+        self.spellings = [unambiguous(write_number(number)) + unit for number in numbers]
+        self.doubt = "could be " + " or ".join(write_number(number) + unit for number in numbers)
+        super().__init__(text, f"{self.doubt}. Write {' or '.join(self.spellings)}.")
+
+    def for_a_table(self) -> str:
+        if self.is_percentage:
+            return str(self)
+        return f"'{clip(self.text)}' {self.doubt}. Give --decimal point or --decimal comma."
+
+
+@dataclass(frozen=True)
+class Scale:
+    """A column's unit and decimal mark. `span` is its range of numbers, once it has been read."""
+
+    unit: str = ""
+    decimal: str = USUAL
+    span: tuple[float, float] | None = None
+    holds_fractions: bool = False  # Its workbook shows 60%, and holds 0.6.
+
+    def interval(self, text: str) -> Interval | None:
+        """Return the numbers that a text takes in, or None if it is not about numbers."""
+        bounds = self._bounds(text)
+        numbers = [self._number(text, bound) for bound in bounds]
+        if not bounds or math.isnan(sum(numbers)):
+            return None
+        low, high = EVERY_NUMBER
+        for bound, number in zip(bounds, numbers, strict=True):
+            if bound.sign in (">=", "=", ">"):
+                low = just_above(number) if bound.sign == ">" else number
+            if bound.sign in ("<=", "=", "<"):
+                high = number if bound.sign == "<" else just_above(number)
+        return Interval(low, high) if low < high else None
+
+    def number(self, text: str) -> float | None:
+        """Return None unless the text is just one number."""
+        interval = self.interval(text)
+        return interval.low if interval and interval.is_point else None
+
+    def condition(self, listed: Listed) -> Condition | None:
+        """Return None unless every part of a cell is about numbers."""
+        intervals = [*filter(None, map(self.interval, listed.parts))]
+        if not intervals or len(intervals) < len(listed.parts):
+            return None
+        return other_numbers(either(intervals)) if listed.is_negated else either(intervals)
+
+    def seams(self, texts: Iterable[str]) -> tuple[Seam, ...]:
+        """Return where one band ends, and the next begins one step on in the last written digit."""
+        ends, steps, of_bands = set[float](), set[Seam](), set[float]()
+        lows, highs = set[float](), set[float]()
+        for text in texts:
+            for bound in (bounds := self._bounds(text)):
+                ends.add(end := self._number(text, bound))
+                of_bands.update([end] if len(bounds) == 2 else [])
+                if bound.sign in ("<=", "="):
+                    highs.add(end)
+                    steps.add((end, self._number(text, bound, step=1)))
+                if bound.sign in (">=", "="):
+                    lows.add(end)
+                    steps.add((self._number(text, bound, step=-1), end))
+        return tuple(
+            (high, low)
+            for high, low in pairwise(sorted(ends))
+            if (high, low) in steps and high in highs and low in lows and {high, low} & of_bands
+        )
+
+    def _bounds(self, text: str) -> Bounds:
+        """The column's own unit may be any words, so it is tried where the grammar finds none."""
+        own = fold(self.unit)
+        match bounds_in(text) or bounds_in(fold(text).removesuffix(own).removeprefix(own)):
+            case (low, high) if high.in_thousands and not low.in_thousands:
+                # 30-60k begins at 30,000, but 500-2k begins at 500.
+                is_shared = self._as_written(text, low) < self._as_written(text, high)
+                return low._replace(in_thousands=is_shared), high
+            case bounds:
+                return bounds
+
+    def _as_written(self, text: str, bound: Bound) -> float:
+        numeral, mark = bound.numeral, self.decimal
+        if "," in numeral and (bound.unit or self.unit) in ("£", "$"):
+            mark = POINT
+        with_point, with_comma = found = readings(numeral)
+        is_in_doubt = mark == EITHER or (mark == USUAL and "," in numeral)
+        if is_in_doubt and with_point and with_comma and found.is_ambiguous:
+            raise TwoNumbers(text, numeral, (with_point, with_comma), "")
+        return found.preferring(mark) or 0.0
+
+    def _number(self, text: str, bound: Bound, step: int = 0) -> float:
+        """Return NaN if its unit means nothing here. `step` is added to its last digit."""
+        number = self._as_written(text, bound)
+        if step:
+            decimals = len(write_number(number).partition(".")[2])
+            number = round(number + step / 10**decimals, decimals)
+        if bound.in_thousands and fold(self.unit) != "k":
+            number = round(1000 * number, 9)
+        if not bound.unit:
+            return self._percentage(text, bound, number) if self.unit == "%" else number
+        if self.unit and converts(bound.unit, self.unit):
+            return converted(number, unit_of(bound.unit), unit_of(self.unit))
+        if not self.unit and bound.unit in CURRENCIES:
+            return number
+        if not self.unit and bound.unit == "%" and self.span not in (None, EVERY_NUMBER):
+            assert self.span
+            return round(number / 100, 12) if self.span[1] <= LARGEST_FRACTION else number
+        if bound.has_stuck_letter or not unit_named(bound.unit):
+            return math.nan
+        own = f"is in {self.unit}" if self.unit else "has no unit. A profile can give it one"
+        raise WrongUnit(text, f"is in {bound.unit}, and its column {own}.")
+
+    def _percentage(self, text: str, bound: Bound, number: float) -> float:
+        """A bare 0.6 may be 60%. The column's own range tells which, or else it is in doubt."""
+        scaled = round(100 * number, 10)
+        if self.span is None or not 0 < abs(number) <= LARGEST_FRACTION:
+            return number
+        low, high = self.span
+        is_usual = low <= number <= high and self.span != EVERY_NUMBER
+        if not low / 2 <= scaled <= high * 2:
+            return number
+        if self.holds_fractions and not is_usual:
+            return scaled
+        if not self.holds_fractions and (is_usual or abs(number) >= 1):
+            return number
+        raise TwoNumbers(text, bound.numeral, (number, scaled), "%")
+
+
+def column_unit(name: str, texts: Mapping[str, int], declared: str = "") -> str:
+    """Return the unit to read a column in. `texts` has the number of cells with each text.
+
+    It is the declared unit, or the heading's, or else the commonest in the cells. A unit that is
+    not known, or that may be a slip, must be in most of the cells.
+    """
+    cells, examples = Counter[Unit](), dict[Unit, Bound]()
+    for text, times in texts.items():
+        for bound in bounds_in(text)[-1:]:
+            cells[unit := unit_of(bound.unit)] += times
+            if len(bound.unit) > len(examples.setdefault(unit, bound).unit):
+                examples[unit] = bound  # "3 days" spells it better than "1 day"
+    written = [unit for unit in cells if examples[unit].unit]
+    if not written:
+        return declared
+    commonest = min(written, key=lambda unit: (-cells[unit], unit.size))
+    example, heading = examples[commonest], unit_in_heading(name)
+    if declared:  # It may only be another word for the one unit that every cell has.
+        return declared if len(cells) > 1 or converts(example.unit, declared) else example.unit
+    if heading and converts(example.unit, heading):
+        return heading
+    is_in_most = cells[commonest] > max(cells.total() / 2, 1 if example.has_stuck_letter else 0)
+    return example.unit if is_in_most or not _is_doubtful(example) else ""
+
+
+def refuse_bare_numbers(texts: Iterable[str]) -> None:
+    """A number with no unit takes its neighbours', but only where no other could be meant.
+
+    `65+` beside `< 3 months` is not in months. The caller checks that no unit is declared.
+    """
+    bounds = [(text, bound) for text in texts for bound in bounds_in(text)]
+    with_units = [bound for _, bound in bounds if bound.unit]
+    units = {unit_of(bound.unit): bound.unit for bound in with_units}
+    is_time = any(unit.quantity == "time" for unit in units)
+    if len(units) > 1 or is_time or any(map(_is_doubtful, with_units)):
+        for text, bound in bounds:
+            if not bound.unit and any(readings(bound.numeral)):
+                raise CellError(
+                    text,
+                    f"has no unit, and its column has {' and '.join(units.values())}. Write its "
+                    "unit, or give the column a unit in its heading or its profile.",
+                )
+
+
+def _is_doubtful(bound: Bound) -> bool:
+    return bound.has_stuck_letter or not unit_named(bound.unit)
