@@ -91,6 +91,9 @@ class Options:
     kind: str | None = _option(
         one_of("records", "rules", "key"), Scope.TRAINING, "", "what a row is; default: by its look"
     )
+    policy: str | None = _option(
+        one_of("first", "specific"), Scope.TRAINING, "", "which rule wins where several fit"
+    )
     target: str | None = _option(
         _NAMES, Scope.TRAINING, "COLUMNS", "the outcome's column, then any that go with it"
     )
@@ -132,6 +135,10 @@ class Options:
     def __post_init__(self) -> None:
         for name, value in self.given().items():
             object.__setattr__(self, name, OPTIONS[name].kind.checked(name, value))
+        if self.policy and self.kind not in (None, "rules"):
+            raise InputError(
+                f"A policy is only for rules. Leave out policy {self.policy} or kind {self.kind}."
+            )
 
     def given(self, *scopes: Scope) -> dict[str, Any]:
         """Return the options that are set, by name: all of them, or those of some scopes."""

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import math
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
-from expert_shell.conversation.reports import describe_hidden
+from expert_shell.conversation.rows import POLICIES
 from expert_shell.conversation.session import Session
-from expert_shell.lines.registry import command
+from expert_shell.lines.registry import Argument, command
 from expert_shell.output.progress import working
 from expert_shell.output.replies import Failure, Outline, Reply, Text
 from knowledge.answering.answers import write_answer
@@ -19,128 +19,177 @@ from knowledge.model.written import WrittenTree
 from knowledge.text import counted, listing
 
 if TYPE_CHECKING:
-    from knowledge.decisions.checking import Example, Gap
+    from knowledge.arrays import Ints
+    from knowledge.decisions.checking import Example, Gap, Meeting
     from knowledge.tables.table import Records
 
-_MOST_LISTED, _MOST_GAPS = 20, 8
+_MOST_LISTED = 6  # findings of one kind, or names in one line
+
+Found = TypeVar("Found")
 
 
 class _Audit:
-    """What `check` has to say, and the faults among that."""
+    """What `check` has to say: the faults, and then what is harmless."""
 
-    def __init__(self) -> None:
-        self.lines: list[str] = []
+    def __init__(self, most: int | None) -> None:
+        self.most = most
         self.faults: list[str] = []
+        self.totals: list[str] = []  # of each kind of fault
+        self.remarks: list[str] = []
+        self.all_clear: list[str] = []  # said only if there is no fault
 
-    def add(self, found: list[str], noun: str, plural: str = "", *, is_fault: bool = True) -> None:
-        self.lines += found[:_MOST_LISTED]
-        if len(found) > _MOST_LISTED:
-            self.lines.append(f"There are more {plural or noun + 's'}.")
-        if found and is_fault:
-            self.faults.append(counted(len(found), noun, plural))
+    def add_faults(
+        self, found: Sequence[Found], describe: Callable[[Found], str], noun: str, plural: str
+    ) -> None:
+        self.faults += self._listed(map(describe, found), plural)
+        if found:
+            self.totals.append(counted(len(found), noun, plural))
+
+    def add_remarks(self, lines: Iterable[str], plural: str) -> None:
+        self.remarks += self._listed(lines, plural)
+
+    def add_gaps(self, gaps: list[Gap]) -> None:
+        wide = sorted((gap.clauses for gap in gaps if not gap.fractions), key=len)
+        self.add_faults(wide, lambda gap: f"A gap: no row covers {_joined(gap)}.", "gap", "gaps")
+        fractions = dict.fromkeys(str(gap.fractions) for gap in gaps if gap.fractions)
+        self.add_remarks(
+            (f"A fraction may find no row: {each}." for each in fractions), "fractions"
+        )
+
+    def names(self, words: Sequence[object]) -> str:
+        return listing(words, most=self.most)
+
+    def rows(self, rows: Sequence[Row], beside: Sequence[Row] = ()) -> str:
+        """Name some rows with their outcomes, or with their details if only those differ."""
+        if len({row.outcome for row in (*rows, *beside)}) > 1:
+            says = [row.outcome for row in rows]
+        else:
+            says = ["; ".join(map(": ".join, row.details.items())) or "no details" for row in rows]
+        named = [f"{row.number} ({text})" for row, text in zip(rows, says, strict=True)]
+        return f"{'rows' if len(rows) > 1 else 'row'} {self.names(named)}"
+
+    def _listed(self, lines: Iterable[str], plural: str) -> list[str]:
+        rest = iter(lines)
+        shown = [*islice(rest, self.most)]
+        return [*shown, f"check --all lists more {plural}."] if next(rest, None) else shown
 
 
-@command("check", source="TABLE")
+@command(
+    "check", Argument("--all", action="store_true", help="list all that it finds"), source="TABLE"
+)
 def check(session: Session, arguments: Namespace) -> Iterator[Reply]:
-    """Look for clashes, rules that never apply, overlaps and gaps."""
+    """Look for clashes, rows in doubt, rules that never apply, and gaps."""
     from knowledge.tables.table import Records
 
-    table, tree, audit = arguments.source.needed_table(), arguments.source.tree, _Audit()
+    table, tree = arguments.source.needed_table(), arguments.source.tree
+    audit = _Audit(None if arguments.all else _MOST_LISTED)
     with working("Checking"):
         if isinstance(table, Records):
             _check_records(table, tree, audit)
         else:
             _check_rows(tree, audit)
     yield Text(f"{table.path.name}: {describe_kind(table.kind)}, {counted(table.cases, 'row')}.")
-    yield Outline(
-        ("  " if line.startswith(" ") else "", "    ", line.strip()) for line in audit.lines
-    )
-    if audit.faults:
-        yield Failure(f"Found {listing(audit.faults)}.")
+    lines = audit.faults or audit.all_clear
+    if audit.remarks:
+        lines += ["", "These are not faults:", *audit.remarks, *([""] if audit.totals else [])]
+    yield Outline(("  " if line.startswith(" ") else "", "    ", line.strip()) for line in lines)
+    if audit.totals:
+        yield Failure(f"Found {listing(audit.totals)}.")
 
 
 def _check_records(table: Records, tree: Tree, audit: _Audit) -> None:
     from knowledge.decisions.checking import gaps_among
     from knowledge.tables.coverage import clashes, coverage
 
-    groups = [
-        listing(
-            [f"{table.rows[case]} ({table.outcome_of(case)})" for case in group[:9].tolist()],
-            most=8,
-        )
-        for group in clashes(table)
-    ]
-    audit.add([f"Rows {rows} clash." for rows in groups], "clash", "clashes")
-    if not groups:
-        audit.lines.append("No rows clash.")
-    covered = coverage(table)
+    def clash(group: Ints) -> str:
+        cases = group.tolist()
+        named = [f"{table.rows[case]} ({table.outcome_of(case)})" for case in cases[: audit.most]]
+        return f"Rows {audit.names(named + cases[len(named) :])} clash."  # The rest are counted.
+
+    audit.add_faults(clashes(table), clash, "clash", "clashes")
+    audit.all_clear.append("No rows clash.")
+    covered = coverage(table, audit.most)
     if covered.uncovered:
-        audit.lines.append(f"{_uncovered(covered.uncovered, covered.combinations)}, such as:")
-        audit.lines += [f"  {' AND '.join(map(str, clauses))}" for clauses in covered.examples]
+        audit.remarks.append(f"{_uncovered(covered.uncovered, covered.combinations)}, such as:")
+        audit.remarks += [f"  {_joined(clauses)}" for clauses in covered.examples]
     elif covered.combinations > 1:
-        audit.lines.append("Every combination of the choices has a row.")
-    for attribute in table.attributes:
-        _add_gaps(gaps_among(attribute, [each.interval for each in attribute.bins.values()]), audit)
+        audit.all_clear.append("Every combination of the choices has a row.")
+    bins = [(each, [bin.interval for bin in each.bins.values()]) for each in table.attributes]
+    audit.add_gaps([gap for each, intervals in bins for gap in gaps_among(each, intervals)])
     asked, concluded = {each.name for each in tree.asked}, set(tree.concluded)
     if unasked := [name for name in tree.position if name not in asked]:
-        audit.lines.append(f"Never asked: {listing(unasked, most=30)}.")
+        audit.remarks.append(f"Never asked: {audit.names(unasked)}.")
     if unreached := [name for name in tree.rank if name not in concluded]:
-        audit.lines.append(f"Never concluded: {listing(unreached, most=30)}.")
+        audit.remarks.append(f"Never concluded: {audit.names(unreached)}.")
 
 
 def _check_rows(tree: WrittenTree, audit: _Audit) -> None:
     from knowledge.decisions import checking
 
-    clashes = [
-        f"Rows {_with_outcomes(rows)} clash{_such_as(example)}."
-        for rows, example in checking.clashes(tree)
-    ]
-    audit.add(clashes, "clash", "clashes")
-    if not clashes:
-        audit.lines.append("No rows clash.")
-    hidden = [
-        f"{describe_hidden(each)}{_such_as(each.example)}." for each in checking.hidden_rules(tree)
-    ]
-    audit.add(hidden, "row that never applies", "rows that never apply")
-    overlaps = []
-    for rows, example in islice(checking.overlaps(tree), _MOST_LISTED + 1):
-        settled = "both stay possible" if tree.kind == KEY else f"row {rows[0].number} wins"
-        overlaps.append(f"Rows {_with_outcomes(rows)} overlap{_such_as(example)}; {settled}.")
-    audit.add(overlaps, "overlap", is_fault=False)
+    def clash(found: Meeting) -> str:
+        return (
+            f"A clash: {audit.rows(found.rows)} have the same conditions.{_such_as(found.example)}"
+        )
+
+    def doubt(found: Meeting) -> str:
+        inner, outer = (
+            audit.rows(found.rows[:1], found.rows),
+            audit.rows(found.rows[1:], found.rows),
+        )
+        return f"In doubt: {inner} lies wholly inside {outer}.{_such_as(found.example)}"
+
+    def hidden(found: Meeting) -> str:
+        row, *hiding = (each.number for each in found.rows)
+        named = f"{'rows' if len(hiding) > 1 else 'row'} {audit.names(hiding)}"
+        return f"Row {row} never applies, because of {named}.{_such_as(found.example)}"
+
+    def overlap(found: Meeting) -> str:
+        row, *others = found.rows
+        verb = "cannot always be told from" if tree.kind == KEY else "wins over"
+        if len(others) > 1:
+            numbers = audit.names([each.number for each in others])
+            return f"Row {row.number} ({row.outcome}) {verb} rows {numbers}."
+        other = audit.rows(others, found.rows)
+        return f"Row {row.number} ({row.outcome}) {verb} {other}.{_such_as(found.example)}"
+
+    audit.add_faults([*checking.clashes(tree)], clash, "clash", "clashes")
+    audit.all_clear.append("No rows clash.")
+    audit.add_faults([*checking.doubts(tree)], doubt, "row in doubt", "rows in doubt")
+    if tree.doubts:
+        audit.faults.append(f"The table does not say which row wins. {POLICIES}")
+    never = [*checking.hidden_rules(tree)]
+    audit.add_faults(never, hidden, "row that never applies", "rows that never apply")
     if tree.kind == KEY:
+        gaps = []
         for name, column in tree.book.columns.items():
             if all(name in row.conditions for row in tree.rows):
                 conditions = [row.conditions[name] for row in tree.rows]
-                _add_gaps(checking.gaps_among(column.attribute, conditions), audit)
-    elif (gaps := checking.gaps(tree)) is None:
-        audit.lines.append("The rules overlap in too many ways to look for gaps.")
-        audit.faults.append("no way to rule out gaps")
-    elif gaps:
-        _add_gaps(gaps, audit)
+                gaps += checking.gaps_among(column.attribute, conditions)
+        audit.add_gaps(gaps)
     else:
-        audit.lines.append("A rule covers every combination of the answers that the table names.")
+        gaps, is_complete = checking.gaps(tree)
+        audit.add_gaps(gaps)
+        if not is_complete:
+            audit.faults.append("The rules overlap in too many ways to find every gap.")
+            audit.totals.append(
+                "no way to rule out more gaps" if gaps else "no way to rule out gaps"
+            )
+        elif not gaps:
+            audit.all_clear.append(
+                "A rule covers every combination of the answers that the table names."
+            )
+    faulty = {each.rows[0].number for each in never} | tree.undecided_rows
+    overlaps = checking.overlaps(tree, faulty, in_pairs=audit.most is None)
+    audit.add_remarks(map(overlap, overlaps), "overlaps")
 
 
-def _add_gaps(gaps: list[Gap], audit: _Audit) -> None:
-    for gap in gaps[:_MOST_GAPS]:
-        where = " AND ".join(map(str, gap.clauses))
-        example = "" if _such_as(gap.example).endswith(where) else _such_as(gap.example)
-        is_minor = gap.is_between_whole_numbers
-        remark = " That matters only if there are fractions." if is_minor else ""
-        audit.lines.append(f"A gap: no row covers {where}{example}.{remark}")
-    if len(gaps) > _MOST_GAPS:
-        audit.lines.append("There are more gaps.")
-    if faults := sum(not gap.is_between_whole_numbers for gap in gaps):
-        audit.faults.append("gaps" if faults > 1 else "a gap")
-
-
-def _with_outcomes(rows: list[Row]) -> str:
-    return listing([f"{row.number} ({row.outcome})" for row in rows], most=8)
+def _joined(clauses: Iterable[object]) -> str:
+    return " AND ".join(map(str, clauses))
 
 
 def _such_as(example: Example) -> str:
     facts = [f"{name} = {write_answer(answer)}" for name, answer in example.items()]
-    return f", as at {' AND '.join(facts)}" if facts else ""
+    return f" Example: {_joined(facts)}." if facts else ""
 
 
 def _uncovered(uncovered: int, combinations: int) -> str:

@@ -37,7 +37,9 @@ def rules(session: Session, arguments: Namespace) -> Iterator[Reply]:
         yield Text(f"No rule concludes {wanted}.")
     else:
         if tree.kind == RULES:
-            yield Text("The first rule that fits wins.")
+            assert isinstance(tree, WrittenTree)
+            unless = ", unless it is marked undecided" if tree.undecided_rows else ""
+            yield Text(f"The first rule that fits wins{unless}.")
         elif tree.lessons:
             yield Text("The taught rules come first, and overrule the others.")
         digits = len(str(len(tree.rows) if isinstance(tree, WrittenTree) else tree.size.leaves))
@@ -146,6 +148,7 @@ def _depth_that_fits(root: Node) -> int:
 
 def _as_json(rule: Rule) -> dict[str, object]:
     plain = {"if": [*map(str, rule.clauses)], "then": rule.conclusion, "cases": _plain(rule.cases)}
+    plain |= {"undecided": True} if rule.is_ordered and rule.undecided else {}
     return plain | ({"details": dict(rule.details)} if rule.details else {})
 
 

@@ -5,17 +5,22 @@ from __future__ import annotations
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from expert_shell.conversation.rows import doubts
 from knowledge.model.learned import LearnedTree
 from knowledge.model.tree import KEY, describe_kind
-from knowledge.model.written import WrittenTree
+from knowledge.model.written import FIRST, SPECIFIC, WrittenTree
 from knowledge.text import amount, counted, listing, percent, rows_named
 
 if TYPE_CHECKING:
     from expert_shell.conversation.sources import Source
-    from knowledge.decisions.checking import Meeting
     from knowledge.tables.table import Records, Table
 
 _MOST_NOTES = 8
+_WHO_WINS = {
+    None: "The upper row wins, and a row with no conditions is the last resort.",
+    FIRST: "The upper row always wins.",
+    SPECIFIC: "The upper row wins, unless a later one is an exception to it.",
+}
 
 
 def reading_notes(table: Table) -> list[str]:
@@ -67,7 +72,7 @@ def warnings(source: Source) -> list[str]:
     """What a person should know before consulting: where the tree departs from its table."""
     tree = source.tree
     if isinstance(tree, WrittenTree):
-        return _faults(tree) if source.table else []
+        return [*doubts(tree, tree.rows), *(_faults(tree) if source.table else [])]
     assert isinstance(tree, LearnedTree)
     if tree.method != "brief" or not (wrong := round(tree.overruled)):
         return []
@@ -79,13 +84,8 @@ def warnings(source: Source) -> list[str]:
     return [f"The tree overrules {wrong:,} of these cases; {remedy} that it can."]
 
 
-def describe_hidden(found: Meeting) -> str:
-    row, *hiding = found.rows
-    return f"Row {row.number} never applies, because of {rows_named([r.number for r in hiding])}"
-
-
 def _how_rows_work(table: Table) -> str:
-    text = "The upper row wins, unless a later one is an exception to it."
+    text = _WHO_WINS[table.options.policy]
     if table.kind == KEY:
         text = "Each row describes its outcome, and stays possible until an answer rules it out."
     limits = table.options.given().keys() & {"max_depth", "max_questions"}
@@ -95,7 +95,10 @@ def _how_rows_work(table: Table) -> str:
 def _faults(tree: WrittenTree) -> list[str]:
     from knowledge.decisions.checking import clashes, hidden_rules
 
-    lines = [f"{describe_hidden(each)}." for each in islice(hidden_rules(tree), 3)]
+    lines = [
+        f"Row {row.number} never applies, because of {rows_named([r.number for r in hiding])}."
+        for (row, *hiding), _ in islice(hidden_rules(tree), 3)
+    ]
     lines += [
         f"Rows {listing([row.number for row in rows], most=6)} clash."
         for rows, _ in islice(clashes(tree), 3)

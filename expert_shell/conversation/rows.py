@@ -8,14 +8,33 @@ from knowledge.consulting.consultation import Consultation
 from knowledge.consulting.written import KeyConsultation, RulesConsultation, WrittenConsultation
 from knowledge.model.rules import clauses_of
 from knowledge.model.tree import KEY, Row, Tree
-from knowledge.text import counted, listing
+from knowledge.model.written import WrittenTree
+from knowledge.text import counted, listing, rows_named
 
 _MOST_NEAREST = 3
+POLICIES = (
+    "Give --policy first if the upper row should win, or --policy specific if the lower row is an "
+    "exception to it."
+)
 
 
 def premise(tree: Tree, row: Row, most: int | None = None) -> str:
     clauses = [clause.describe() for clause in clauses_of(tree, row.conditions)]
     return f"if {listing(clauses, most=most)}" if clauses else "otherwise"
+
+
+def doubts(tree: WrittenTree, among: Sequence[Row]) -> list[str]:
+    """Say which of some rows are in doubt, if any are, and what settles it."""
+    outer = {tree.rows[i].number: tree.rows[j].number for i, j in tree.doubts.items()}
+    inner = sorted(row.number for row in among if row.number in outer)
+    if not inner:
+        return []
+    others = f" Also in doubt: {rows_named(inner[1:])}." if inner[1:] else ""
+    return [
+        f"Row {inner[0]} is in doubt: it lies wholly inside row {outer[inner[0]]}, but says "
+        f"something else.{others} Where such rows fit, what they disagree on is undecided.",
+        POLICIES,
+    ]
 
 
 def undecided(consultation: WrittenConsultation, lead: str) -> Iterator[Reply]:
@@ -38,12 +57,14 @@ def undecided(consultation: WrittenConsultation, lead: str) -> Iterator[Reply]:
         else:
             yield Aside("The key has nothing more that tells them apart.")
         return
+    in_doubt = doubts(consultation.tree, rows)
     if unsure:
         cause = f"It depends on {listing(unsure, most=4)}. These rules are still open:"
     else:
-        cause = "These rules clash:"
+        cause = "These rules fit, and they disagree:" if in_doubt else "These rules clash:"
     yield Say(f"{lead}. {cause}", is_key=True)
     yield from _open_rules(consultation)
+    yield from map(Aside, in_doubt)
 
 
 def why(consultation: Consultation, known: str) -> Iterator[Reply]:

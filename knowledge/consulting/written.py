@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Hashable, Iterator, Mapping
 from functools import cached_property
-from itertools import chain, combinations, islice
+from itertools import chain, combinations, groupby, islice
 from typing import NamedTuple
 
 from knowledge.answering.answers import Answer, as_condition, is_definite, may_meet
@@ -114,7 +114,7 @@ class WrittenConsultation(Consultation):
             n: book.columns[n].freedom(atoms_of(book.columns[n], self.answers[n])) for n in kept
         }
         region = book.inside(index, {**book.everywhere, **fixed})
-        rivals = self._rivals(index, book.touching(region))
+        rivals = self._rivals(index) & ~self.tree.same_outcome[index]
         try:
             part = next(book.uncovered(region, rivals), None)
         except SearchTooLongError:
@@ -129,12 +129,8 @@ class WrittenConsultation(Consultation):
         return self.proposal(row.outcome, conditions)
 
     @abstractmethod
-    def _rivals(self, index: int, among: RowSet) -> RowSet:
-        """Return the rows that must be ruled out before a row is the conclusion."""
-
-    def _of_other_outcomes(self, index: int, among: RowSet) -> RowSet:
-        rows = self.tree.rows
-        return sum(1 << i for i in members(among) if rows[i].outcome != rows[index].outcome)
+    def _rivals(self, index: int) -> RowSet:
+        """Return the rows that a row does not win over."""
 
     def _after(self, situation: Situation, name: str, answer: Answer) -> Situation:
         column = self.tree.book.columns.get(name)
@@ -157,10 +153,15 @@ class RulesConsultation(WrittenConsultation):
         assert isinstance(self.situation, RulesSituation)
         return self.situation.may_be_uncovered
 
-    def _rivals(self, index: int, among: RowSet) -> RowSet:
-        return self._of_other_outcomes(
-            index, among & ((1 << index) - 1 | self.tree.book.twins[index])
-        )
+    @property
+    def disputed_rows(self) -> list[Row]:
+        """The open rows that are tied with an open row of another outcome."""
+        ties = {row.number: tied for row, tied in zip(self.tree.rows, self.tree.ties, strict=True)}
+        groups = ([*rows] for _, rows in groupby(self.rows, key=lambda row: ties[row.number]))
+        return [row for rows in groups if len({each.outcome for each in rows}) > 1 for row in rows]
+
+    def _rivals(self, index: int) -> RowSet:
+        return (1 << index) - 1 | self.tree.ties[index]
 
 
 class Near(NamedTuple):
@@ -204,5 +205,5 @@ class KeyConsultation(WrittenConsultation):
                 distance += min(abs(answer - end) for end in ends) / (abs(answer) or 1)
         return distance
 
-    def _rivals(self, index: int, among: RowSet) -> RowSet:
-        return self._of_other_outcomes(index, among)
+    def _rivals(self, index: int) -> RowSet:
+        return self.tree.book.every_row

@@ -1,12 +1,11 @@
-"""Audits an expert's rows: clashes, rules that never apply, overlaps, and gaps."""
+"""Audits an expert's rows: clashes, rows in doubt, rules that never apply, overlaps and gaps."""
 
 import math
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from knowledge.model.attributes import ANYTHING_ELSE, Attribute
-from knowledge.model.rulebook import Column, Region, SearchTooLongError, members
+from knowledge.model.rulebook import Column, SearchTooLongError, members
 from knowledge.model.rules import Clause
 from knowledge.model.tree import RULES, Row
 from knowledge.model.written import WrittenTree
@@ -20,13 +19,11 @@ from knowledge.values.conditions import (
     other_numbers,
 )
 
-_MOST_GAPS = 200  # that are looked at
-
 Example = dict[str, str | float | None]  # answers, by attribute name
 
 
 class Meeting(NamedTuple):
-    """Rows of different outcomes, and answers that fit them all."""
+    """Rows that disagree, and answers that show it."""
 
     rows: list[Row]
     example: Example
@@ -36,40 +33,49 @@ class Gap(NamedTuple):
     """Answers that no row covers."""
 
     clauses: tuple[Clause, ...]
-    example: Example
 
     @property
-    def is_between_whole_numbers(self) -> bool:
-        """Such as what 0-17 and 18-64 leave. That is a fault only if fractions can occur."""
-        return any(
-            clause.attribute.is_number and all(map(_is_one_step, intervals_of(clause.condition)))
-            for clause in self.clauses
-        )
+    def fractions(self) -> Clause | None:
+        """A clause that only fractions meet, such as what 0-17 and 18-64 leave. It is no fault."""
+        for clause in self.clauses:
+            if clause.attribute.is_number and all(
+                map(_is_one_step, intervals_of(clause.condition))
+            ):
+                return clause
+        return None
 
 
 def clashes(tree: WrittenTree) -> Iterator[Meeting]:
-    """Yield the groups of rows that have the same conditions and different outcomes."""
-    book = tree.book
-    for twins in dict.fromkeys(book.twins):
-        rows = [book.rows[index] for index in members(twins)]
-        if len({row.outcome for row in rows}) > 1:
-            yield Meeting(rows, _example(tree, book.inside(next(members(twins)), book.everywhere)))
+    """Yield the groups of rows that have the same conditions and disagree, where none wins."""
+    for index, twins in enumerate(tree.book.twins):
+        if twins & tree.ties[index] & ~tree.agreeing[index] and index == next(members(twins)):
+            rows = sorted((tree.rows[each] for each in members(twins)), key=lambda row: row.number)
+            yield Meeting(rows, _fitting(tree, index))
 
 
-def overlaps(tree: WrittenTree) -> Iterator[Meeting]:
-    """Yield the pairs of rows that some answers both fit. Among rules, the first of each wins.
+def doubts(tree: WrittenTree) -> Iterator[Meeting]:
+    """Yield each row that is in doubt, followed by the upper row that it lies inside."""
+    for index in sorted(tree.doubts, key=lambda each: tree.rows[each].number):
+        yield Meeting([tree.rows[index], tree.rows[tree.doubts[index]]], _fitting(tree, index))
 
-    A rule's own exceptions are left out, since their order in the table settles nothing.
+
+def overlaps(tree: WrittenTree, without: Collection[int], *, in_pairs: bool) -> Iterator[Meeting]:
+    """Yield each row, followed by the later rows of other outcomes that some of its answers fit.
+
+    Among rules the first wins. The rows that it lies inside are left out, since it is plainly
+    meant as their exception. So are the row numbers in `without`. The example is for two rows.
     """
     book = tree.book
-    for index, row in enumerate(book.rows):
-        region = book.inside(index, book.everywhere)
-        later = book.touching(region) >> index << index & ~book.twins[index]
+    among = sum(1 << index for index, row in enumerate(book.rows) if row.number not in without)
+    for index in members(among):
+        later = book.touching(book.inside(index, book.everywhere)) >> index << index
+        later &= among & ~tree.ties[index] & ~tree.same_outcome[index]
         if tree.kind == RULES:
-            later &= ~book.containing(region)
-        for other in members(later):
-            if book.rows[other].outcome != row.outcome:
-                yield Meeting([row, book.rows[other]], _example(tree, book.inside(other, region)))
+            later &= ~book.around(index)
+        others = sorted(members(later), key=lambda each: book.rows[each].number)
+        for group in filter(None, [[each] for each in others] if in_pairs else [others]):
+            rows = [book.rows[each] for each in (index, *group)]
+            yield Meeting(rows, _fitting(tree, index, group[0]))
 
 
 def hidden_rules(tree: WrittenTree) -> Iterator[Meeting]:
@@ -80,47 +86,47 @@ def hidden_rules(tree: WrittenTree) -> Iterator[Meeting]:
     book = tree.book
     for index, row in enumerate(book.rows if tree.kind == RULES else ()):
         region = book.inside(index, book.everywhere)
-        above = book.touching(region) & ((1 << index) - 1) & ~book.twins[index]
+        above = book.touching(region) & ((1 << index) - 1) & ~tree.ties[index]
         if not above or book.may_escape(region, above):
             continue
         hiding, example = [], None
         for other in members(above):
             shared = book.inside(other, region)
-            if not book.may_escape(shared, above & ((1 << other) - 1)):
+            if not book.may_escape(shared, above & ((1 << other) - 1) & ~tree.ties[other]):
                 continue
             hiding.append(book.rows[other])
-            is_exception = book.containing(book.inside(other, book.everywhere)) >> index & 1
-            if not is_exception and book.rows[other].outcome != row.outcome:
-                example = example or _example(tree, shared)
+            is_rightful = book.around(other) & ~book.twins[other] | tree.agreeing[other]
+            if example is None and not is_rightful >> index & 1:
+                example = _fitting(tree, index, other)
         if example is not None:
             yield Meeting([row, *sorted(hiding, key=lambda each: each.number)], example)
 
 
-def gaps(tree: WrittenTree) -> list[Gap] | None:
-    """Return some of the answers that no rule covers, or None if it would take too long to tell."""
+def gaps(tree: WrittenTree) -> tuple[list[Gap], bool]:
+    """Return the answers that no rule covers, and whether there was time to find them all."""
     book = tree.book
     expected = {name: column.freedom(_expected(column)) for name, column in book.columns.items()}
     found = []
     try:
-        for part in islice(book.uncovered(expected, book.every_row), _MOST_GAPS):
+        for part in book.uncovered(expected, book.every_row):
             clauses = (
                 Clause(column.attribute, column.condition(part[name].atoms))
                 for name, column in book.columns.items()
                 if part[name].atoms != expected[name].atoms
             )
-            found.append(Gap(tuple(clauses), _example(tree, part, expected)))
+            found.append(Gap(tuple(clauses)))
     except SearchTooLongError:
-        return found or None
-    return sorted(found, key=lambda gap: gap.is_between_whole_numbers)
+        return found, False
+    return found, True
 
 
-def gaps_among(attribute: Attribute, conditions: list[Condition]) -> list[Gap]:
+def gaps_among(attribute: Attribute, conditions: Sequence[Condition]) -> list[Gap]:
     """Return what a column's ranges leave out, if they run to both ends of the numbers."""
     holes = intervals_of(other_numbers(either(conditions)))
     if not conditions or any(math.isinf(end) for hole in holes for end in hole):
         return []
     number = Attribute(attribute.name, span=(-math.inf, math.inf), unit=attribute.unit)
-    return [Gap((Clause(number, hole),), {attribute.name: hole.example()}) for hole in holes]
+    return [Gap((Clause(number, hole),)) for hole in holes]
 
 
 def _expected(column: Column) -> tuple[int, ...]:
@@ -136,11 +142,13 @@ def _is_one_step(interval: Interval) -> bool:
     return False
 
 
-def _example(tree: WrittenTree, region: Region, among: Region | None = None) -> Example:
-    """Return an answer for each attribute that a region narrows."""
-    columns, among = tree.book.columns, among or tree.book.everywhere
+def _fitting(tree: WrittenTree, *indexes: int) -> Example:
+    """Return answers that fit all of some rows, for the attributes that they test."""
+    book, region = tree.book, tree.book.everywhere
+    for index in indexes:
+        region = book.inside(index, region)
     return {
-        name: example_of(columns[name].condition(freedom.atoms))
+        name: example_of(book.columns[name].condition(freedom.atoms))
         for name, freedom in region.items()
-        if freedom.atoms != among[name].atoms
+        if freedom.atoms != book.everywhere[name].atoms
     }

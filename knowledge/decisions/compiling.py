@@ -1,34 +1,53 @@
 """Turns a table of rules, or a key, into a tree. Nothing is learned, so nothing is lost."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 from knowledge.model.rulebook import Rulebook, members
 from knowledge.model.tree import KEY, Row
-from knowledge.model.written import WrittenTree
+from knowledge.model.written import FIRST, WrittenTree
 from knowledge.tables.table import WrittenTable
 
 
 def compile_table(table: WrittenTable, withheld: Collection[str] = ()) -> WrittenTree:
-    is_key = table.kind == KEY
-    return WrittenTree(
+    is_key, policy, rows = table.kind == KEY, table.options.policy, table.rows
+    tree = WrittenTree(
         **table.for_tree(),
         method="id3" if is_key else "compiled",
         cases=table.cases if is_key else None,
-        rows=table.rows if is_key else in_winning_order(Rulebook(table.attributes, table.rows)),
+        rows=rows if is_key or policy == FIRST else _inner_first(Rulebook(table.attributes, rows)),
+        policy=policy,
         ask_first=table.ask_first,
         withheld=tuple(withheld),
     )
+    return _with_doubts_first(tree)
 
 
-def in_winning_order(book: Rulebook) -> tuple[Row, ...]:
-    """The upper row wins, but a row that lies wholly inside an earlier one is an exception to it.
+def _inner_first(book: Rulebook) -> tuple[Row, ...]:
+    """Move each row to just above the first that it lies wholly inside, and keep twins together.
 
-    It moves to just above that row. So a default works at the top of a table, or at the bottom.
+    So a last resort works at the top of a table, or at the bottom.
     """
     order: list[int] = []
-    for index in range(len(book.rows)):
-        containing = book.containing(book.inside(index, book.everywhere))
-        wider = set(members(containing & ((1 << index) - 1) & ~book.twins[index]))
-        places = (place for place, other in enumerate(order) if other in wider)
-        order.insert(next(places) if wider else len(order), index)
-    return tuple(book.rows[index] for index in order)
+    placed = 0
+    for index, twins in enumerate(book.twins):
+        if not twins & placed:
+            wider = set(members(book.around(index) & placed))
+            places = (place for place, other in enumerate(order) if other in wider)
+            order.insert(next(places) if wider else len(order), index)
+            placed |= 1 << index
+    return tuple(book.rows[twin] for index in order for twin in members(book.twins[index]))
+
+
+def _with_doubts_first(tree: WrittenTree) -> WrittenTree:
+    """Of tied rows, put those in doubt first, since a program stops at the first row that fits."""
+
+    def place(index: int) -> tuple[int, bool, bool]:
+        outer = tree.rows[tree.doubts.get(index, index)]
+        is_same_outcome = tree.rows[index].outcome == outer.outcome
+        return next(members(tree.ties[index])), is_same_outcome, index not in tree.doubts
+
+    if not tree.doubts:
+        return tree
+    rows = tuple(tree.rows[index] for index in sorted(range(len(tree.rows)), key=place))
+    return tree if rows == tree.rows else replace(tree, rows=rows)

@@ -25,7 +25,6 @@ from knowledge.answering.answers import (
 from knowledge.errors import InputError
 from knowledge.model.attributes import ANYTHING_ELSE, BLANK, Attribute
 from knowledge.model.learned import LEAF, LearnedTree
-from knowledge.model.rulebook import members
 from knowledge.model.rules import list_rules
 from knowledge.model.tree import KEY, RULES, Row, Tree
 from knowledge.model.written import WrittenTree
@@ -230,12 +229,7 @@ def program(tree: Tree, progress: Progress) -> Program:
     steps, key = _first_match(cells, tree.lessons, "taught, row"), []
     if tree.kind == RULES:
         assert isinstance(tree, WrittenTree)
-        clashing = {
-            row.number
-            for index, row in enumerate(tree.rows)
-            if tree.book.twins[index].bit_count() > 1 and _others_differ(tree, index)
-        }
-        steps += _first_match(own, tree.rows, "row", clashing)
+        steps += _first_match(own, tree.rows, "row", tree.undecided_rows)
     elif tree.kind == KEY:
         assert isinstance(tree, WrittenTree)
         steps += [cell.unread() for cell in own.values() if not cell.takes_any_word]
@@ -294,11 +288,6 @@ def _first_match(
                 stops.append(Step(_may_fit(cells, row), None, f"{label} {row.number} may apply"))
         steps += stops
     return steps
-
-
-def _others_differ(tree: WrittenTree, index: int) -> bool:
-    outcomes = {tree.rows[each].outcome for each in members(tree.book.twins[index])}
-    return len(outcomes) > 1
 
 
 def _may_fit(cells: dict[str, Cell], row: Row) -> list[Test]:

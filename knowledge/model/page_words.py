@@ -50,6 +50,7 @@ PAGE_WORDS = {
     "others": "{number} more",
     "find_out": "Finding out what is not known may settle it.",
     "row": "Row {row} of the table.",
+    "rows_disagree": "These rows of the table disagree, and it does not say which wins: {rows}.",
     "no_rule": "No rule covers this.",
     "maybe_no_rule": "It may be that no rule covers this.",
     "no_row": "No row fits all of these answers.",

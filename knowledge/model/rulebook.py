@@ -11,7 +11,7 @@ the atoms of age are `< 18`, `18 to under 65` and `>= 65`, and the rows that the
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache, reduce
 from itertools import accumulate, pairwise
 from operator import and_, or_, xor
@@ -50,6 +50,14 @@ def members(rows: RowSet) -> Iterator[int]:
         lowest = rows & -rows
         yield lowest.bit_length() - 1
         rows ^= lowest
+
+
+def grouped(keys: Sequence[Hashable]) -> list[RowSet]:
+    """Given a key for each row, return for each the rows that have its key."""
+    sets: dict[Hashable, RowSet] = {}
+    for index, key in enumerate(keys):
+        sets[key] = sets.get(key, 0) | 1 << index
+    return [sets[key] for key in keys]
 
 
 def cut(attribute: Attribute, conditions: Iterable[Condition]) -> list[Condition]:
@@ -139,10 +147,15 @@ class Rulebook:
             )
             for row in self.rows
         ]
-        sets: dict[object, RowSet] = {}
-        for index, key in enumerate(keys):
-            sets[key] = sets.get(key, 0) | 1 << index
-        return [sets[key] for key in keys]
+        return grouped(keys)
+
+    def around(self, index: int) -> RowSet:
+        """Return the rows that a row lies wholly inside. It is one of them."""
+        rows, conditions = self.every_row, self.rows[index].conditions
+        for name, column in self.columns.items():
+            freedom = column.within(conditions[name]) if name in conditions else column.whole
+            rows &= freedom.accepting ^ freedom.pending
+        return rows
 
     def inside(self, index: int, region: Region) -> Region:
         """Return the part of a region that a row covers."""
@@ -159,10 +172,6 @@ class Rulebook:
     def touching(self, region: Region) -> RowSet:
         """Return the rows that cover some of a region."""
         return reduce(and_, (each.accepting for each in region.values()), self.every_row)
-
-    def containing(self, region: Region) -> RowSet:
-        """Return the rows that cover all of a region."""
-        return self.touching(region) & ~reduce(or_, (each.pending for each in region.values()), 0)
 
     def uncovered(self, region: Region, rows: RowSet) -> Iterator[Region]:
         """Yield the parts of a region that none of some rows covers.

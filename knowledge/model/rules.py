@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from knowledge.model.attributes import Attribute
 from knowledge.model.learned import LearnedNode, LearnedTree, remark_on
-from knowledge.model.tree import RULES, Row, Tree
+from knowledge.model.rulebook import members
+from knowledge.model.tree import RULES, Tree
 from knowledge.model.written import WrittenTree
 from knowledge.values.conditions import Condition, Interval, both, either, intervals_of
 from knowledge.values.numerals import write_number
@@ -85,8 +86,8 @@ def list_rules(tree: Tree, *, merged: bool = False, estimates: bool = False) -> 
         yield Rule(number, clauses, lesson.outcome, remark="taught", is_ordered=True)
     first = len(tree.lessons) + 1
     if isinstance(tree, WrittenTree):
-        for number, row in enumerate(tree.rows, first):
-            yield _written_rule(tree, number, row)
+        for index in range(len(tree.rows)):
+            yield _written_rule(tree, first + index, index)
         return
     assert isinstance(tree, LearnedTree)
     for number, (path, nodes) in enumerate(_paths(tree, merged, estimates), first):
@@ -112,14 +113,21 @@ def rule_number(leaf: LearnedNode) -> int:
     return 1 + sum(before)
 
 
-def _written_rule(tree: WrittenTree, number: int, row: Row) -> Rule:
+def _written_rule(tree: WrittenTree, number: int, index: int) -> Rule:
+    row, is_ordered = tree.rows[index], tree.kind == RULES
+    remark, undecided = f"row {row.number}", is_ordered and row.number in tree.undecided_rows
+    if is_ordered and (objectors := tree.objectors(index)):
+        other = tree.rows[next(members(objectors & ~tree.same_outcome[index] or objectors))]
+        what = "undecided" if undecided else "details in doubt"
+        remark += f"; {what}, because row {other.number} also fits"
     return Rule(
         number,
         clauses_of(tree, row.conditions),
         row.outcome,
-        remark=f"row {row.number}",
+        remark=remark,
         details=row.details,
-        is_ordered=tree.kind == RULES,
+        undecided=undecided,
+        is_ordered=is_ordered,
     )
 
 

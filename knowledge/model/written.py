@@ -14,8 +14,10 @@ from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from knowledge.model.rulebook import Atoms, Freedom, Region, RowSet, Rulebook, members
+from knowledge.model.rulebook import Atoms, Freedom, Region, RowSet, Rulebook, grouped, members
 from knowledge.model.tree import RULES, Row, Size, Tree
+
+FIRST, SPECIFIC = "first", "specific"  # the policies
 
 _MOST_REMEMBERED = 200_000  # situations
 _WIDEST_LEVEL = 1000  # situations that `size` follows at once
@@ -23,13 +25,72 @@ _WIDEST_LEVEL = 1000  # situations that `size` follows at once
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class WrittenTree(Tree):
-    rows: tuple[Row, ...]  # Among rules, the first that fits wins.
+    rows: tuple[Row, ...]  # Among rules, the first that fits wins, but for its `ties`.
+    policy: str | None = None
     ask_first: tuple[str, ...] = ()
     withheld: tuple[str, ...] = ()  # never asked, and so never known
 
     @cached_property
     def book(self) -> Rulebook:
         return Rulebook(self.attributes, self.rows)
+
+    @cached_property
+    def same_outcome(self) -> list[RowSet]:
+        """For each row, the rows that have its outcome."""
+        return grouped([row.outcome for row in self.rows])
+
+    @cached_property
+    def agreeing(self) -> list[RowSet]:
+        """For each row, the rows that have its outcome and its details."""
+        return grouped([(row.outcome, frozenset(row.details.items())) for row in self.rows])
+
+    @cached_property
+    def ties(self) -> list[RowSet]:
+        """For each row, the rows that it neither wins over nor loses to. It is one of them.
+
+        They are its twins. With no policy, a row is also tied with all the lower rows inside it,
+        if any of them disagrees with it.
+        """
+        if self.policy == FIRST:
+            return grouped(range(len(self.rows)))
+        ties, families = [*self.book.twins], grouped(self._outermost)
+        for index, family in enumerate(families):
+            if family & ~self.agreeing[index]:
+                ties[index] = family
+        return ties
+
+    @cached_property
+    def doubts(self) -> dict[int, int]:
+        """Each row that disagrees with a wider row above it in the file, and that row, by index."""
+        return {
+            index: outer
+            for index, outer in enumerate(self._outermost)
+            if not (self.agreeing[index] | self.book.twins[index]) >> outer & 1
+        }
+
+    @cached_property
+    def _outermost(self) -> list[int]:
+        """For each row, the file's top row that it lies inside. A last resort counts as lowest."""
+        rows, found, outer = self.rows, [*range(len(self.rows))], 0
+        if self.kind == RULES and self.policy is None:  # A policy leaves each row to itself.
+            for index in sorted(found, key=lambda i: (not rows[i].conditions, rows[i].number)):
+                found[index] = next(members(self.book.around(index) & outer), index)
+                outer |= 1 << found[index]
+        return found
+
+    def objectors(self, index: int) -> RowSet:
+        """Return the rows that disagree with a row, and that stay open wherever it does."""
+        others = self.ties[index] & ~self.agreeing[index]
+        return others and others & self.book.around(index)
+
+    @cached_property
+    def undecided_rows(self) -> set[int]:
+        """The numbers of the rules that give no conclusion when they are the first to fit.
+
+        Any other rule that is the first of `rows` to fit gives its outcome.
+        """
+        same = self.same_outcome
+        return {row.number for i, row in enumerate(self.rows) if self.objectors(i) & ~same[i]}
 
     @cached_property
     def start(self) -> Situation:
@@ -80,10 +141,7 @@ class WrittenTree(Tree):
     @cached_property
     def shared_outcomes(self) -> list[RowSet]:
         """The rows of each outcome that has several."""
-        rows: defaultdict[str, RowSet] = defaultdict(int)
-        for index, row in enumerate(self.rows):
-            rows[row.outcome] |= 1 << index
-        return [each for each in rows.values() if each.bit_count() > 1]
+        return [*dict.fromkeys(each for each in self.same_outcome if each.bit_count() > 1)]
 
     def entropy_of(self, branches: list[RowSet]) -> float:
         """Return the entropy to expect after a question. A row may be in several branches."""
@@ -143,7 +201,7 @@ class Situation(ABC):
     def of(
         cls, tree: WrittenTree, alive: RowSet, region: Region, unsure: frozenset[str]
     ) -> Situation:
-        alive = cls._still_of_interest(tree.book, alive, region)
+        alive = cls._still_of_interest(tree, alive, region)
         region = {name: freedom for name, freedom in region.items() if freedom.pending & alive}
         situation = cls(tree, alive, region, unsure.intersection(region))
         if len(tree.situations) > _MOST_REMEMBERED:
@@ -188,7 +246,7 @@ class Situation(ABC):
         }
 
     @classmethod
-    def _still_of_interest(cls, book: Rulebook, alive: RowSet, region: Region) -> RowSet:
+    def _still_of_interest(cls, tree: WrittenTree, alive: RowSet, region: Region) -> RowSet:
         return alive
 
     @property
@@ -210,21 +268,21 @@ class Situation(ABC):
 
 
 class RulesSituation(Situation):
-    """The first row that fits wins. Rows that cover the same cases stand or fall together."""
+    """The first row that fits wins. The rows that are tied with it stay open too, if they fit."""
 
     @classmethod
-    def _still_of_interest(cls, book: Rulebook, alive: RowSet, region: Region) -> RowSet:
+    def _still_of_interest(cls, tree: WrittenTree, alive: RowSet, region: Region) -> RowSet:
         """Nothing matters below a row that is sure to fit."""
         sure = alive
         for freedom in region.values():
             sure &= ~freedom.pending
         first = next(members(sure), None)
-        return alive if first is None else alive & ((1 << first) - 1 | book.twins[first])
+        return alive if first is None else alive & ((1 << first) - 1 | tree.ties[first])
 
     @cached_property
     def question(self) -> str | None:
         """What the top row that may yet fire needs. The author's own top rows go first."""
-        if self._all_end_alike(with_details=True):
+        if self._all_end_alike(self.tree.agreeing):
             return None
         if wanted := [name for name in self.tree.ask_first if name in self.unasked]:
             return wanted[0]
@@ -236,11 +294,14 @@ class RulesSituation(Situation):
 
     @cached_property
     def open_rows(self) -> list[Row]:
-        return [self.book.rows[index] for index in members(self.alive) if self._may_fire(index)]
+        """Of tied rows, the upper in the file leads."""
+        rows, ties = self.book.rows, self.tree.ties
+        firing = filter(self._may_fire, members(self.alive))
+        return [rows[i] for i in sorted(firing, key=lambda i: (ties[i] & -ties[i], rows[i].number))]
 
     @cached_property
     def is_decided(self) -> bool:
-        return self._all_end_alike(with_details=False)
+        return self._all_end_alike(self.tree.same_outcome)
 
     @property
     def shares(self) -> dict[str, float]:
@@ -251,22 +312,15 @@ class RulesSituation(Situation):
     def may_be_uncovered(self) -> bool:
         return self.book.may_escape(self.region, self.alive)
 
-    def _all_end_alike(self, with_details: bool) -> bool:
+    def _all_end_alike(self, alike: list[RowSet]) -> bool:
         """Whether some row fires whatever the open answers are, and all that can say the same."""
-        rows = self.book.rows
         if not self.alive:
             return False
-        top = rows[next(members(self.alive))]
-        for index in members(self.alive):
-            differs = rows[index].outcome != top.outcome or (
-                with_details and rows[index].details != top.details
-            )
-            if differs and self._may_fire(index):
-                return False
-        return not self.may_be_uncovered
+        others = self.alive & ~alike[next(members(self.alive))]
+        return not any(map(self._may_fire, members(others))) and not self.may_be_uncovered
 
     def _may_fire(self, index: int) -> bool:
-        above = self.alive & (1 << index) - 1 & ~self.book.twins[index]
+        above = self.alive & (1 << index) - 1 & ~self.tree.ties[index]
         if above and index not in self._fires:
             self._fires[index] = self.book.may_escape(self.book.inside(index, self.region), above)
         return not above or self._fires[index]

@@ -15,7 +15,7 @@ from knowledge.errors import InputError
 from knowledge.model.attributes import Attribute, Outcome
 from knowledge.model.learned import CONTESTED, LEAF, TYPECODES, Arrays, LearnedTree, StandIns
 from knowledge.model.tree import KEY, RECORDS, RULES, Language, Row, Tree
-from knowledge.model.written import WrittenTree
+from knowledge.model.written import FIRST, SPECIFIC, WrittenTree
 from knowledge.options import Options, Scope
 from knowledge.values.conditions import (
     EVERY_NUMBER,
@@ -71,7 +71,7 @@ def to_plain(tree: Tree) -> dict[str, object]:
         "reading": dict(tree.reading),
     }
     if isinstance(tree, WrittenTree):
-        plain["rows"] = _rows_to_text(tree.rows)
+        plain |= {"rows": _rows_to_text(tree.rows), "policy": tree.policy}
         return plain | {"ask_first": list(tree.ask_first), "withheld": list(tree.withheld)}
     assert isinstance(tree, LearnedTree)
     return plain | _learned_to_plain(tree)
@@ -177,7 +177,9 @@ def _read(plain: dict[str, Any]) -> Tree:
         names: dict[str, Any] = {
             key: tuple(map(_text, plain[key])) for key in ("ask_first", "withheld")
         }
-        return WrittenTree(**shared, rows=rows, **names)
+        policy = plain.get("policy", SPECIFIC)  # Trees had no other before this key.
+        _require(policy in (None, FIRST, SPECIFIC), "policy")
+        return WrittenTree(**shared, rows=rows, policy=policy, **names)
     _require(plain["kind"] == RECORDS, "kind")
     return _learned(plain, shared, frozenset())
 

@@ -36,7 +36,7 @@ def clashes(table: Records) -> list[Ints]:
     return sorted(groups, key=lambda group: int(group[0]))
 
 
-def coverage(table: Records, examples: int = 5) -> Coverage:
+def coverage(table: Records, examples: int | None = 5) -> Coverage:
     choices = [index for index, each in enumerate(table.attributes) if not each.is_number]
     codes = table.codes[choices]
     codes = codes[:, (codes != MISSING).all(axis=0)]

@@ -77,6 +77,9 @@ class Survey:
 def settle_kind(sheet: Sheet, options: Options) -> tuple[Guess, Survey | None]:
     """Return the kind that was asked for, or else the one that the table looks like."""
     rows = int(sheet.is_case.sum())
+    if options.policy and not options.kind:
+        refuse_other_layouts(sheet)
+        options = options.overridden(kind=RULES)
     if options.kind in (RULES, KEY):
         limits.enforce(f"rows for --kind {options.kind}", rows, limits.WRITTEN_ROWS)
         return Guess(options.kind), Survey(sheet, options)

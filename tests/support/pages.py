@@ -77,6 +77,8 @@ def tree_named(name):
             return replace(tree_named(" ".join(rest)), ask_first=("age",), withheld=("sick",))
         case ["records", seed]:
             return random_tree(int(seed))
+        case ["tangled", seed, *policy]:
+            return random_table(int(seed), "rules", *policy, is_tangled=True)[1]
         case [kind, seed]:
             return random_table(int(seed), kind)[1]
     makers = {

@@ -15,12 +15,14 @@ from samples import tree_of
 NUMBERS = [half / 2 for half in range(-2, 23)]
 COLOURS = ["red", "amber", "green"]
 ANSWERS = {"sick": ["yes", "no"], "colour": COLOURS, "size": NUMBERS, "age": NUMBERS}
+POLICIES = [None, "first", "specific"]
 
 
 class Row(NamedTuple):
     number: int
     cells: dict  # by column: (text, the answers that it takes or None for any)
     outcome: str
+    urgency: str = ""
 
     def fits(self, case):
         """An answer of None fits anything."""
@@ -94,13 +96,31 @@ def random_rows(seed, kind):
     return [row._replace(number=number) for number, row in enumerate(rows, 2)]
 
 
-def random_table(seed, kind):
+def tangled(rows, seed):
+    """Add copies of some rules, as they are or widened, and give each rule an urgency."""
+    chance, rows = random.Random(seed), [*rows]
+    for row in chance.choices([row for row in rows if row.outcome != "D"], k=4):
+        freed = dict.fromkeys(chance.sample([*ANSWERS], chance.randint(0, 1)), ("*", None))
+        copy = Row(0, row.cells | freed, chance.choice([row.outcome, *"ABC"]))
+        rows.insert(chance.randint(0, len(rows)), copy)
+    return [
+        row._replace(number=number, urgency=chance.choice(["now", "now", "now", "soon"]))
+        for number, row in enumerate(rows, 2)
+    ]
+
+
+def random_table(seed, kind, policy=None, is_tangled=False):
     """Return the rows, and the tree that the product makes of their text."""
     rows, text = random_rows(seed, kind), io.StringIO()
-    header = [*ANSWERS, "action" if kind == "rules" else "species"]
-    lines = [[*(cell for cell, _ in row.cells.values()), row.outcome] for row in rows]
-    csv.writer(text).writerows([header, *lines])
-    return rows, tree_of(text.getvalue(), kind=kind)
+    rows = tangled(rows, seed) if is_tangled else rows
+    targets = ["action" if kind == "rules" else "species", *(["urgency"] if is_tangled else [])]
+    lines = [
+        [*(cell for cell, _ in row.cells.values()), *[row.outcome, row.urgency][: len(targets)]]
+        for row in rows
+    ]
+    csv.writer(text).writerows([[*ANSWERS, *targets], *lines])
+    target = targets if is_tangled else None
+    return rows, tree_of(text.getvalue(), kind=kind, policy=policy, target=target)
 
 
 def every_case(tree):
@@ -117,23 +137,40 @@ def as_the_tree_spells(tree, case):
 
 
 class Scan:
-    """Rules read from top to bottom, once each exception stands above the row that it is inside."""
+    """Rules read from top to bottom, as the docs describe each policy."""
 
-    def __init__(self, rows, cases):
+    def __init__(self, rows, cases, policy=None):
+        self.policy = policy
         self.covers = {
             row.number: {i for i, case in enumerate(cases) if row.fits(case)} for row in rows
         }
-        self.order = []
-        for row in rows:
-            mine = self.covers[row.number]
-            wider = [i for i, above in enumerate(self.order) if mine < self.covers[above.number]]
-            self.order.insert(wider[0] if wider else len(self.order), row)
+        self.order = [*rows]
+        if policy is None:
+            self.order.sort(key=lambda row: all(takes is None for _, takes in row.cells.values()))
+        elif policy == "specific":
+            self.order = []
+            for row in rows:
+                mine = self.covers[row.number]
+                wider = [i for i, each in enumerate(self.order) if mine < self.covers[each.number]]
+                self.order.insert(wider[0] if wider else len(self.order), row)
+        self.inside = {
+            (a, b)
+            for a, mine in self.covers.items()
+            for b, other in self.covers.items()
+            if mine <= other
+        }
 
     def winner(self, case):
         return next((row for row in self.order if row.fits(case)), None)
 
+    def heard(self, case):
+        """Return the winner, and then the rows that fit and that it does not silence."""
+        if (top := self.winner(case)) is None or self.policy == "first":
+            return [top] if top else []
+        rows = [r for r in self.order if (r.number, top.number) in self.inside and r.fits(case)]
+        return [r for r in rows if self.policy is None or (top.number, r.number) in self.inside]
+
     def outcome(self, case):
-        """Return the outcome, or None where no rule fits or two clash."""
-        row = self.winner(case)
-        twins = (r for r in self.order if row and self.covers[r.number] == self.covers[row.number])
-        return row.outcome if len({each.outcome for each in twins}) == 1 else None
+        """Return the outcome, or None where no rule fits or those that are heard disagree."""
+        outcomes = {row.outcome for row in self.heard(case)}
+        return outcomes.pop() if len(outcomes) == 1 else None

@@ -146,11 +146,9 @@ def _nodes(tree: LearnedTree) -> Facts:
 
 def _written(tree: WrittenTree, atoms: _Atoms) -> Facts:
     position, columns = tree.position, tree.book.columns
-    twins = ([*members(each)] for each in tree.book.twins)
+    ties = (next(members(each)) for each in tree.ties)  # Tied rows are known by their first.
     return {
-        "rows": [
-            atoms.row(row) | {"twins": each} for row, each in zip(tree.rows, twins, strict=True)
-        ],
+        "rows": [atoms.row(row) | {"tie": tie} for row, tie in zip(tree.rows, ties, strict=True)],
         "columns": [[position[name], tree.first_written[name]] for name in columns],
         "askFirst": [position[name] for name in tree.ask_first if name in columns],
         "withheld": [position[name] for name in tree.withheld if name in columns],

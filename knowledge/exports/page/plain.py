@@ -12,6 +12,7 @@ from knowledge.consulting import consultation_of
 from knowledge.consulting.consultation import Consultation
 from knowledge.consulting.corrected import CorrectedConsultation
 from knowledge.consulting.learned import LearnedConsultation
+from knowledge.consulting.written import RulesConsultation
 from knowledge.exports.page.wording import Wording
 from knowledge.model.attributes import Attribute
 from knowledge.model.learned import (
@@ -156,6 +157,8 @@ class Plain:
             lines = [say("no_row" if self.tree.kind == KEY else "no_rule")]
         elif not state.decided:
             lines = [say("could_be"), *map(escape, state.possible)]
+            if isinstance(base, RulesConsultation) and (rows := base.disputed_rows):
+                lines.append(say("rows_disagree", rows=", ".join(str(row.number) for row in rows)))
         elif len(state.rows) == 1:
             lines, conditions = [say("row", row=state.rows[0].number)], state.rows[0].conditions
         result = self._result(state.conclusion if state.decided else None, state.details, lines)

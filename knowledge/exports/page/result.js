@@ -67,7 +67,15 @@ function doubts(consultation) {
     return [leaning(base), outcomes, element("div.grounds", evidence(base)), advice];
   }
   const open = possible.length > 0 && [sentence("could_be"), outcomes];
-  if (base.rows.length) return [open, base.mayBeUncovered && sentence("maybe_no_rule"), advice];
+  if (base.rows.length) {
+    const disputed = (base.disputedRows ?? []).map(row => row.number).join(", ");
+    return [
+      open,
+      disputed !== "" && sentence("rows_disagree", { rows: disputed }),
+      base.mayBeUncovered && sentence("maybe_no_rule"),
+      advice,
+    ];
+  }
   if (FACTS.kind === "rules") return [sentence("no_rule"), open];
   return [sentence("no_row"), open, sentence("nearest"), ranking(base.nearest)];
 }

@@ -27,6 +27,8 @@ class Rulebook {
   constructor(facts) {
     this.rows = facts.rows;
     this.everyRow = bit(this.rows.length) - 1n;
+    this.tied = this.rows.map(() => 0n);
+    this.rows.forEach((row, index) => (this.tied[row.tie] |= bit(index)));
 
     // A row's bit is switched on where each run of its atoms begins, and off where it ends.
     const switches = new Map(
@@ -70,8 +72,9 @@ class Rulebook {
     return [...groups.values()];
   }
 
-  twins(index) {
-    return this.rows[index].twins.reduce((rows, each) => rows | bit(each), 0n);
+  /** The rows that a row neither wins over nor loses to. It is one of them. */
+  ties(index) {
+    return this.tied[this.rows[index].tie];
   }
 
   /** The part of a region that a row covers. */

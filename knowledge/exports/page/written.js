@@ -48,7 +48,7 @@ class RulesConsultation extends WrittenConsultation {
   /** Nothing matters below a row that is sure to fit. */
   stillOfInterest(alive, region) {
     const [first] = members(alive & ~pendingIn(region));
-    return first === undefined ? alive : alive & ((bit(first) - 1n) | this.book.twins(first));
+    return first === undefined ? alive : alive & ((bit(first) - 1n) | this.book.ties(first));
   }
 
   /** What the top row that may yet fire needs. The author's own top rows go first. */
@@ -65,9 +65,17 @@ class RulesConsultation extends WrittenConsultation {
     return null;
   }
 
+  /** Of tied rows, the upper in the file leads. */
   get rows() {
-    this.openRows ??= members(this.alive).filter(index => this.mayFire(index));
-    return this.openRows.map(index => this.book.rows[index]);
+    return (this.openRows ??= members(this.alive)
+      .filter(index => this.mayFire(index))
+      .map(index => this.book.rows[index])
+      .sort((a, b) => a.tie - b.tie || a.number - b.number));
+  }
+
+  /** The open rows that are tied with an open row of another outcome. */
+  get disputedRows() {
+    return this.rows.filter(a => this.rows.some(b => a.tie === b.tie && a.outcome !== b.outcome));
   }
 
   get decided() {
@@ -91,7 +99,7 @@ class RulesConsultation extends WrittenConsultation {
   }
 
   mayFire(index) {
-    const above = this.alive & (bit(index) - 1n) & ~this.book.twins(index);
+    const above = this.alive & (bit(index) - 1n) & ~this.book.ties(index);
     return !above || this.book.mayEscape(this.book.inside(index, this.region), above);
   }
 }

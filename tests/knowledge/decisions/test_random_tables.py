@@ -1,27 +1,29 @@
 """Rules and keys with every kind of cell, held against a plain scan and against brute force."""
 
+import itertools
 import random
 
 import pytest
 from programs import PROGRAMS
 from samples import as_csv, write
-from written import Scan, as_the_tree_spells, every_case, random_table
+from written import POLICIES, Scan, as_the_tree_spells, every_case, random_table
 
-from knowledge import classify, consult, load, save, what_if
+from knowledge import classify, consult, list_rules, load, save, what_if
 from knowledge.consulting import consultation_of
 from knowledge.consulting.unfolding import nodes_taken, root_of
 from knowledge.decisions import checking
 
-SEEDS = range(25)
+SEEDS = range(15)
+TABLES = [*(("rules", policy) for policy in POLICIES), ("key", None)]
 
 
 class Sample:
     """A random table, and some cases with what should be decided for each."""
 
-    def __init__(self, seed, kind, unknown=0.0):
-        self.rows, self.tree = random_table(seed, kind)
+    def __init__(self, seed, kind, policy=None, unknown=0.0):
+        self.rows, self.tree = random_table(seed, kind, policy, kind == "rules" and seed % 3 > 0)
         self.every = list(every_case(self.tree))
-        self.scan = Scan(self.rows, self.every) if kind == "rules" else None
+        self.scan = Scan(self.rows, self.every, policy) if kind == "rules" else None
         chance = random.Random(seed)
         picked = chance.sample(self.every, 40 if unknown else 100)
         for row in self.rows:
@@ -61,9 +63,9 @@ def on_request(tree, answers):
 
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("unknown", [0, 0.25])
-@pytest.mark.parametrize("kind", ["rules", "key"])
-def test_a_saved_tree_and_classify_agree_with_the_rows(kind, unknown, seed):
-    sample = Sample(seed, kind, unknown)
+@pytest.mark.parametrize(("kind", "policy"), TABLES)
+def test_a_saved_tree_and_classify_agree_with_the_rows(kind, policy, unknown, seed):
+    sample = Sample(seed, kind, policy, unknown)
     save(sample.tree, "tree.pkl")
     tree = load("tree.pkl")
     whole = [consultation_of(tree, case) for case in sample.spelled]
@@ -78,9 +80,34 @@ def test_a_saved_tree_and_classify_agree_with_the_rows(kind, unknown, seed):
 
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("unknown", [0, 0.25])
-def test_rules_ask_all_that_they_need(unknown, seed):
-    sample = Sample(seed, "rules", unknown)
-    assert [firm(on_request(sample.tree, case)) for case in sample.spelled] == sample.expected
+@pytest.mark.parametrize("policy", POLICIES)
+def test_rules_ask_all_that_they_need_and_state_only_what_is_sure(policy, unknown, seed):
+    sample = Sample(seed, "rules", policy, unknown)
+    ends = [on_request(sample.tree, case) for case in sample.spelled]
+    assert [*map(firm, ends)] == sample.expected
+    for case, end in zip(sample.cases, ends, strict=True):
+        heard = [row for each in sample.completions(case) for row in sample.scan.heard(each)]
+        said = {row.urgency for row in heard}
+        is_sure = end.decided and len(said) == 1
+        assert end.details.get("urgency", "") == (said.pop() if is_sure else "")
+        assert set(end.possible) == {row.outcome for row in heard}
+        if heard and None not in case.values():
+            assert end.conclusion == heard[0].outcome
+
+
+@pytest.mark.parametrize("seed", range(9))
+@pytest.mark.parametrize("policy", POLICIES)
+def test_the_shell_agrees_with_the_rows(shell, policy, seed):
+    sample = Sample(seed, "rules", policy, unknown=0.15)
+    write("\n---\n".join(map(as_facts, sample.spelled)), "cases.answers")
+    options = ["--policy", policy] if policy else ["--kind", "rules"]
+    options += ["--target", "action,urgency"] if sample.tree.details else []
+    found = shell("consult", "table.csv", "--answers", "cases.answers", "--json", *options).json
+    assert [each["conclusion"] if each["decided"] else None for each in found] == sample.expected
+
+
+def as_facts(case):
+    return "\n".join(f"{name} = {'?' if each is None else each}" for name, each in case.items())
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -91,46 +118,51 @@ def test_a_key_names_every_row_that_fits(seed):
             assert set(on_request(sample.tree, spelled).possible) == fitting
 
 
-@pytest.mark.parametrize("seed", range(10))
-def test_dont_know_lists_the_rules_still_open_in_order(seed):
-    sample = Sample(seed, "rules", unknown=0.4)
-    covers = sample.scan.covers
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("policy", ["first", "specific"])
+def test_dont_know_lists_the_rules_still_open_in_order(policy, seed):
+    sample = Sample(seed, "rules", policy, unknown=0.4)
     for case, spelled in zip(sample.cases, sample.spelled, strict=True):
-        winners = filter(None, map(sample.scan.winner, sample.completions(case)))
-        firing = [covers[number] for number in {row.number for row in winners}]
-        expected = [row.number for row in sample.scan.order if covers[row.number] in firing]
+        heard = [*map(sample.scan.heard, sample.completions(case))]
+        expected = [
+            row.number
+            for top in sample.scan.order
+            for row in next((rows for rows in heard if rows[:1] == [top]), [])
+        ]
         assert [row.number for row in consultation_of(sample.tree, spelled).rows] == expected
 
 
-@pytest.mark.parametrize("seed", range(12))
-@pytest.mark.parametrize("kind", ["rules", "key"])
+@pytest.mark.parametrize("seed", range(9))
+@pytest.mark.parametrize(("kind", "policy"), TABLES)
 @pytest.mark.parametrize("program", PROGRAMS)
-def test_each_program_agrees_with_the_rows(program, kind, seed):
-    sample = Sample(seed, kind)
+def test_each_program_agrees_with_the_rows(program, kind, policy, seed):
+    sample = Sample(seed, kind, policy)
     assert program(sample.tree, sample.spelled) == sample.expected
 
 
 @pytest.mark.parametrize("seed", range(6))
-@pytest.mark.parametrize("kind", ["rules", "key"])
+@pytest.mark.parametrize(("kind", "policy"), TABLES)
 @pytest.mark.parametrize("program", PROGRAMS)
-def test_a_missing_value_never_lets_a_program_fall_to_a_wrong_row(program, kind, seed):
-    sample = Sample(seed, kind, unknown=0.25)
+def test_a_missing_value_never_lets_a_program_fall_to_a_wrong_row(program, kind, policy, seed):
+    sample = Sample(seed, kind, policy, unknown=0.25)
     pairs = list(zip(program(sample.tree, sample.spelled), sample.expected, strict=True))
     assert any(got for got, _ in pairs)
     assert [pair for pair in pairs if pair[0] not in (None, pair[1])] == []
 
 
-@pytest.mark.parametrize("seed", range(10))
-def test_the_unfolded_tree_agrees_with_the_rows(seed):
-    sample = Sample(seed, "rules")
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("policy", POLICIES)
+def test_the_unfolded_tree_agrees_with_the_rows(policy, seed):
+    sample = Sample(seed, "rules", policy)
     root = root_of(sample.tree)
     leaves = [nodes_taken(root, case)[-1] for case in sample.spelled]
     assert [None if leaf.undecided else leaf.conclusion for leaf in leaves] == sample.expected
 
 
-@pytest.mark.parametrize("seed", range(10))
-def test_whatif_finds_the_fewest_changes_to_each_outcome(seed):
-    sample = Sample(seed, "rules")
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("policy", POLICIES)
+def test_whatif_finds_the_fewest_changes_to_each_outcome(policy, seed):
+    sample = Sample(seed, "rules", policy)
     outcomes = [*map(sample.scan.outcome, sample.every)]
     for case, spelled, own in [*zip(sample.cases, sample.spelled, sample.expected, strict=True)][
         :4
@@ -147,33 +179,63 @@ def test_whatif_finds_the_fewest_changes_to_each_outcome(seed):
             assert firm(consultation_of(sample.tree, each.answers)) == each.outcome
 
 
-@pytest.mark.parametrize("seed", range(60))
-def test_check_agrees_with_brute_force(seed):
-    rows, tree = random_table(seed, "rules")
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("policy", POLICIES)
+def test_the_listed_rules_can_be_followed_from_the_top(policy, seed):
+    sample = Sample(seed, "rules", policy)
+    rules = [*list_rules(sample.tree)]
+    for case, spelled in zip(sample.cases, sample.spelled, strict=True):
+        fitting = (r for r in rules if all(c.holds(spelled[a.name]) for a, c in r.clauses))
+        if rule := next(fitting, None):
+            heard = {(row.outcome, row.urgency) for row in sample.scan.heard(case)}
+            assert ("undecided" in rule.remark) == (sample.scan.outcome(case) is None)
+            assert ("also fits" in rule.remark) == (len(heard) > 1)
+            assert rule.undecided or rule.conclusion == sample.scan.outcome(case)
+
+
+@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("policy", POLICIES)
+def test_check_agrees_with_brute_force(policy, seed):
+    rows, tree = random_table(seed, "rules", policy, seed % 3 > 0)
     every = list(every_case(tree))
-    scan = Scan(rows, every)
+    scan = Scan(rows, every, policy)
     covers, winners = scan.covers, [*map(scan.winner, every)]
+    says = {row.number: (row.outcome, row.urgency) for row in rows}
+    order = [row.number for row in scan.order]
+    # With no policy, a row stands or falls with the top row that it lies inside.
+    top = {a: a if policy else next(b for b in order if (a, b) in scan.inside) for a in order}
 
     def numbers(found):
         return {tuple(row.number for row in each.rows) for each in found}
 
-    pairs = [(a, b) for i, a in enumerate(scan.order) for b in scan.order[i + 1 :]]
-    differing = [(a.number, b.number) for a, b in pairs if a.outcome != b.outcome]
-    clashing = {number for a, b in differing if covers[a] == covers[b] for number in (a, b)}
-    assert {number for group in numbers(checking.clashes(tree)) for number in group} == clashing
-    assert numbers(checking.overlaps(tree)) == {
-        (a, b) for a, b in differing if covers[a] & covers[b] and not covers[a] <= covers[b]
+    def are_tied(a, b):
+        return policy != "first" and (covers[a] == covers[b] or top[a] == top[b])
+
+    twins = {tuple(b for b in covers if covers[a] == covers[b] and are_tied(a, b)) for a in order}
+    assert numbers(checking.clashes(tree)) == {t for t in twins if len({says[a] for a in t}) > 1}
+    assert numbers(checking.doubts(tree)) == {
+        (a, b) for a, b in top.items() if says[a] != says[b] and covers[a] != covers[b]
     }
 
+    overlaps = numbers(checking.overlaps(tree, (), in_pairs=True))
+    assert {frozenset(pair) for pair in overlaps} == {
+        frozenset((a, b))
+        for a, b in itertools.combinations(order, 2)
+        if says[a][0] != says[b][0] and covers[a] & covers[b]
+        if not (are_tied(a, b) or covers[a] <= covers[b])
+        if policy or not covers[b] <= covers[a]
+    }
+    assert all(
+        order.index(top[a]) < order.index(top[b]) for a, b in overlaps if policy != "specific"
+    )
+    grouped = numbers(checking.overlaps(tree, (), in_pairs=False))
+    assert {(first, other) for first, *others in grouped for other in others} == overlaps
+
     hidden = set()
-    for row in rows:
-        mine = covers[row.number]
-        firing = [winners[index] for index in mine]
-        is_dead = all(covers[each.number] != mine for each in firing)
-        if is_dead and any(
-            e.outcome != row.outcome and not covers[e.number] < mine for e in firing
-        ):
-            hidden.add(row.number)
+    for a in order:
+        heard = {row.number for index in covers[a] for row in scan.heard(every[index])}
+        if a not in heard and any(says[b] != says[a] and not covers[b] < covers[a] for b in heard):
+            hidden.add(a)
     assert {each.rows[0].number for each in checking.hidden_rules(tree)} == hidden
 
     uncovered = [
@@ -181,7 +243,8 @@ def test_check_agrees_with_brute_force(seed):
         for c, row in zip(every, winners, strict=True)
         if not row and c["colour"] != "anything else"
     ]
-    gaps = checking.gaps(tree)
+    gaps, is_complete = checking.gaps(tree)
+    assert is_complete
     spelled = (
         as_the_tree_spells(tree, case) for case in every if case["colour"] != "anything else"
     )

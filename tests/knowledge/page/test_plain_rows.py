@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-from written import Scan, every_case, random_table
+from written import POLICIES, Scan, every_case, random_table
 
 from knowledge import export
 
@@ -52,17 +52,20 @@ def endings(browser, tree, cases):
     return browser.run(FOLLOW_LINKS, cases, {each.prompt: each.name for each in tree.attributes})
 
 
-@pytest.mark.parametrize("seed", range(12))
-def test_the_page_ends_at_the_rule_that_a_scan_finds(browser, seed):
-    rows, tree = random_table(seed, "rules")
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("policy", POLICIES)
+def test_the_page_ends_at_the_rule_that_a_scan_finds(browser, policy, seed):
+    rows, tree = random_table(seed, "rules", policy, is_tangled=seed % 2)
     cases = list(every_case(tree))
-    scan = Scan(rows, cases)
+    scan = Scan(rows, cases, policy)
     for case, (heading, text) in zip(cases, endings(browser, tree, cases), strict=True):
-        outcome, winner = scan.outcome(case), scan.winner(case)
+        outcome, heard = scan.outcome(case), [str(row.number) for row in scan.heard(case)]
         assert heading == (f"Conclusion: {outcome}" if outcome else "Undecided"), case
-        assert ("No rule covers this." in text) == (winner is None), case
+        assert ("No rule covers this." in text) == (not heard), case
         if cited := re.search(r"Row (\d+)", text):
-            assert int(cited[1]) == winner.number, case
+            assert cited[1] in heard, case
+        if heard and not outcome:
+            assert f"which wins: {', '.join(heard)}." in text, case
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -8,6 +8,7 @@ from dataclasses import replace
 import pytest
 from pages import Person, any_answer, tree_named
 from samples import random_answers, random_rows, tree_of
+from written import POLICIES, Scan, as_the_tree_spells, every_case, random_table
 
 from knowledge import InputError
 from knowledge.answering.answers import is_far_out, read_answer
@@ -21,6 +22,7 @@ TREES = [
     *EXAMPLES,
     *("awkward", "checklist", "stars", "leaf", "weighted soybean", "weighted records 3"),
     *(f"{kind} {seed}" for kind in ("records", "rules", "key") for seed in range(4)),
+    *(f"tangled {seed} {policy}" for policy in ("", "first", "specific") for seed in range(5)),
     *(f"{how} {kind} 7" for how in ("steered", "taught steered") for kind in ("rules", "key")),
     *(f"taught {name}" for name in (*EXAMPLES, "records 0", "records 1", "rules 1", "key 1")),
 ]
@@ -67,6 +69,35 @@ def as_indexes(state):
 def test_the_script_reasons_as_the_engine_does(browser, name):
     tree = tree_named(name)
     assert_agrees(browser, tree, [*states_of(tree, random.Random(name))])
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("policy", POLICIES)
+def test_the_script_agrees_with_a_scan_of_the_rules(browser, policy, seed):
+    rows, tree = random_table(seed, "rules", policy, is_tangled=True)
+    every, chance = list(every_case(tree)), random.Random(seed)
+    scan = Scan(rows, every, policy)
+    cases = [
+        {name: None if chance.random() < 0.2 else answer for name, answer in case.items()}
+        for case in chance.sample(every, 60)
+    ]
+    Person(browser, tree)
+    given = [as_indexes(consultation_of(tree, as_the_tree_spells(tree, case))) for case in cases]
+    for case, found in zip(cases, browser.run(CONSULT, given), strict=True):
+        ways = (each for each in every if all(case[name] in (None, each[name]) for name in case))
+        first, *others = set(map(scan.outcome, ways))
+        assert (found["conclusion"] if found["decided"] else None) == (None if others else first)
+
+
+def test_the_page_names_the_rows_that_disagree(browser):
+    tree = tree_of("pain,age,action\nyes,*,call\nyes,< 30,rest\n*,*,wait\n")
+    person = Person(browser, tree)
+    for age in (25.0, None):
+        person.presses("yes")
+        person.answers(tree.attribute("age"), age)
+        assert [line[0] for line in person.sees["ranking"]] == ["call", "rest"]
+        assert "does not say which wins: 2, 3." in browser.run("return document.body.innerText")
+        person.presses("Start again")
 
 
 def test_stand_ins_that_are_needless_or_contradict_the_tree(browser):
