@@ -40,7 +40,9 @@ def test_examples(page, shell):
             ):
                 typed = re.findall(r"^   you  (.*)", shown, re.M)
                 done = shell(*shlex.split(command), typed="\n".join(typed))
-                assert done.status == (1 if "A gap:" in shown else 0), done.err
+                assert done.status == (1 if "A gap:" in shown or "In doubt:" in shown else 0), (
+                    done.err
+                )
                 assert doctest.OutputChecker().check_output(shown, done.out, doctest.ELLIPSIS), (
                     done.out
                 )

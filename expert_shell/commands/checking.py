@@ -41,8 +41,11 @@ class _Audit:
     def add_faults(
         self, found: Sequence[Found], describe: Callable[[Found], str], noun: str, plural: str
     ) -> None:
-        self.faults += self._listed(map(describe, found), plural)
         if found:
+            self.faults += [
+                *([""] if self.faults else []),
+                *self._listed(map(describe, found), plural),
+            ]
             self.totals.append(counted(len(found), noun, plural))
 
     def add_remarks(self, lines: Iterable[str], plural: str) -> None:
@@ -53,7 +56,7 @@ class _Audit:
         self.add_faults(wide, lambda gap: f"A gap: no row covers {_joined(gap)}.", "gap", "gaps")
         fractions = dict.fromkeys(str(gap.fractions) for gap in gaps if gap.fractions)
         self.add_remarks(
-            (f"A fraction may find no row: {each}." for each in fractions), "fractions"
+            (f"A gap that only a fraction fits: {each}." for each in fractions), "such gaps"
         )
 
     def names(self, words: Sequence[object]) -> str:

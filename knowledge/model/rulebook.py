@@ -72,9 +72,9 @@ class Column:
     """One attribute's atoms, and the rows that each leaves alive."""
 
     def __init__(self, attribute: Attribute, rows: Sequence[Row]) -> None:
-        name = attribute.name
-        tests = {i: row.conditions[name] for i, row in enumerate(rows) if name in row.conditions}
-        self.attribute, self.atoms = attribute, cut(attribute, tests.values())
+        conditions = [row.conditions.get(attribute.name) for row in rows]
+        tests = dict(zip(conditions, grouped(conditions), strict=True))  # The free rows have None.
+        self.attribute, self.atoms = attribute, cut(attribute, filter(None, tests))
         limits.enforce("values for so many rows", len(self.atoms) * len(rows), limits.ROW_BITS)
         self._lows = [atom.low for atom in self.atoms if isinstance(atom, Interval)]
         self._places = {value: place for place, value in enumerate(attribute.values)}
@@ -83,12 +83,11 @@ class Column:
 
         # A row's bit is switched on where each run of its atoms begins, and off where it ends.
         switches = [0] * (len(self.atoms) + 1)
-        switches[0] = (1 << len(rows)) - 1
-        for index, condition in tests.items():
-            switches[0] ^= 1 << index
+        switches[0] = tests.get(None, 0)
+        for condition in filter(None, tests):
             for run in self._runs(condition):
-                switches[run.start] ^= 1 << index
-                switches[run.stop] ^= 1 << index
+                switches[run.start] ^= tests[condition]
+                switches[run.stop] ^= tests[condition]
         # The last entry is for a value that is no atom, which only the free rows accept.
         self.alive: list[RowSet] = list(accumulate(switches, xor))
         self.whole = self.freedom(tuple(range(len(self.atoms))))

@@ -120,7 +120,7 @@ def test_a_menu_has_no_numbers_where_a_value_has_a_digit(said):
         (
             "age,b,o\n0-17,*,x\n18+,*,y\n",
             0,
-            "A fraction may find no row: 17 < age < 18.",
+            "A gap that only a fraction fits: 17 < age < 18.",
         ),
         (KEY, 0, "Row 2 (Alpha) cannot always be told from row 5 (Delta)"),
     ],
