@@ -11,7 +11,7 @@ the atoms of age are `< 18`, `18 to under 65` and `>= 65`, and the rows that the
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache, reduce
 from itertools import accumulate, pairwise
 from operator import and_, or_, xor
@@ -52,6 +52,14 @@ def members(rows: RowSet) -> Iterator[int]:
         rows ^= lowest
 
 
+def grouped(keys: Sequence[Hashable]) -> list[RowSet]:
+    """Given a key for each row, return for each the rows that have its key."""
+    sets: dict[Hashable, RowSet] = {}
+    for index, key in enumerate(keys):
+        sets[key] = sets.get(key, 0) | 1 << index
+    return [sets[key] for key in keys]
+
+
 def cut(attribute: Attribute, conditions: Iterable[Condition]) -> list[Condition]:
     """Return the atoms into which some conditions cut an attribute's answers, in order."""
     if not attribute.is_number:
@@ -64,9 +72,9 @@ class Column:
     """One attribute's atoms, and the rows that each leaves alive."""
 
     def __init__(self, attribute: Attribute, rows: Sequence[Row]) -> None:
-        name = attribute.name
-        tests = {i: row.conditions[name] for i, row in enumerate(rows) if name in row.conditions}
-        self.attribute, self.atoms = attribute, cut(attribute, tests.values())
+        conditions = [row.conditions.get(attribute.name) for row in rows]
+        tests = dict(zip(conditions, grouped(conditions), strict=True))  # The free rows have None.
+        self.attribute, self.atoms = attribute, cut(attribute, filter(None, tests))
         limits.enforce("values for so many rows", len(self.atoms) * len(rows), limits.ROW_BITS)
         self._lows = [atom.low for atom in self.atoms if isinstance(atom, Interval)]
         self._places = {value: place for place, value in enumerate(attribute.values)}
@@ -75,12 +83,11 @@ class Column:
 
         # A row's bit is switched on where each run of its atoms begins, and off where it ends.
         switches = [0] * (len(self.atoms) + 1)
-        switches[0] = (1 << len(rows)) - 1
-        for index, condition in tests.items():
-            switches[0] ^= 1 << index
+        switches[0] = tests.get(None, 0)
+        for condition in filter(None, tests):
             for run in self._runs(condition):
-                switches[run.start] ^= 1 << index
-                switches[run.stop] ^= 1 << index
+                switches[run.start] ^= tests[condition]
+                switches[run.stop] ^= tests[condition]
         # The last entry is for a value that is no atom, which only the free rows accept.
         self.alive: list[RowSet] = list(accumulate(switches, xor))
         self.whole = self.freedom(tuple(range(len(self.atoms))))
@@ -144,10 +151,15 @@ class Rulebook:
             )
             for row in self.rows
         ]
-        sets: dict[object, RowSet] = {}
-        for index, key in enumerate(keys):
-            sets[key] = sets.get(key, 0) | 1 << index
-        return [sets[key] for key in keys]
+        return grouped(keys)
+
+    def around(self, index: int) -> RowSet:
+        """Return the rows that a row lies wholly inside. It is one of them."""
+        rows, conditions = self.every_row, self.rows[index].conditions
+        for name, column in self.columns.items():
+            freedom = column.within(conditions[name]) if name in conditions else column.whole
+            rows &= freedom.accepting ^ freedom.pending
+        return rows
 
     def inside(self, index: int, region: Region) -> Region:
         """Return the part of a region that a row covers."""
@@ -164,10 +176,6 @@ class Rulebook:
     def touching(self, region: Region) -> RowSet:
         """Return the rows that cover some of a region."""
         return reduce(and_, (each.accepting for each in region.values()), self.every_row)
-
-    def containing(self, region: Region) -> RowSet:
-        """Return the rows that cover all of a region."""
-        return self.touching(region) & ~reduce(or_, (each.pending for each in region.values()), 0)
 
     def uncovered(self, region: Region, rows: RowSet) -> Iterator[Region]:
         """Yield the parts of a region that none of some rows covers.
