@@ -34,7 +34,9 @@ def naming(path: Path) -> Iterator[None]:
     except _Named:
         raise
     except InputError as error:
-        raise _Named(f"{path}: {error}") from None
+        named = _Named(f"{path}: {error}")
+        named.doubt = error.doubt
+        raise named from None
     except OSError as error:
         raise _Named(f"{path}: {error.strerror or error}.") from None
 

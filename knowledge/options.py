@@ -94,6 +94,9 @@ class Options:
     policy: str | None = _option(
         one_of("first", "specific"), Scope.TRAINING, "", "which rule wins where several fit"
     )
+    layout: str | None = _option(
+        one_of("rows", "columns", "grid", "steps"), Scope.TRAINING, "", "how the sheet is arranged"
+    )
     target: str | None = _option(
         _NAMES, Scope.TRAINING, "COLUMNS", "the outcome's column, then any that go with it"
     )

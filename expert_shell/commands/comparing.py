@@ -30,7 +30,7 @@ def diff(session: Session, arguments: Namespace) -> Iterator[Reply]:
 
     later = open_source(arguments.new, arguments.source.options)
     if later.table:
-        yield from map(Note, reading_notes(later.table))
+        yield from map(Note, reading_notes(later.table, in_full=False))
     old, new = arguments.source.tree, later.tree
     went, came = comparing.changed_rules(old, new)
     is_reordered = comparing.is_reordered(old, new)

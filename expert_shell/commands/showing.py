@@ -106,7 +106,7 @@ def columns(session: Session, arguments: Namespace) -> Iterator[Reply]:
         "<<><",
         header=["column", "type", "missing" if table.kind == RECORDS else "free", "values"],
     )
-    if table.notes and (not arguments.is_new or len(table.notes) > 8):
+    if table.notes and not arguments.is_new:
         yield Text("\n".join(table.notes))
 
 

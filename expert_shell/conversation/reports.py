@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from expert_shell.conversation.sources import Source
     from knowledge.tables.table import Records, Table
 
-_MOST_NOTES = 8
 _WHO_WINS = {
     None: "The upper row wins, and a row with no conditions is the last resort.",
     FIRST: "The upper row always wins.",
@@ -23,16 +22,22 @@ _WHO_WINS = {
 }
 
 
-def reading_notes(table: Table) -> list[str]:
-    """Everything that was skipped, merged or left out without being asked for."""
-    notes = list(table.notes[:_MOST_NOTES])
-    if len(table.notes) > _MOST_NOTES:
-        notes[-1] = f"columns lists {len(table.notes) - _MOST_NOTES + 1} more notes."
+def reading_notes(table: Table, *, in_full: bool) -> list[str]:
+    """Say what was in doubt, and what was left out, skipped or merged without being asked for.
+
+    Only a command that reports on the table says all of the latter.
+    """
+    remarks = list(table.remarks)
     unasked = {n: why for n, why in table.left_out.items() if why not in ("ignored", "counts")}
     if unasked:
         named = listing([f"{name} ({why})" for name, why in unasked.items()], most=6)
         remedy = "" if set(unasked.values()) == {"empty"} else " --keep overrides that."
-        notes.append(f"Left out {named}.{remedy}")
+        remarks.append(f"Left out {named}.{remedy}")
+    if len(remarks) > 1 and not in_full:
+        remarks = [
+            f"The columns command has {len(remarks)} notes on how {table.path.name} was read."
+        ]
+    notes = [*remarks, *(doubt.note for doubt in table.doubts)]
     if table.lessons:
         from knowledge.tables.taught import taught_path
 
@@ -51,7 +56,7 @@ def training_report(source: Source) -> str:
         f"{table.path.name}: {describe_kind(table.kind)}, {counted(table.cases, noun)}, "
         f"{counted(len(table.attributes), 'attribute')}, "
         f"{counted(len(table.outcomes), 'outcome')} in the column {table.target}{details}.",
-        *reading_notes(table),
+        *reading_notes(table, in_full=True),
     ]
     asks = f"It asks {listing([each.name for each in tree.asked]) or 'nothing'}."
     if isinstance(tree, WrittenTree):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 from importlib import import_module
@@ -159,18 +160,20 @@ def locate(name: str) -> tuple[Path, bool]:
     raise InputError(f"{name}: There is no such file or example.{hint}")
 
 
-def open_source(name: str, options: dict[str, Any]) -> Source:
-    path, is_example = locate(name)
-    if storage.is_pickle(path) or path.suffix in (".pkl", ".pickle"):
-        return Source(path, tree=storage.load(path))
-    return read_source(path, options, is_example)
-
-
 def read_source(path: Path, options: dict[str, Any], is_example: bool) -> Source:
     with working("Reading"):
         from knowledge.tables.reader import read_table
 
         return Source(path, read_table(path, **options), options, is_example=is_example)
+
+
+def open_source(
+    name: str, options: dict[str, Any], read: Callable[..., Source] = read_source
+) -> Source:
+    path, is_example = locate(name)
+    if storage.is_pickle(path) or path.suffix in (".pkl", ".pickle"):
+        return Source(path, tree=storage.load(path))
+    return read(path, options, is_example)
 
 
 def _neighbours(path: Path) -> list[Path]:

@@ -63,11 +63,13 @@ def describe(command: Command, in_shell: bool) -> Iterator[Reply]:
     paragraphs = re.split(r"\n\s*\n", command.handler.__doc__ or "")
     about = "\n".join(" ".join(paragraph.split()) for paragraph in paragraphs)
     yield Text(f"usage: {program}{_usage(command, in_shell)}\n\n{about}")
-    training = TRAINING if command.source else ()
+    training = TRAINING if command.name == "train" else ()
     for title, arguments in (("", command.arguments), ("\nFor a table:", training)):
         if arguments:
             yield Text(title)
             yield Grid([[_spelled(a, a.spellings), a.settings["help"]] for a in arguments])
+    if command.source and not training:
+        yield Text("\nWith a table, it also takes the options that help train lists.")
 
 
 def _usage(command: Command, in_shell: bool) -> str:

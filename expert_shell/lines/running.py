@@ -4,9 +4,10 @@ from argparse import Namespace
 from collections.abc import Iterator
 from typing import Any
 
+from expert_shell.conversation.doubts import read_with_the_author
 from expert_shell.conversation.reports import reading_notes
 from expert_shell.conversation.session import Session
-from expert_shell.conversation.sources import locate, open_source, read_source, user_path
+from expert_shell.conversation.sources import locate, read_source, user_path
 from expert_shell.lines.arguments import describe, parse, split
 from expert_shell.lines.registry import Command, flag_of
 from expert_shell.output.replies import Note, Reply
@@ -44,7 +45,8 @@ def _open_source(session: Session, command: Command, arguments: Namespace) -> It
         for_cases["sheet"] = options.pop("sheet")
     if has_cases and "encoding" in options and not is_unicode(locate(arguments.cases)[0]):
         for_cases["encoding"] = options["encoding"]
-    source = session.current_source() if name is None else open_source(name, options)
+    read = read_with_the_author if session.is_typed else read_source
+    source = session.current_source() if name is None else open_source(name, options, read)
     if has_cases and (name is None or source.table is None):  # They are all that is being read.
         reading = [
             key for key in options if key in OPTIONS and OPTIONS[key].scope is not Scope.TRAINING
@@ -54,10 +56,10 @@ def _open_source(session: Session, command: Command, arguments: Namespace) -> It
         flag = flag_of(next(iter(options)))
         raise InputError(f"{flag} is for training on a table, and {source.name} is a saved tree.")
     if name is None and source.table and (options or command.name == "train"):
-        source = read_source(source.path, source.options | options, source.is_example)
+        source = read(source.path, source.options | options, source.is_example)
 
     arguments.source, arguments.options = source, for_cases
     arguments.is_new = source is not session.source
     is_reported = command.name == "train" or (command.name == "consult" and session.is_typed)
     if arguments.is_new and source.table and not is_reported:
-        yield from map(Note, reading_notes(source.table))
+        yield from map(Note, reading_notes(source.table, in_full=command.name == "columns"))

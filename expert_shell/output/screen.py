@@ -2,6 +2,7 @@
 
 import errno
 import os
+import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -12,7 +13,7 @@ from expert_shell.output import replies
 from expert_shell.output.console import enable_escape_codes, is_terminal
 from expert_shell.output.progress import working
 from expert_shell.output.replies import Reply
-from expert_shell.output.typesetting import flow, hanging, tabulate
+from expert_shell.output.typesetting import flow, hanging, tabulate, wrap
 from knowledge.text import printable
 
 EXPERT, YOU, INDENT = "expert  ", "   you  ", " " * 8
@@ -30,11 +31,34 @@ def wants_colour(stream: TextIO) -> bool:
     return is_wanted and enable_escape_codes(stream)
 
 
-def confirm(question: str) -> bool:
-    """Ask the person at the terminal. Anything but yes is no."""
+def confirm(question: str, *, usually: bool = False) -> bool:
+    """Ask the person at the terminal. Enter gives the usual answer, and anything but yes is no."""
+    line = _ask(f"{_one_line(question)} {'[Y/n]' if usually else '[y/N]'} ")
+    return line.strip().lower() in ("y", "yes") or (usually and line == "\n")
+
+
+def choose(question: str, ways: list[str]) -> str:
+    """Ask the person at the terminal for one of some answers. Enter takes the first."""
+    width = shutil.get_terminal_size().columns - 1
+    lines = wrap(_one_line(question), width)
+    for number, way in enumerate(ways, 1):
+        first, *rest = wrap(_one_line(way), max(width - 5, 2))
+        lines += [f"  {number}  {first}", *(f"     {line}" for line in rest)]
+    prompt = "\n".join([*lines, "Type a number, or press Enter for 1: "])
+    while line := _ask(prompt):
+        typed = line.strip().lower()
+        meant = [way for n, way in enumerate(ways, 1) if typed == str(n)]
+        meant = meant or [way for way in ways if typed in way.lower()]
+        if len(meant) == 1 or not typed:
+            return meant[0]
+        prompt = f"Type a number from 1 to {len(ways)}: "
+    raise KeyboardInterrupt  # Ctrl-D is no answer, and must not pass for Enter.
+
+
+def _ask(prompt: str) -> str:
     sys.stdout.flush()
-    print(f"{_one_line(question)} [y/N] ", end="", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
+    print(prompt, end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline()
 
 
 class Screen:

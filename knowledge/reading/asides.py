@@ -12,18 +12,10 @@ import numpy as np
 from knowledge.arrays import Flags, Ints
 from knowledge.errors import InputError
 from knowledge.reading.grid import Column, Grid
-from knowledge.reading.header import (
-    UNLIKELY,
-    Fit,
-    Line,
-    chance_of_a_new_kind,
-    chance_of_a_new_value,
-    columns_of,
-    fit,
-)
+from knowledge.reading.header import Fit, Line, columns_of, fit, holds_figures
 from knowledge.text import counted, fold
 from knowledge.values.dates import is_date
-from knowledge.values.marks import DASHES, NO_CONDITION
+from knowledge.values.marks import DASHES
 from knowledge.values.notation import bounds_in, is_amount
 
 _MOST_SUBHEADINGS = 3
@@ -80,11 +72,10 @@ def _describes(cell: str, column: Counter[str]) -> bool:
     """Whether a cell is about its column, and so cannot be one of its values."""
     if not cell:
         return True
-    verdict = fit(cell, column)
-    if verdict is Fit.VALUE:
+    if fit(cell, column) is Fit.VALUE:
         return False
     lists_every_choice = cell.count("/") + 1 >= max(len(column.keys() - {"", "?"}), 2)
-    is_unit = verdict is Fit.WORD_OVER_NUMBERS
+    is_unit = holds_figures(column) and not cell[0].isdigit()
     return is_unit or lists_every_choice or bool(_EXPLANATION.fullmatch(cell))
 
 
@@ -113,24 +104,12 @@ def _count_cells(column: Column, rows: Ints) -> Counter[str]:
 
 
 def _is_footer(cells: list[str], columns: list[Counter[str]], outcome: int) -> bool:
-    """A footer begins at the left, and shares nothing with the cases above it."""
-    if not cells[0] or any(cell in NO_CONDITION for cell in cells):
+    """A footer begins at the left, and shares no value with the cases above it.
+
+    A rule may be as unlike them, so a row with an outcome must be strange in every column.
+    """
+    fits = [*map(fit, cells, columns)]
+    has_a_range = any(bounds_in(cell) and not (is_amount(cell) or is_date(cell)) for cell in cells)
+    if not cells[0] or Fit.VALUE in fits or has_a_range:
         return False
-    left_out = [column for cell, column in zip(cells, columns, strict=True) if not cell]
-    if cells[outcome] and any(column.keys() & {"", *NO_CONDITION} for column in left_out):
-        return cells[0].endswith(
-            ":"
-        )  # Else it is a rule that leaves out a condition, as others do.
-    chance = 1.0
-    for cell, column in zip(cells, columns, strict=True):
-        if not cell:
-            continue
-        verdict = fit(cell, column)
-        if verdict is Fit.VALUE or (bounds_in(cell) and not is_amount(cell) and not is_date(cell)):
-            return False
-        is_figure_among_words = is_date(cell) or is_amount(cell)
-        if verdict is Fit.WORD_OVER_NUMBERS or is_figure_among_words:
-            chance *= chance_of_a_new_kind(column.total())
-        else:
-            chance *= chance_of_a_new_value(column.values())
-    return chance < UNLIKELY or not (cells[outcome] and cells[-1])
+    return not cells[outcome] or cells[0].endswith(":") or set(fits) == {Fit.NAME}

@@ -2,23 +2,22 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from enum import Enum, auto
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from knowledge.arrays import Flags
-from knowledge.errors import InputError
+from knowledge.errors import Doubt, in_doubt
 from knowledge.options import Options
 from knowledge.reading.grid import Grid
 from knowledge.text import Vocabulary, clip, fold
 from knowledge.values.dates import is_date
 from knowledge.values.marks import MISSING_MARKS, NO, NO_CONDITION, NOT_A_NUMBER, YES
-from knowledge.values.notation import bounds_in
-from knowledge.values.numerals import read_number
+from knowledge.values.notation import bounds_in, is_amount
 
-UNLIKELY = 0.01  # A row whose chance of being a case is below this is not one.
 _DEEPEST = 30  # The header is among this many rows that are not blank.
 _SAMPLE_ROWS = 300
 _SAMPLE_COLUMNS = 60
@@ -48,7 +47,7 @@ class Start(NamedTuple):
 
     position: int
     has_header: bool
-    is_doubtful: bool = False  # What was taken for the header may be a case.
+    doubt: Doubt | None = None
 
 
 class Fit(Enum):
@@ -56,17 +55,7 @@ class Fit(Enum):
 
     VALUE = auto()
     NAME = auto()
-    WORD_OVER_NUMBERS = auto()  # the strongest sign of a name
     UNCLEAR = auto()
-
-
-class Votes(NamedTuple):
-    """How many of a row's cells look like a name, and how many like a case's value."""
-
-    name: int
-    value: int
-    word_over_numbers: int
-    last_is_name: bool
 
 
 def first_lines(grid: Grid, used: list[int], is_filled: Flags, is_short: Flags) -> list[Line]:
@@ -99,19 +88,20 @@ def find_start(lines: Sequence[Line], options: Options, known: Vocabulary | None
         return Start(first, has_header=False)
     if known:
         return Start(best, True) if matches[best] and best >= first else Start(first, False)
-    if not _is_header(lines[first:]):
+    fits = fits_of(lines[first], lines[first + 1 :])
+    names, values = fits.count(Fit.NAME), fits.count(Fit.VALUE)
+    if names > values:
+        return Start(first, has_header=True)
+    if values and (not names or (values >= 3 * names and fits[-1] is not Fit.NAME)):
         return Start(first, has_header=False)
-    return Start(first, has_header=True, is_doubtful=_may_be_a_case(lines[first:]))
-
-
-def chance_of_a_new_value(tallies: Collection[int]) -> float:
-    """Good and Turing's estimate: a new value is about as common as those that occur once."""
-    return (sum(times == 1 for times in tallies) + 1) / (sum(tallies) + 1)
-
-
-def chance_of_a_new_kind(cases: int) -> float:
-    """A new kind of cell, such as a word among numbers, is rarer than a new value."""
-    return 0.2 / (cases + 1)
+    row = f"Row {lines[first].number} ({clip(', '.join(lines[first].cells))})"
+    question = f"What is {row.lower()}?"
+    ways = {"the columns' names": {"header": True}, "a row like the others": {"header": False}}
+    if values:
+        note = f"{row} could be the header or a case. Give --header or --no-header."
+        raise in_doubt(Doubt(question, ways, note))
+    note = f"Took row {lines[first].number} for the header; if it is a case, give --no-header."
+    return Start(first, True, Doubt(question, ways, note))
 
 
 def columns_of(lines: Sequence[Line], width: int) -> list[Counter[str]]:
@@ -120,124 +110,72 @@ def columns_of(lines: Sequence[Line], width: int) -> list[Counter[str]]:
     return [Counter(cells[index] for cells in rows) for index in range(width)]
 
 
+def fits_of(line: Line, others: Sequence[Line]) -> list[Fit]:
+    """A header may be repeated further down, so a copy of the line is no evidence unless common."""
+    unlike = [other for other in others if other.cells != line.cells]
+    is_common = len(others) - len(unlike) > max(len(others) / 5, 1)
+    return [*map(fit, line.cells, columns_of(others if is_common else unlike, len(line.cells)))]
+
+
 def fit(cell: str, column: Counter[str]) -> Fit:
+    """A value is like the cells of its column. A name is a new word, where new words are rare."""
+    texts = [text for text in column if text not in _MARKS]
     if cell == "?" or cell in NO_CONDITION:
         return Fit.VALUE
-    if cell in _MARKS:
+    if cell in _MARKS or not texts:
         return Fit.UNCLEAR
-    if cell in column:
-        # The column "smoker" may well hold smoker and non-smoker.
+    if cell in column:  # The column "smoker" may well hold smoker and non-smoker.
         is_negated = any(prefix + cell in column for prefix in ("no ", "non-", "not "))
         return Fit.UNCLEAR if is_negated else Fit.VALUE
-    texts = [text for text in column if text not in _MARKS]
-    if not texts:
-        return Fit.UNCLEAR
-    sample = texts[:20]
-    if sum(map(_is_figure, sample)) > 0.8 * len(sample):
-        are_plain = all(read_number(text) is not None for text in sample)
-        is_alike = read_number(cell) is not None if are_plain else _is_figure(cell)
-        return Fit.VALUE if is_alike else Fit.WORD_OVER_NUMBERS
-    if sum(column[text] == 1 for text in texts) <= 0.25 * sum(column[text] for text in texts):
+    if holds_figures(column):
+        is_like_them = _is_figure(cell) and not (is_amount(cell) and cell[-1].isalpha())  # "1st"
+        return Fit.VALUE if is_like_them or _shape(cell) in map(_shape, texts) else Fit.NAME
+    are_rare = sum(column[text] == 1 for text in texts) <= sum(column[t] for t in texts) / 4
+    if are_rare or ({*texts} <= {*YES, *NO} and cell not in YES + NO):
         return Fit.NAME
-    # Where many values occur only once, one more proves nothing, unless they are codes like E01.
-    patterns = {re.sub(r"\d+", "0", text) for text in sample}
-    if len(patterns) == 1 and len(sample) > 1:
-        return Fit.VALUE if re.sub(r"\d+", "0", cell) in patterns else Fit.NAME
+    if len(texts) > 1 and len(shapes := set(map(_shape, texts))) == 1:  # codes such as E01
+        return Fit.VALUE if _shape(cell) in shapes else Fit.NAME
     return Fit.UNCLEAR
+
+
+def holds_figures(column: Counter[str]) -> bool:
+    sample = [text for text in column if text not in _MARKS][:20]
+    return sum(map(_is_figure, sample)) > 0.8 * len(sample)
 
 
 def _is_figure(cell: str) -> bool:
     return bool(bounds_in(cell)) or is_date(cell)
 
 
-def _vote(line: Line, others: Sequence[Line]) -> Votes:
-    fits = list(map(fit, line.cells, columns_of(others, len(line.cells))))
-    over_numbers = fits.count(Fit.WORD_OVER_NUMBERS)
-    return Votes(
-        name=fits.count(Fit.NAME) + over_numbers,
-        value=fits.count(Fit.VALUE),
-        word_over_numbers=over_numbers,
-        last_is_name=fits[-1] in (Fit.NAME, Fit.WORD_OVER_NUMBERS),
-    )
+def _shape(cell: str) -> str:
+    return re.sub(r"\d+(?:[.,]\d+)*", "0", cell)
 
 
 def _count_titles(lines: Sequence[Line]) -> int:
-    usual = sorted(line.filled for line in lines)[len(lines) * 3 // 4]
+    fullest = max(line.filled for line in lines[:_DEEPEST])
     for position in range(min(_DEEPEST, len(lines) - 1)):
-        if not _is_title(lines[position:], usual):
+        if not _is_title(lines[position:], fullest):
             return position
     return next((position for position, line in enumerate(lines) if not line.is_short), 0)
 
 
-def _is_title(lines: Sequence[Line], usual: int) -> bool:
-    """Whether the first line is above the table. `usual` is how many cells a row fills."""
-    line, following = lines[:2]
-    texts = [cell for cell in line.cells if cell]
-    is_labelled_fact = bool(texts) and texts[0].endswith(":") and not texts[-1].endswith(":")
-    if line.is_short or is_labelled_fact:
+def _is_title(lines: Sequence[Line], fullest: int) -> bool:
+    """A title fills at most half of the columns, or has a better header below it."""
+    line, has_empty_corner = lines[0], not lines[0].cells[0] and bool(lines[0].cells[-1])
+    is_a_fact = line.cells[0].endswith(":") and not line.cells[-1].endswith(":")
+    if line.is_short or is_a_fact or line.filled + has_empty_corner <= fullest / 2:
         return True
-    mine, theirs = _vote(line, lines[1:]), _vote(following, lines[2:])
-    if not mine.value and _is_thin(lines, usual):
-        return True
-    are_units = all(not cell or cell[0] in "([-" for cell in following.cells)
-    if theirs.value or not theirs.name or are_units or not all(following.cells):
-        return False
-    # The following line would do for a header, so this one has to be the better of the two.
-    if line.cells[0].startswith("# ") or (any(map(is_date, texts)) and not mine.value):
-        return True
-    is_lesser = line.different < following.different or line.ends_block
-    return is_lesser and theirs.name >= max(following.filled / 2, 2)
-
-
-def _is_thin(lines: Sequence[Line], usual: int) -> bool:
-    """Whether the first line, or the block that it opens, has too few cells for the table."""
-    line, following = lines[:2]
-    if line.different == 1 < usual and any(line.cells[:-1]):
-        return True
-    # Rules may leave most cells blank, so a header's own width counts too.
-    width = max(usual, *(each.filled for each in lines[:_DEEPEST]))
-    if max(line.filled, following.filled) <= usual / 2:
-        return True
-    for each in lines[:_DEEPEST]:
-        if each.filled >= width or each.filled >= usual > width / 2:
-            return False
-        if each.ends_block:
+    is_set_apart = (
+        line.ends_block or line.cells[0].startswith("# ") or any(map(is_date, line.cells))
+    )
+    is_merged = any(first == second != "" for first, second in pairwise(line.cells))
+    after_gap = [place + 1 for place, each in enumerate(lines[:5]) if each.ends_block][:1]
+    for place in (place for place in {1, *after_gap} if place < len(lines)):
+        if any(each.cells == lines[place].cells for each in lines[place + 1 : place + 5]):
+            continue  # A header does not come again so soon.
+        header, fits = lines[place], fits_of(lines[place], lines[place + 1 :])
+        is_better = line.different < header.different == fullest or (place == 1 and is_set_apart)
+        are_names = Fit.VALUE not in fits and not any(cell[:1] in "([-" for cell in header.cells)
+        if is_better and are_names and (is_merged or fits.count(Fit.NAME) >= len(fits) / 2):
             return True
     return False
-
-
-def _is_header(lines: Sequence[Line]) -> bool:
-    first = lines[0]
-    others = [line for line in lines[1:] if line.cells != first.cells]
-    votes = _vote(first, others)
-    is_repeated_often = len(lines) - len(others) > max(len(lines) / 5, 1)
-    if not votes.value and (votes.word_over_numbers or not is_repeated_often):
-        return True
-    if votes.value and not votes.name:
-        return False
-    if votes.name > votes.value > 0 or (votes.word_over_numbers > 1 and votes.last_is_name):
-        return True
-    if votes.value >= 3 * votes.name > 0 and not (votes.last_is_name or votes.word_over_numbers):
-        return False
-    raise InputError(
-        f"Row {first.number} ({clip(', '.join(first.cells))}) could be the header or a case. "
-        "Give --header or --no-header."
-    )
-
-
-def _may_be_a_case(lines: Sequence[Line]) -> bool:
-    """Whether a case with as many new values as the first line has could well occur."""
-    first = lines[0]
-    others = [line for line in lines[1:] if line.cells != first.cells]
-    chance = 1.0
-    for cell, column in zip(first.cells, columns_of(others, len(first.cells)), strict=True):
-        verdict = fit(cell, column)
-        if verdict is Fit.VALUE:
-            return True
-        is_yes_or_no = _MARKS.issuperset(column.keys() - {*YES, *NO}) and cell not in YES + NO
-        is_over_codes = verdict is Fit.NAME and max(column.values()) == 1
-        if verdict is Fit.WORD_OVER_NUMBERS or is_over_codes or (cell and is_yes_or_no):
-            chance *= chance_of_a_new_kind(len(others))
-        elif cell:
-            chance *= chance_of_a_new_value(column.values())
-    return chance >= UNLIKELY

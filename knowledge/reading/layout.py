@@ -6,7 +6,7 @@ rows that are not cases. No step looks at what a later one finds.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from typing import TYPE_CHECKING, NamedTuple
@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from knowledge.arrays import Flags, Ints
-from knowledge.errors import InputError
+from knowledge.errors import Doubt, InputError
 from knowledge.options import Options
 from knowledge.reading import asides
 from knowledge.reading.grid import OUTCOME, WEIGHT, Column, Grid
@@ -41,7 +41,7 @@ class Sheet:
     is_verbatim: bool  # whether a spreadsheet would see the texts as they are here
     hidden_rows: frozenset[int]  # by number
     notes: list[str]
-    doubtful_header: int | None  # the header's row number, if that row could be a case
+    doubts: tuple[Doubt, ...] = ()
     decimal: str | None = None  # the decimal mark to go by where its own numerals show none
     frame: Frame | None = None  # what it was read from, if that has types
 
@@ -59,6 +59,9 @@ class Sheet:
     @cached_property
     def index(self) -> dict[str, int]:
         return {name: index for index, name in enumerate(self.names)}
+
+    def columns_named(self, names: Iterable[str] | None) -> list[str]:
+        return [self.vocabulary.find(name, "column") for name in names or () if name]
 
     @property
     def outcomes(self) -> list[str]:
@@ -104,15 +107,18 @@ def lay_out(grid: Grid, options: Options, known: Vocabulary | None = None) -> Sh
     headings = [column.cells([top.row])[0] if start.has_header else "" for column in columns]
     given = None if known and start.has_header else options.names
     names = column_names(headings, given, notes)
+    if not (start.has_header or given or options.header is False):
+        notes.append("There is no header; --names gives the columns names.")
 
     outcome = _outcome(names, columns, options)
-    if not grid.has_header:
+    is_plain = not grid.has_header and options.layout in (None, "rows")
+    if is_plain:
         outcomes = None if known else columns[outcome]  # Further cases need not have any.
         literal = set(map(fold, options.literal or ()))
         skip(find_totals(columns, np.flatnonzero(is_case), outcomes, literal), "totals")
     is_ragged = is_case & (extent.is_short | extent.is_long)
     skip(asides.remarks(grid, np.flatnonzero(is_ragged), extent.width), "a remark, not a case")
-    if not grid.has_header:
+    if is_plain:
         if start.has_header:
             repeats = asides.repeated_headers(columns, headings, np.flatnonzero(is_case))
             skip(repeats, "the header again")
@@ -138,7 +144,7 @@ def lay_out(grid: Grid, options: Options, known: Vocabulary | None = None) -> Sh
         grid.is_verbatim,
         grid.hidden_rows,
         notes,
-        top.number if start.is_doubtful else None,
+        (start.doubt,) if start.doubt else (),
     )
 
 

@@ -8,8 +8,6 @@ def column_names(headings: list[str], given: tuple[str, ...] | None, notes: list
     """Return the names that were `given`, or else those in the header."""
     if given:
         return _unique(_given_names(given, len(headings)), notes)
-    if not any(headings):
-        notes.append("There is no header; --names gives the columns names.")
     names = [tidy(heading) or f"column{number}" for number, heading in enumerate(headings, 1)]
     return _unique(names, notes)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import os
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -26,6 +27,18 @@ if TYPE_CHECKING:
 FRAME = Path("<frame>")  # what messages call a table that is in no file
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _PARQUET = b"PAR1"
+_OTHER_FORMATS = {
+    "JSON": rb'\s*(?:\[\s*)*(?:\{\s*"[^"]*"\s*:|(?<=\[)\s*\[)',
+    "HTML": rb"(?i)\s*<(?:!doctype html|html|table)\b",
+    "XML": rb"\s*<(?:\?xml|!--|[A-Za-z][\w:.-]*\s+[\w:]+=|(\w+)>[^\0]*<(?!\1>)\w+>)",
+    "NEXUS": rb"(?i)\s*#nexus",
+    "DELTA": rb"\s*\*[A-Z]{4,}[ \r\n]",
+    "YAML": rb"%YAML|---\r?\n",
+    "PDF": rb"%PDF-",
+    "RTF": rb"\{\\rtf",
+    "SQLite": rb"SQLite format 3",
+    "gzip": rb"\x1f\x8b",
+}
 
 
 def open_source(given: Any) -> Path | Frame:
@@ -64,6 +77,7 @@ def read_sheet(
 
 
 def _read_grid(path: Path, data: bytes, options: Options, known: Vocabulary | None) -> Grid:
+    _refuse_other_formats(data)
     if is_pickle(path):
         raise InputError("This is a saved tree, and a table of cases is needed here.")
     if data.startswith(_WORKBOOK_STARTS):
@@ -87,6 +101,16 @@ def _read_grid(path: Path, data: bytes, options: Options, known: Vocabulary | No
         return grid
     note = f"Read as {encoding} text; if letters look wrong, give --encoding."
     return replace(grid, notes=(note,))
+
+
+def _refuse_other_formats(data: bytes) -> None:
+    start = data[:2000].lstrip(b"\xef\xbb\xbf\xff\xfe").replace(b"\0", b"")  # UTF-16 has zeros.
+    for name, opening in _OTHER_FORMATS.items():
+        if re.match(opening, start):
+            raise InputError(
+                f"This is a file in the {name} format, which is not read. Save its table as CSV "
+                "or xlsx, with a column for each question."
+            )
 
 
 def _as_utf_8(data: bytes, encoding: str) -> bytes:

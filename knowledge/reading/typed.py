@@ -65,7 +65,6 @@ def read_frame(frame: Frame, options: Options, wanted: Vocabulary | None = None)
         is_verbatim=False,
         hidden_rows=frozenset(),
         notes=notes,
-        doubtful_header=None,
         frame=frame,
     )
 

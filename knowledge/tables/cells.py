@@ -1,5 +1,6 @@
 """Reads a column of rules or of a key, whose cells are conditions: `>= 38`, `red or amber`."""
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
@@ -104,7 +105,9 @@ def _number_column(name: str, cells: Mapping[str, int], reading: Reading) -> Con
         return None
     if words:
         is_one_slip = sum(map(cells.__getitem__, words)) == 1 and fold(words[0]) != "none"
-        is_outnumbered = len(words) < len(conditions) or re.search(r"[-–+]", "".join(with_digits))
+        has_comparisons = any(math.isinf(end) for each in intervals for end in each)
+        is_like_a_range = bool(re.search(r"[-–+]", "".join(with_digits)))
+        is_outnumbered = len(words) < len(conditions) or has_comparisons or is_like_a_range
         are_slips = is_outnumbered and (is_one_slip or (has_ranges and with_digits))
         if reading.type or are_slips or (has_ranges and any_overlap(conditions.values())):
             problem = "is not a number, a comparison or a range, as the rest of its column is."

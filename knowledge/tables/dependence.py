@@ -9,7 +9,18 @@ from knowledge.tables.table import row_keys
 from knowledge.tables.values import Values
 
 
-def sorts_outcomes(numbers: Floats, columns: list[Values], outcomes: Ints) -> bool:
+def depends_on(values: Values, others: list[Values], outcomes: Ints) -> bool:
+    """Whether the outcomes depend on a column of numbers that could also be serials."""
+    numbers = values.numbers[values.codes]
+    counts_up = np.mean(np.diff(numbers) > 0) > 0.9
+    is_run = np.ptp(values.distinct_numbers) < 1.25 * len(values.distinct_numbers)
+    if not any(_sorts_outcomes(numbers, columns, outcomes) for columns in ([], others)):
+        return not is_run and len(numbers) >= 20 and _differ_by_quarter(numbers, outcomes)
+    # A table that is sorted by its outcome follows its serials too, but can do without them.
+    return not (is_run and counts_up) or overruled(others, outcomes) > overruled([], outcomes) / 2
+
+
+def _sorts_outcomes(numbers: Floats, columns: list[Values], outcomes: Ints) -> bool:
     """Whether, among cases alike in some columns, the outcome seldom changes as a number rises."""
     groups = _groups(columns, outcomes)
     order = np.lexsort((numbers, groups))
@@ -20,7 +31,7 @@ def sorts_outcomes(numbers: Floats, columns: list[Values], outcomes: Ints) -> bo
     return fewest + 0.5 < by_chance and changes <= max(by_chance / 2, fewest)
 
 
-def differ_by_quarter(numbers: Floats, outcomes: Ints) -> bool:
+def _differ_by_quarter(numbers: Floats, outcomes: Ints) -> bool:
     """Whether the outcomes of low and high numbers differ by more than chance, by chi-squared."""
     _, in_order = np.unique(outcomes[np.argsort(numbers)], return_inverse=True)
     kinds = int(in_order.max()) + 1

@@ -1,24 +1,174 @@
-"""Other layouts that people give to rules and keys. Each is read, or refused with its remedy."""
+"""Rewrites the other ways that people arrange a sheet into ordinary rows."""
 
 import re
-from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import compress, pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from knowledge.errors import InputError
-from knowledge.reading.grid import Column
+from knowledge.errors import Doubt, InputError, in_doubt
+from knowledge.model.tree import RULES
+from knowledge.options import Options
+from knowledge.reading.grid import Column, encode_rows
 from knowledge.reading.layout import Sheet
-from knowledge.tables.roles import Cells
-from knowledge.text import fold
-from knowledge.values.marks import NO_CONDITION
+from knowledge.reading.names import column_names
+from knowledge.tables.roles import Cells, is_outcome_heading
+from knowledge.tables.steps import are_steps, as_paths
+from knowledge.text import fold, listing, tidy
+from knowledge.values.marks import DASHES, NO, NO_CONDITION, TICKS, YES
 from knowledge.values.notation import bounds_in
 
-_ROWS_SEEN = 1000
-_ORDER_NAME = re.compile(r"priority|order")
+_LARGEST_GRID = 200  # rows
+_AS_IT_STANDS = {"a case or a rule in each row": {"layout": "rows"}}
 _LOW = re.compile(r"(?i)[ _(]*(?<![^\W_])(?:from|min(?:imum|\.)?|lowest)(?![^\W_])[ _)]*")
 _HIGH = re.compile(r"(?i)[ _(]*(?<![^\W_])(?:(?:up )?to|max(?:imum|\.)?|highest)(?![^\W_])[ _)]*")
+
+Lines = dict[int, list[str]]  # a sheet's rows, by number
+
+
+class Rewritten(NamedTuple):
+    names: list[str]
+    rows: list[tuple[int, list[str]]]  # each with the number of the row that it came from
+    options: Mapping[str, Any]  # what the layout implies, unless the author says otherwise
+    sections: Mapping[str, Mapping[str, Any]] = {}  # likewise, of a profile
+
+
+def rewritten(sheet: Sheet, layout: str) -> tuple[Sheet, Rewritten]:
+    result = _LAYOUTS[layout](sheet.headings, _lines(sheet))
+    if not result.rows:
+        raise InputError(f"There is nothing in this sheet to read with --layout {layout}.")
+    names = column_names(result.names, None, [])
+    numbers, cells = zip(*result.rows, strict=True)
+    is_case = np.ones(len(numbers), bool)
+    columns = encode_rows(cells)[0]
+    return replace(
+        sheet,
+        names=names,
+        headings=names,
+        columns=columns,
+        numbers=np.array(numbers),
+        is_case=is_case,
+    ), result
+
+
+def _lines(sheet: Sheet) -> Lines:
+    rows = np.flatnonzero(sheet.is_case)
+    cells = zip(*(map(tidy, column.cells(rows)) for column in sheet.columns), strict=True)
+    return dict(zip(sheet.numbers[rows].tolist(), map(list, cells), strict=True))
+
+
+def _from_columns(headings: list[str], lines: Lines) -> Rewritten:
+    """Each column is a rule or a species. It is numbered as a row: B is 2, and C is 3."""
+    filled = [line for line in lines.values() if any(line[1:])]  # The others are subheadings.
+    (_, *names), *columns = zip(headings, *filled, strict=True)
+    rows = [(number, list(column)) for number, column in enumerate(columns, 2)]
+    if _number_rules(headings) or (names and is_outcome_heading(names[-1])):
+        return Rewritten(names, [(number, row[1:]) for number, row in rows], {"kind": RULES})
+    name = next(each for each in ("name", "species", "outcome") if each not in map(fold, names))
+    return Rewritten([name, *names], rows, {"target": name})
+
+
+def _from_grid(headings: list[str], lines: Lines) -> Rewritten:
+    """Each cell is the outcome for its row's answer and its column's. A blank one has no rule."""
+    corner, *across = map(tidy, headings)
+    side, _, top = (part.strip() for part in corner.replace("\\", "/").partition("/"))
+    first_words = {heading.partition(" ")[0] for heading in across}
+    if not top and len(first_words) == 1 and "".join(first_words).isalpha():  # `zone 1`, `zone 2`
+        [top] = first_words
+    rows = [
+        (number, [first, heading, outcome])
+        for number, (first, *outcomes) in lines.items()
+        for heading, outcome in zip(across, outcomes, strict=True)
+        if outcome and outcome not in DASHES
+    ]
+    for number, (first, heading, _) in rows:
+        if not (first and heading):
+            raise InputError(f"Row {number} has an outcome with no heading above it or beside it.")
+    return Rewritten(
+        [side or "row", top or "column", "outcome"], rows, {"kind": RULES, "target": "outcome"}
+    )
+
+
+def _from_steps(headings: list[str], lines: Lines) -> Rewritten:
+    """Each way through the steps becomes a row of a key, with a column for each step."""
+    leads, paths = as_paths(lines)
+    rows = [(row, [*(path.get(step, "") for step in leads), end]) for row, path, end in paths]
+    sections: dict[str, dict[str, Any]] = {}
+    for step, its_leads in leads.items():
+        sections[step] = {"question": f"Which fits? ({step})", "values": tuple(its_leads)}
+        if re.search(r"\d", "".join(its_leads)):  # Such a menu has no numbers to choose by.
+            sections[step]["labels"] = {
+                t: f"{chr(ord('a') + n)}) {t}" for n, t in enumerate(its_leads)
+            }
+    every_lead = [lead for its_leads in leads.values() for lead in its_leads]
+    options = {
+        "kind": "key",
+        "target": "name",
+        "ask_first": [*leads],
+        "keep": [*leads],
+        "literal": every_lead,
+    }
+    return Rewritten([*leads, "name"], rows, options, sections)
+
+
+_LAYOUTS: dict[str, Callable[[list[str], Lines], Rewritten]] = {
+    "columns": _from_columns,
+    "grid": _from_grid,
+    "steps": _from_steps,
+}
+
+
+def refuse_other_layouts(sheet: Sheet, options: Options) -> None:
+    """Rules in columns and keys in steps are no table of any kind, as they stand."""
+    first = Cells(sheet, sheet.names[0], options)
+    if _number_rules(sheet.headings) and first.are_names:
+        question = f"The headings run to {sheet.names[-1]}. How is this sheet arranged?"
+        way, layout, sign = "a rule in each column", "columns", "The rules run down the columns"
+    elif (
+        all(text[:1].isdigit() for text in first.texts[:20])
+        and len(first.codes) < 5000
+        and are_steps(_lines(sheet))
+    ):
+        question = f"The rows are numbered {listing(first.texts, most=3)}. What is this sheet?"
+        way, layout, sign = "a key in steps", "steps", "This is a key in numbered steps"
+    else:
+        return
+    note = f"{sign}, it seems. Give --layout {layout}, or --layout rows if that is not so."
+    raise in_doubt(Doubt(question, {way: {"layout": layout}, **_AS_IT_STANDS}, note))
+
+
+def grid_doubt(columns: Sequence[Cells]) -> Doubt | None:
+    """In a grid each row has its own label, and the other columns hold the same sort of thing."""
+    side, *others = columns
+    is_serial = side.texts[1:3] in (["1", "2"], ["2", "3"]) and len(side.texts) > 10
+    if len(others) < 2 or not side.is_all_different or is_serial or len(side.codes) > _LARGEST_GRID:
+        return None
+    if is_outcome_heading(others[-1].name) or side.are_species:
+        return None
+    values = [set(map(fold, cells.texts)) for cells in others]
+    are_alike = len({re.sub(r"\d+|(?<= )\w$", "", cells.heading) for cells in others}) == 1
+    are_alike |= all(bounds_in(cells.name) for cells in others)
+    share_words = all(first & second for first, second in pairwise(values))
+    are_answers = set.union(*values) <= {*YES, *NO, *TICKS, "0", "1"}
+    has_words = not any(map(bounds_in, set.union(*values))) and not are_answers
+    if not (are_alike or (share_words and has_words)):
+        return None
+    corner = f"{side.column.cell(0)} with {others[0].name} gives {others[0].column.cell(0)}"
+    ways: dict[str, Mapping[str, Any]] = {f"a grid, in which {corner}": {"layout": "grid"}}
+    ways |= {
+        f"a table that concludes {c.described()}": {"target": c.name} for c in (side, others[-1])
+    }
+    return Doubt(
+        "What is this sheet?", ways, f"If this is a grid, in which {corner}, give --layout grid."
+    )
+
+
+def _number_rules(headings: list[str]) -> bool:
+    """Whether the headings after the first are R1, R2 and so on."""
+    numbers = [re.sub(r"^(?:r|rule)[ _#]*", "#", fold(heading)) for heading in headings[1:]]
+    return len(numbers) > 1 and numbers == [f"#{n}" for n in range(1, len(headings))]
 
 
 def with_ranges_joined(sheet: Sheet) -> Sheet:
@@ -46,78 +196,3 @@ def _range(low: str, high: str) -> str:
     if low and high:
         return f"{low} to {high}"
     return f">= {low}" if low else high and f"<= {high}"
-
-
-def refuse_other_layouts(sheet: Sheet) -> None:
-    """These are no table of any kind, as they stand."""
-    rows = np.flatnonzero(sheet.is_case)[:_ROWS_SEEN]
-
-    def cells(name: str) -> list[str]:
-        return [fold(text) for text in sheet.columns[sheet.index[name]].cells(rows)]
-
-    _refuse_rules_in_columns(sheet)
-    first, *_, last = sheet.names
-    if _are_couplets(cells(first), cells(last)):
-        raise InputError(
-            f"This is a key in numbered steps, where {last} leads to the next. Give each outcome "
-            "a row of its own, with a column for each character."
-        )
-    for name, column in zip(sheet.names[1:-1], sheet.columns[1:-1], strict=True):
-        has_or = len(column.texts) < 10 and "or" in map(fold, column.texts)
-        if has_or and {"and", "or"} <= {*cells(name)} <= {"and", "or", "and/or", ""}:
-            raise InputError(
-                f"The column {name} joins conditions with 'or', and a row applies only where all "
-                "its cells do. Give each side of an 'or' its own row, with * for the other."
-            )
-
-
-def _are_couplets(leads: list[str], ends: list[str]) -> bool:
-    """Whether rows go 1a, 1b, 2a, 2b, and each step but the first is the end of one row."""
-    found = [re.fullmatch(r"(\d+) ?[a-d'’′]?\.?", lead) for lead in leads]
-    if not all(found):
-        return False
-    steps = Counter(each[1] for each in found if each)
-    goes_to = [end.removeprefix("go to ") for end in ends if end[-1:].isdigit()]
-    return len(steps) > 1 and min(steps.values()) > 1 and sorted(goes_to) == sorted([*steps][1:])
-
-
-def _refuse_rules_in_columns(sheet: Sheet) -> None:
-    numbered = [re.fullmatch(r"(?:r|rule)[ _#]*(\d+)", fold(name)) for name in sheet.names]
-    numbers = [int(each[1]) for each in numbered if each]
-    is_across = len(numbers) >= max(2, len(numbered) - 2) and numbered[-1] and not numbered[0]
-    if is_across and numbers == [*range(1, len(numbers) + 1)]:
-        raise InputError(
-            f"The rules run down the columns ({sheet.names[-1]} is the last). Turn the table so "
-            "that each rule is a row: in a spreadsheet, copy it, and paste it transposed."
-        )
-
-
-def refuse_another_order(cells: Cells) -> None:
-    """The upper row wins, so a column of priorities must not say otherwise."""
-    if _ORDER_NAME.fullmatch(fold(cells.name)):
-        texts = cells.column.cells(slice(None))
-        numbers = [int(text) for text in texts if text.strip().isdecimal()]
-        if numbers != sorted(numbers):
-            raise InputError(
-                f"The upper row wins, and the column {cells.name} gives another order. Sort the "
-                f"rows by it, or give --ignore {cells.name} if they are in order already. If it is "
-                f"a condition, give --keep {cells.name}."
-            )
-
-
-def refuse_groups(name: str, texts: list[str], beside: list[str], numbers: list[int]) -> None:
-    """A value that is written once, over several rows, may be meant for all of them.
-
-    `beside` is the next column, which would then tell the rows of a group apart.
-    """
-    starts = [position for position, text in enumerate(texts) if text]
-    groups = [(start, beside[start:end]) for start, end in pairwise([*starts, len(texts)])]
-    long = [(start, cells) for start, cells in groups if len(cells) > 1 and all(cells[:2])]
-    is_written_once = len({texts[start] for start in starts}) == len(starts)
-    if starts[:1] == [0] and is_written_once and len(long) > 1:
-        start = long[0][0]
-        raise InputError(
-            f"Row {numbers[start + 1]}, {name}: the blank could mean '{texts[start]}', as above, "
-            "or any value. Fill in the column, with * for any value. --kind rules takes each "
-            "blank for *."
-        )

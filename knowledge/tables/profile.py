@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from knowledge.errors import InputError, suggestion
-from knowledge.files import naming, read_text
+from knowledge.files import naming, read_text, update
 from knowledge.model.attributes import Attribute, Outcome
 from knowledge.model.page_words import PAGE_WORDS, page_words
 from knowledge.model.tree import Language
@@ -130,6 +130,19 @@ def starter_profile(
     for outcome in outcomes:
         lines += ["", f"[outcomes.{as_toml(outcome.name)}]", 'advice = ""', "# importance = 1"]
     return "\n".join(lines) + "\n"
+
+
+def add_options(path: Path, options: Mapping[str, Any]) -> None:
+    """Put options at the top of a profile, below any opening comment. All else stays as it is."""
+
+    def revised() -> bytes:
+        text = read_text(path) if path.exists() else ""
+        comment = re.match(r"(?:#.*\n)*", text)
+        assert comment
+        added = "".join(f"{key} = {as_toml(value)}\n" for key, value in options.items())
+        return (comment[0] + added + text[comment.end() :]).encode()
+
+    update(path, revised)
 
 
 def as_toml(value: object) -> str:

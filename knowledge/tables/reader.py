@@ -1,30 +1,30 @@
-"""Reads a table: finds its kind, reads it as that kind, and adds its taught corrections."""
+"""Reads a table: finds its layout and its kind, reads it so, and adds its taught corrections."""
 
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from knowledge import limits
 from knowledge.errors import InputError
 from knowledge.files import PathLike, naming
 from knowledge.model.tree import KEY, RECORDS, RULES
 from knowledge.options import Options
+from knowledge.reading.grid import OUTCOME, WEIGHT
 from knowledge.reading.layout import Sheet
 from knowledge.reading.sheet import FRAME, open_source, path_of, read_sheet
-from knowledge.tables.kinds import Survey, settle_kind
-from knowledge.tables.layouts import with_ranges_joined
+from knowledge.tables.kinds import Guess, guess_kind
+from knowledge.tables.layouts import grid_doubt, refuse_other_layouts, rewritten, with_ranges_joined
 from knowledge.tables.matching import profile_beside
 from knowledge.tables.profile import Profile, read_profile
 from knowledge.tables.records import case_rows, read_records
-from knowledge.tables.relevance import NAMES, refuse_unlikely_outcome, target_option
-from knowledge.tables.roles import looks_like_an_outcome
+from knowledge.tables.relevance import refuse_unlikely_outcome
+from knowledge.tables.roles import Cells, Roles, is_outcome_heading, outcome_doubt
 from knowledge.tables.table import Table
 from knowledge.tables.taught import with_lessons
 from knowledge.tables.values import Values
 from knowledge.tables.written import read_written
 from knowledge.values.marks import ANY, NOT_APPLICABLE
 from knowledge.values.numerals import COMMA, EITHER
-
-_LARGEST_KEY = 300  # rows
 
 
 def read_table(path: Any, *, profile: PathLike | None = None, **options: Any) -> Table:
@@ -41,18 +41,14 @@ def read_table(path: Any, *, profile: PathLike | None = None, **options: Any) ->
     with naming(path):
         wording = profile_beside(path) if profile is None else read_profile(Path(profile))
         settled = wording.options.overridden(**options)
-        sheet = read_sheet(source, settled)
-        table = _table(path, sheet, settled, wording)
+        table = _table(path, _sheet(source, settled), settled, wording)
+        has_comma = table.decimal in (COMMA, EITHER)
         table = replace(
             table,
             profile=wording.path,
             language=wording.language,
-            notes=(*table.notes, *_header_doubt(sheet, table), *_other_outcome(sheet, table)),
             attributes=tuple(
-                replace(each, has_decimal_comma=True)
-                if each.is_number and table.decimal in (COMMA, EITHER)
-                else each
-                for each in table.attributes
+                replace(a, has_decimal_comma=has_comma and a.is_number) for a in table.attributes
             ),
         )
         if path is FRAME:
@@ -60,7 +56,9 @@ def read_table(path: Any, *, profile: PathLike | None = None, **options: Any) ->
         return with_lessons(table)
 
 
-def _table(path: Path, sheet: Sheet, options: Options, profile: Profile) -> Table:
+def _sheet(source: Any, options: Options) -> Sheet:
+    has_headings = options.layout in ("columns", "grid") and options.header is None
+    sheet = read_sheet(source, replace(options, header=True) if has_headings else options)
     if len(sheet.names) < 2:
         raise InputError("This has one column. A table needs attributes and an outcome.")
     if not sheet.is_case.any():
@@ -68,47 +66,69 @@ def _table(path: Path, sheet: Sheet, options: Options, profile: Profile) -> Tabl
         raise InputError(f"This has a header and no cases.{remedy}")
     if options.names and len(options.names) > len(sheet.names):
         raise InputError(f"--names gives more names than the {len(sheet.names)} columns.")
-    guess, survey = settle_kind(sheet, options)
-    if survey and guess.kind != RECORDS:
-        if (joined := with_ranges_joined(sheet)) is not sheet:
-            sheet, survey = joined, Survey(joined, options)
-        is_plain = not any(cells.has_notation for cells in survey.conditions)
-        if guess.kind == KEY and is_plain and not (options.target or options.kind):
-            outcome = Values(sheet, survey.outcome.name, case_rows(sheet.is_case), options)
-            refuse_unlikely_outcome(outcome)
-        return read_written(path, sheet, options, profile, guess, survey)
-    if survey and guess.could_be == RULES:
+    return sheet
+
+
+def _table(path: Path, sheet: Sheet, options: Options, profile: Profile) -> Table:
+    if options.layout not in (None, "rows"):
+        sheet, implied = rewritten(sheet, options.layout or "")
+        options = Options(**implied.options).overridden(**options.given())
+        sections = {name: {**each} for name, each in implied.sections.items()}
+        for name, section in profile.attributes.items():
+            sections.setdefault(name, {}).update(section)
+        profile = replace(profile, attributes=sections)
+    return _in_rows(path, sheet, options, profile)
+
+
+def _in_rows(path: Path, sheet: Sheet, options: Options, profile: Profile) -> Table:
+    kind, rows = options.kind or (RULES if options.policy else None), int(sheet.is_case.sum())
+    # ARFF and Orange's files hold cases, and say so by declaring their columns.
+    is_declared = sheet.frame is None and any(
+        each.declared.choices or each.declared.role in (OUTCOME, WEIGHT) for each in sheet.columns
+    )
+    if kind in (RULES, KEY):
+        limits.enforce(f"rows for --kind {kind}", rows, limits.WRITTEN_ROWS)
+    elif kind or options.weight or is_declared or rows > limits.WRITTEN_ROWS:
+        return _records(path, sheet, options, profile)
+
+    is_open = not (options.layout or options.target)
+    if is_open:
+        refuse_other_layouts(sheet, options)
+    roles = Roles(sheet, options)
+    guess = Guess(kind) if kind else guess_kind(sheet, roles)
+    grid = grid_doubt([*roles.cells.values()]) if is_open and not kind else None
+    doubts = [grid] if grid else roles.doubts
+    if not kind and (
+        options.method == "brief" or options.brevity is not None
+    ):  # It is to be learned.
+        guess = Guess(RECORDS) if guess.kind == KEY or guess.could_be == RECORDS else guess
+    if guess.kind == RECORDS and guess.could_be:
         # If it holds rules after all, these marks must not be taken for values.
         marks = [
             m
-            for m in ANY | NOT_APPLICABLE
-            if any(c.among(frozenset({m})).any() for c in survey.conditions)
+            for m in sorted(ANY | NOT_APPLICABLE)
+            if any(c.among({m}).any() for c in roles.conditions)
         ]
-        options = options.overridden(missing=[*(options.missing or ()), *sorted(marks)] or None)
-    return read_records(path, replace(sheet, notes=[*sheet.notes, *guess.notes]), options, profile)
-
-
-def _other_outcome(sheet: Sheet, table: Table) -> list[str]:
-    """Offer the column that looks more like the outcome than the one that was taken."""
-    if table.options.target or looks_like_an_outcome(table.target):
-        return []
-    others = [name for name in sheet.names if name not in (table.target, *table.details)]
-    likelier = [name for name in others if looks_like_an_outcome(name)]
-    if table.left_out.get(sheet.names[0]) == NAMES and table.cases <= _LARGEST_KEY:
-        likelier.append(sheet.names[0])  # It may be a key, with the names first.
-    return [
-        f"It concludes {table.target}. To conclude {name}, give {target_option(name)}."
-        for name in likelier[:1]
-    ]
-
-
-def _header_doubt(sheet: Sheet, table: Table) -> list[str]:
-    """The layout alone may leave a doubt that the meaning of the columns removes."""
-    is_over_conditions = table.kind != RECORDS and any(each.is_number for each in table.attributes)
-    if (
-        sheet.doubtful_header is None
-        or is_over_conditions
-        or any(map(looks_like_an_outcome, sheet.names))
+        options = options.overridden(missing=[*(options.missing or ()), *marks] or None)
+    sheet = replace(sheet, doubts=(*sheet.doubts, *doubts, *guess.doubts))
+    if guess.kind == RECORDS:
+        return _records(path, sheet, options, profile)
+    if guess.kind == KEY and not (
+        options.target or kind or any(c.ranges for c in roles.conditions)
     ):
-        return []
-    return [f"Took row {sheet.doubtful_header} for the header; if it is a case, give --no-header."]
+        refuse_unlikely_outcome(
+            Values(sheet, roles.outcome.name, case_rows(sheet.is_case), options)
+        )
+    if (joined := with_ranges_joined(sheet)) is not sheet:
+        sheet, roles = joined, Roles(joined, options)
+    return read_written(path, sheet, options, profile, guess, roles)
+
+
+def _records(path: Path, sheet: Sheet, options: Options, profile: Profile) -> Table:
+    """The last column is the outcome, though another's heading may say that it is."""
+    last = sheet.outcomes[-1]
+    others = [name for name in sheet.outcomes if is_outcome_heading(name)]
+    if others and not (options.target or is_outcome_heading(last) or sheet.doubts):
+        taken, other = (Cells(sheet, name, options) for name in (last, others[0]))
+        sheet = replace(sheet, doubts=(outcome_doubt(taken, other, is_other_likelier=True),))
+    return read_records(path, sheet, options, profile)

@@ -1,7 +1,6 @@
 """Reads records for training: chooses the outcome and the attributes, and codes them."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -43,8 +42,8 @@ def read_weights(values: Values) -> Floats:
 
 def read_records(path: Path, sheet: Sheet, options: Options, profile: Profile) -> Records:
     notes, sheet = list(sheet.notes), replace(sheet, decimal=decimal_mark(sheet, options))
-    ignored, kept = _columns(sheet, options.ignore), _columns(sheet, options.keep)
-    counts = _columns(sheet, [options.weight or sheet.weight or ""])
+    ignored, kept = sheet.columns_named(options.ignore), sheet.columns_named(options.keep)
+    counts = sheet.columns_named([options.weight or sheet.weight or ""])
     unused = {*ignored, *counts}
     target, *details = _targets(sheet, options, unused)
     unused.update(details)
@@ -108,13 +107,10 @@ def read_records(path: Path, sheet: Sheet, options: Options, profile: Profile) -
         options=options,
         title=profile.title or path.stem,
         left_out=unasked | dict.fromkeys(ignored, "ignored") | dict.fromkeys(counts, "counts"),
-        notes=tuple(notes),
+        remarks=tuple(notes),
+        doubts=sheet.doubts,
         decimal=sheet.decimal,
     )
-
-
-def _columns(sheet: Sheet, names: Iterable[str] | None) -> list[str]:
-    return [sheet.vocabulary.find(name, "column") for name in names or () if name]
 
 
 def _targets(sheet: Sheet, options: Options, unused: set[str]) -> list[str]:

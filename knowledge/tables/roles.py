@@ -1,63 +1,56 @@
-"""Tells the conditions of a hand-written table from its outcomes, and from its rows' labels."""
+"""Tells what each column of a table is for: a condition, the outcome, or a label of the rows."""
 
 import re
 from functools import cached_property
-from typing import NamedTuple
+from itertools import pairwise, takewhile
 
 import numpy as np
 
 from knowledge.arrays import Flags
+from knowledge.errors import Doubt, InputError
 from knowledge.options import Options
+from knowledge.reading.grid import HIDDEN
 from knowledge.reading.layout import Sheet
-from knowledge.text import fold
+from knowledge.text import clip, fold
 from knowledge.values.dates import is_date
-from knowledge.values.marks import ANY, DASHES, NO, NOT_APPLICABLE, OTHERWISE, STARS, UNKNOWN, YES
+from knowledge.values.lists import is_web_address
+from knowledge.values.marks import DASHES, NO, NO_CONDITION, OTHERWISE, STARS, YES
 from knowledge.values.notation import bounds_in, is_amount
 
-_AMOUNTS = frozenset({"none", "no", "one", "few", "some", "several", "most", "part", "partial"})
-
-# These are values too, so they are the last resort only where a table ends with them.
+DATES, LABELS = "dates", "the rows' labels"
+# These are values too, so they begin an otherwise row only where a table ends with them.
 _LAST_RESORT = re.compile(
     r"default|(all|any|every)(thing)? (else|other\w*( \w+)?)|(if )?none of (the above|these)"
 )
-_LABEL_NAME = re.compile(
-    r"(rule|row|step|case|line)s?([ _]?(#|no\.?|number|id|name))?|#|no\.?|nr\.?|id|ref|ticket"
-    r"|number|priority|order|name|description|scenario|column1"
+# Headings. One letter over the rules' numbers is their hit policy, as DMN tools write it.
+_LABEL = re.compile(
+    r"(rule|row|step|case|line)s?([ _]?(#|no\.?|number|id|name))?|#|n[or]\.?|id|ref"
 )
-_REMARK_NAME = re.compile(
-    r"(note|comment|remark|reason|reference|explanation|annotation)s?|bemerkung"
+_NUMBERING = re.compile(r"number|priority|order|column1|[ufaprco]")
+_REMARK = re.compile(r"(note|comment|remark|reason|reference|explanation|annotation)s?|bemerkung")
+_ACTION = re.compile(r"action|advice|outcome|decision|conclusion|recommendation|then")
+_OUTCOME = re.compile(
+    rf"(\w+ )?({_ACTION.pattern})|class|label|target|result|diagnosis|verdict|treatment|fix"
+    "|solution"
 )
-_ACTION_NAME = re.compile(r"(\w+ )?(action|advice|outcome|decision|conclusion|recommendation)|then")
-_OUTCOME_NAME = re.compile(
-    rf"{_ACTION_NAME.pattern}|class|label|target|result|diagnosis|verdict|treatment|fix|solution"
-)
-_TAXON_NAME = re.compile(r"species|taxon|taxa|genus|(scientific|latin|common|english|species) name")
-_BINOMIAL = re.compile(r"[A-Z](?:[a-z]+|\.) [a-z-]{3,}(?: .*)?")
-
-
-class Roles(NamedTuple):
-    conditions: list[str]
-    outcomes: list[str]  # the conclusion's column, and then its details
-    labels: dict[str, str]  # the columns that only name or date the rows, with the reason
-    names_each_row: bool  # The conclusion is evidently the name of a kind of thing.
+_SPECIES = re.compile(r"species|taxon|taxa|genus|(scientific|latin|common|english|species) name")
 
 
 class Cells:
     """One column's cells in the rows that are cases, looked at before anything is parsed."""
 
     def __init__(self, sheet: Sheet, name: str, options: Options) -> None:
-        self.name, self._options = name, options
+        self.name, self.heading, self._options = name, fold(name), options
         self.column = sheet.columns[sheet.index[name]].take(sheet.is_case)
         self.codes = self.column.codes
         self._keys = [text.strip().lower() for text in self.column.texts]
-        self._missing = frozenset(map(fold, options.missing or ()))
         self._literal = set(map(fold, options.literal or ()))
         if any(key.startswith("+") for key in self._keys):  # A test may be + or -.
             self._literal |= DASHES
 
-    def among(self, marks: frozenset[str]) -> Flags:
+    def among(self, marks: frozenset[str] | set[str]) -> Flags:
         """Flag the rows that have one of some marks."""
-        marks -= self._literal
+        marks = marks - self._literal
         if marks.isdisjoint(self._keys):
             return np.zeros(len(self.codes), bool)
         return np.array([key in marks for key in self._keys], bool)[self.codes]
@@ -67,23 +60,13 @@ class Cells:
         return self.among(STARS | set(map(fold, self._options.wildcard or ())))
 
     @cached_property
-    def is_marked(self) -> Flags:
-        """The cells that say, in one way or another, that the value does not matter."""
-        return self.is_star | self.among(ANY | NOT_APPLICABLE | OTHERWISE)
-
-    @cached_property
-    def says_all(self) -> Flags:
-        """The cells where "all" sets no condition, as it does unless its column tells how many."""
-        return self.among(frozenset({"all"})) & ~self.among(_AMOUNTS).any()
+    def is_unknown(self) -> Flags:
+        return self.among({"?", *map(fold, self._options.missing or ())})
 
     @cached_property
     def is_free(self) -> Flags:
         """The cells that set no condition."""
-        return self.is_marked | self.among(self._missing | {"", "?"})
-
-    @property
-    def is_unknown(self) -> Flags:
-        return self.among(UNKNOWN | self._missing)
+        return self.is_star | self.is_unknown | self.among(NO_CONDITION | {""})
 
     @cached_property
     def texts(self) -> list[str]:
@@ -93,21 +76,42 @@ class Cells:
 
     @property
     def is_all_different(self) -> bool:
-        return len(self.texts) == len(self.codes)
+        """A few slips do not count, such as a row that was pasted twice."""
+        return len(self.texts) >= len(self.codes) - len(self.codes) // 8 and len(self.texts) > 1
+
+    @property
+    def are_names(self) -> bool:
+        """Whether each row has a word of its own. Codes such as X1 and X2 are no names."""
+        sample = self.texts[:50]
+        are_figures = (
+            sum(bool(bounds_in(text)) or is_date(text) for text in sample) > len(sample) / 2
+        )
+        are_codes = len({re.sub(r"\d+", "", text) for text in sample}) == 1
+        return self.is_all_different and not (are_figures or are_codes)
+
+    @property
+    def are_species(self) -> bool:
+        return bool(_SPECIES.fullmatch(self.heading)) and self.is_all_different
 
     @cached_property
-    def has_notation(self) -> bool:
-        return any(map(is_notation, self.texts[:200]))
+    def ranges(self) -> int:
+        """How many of its first texts are ranges or comparisons."""
+        return sum(bool(bounds_in(text)) and not is_amount(text) for text in self.texts[:200])
+
+    @cached_property
+    def lists(self) -> int:
+        """How many of them are alternatives, such as `red or brown`."""
+        pattern = re.compile(r"[^\W\d]{3}(?: ?[/|] ?| or )[^\W\d]{3}")
+        return sum(bool(pattern.search(t)) and not is_web_address(t) for t in self.texts[:200])
+
+    def described(self) -> str:
+        """Name the column with examples, as in "the animal (camel, frog, ...)"."""
+        examples = ", ".join(clip(text, 24) for text in self.texts[:2])
+        return f"{self.name} ({examples}{', ...' * (len(self.texts) > 2)})"
 
 
-def is_notation(text: str) -> bool:
-    """Whether a cell is plainly more than one value, whatever the rest of its column holds."""
-    is_range = bool(bounds_in(text)) and not is_amount(text)
-    return is_range or bool(re.fullmatch(r"[^\W\d]{3,}(?:(?:/|; ?| or )[^\W\d]{3,})+", text))
-
-
-def looks_like_an_outcome(name: str) -> bool:
-    return bool(_OUTCOME_NAME.fullmatch(fold(name)) or _TAXON_NAME.fullmatch(fold(name)))
+def is_outcome_heading(name: str) -> bool:
+    return bool(_OUTCOME.fullmatch(fold(name)) or _SPECIES.fullmatch(fold(name)))
 
 
 def named_targets(sheet: Sheet, options: Options) -> list[str]:
@@ -118,151 +122,154 @@ def named_targets(sheet: Sheet, options: Options) -> list[str]:
     return [*dict.fromkeys(sheet.vocabulary.find(name, "column") for name in names)]
 
 
-def last_resort(columns: list[Cells]) -> int | None:
-    """Return the position of a row that says "otherwise", or the like, and sets no condition."""
-    for index, cells in enumerate(columns[:3]):
-        rows = np.flatnonzero(cells.among(OTHERWISE)).tolist()
-        for row in rows:
-            filled = [each for each in columns[index + 1 :] if not each.is_free[row]]
-            before = {each.name for each in columns[:index] if not each.is_free[row]}
-            if not filled or before - _labels(columns[:-1]).keys():
-                continue
-            first = filled[0]  # An outcome, or else a condition, as in "otherwise, yes, see GP".
-            is_like_outcomes = (
-                len(rows) == 1 and not first.is_free.any() and not _holds_answers(first)
-            )
-            if first is columns[-1] or looks_like_an_outcome(first.name) or is_like_outcomes:
-                return row
-        is_last = _LAST_RESORT.fullmatch(fold(cells.column.cell(-1)))
-        if is_last and columns[index + 2 :] and columns[index + 1].is_free[-1]:
-            return len(cells.codes) - 1
-    return None
+def outcome_doubt(taken: Cells, other: Cells, *, is_other_likelier: bool) -> Doubt:
+    order = (other, taken) if is_other_likelier else (taken, other)
+    return Doubt(
+        "What should I conclude?",
+        {cells.described(): {"target": cells.name} for cells in order},
+        f"It concludes {taken.name}. To conclude {other.name}, give {target_option(other.name)}.",
+    )
 
 
-def find_roles(columns: list[Cells], targets: list[str], kept: set[str]) -> Roles:
-    """`targets` and `kept` are the columns that the user named as outcomes and as conditions."""
-    by_name = {cells.name: cells for cells in columns}
-    labels = _labels([cells for cells in columns[:-1] if cells.name not in {*kept, *targets}])
-    rest = [cells for cells in columns if cells.name not in labels]
-    if len(rest) < 2:
-        labels, rest = {}, columns
-    remarks = [
-        c.name for c in rest[1:] if _REMARK_NAME.fullmatch(fold(c.name)) and c.name not in kept
-    ]
-    if len(rest) - len(remarks) < 2 or targets[:1] == remarks[:1]:
-        remarks = remarks[1:]
-    rest = [cells for cells in rest if cells.name not in remarks]
-
-    found = _after_the_conditions(rest)
-    if targets:
-        outcomes = [*targets, *(found if targets[0] in found else [])]
-    elif _first_names_the_rows(rest):
-        outcomes = [rest[0].name]
-    else:
-        outcomes = found
-    is_taxon = _is_taxon(by_name[outcomes[0]])
-    if is_taxon:  # Its other names are no help in telling what it is.
-        outcomes += [cells.name for cells in rest if _is_taxon(cells)]
-    outcomes = [
-        n for n in dict.fromkeys([*outcomes, *remarks]) if n not in kept or n == outcomes[0]
-    ]
-    conditions = [name for name in by_name if name not in outcomes and name not in labels]
-    return Roles(conditions, outcomes, labels, is_taxon or outcomes[0] == rest[0].name)
+def target_option(name: str) -> str:
+    return f"--target {name}" if re.fullmatch(r"[\w.-]+", name) else f'--target "{name}"'
 
 
-def _labels(columns: list[Cells]) -> dict[str, str]:
-    """Return the columns that number, name or date the rows."""
+class Roles:
+    """The columns' roles, as they would be in rules or a key."""
+
+    def __init__(self, sheet: Sheet, options: Options) -> None:
+        self.targets, kept = named_targets(sheet, options), sheet.columns_named(options.keep)
+        ignored = [name for name in sheet.columns_named(options.ignore) if name not in self.targets]
+        names = [name for name in sheet.names if name not in ignored]
+        self.left_out = dict.fromkeys(ignored, "ignored")
+        while names and names[-1] not in (*sheet.outcomes, *self.targets):
+            self.left_out[names.pop()] = HIDDEN  # Before the outcome it is still part of each rule.
+        if len(names) < 2:
+            raise InputError("There is no column to ask about.")
+        self.cells = {name: Cells(sheet, name, options) for name in names}
+        columns = [*self.cells.values()]
+
+        # The names of a key stand first, or after a column that numbers the rows.
+        first = columns[1] if len(columns) > 3 and _numbers_rows(columns[0]) else columns[0]
+        self.names = first if len(columns) > 2 and first.are_names else None
+        labels = _labels(columns, self.names, {*kept, *self.targets})
+        asked = [cells for cells in columns if cells.name not in labels]
+        remarks = [*takewhile(lambda c: _REMARK.fullmatch(c.heading), asked[:1:-1])][::-1]
+        remarks = [cells for cells in remarks if cells.name not in kept]
+        asked = [cells for cells in asked if cells not in remarks]
+
+        self.otherwise = _otherwise_row(asked)
+        self.doubts: list[Doubt] = []
+        outcomes = self._outcomes(asked)
+        self.outcome = outcomes[0]
+        if self.outcome.are_species or self.outcome is self.names:
+            outcomes += filter(_describes_each_row, asked)
+        self.details = [
+            c.name
+            for c in dict.fromkeys([*outcomes, *remarks])
+            if c.name not in kept and c is not self.outcome
+        ]
+        self.conditions = [c for c in asked if c is not self.outcome and c.name not in self.details]
+        self.left_out |= labels
+
+    def _outcomes(self, columns: list[Cells]) -> list[Cells]:
+        """Return the conclusion's column, and then its details."""
+        usual, names = _last_columns(columns, self.otherwise), self.names
+        if self.targets:
+            named = [self.cells[name] for name in self.targets]
+            return named + usual if named[0] in usual else named
+        if names not in columns or names is None or is_outcome_heading(usual[0].name):
+            return usual
+        if names.are_species or names is usual[0]:
+            return [names]
+        if self.otherwise is not None:
+            return usual
+        # Ranges and alternatives describe a kind of thing. A case has just one value.
+        has_stars = sum(cells.is_star.sum() for cells in columns) > 1
+        last = usual[0]
+        is_described = last.ranges > len(last.texts) / 2 or sum(c.lists for c in columns) > 1
+        taken, other = (names, last) if is_described and not has_stars else (last, names)
+        if not (taken is names and last.ranges + last.lists):
+            is_likelier = other is names and not has_stars
+            self.doubts.append(outcome_doubt(taken, other, is_other_likelier=is_likelier))
+        return [names] if taken is names else usual
+
+
+def _numbers_rows(cells: Cells) -> bool:
+    is_numbered = all(re.fullmatch(r"\d+|(?:R|[Rr]ule) ?\d+", text) for text in cells.texts)
+    return is_numbered and cells.is_all_different
+
+
+def _labels(columns: list[Cells], names: Cells | None, wanted: set[str]) -> dict[str, str]:
+    """Return the columns of dates, and the first columns that only label the rows."""
     labels: dict[str, str] = {}
-    for position, cells in enumerate(columns):
-        sample = cells.texts[:20]
-        if sample and all(map(is_date, sample)) and not cells.is_marked.any():
-            labels[cells.name] = "dates"
-        elif position == len(labels) and _is_label(cells, columns[position + 1 :]):
-            labels[cells.name] = "the rows' labels"
+    for position, (cells, following) in enumerate(pairwise(columns)):
+        if cells.name in wanted or not cells.texts or len(labels) == len(columns) - 2:
+            continue
+        if all(map(is_date, cells.texts[:20])):
+            labels[cells.name] = DATES
+        elif position == len(labels) and _is_label(cells, following, names, columns[-1]):
+            labels[cells.name] = LABELS
     return labels
 
 
-def _is_label(cells: Cells, later: list[Cells]) -> bool:
-    is_before_otherwise = any((each.among(OTHERWISE) & ~cells.is_free).any() for each in later[:1])
-    is_distinct = len(cells.texts) == int((~cells.is_free).sum()) >= len(cells.codes) - 1
-    is_called_so = _LABEL_NAME.fullmatch(fold(cells.name)) and not cells.is_star.any()
-    is_numbered = all(re.fullmatch(r"\d+|(?:R|[Rr]ule) ?\d+", text) for text in cells.texts)
-    if fold(cells.name) in ("column1", "number", "priority", "order") and not is_numbered:
+def _is_label(cells: Cells, following: Cells, names: Cells | None, last: Cells) -> bool:
+    """A label is different in every row. So may a condition be, so it takes another sign too."""
+    if (
+        cells.is_star.any()
+        or len(cells.texts) < np.count_nonzero(~cells.is_free) - len(cells.codes) // 8
+    ):
         return False
-    return bool(later and is_distinct and (is_called_so or (is_before_otherwise and is_numbered)))
-
-
-def _after_the_conditions(columns: list[Cells]) -> list[str]:
-    """Return the outcome columns: those that the last resort fills, or else the last column."""
-    names = [cells.name for cells in columns]
-    row = last_resort(columns)
-    is_said = row is not None
-    if row is None and (blank_starts := np.flatnonzero(_start_blank(columns))).size == 1:
-        row = int(blank_starts[0])
-    if row is not None:
-        filled = [i for i, cells in enumerate(columns) if not cells.is_free[row]]
-        filled = [
-            i for i in filled if not _LAST_RESORT.fullmatch(fold(columns[i].column.cell(row)))
-        ]
-        if filled and filled[0] and (is_said or _could_conclude(columns[filled[0]])):
-            return names[filled[0] :]
-    if columns[-1].is_marked.any() and not columns[0].is_free.any():  # The outcome comes first.
-        return names[:1]
-    if not looks_like_an_outcome(names[-1]):
-        for index, cells in enumerate(columns[1:], 1):
-            if _ACTION_NAME.fullmatch(fold(cells.name)) and not cells.is_free.any():
-                return names[index:]
-    return names[-1:]
-
-
-def _start_blank(columns: list[Cells]) -> Flags:
-    """Flag the rows that are free in every column before the first that is filled throughout."""
-    flags = np.ones(len(columns[0].codes), bool)
-    for index, cells in enumerate(columns):
-        if not cells.is_free.any():
-            return flags & (index > 0)
-        flags &= cells.is_free
-    return flags & False
-
-
-def _could_conclude(cells: Cells) -> bool:
-    """A last condition can look like an outcome, if the last row happens to test only that."""
-    if looks_like_an_outcome(cells.name):
+    if _LABEL.fullmatch(cells.heading) or (following.among(OTHERWISE) & ~cells.is_free).any():
         return True
-    are_phrases = sum(" " in text for text in cells.texts) > len(cells.texts) / 2
-    return are_phrases and not _holds_answers(cells)
+    if _numbers_rows(cells):
+        return following is names or bool(_NUMBERING.fullmatch(cells.heading))
+    is_a_title = cells.heading in ("name", "description", "scenario")
+    return is_a_title and bool(_OUTCOME.fullmatch(last.heading))
 
 
-def _holds_answers(cells: Cells) -> bool:
-    return cells.has_notation or all(fold(text) in YES + NO for text in cells.texts)
-
-
-def _first_names_the_rows(columns: list[Cells]) -> bool:
-    first, last = columns[0], columns[-1]
-    if not first.is_all_different or first.has_notation or looks_like_an_outcome(last.name):
-        return False
-    if _is_taxon(first):
-        return not _is_taxon(last)
-    if any(map(bounds_in, first.texts[:20])):
-        return False
-    ranges = [text for text in last.texts[:200] if is_notation(text) and bounds_in(text)]
-    if len(columns) > 2 and len(ranges) > len(last.texts) / 2:
-        return True  # Ranges describe, and conclude nothing.
-    if last.is_all_different:
-        return False
-    # A log has no ranges that overlap, and its outcome is not "red/brown".
-    has_states = any(
-        "/" in t or " or " in t for c in columns[1:] for t in filter(is_notation, c.texts[:200])
+def _describes_each_row(cells: Cells) -> bool:
+    """Another name, a description or a link is no help in telling what a thing is."""
+    sample = cells.texts[:20]
+    are_long = (
+        sum(is_web_address(text) or text.count(" ") >= 5 for text in sample) > len(sample) / 2
     )
-    return has_states and not any(cells.is_star.any() for cells in columns)
-
-
-def _is_taxon(cells: Cells) -> bool:
-    if not cells.is_all_different:
-        return False
-    are_binomials = all(
-        _BINOMIAL.fullmatch(text)
-        and re.search(r"(?:a|us|um|is|ii|ae|ens|or|ex|ur)$", text.split()[1])
-        for text in cells.texts
+    return cells.are_species or (
+        are_long and len(cells.texts) == (~cells.is_free).sum() and not cells.lists
     )
-    return bool(_TAXON_NAME.fullmatch(fold(cells.name))) or are_binomials
+
+
+def _otherwise_row(columns: list[Cells]) -> int | None:
+    """Return the position of the row whose first cell says "otherwise", or the like."""
+    first, second = columns[:2]
+    if (
+        len(columns) > 2
+        and _LAST_RESORT.fullmatch(fold(first.column.cell(-1)))
+        and second.is_free[-1]
+    ):
+        return len(first.codes) - 1
+    rows = np.flatnonzero(first.among(OTHERWISE)).tolist()
+    return rows[-1] if rows else None
+
+
+def _last_columns(columns: list[Cells], otherwise: int | None) -> list[Cells]:
+    """Return the last column, and those before it that are evidently outcomes too."""
+    first, *_, last = columns
+    sets_nothing = first.is_free  # the rows that have no condition so far
+    for position, cells in enumerate(columns[1:-1], 1):
+        gaps = np.count_nonzero(cells.is_free & ~last.is_free)
+        holds_answers = cells.ranges + cells.lists or {*map(fold, cells.texts)} <= {*YES, *NO}
+        if _ACTION.fullmatch(cells.heading) and not is_outcome_heading(last.name):
+            is_outcome = cells.is_star.sum() <= 1  # One star is a slip, and will be refused.
+        elif otherwise is not None:
+            is_outcome = not (cells.is_free[otherwise] or holds_answers) and gaps <= 1
+        else:
+            are_phrases = sum(" " in text for text in cells.texts) > len(cells.texts) / 2
+            is_likely = (are_phrases or is_outcome_heading(cells.name)) and not holds_answers
+            is_outcome = is_likely and sets_nothing.any() and not gaps
+        if is_outcome:
+            return columns[position:]
+        sets_nothing = sets_nothing & cells.is_free
+    is_first = last.is_star.sum() > 1 or (_ACTION.fullmatch(first.heading) and last.is_free.any())
+    return [first if is_first and not first.is_free.any() else last]

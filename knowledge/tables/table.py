@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from knowledge.answering.answers import Answer, write_answer
 from knowledge.arrays import Flags, Floats, Ints
+from knowledge.errors import Doubt
 from knowledge.files import naming
 from knowledge.model.attributes import Attribute, Outcome
 from knowledge.model.tree import RECORDS, Language, Row
@@ -40,12 +41,17 @@ class Table(ABC):
     language: Language = field(default_factory=Language)
     details: tuple[str, ...] = ()  # the names of the further outcome columns
     left_out: Mapping[str, str] = field(default_factory=dict)  # a column's name, and why
-    notes: tuple[str, ...] = ()
+    doubts: tuple[Doubt, ...] = ()  # where it was read in one way, and could be in another
+    remarks: tuple[str, ...] = ()  # on what was skipped, merged or assumed
     lessons: tuple[Row, ...] = ()  # taught corrections, the latest first
     decimal: str | None = None  # its decimal mark
 
     def __repr__(self) -> str:
         return f"<Table {self.path.name!r}: {self.kind}, {counted(self.cases, 'row')}>"
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return (*self.remarks, *(doubt.note for doubt in self.doubts))
 
     @property
     @abstractmethod

@@ -98,7 +98,7 @@ def with_lessons(table: AnyTable) -> AnyTable:
     with naming(path):
         file = _read(path, table)
         if reason := _why_not_used(file, table):
-            return replace(table, notes=(*table.notes, f"{path.name} is not used: {reason}."))
+            return replace(table, remarks=(*table.remarks, f"{path.name} is not used: {reason}."))
         lessons = []
         for number, cells in file.rows.items():
             table, lesson = _with_lesson(table, number, cells)

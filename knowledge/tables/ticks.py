@@ -11,6 +11,7 @@ from knowledge.tables.coding import Coded
 from knowledge.tables.table import MISSING
 from knowledge.tables.values import Values
 from knowledge.text import fold, word_key
+from knowledge.values.lists import is_web_address
 
 _MOST_TICKS = 100
 _MOST_LISTS = 100_000
@@ -27,7 +28,11 @@ def find_ticks(texts: Iterable[str]) -> list[str]:
     for text in texts:
         ticks = ticks_in(text)
         for index, tick in enumerate(ticks):
-            if not any(map(str.isalpha, tick)) or len(spellings) > _MOST_TICKS:
+            if (
+                is_web_address(tick)
+                or not any(map(str.isalpha, tick))
+                or len(spellings) > _MOST_TICKS
+            ):
                 return []
             places[word_key(tick)].add((index == 0, index == len(ticks) - 1))
             spellings[word_key(tick)][tick] += 1

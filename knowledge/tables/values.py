@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from knowledge.arrays import Flags, Floats, Ints, narrow_type, run_starts
-from knowledge.errors import CellError, InputError
+from knowledge.errors import CellError
 from knowledge.options import Options
 from knowledge.reading.figures import FIGURE, Figures, words_of
 from knowledge.reading.layout import Sheet
@@ -170,7 +170,7 @@ class Values:
         except CellError as error:
             codes = [code for code, text in enumerate(self.texts) if text == error.text]
             place = self._place(int(np.isin(self.codes, codes).argmax())) if codes else self.name
-            raise InputError(f"{place}: {error.for_a_table()}") from None
+            raise error.at(place) from None
 
     def _place(self, position: int) -> str:
         return f"Row {self.sheet.numbers[self._rows][position]}, {self.name}"

@@ -8,15 +8,14 @@ from knowledge.errors import CellError, InputError
 from knowledge.model.attributes import Attribute
 from knowledge.model.tree import KEY, RULES, Row
 from knowledge.options import Options
-from knowledge.reading.grid import HIDDEN
 from knowledge.reading.layout import Sheet
 from knowledge.tables.cells import NOT_COMPARED, Reading, read_conditions
 from knowledge.tables.decimals import decimal_mark
 from knowledge.tables.formulas import restored
-from knowledge.tables.kinds import Guess, Survey
-from knowledge.tables.layouts import refuse_another_order, refuse_groups
+from knowledge.tables.kinds import Guess
+from knowledge.tables.pitfalls import refuse_another_order, refuse_groups, refuse_or
 from knowledge.tables.profile import Profile, Section
-from knowledge.tables.roles import Cells
+from knowledge.tables.roles import DATES, LABELS, Cells, Roles
 from knowledge.tables.table import WrittenTable
 from knowledge.tables.taught import taught_path
 from knowledge.text import clip, counted, fold, rows_named, tidy
@@ -33,28 +32,30 @@ from knowledge.values.marks import (
 )
 from knowledge.values.spellings import spelling_keys
 
+_AMOUNTS = {"none", "no", "one", "few", "some", "several", "most", "part", "partial"}
+
 
 def read_written(
-    path: Path, sheet: Sheet, options: Options, profile: Profile, guess: Guess, survey: Survey
+    path: Path, sheet: Sheet, options: Options, profile: Profile, guess: Guess, roles: Roles
 ) -> WrittenTable:
-    reader = _Reader(sheet, options, guess.kind, survey)
+    reader = _Reader(sheet, options, guess.kind, roles)
     if profile.grows:  # Its lessons were written so that a spreadsheet would not run them.
         reader.texts = {name: [*map(restored, texts)] for name, texts in reader.texts.items()}
-    notes = [*sheet.notes, *guess.notes]
+    notes = [*sheet.notes]
     outcomes = reader.outcomes(notes)
-    sections = profile.for_columns(sheet.vocabulary)
-    left_out = survey.roles.labels | dict.fromkeys(survey.ignored, "ignored")
-    left_out |= dict.fromkeys(survey.hidden, HIDDEN)
-    for name, reason in survey.roles.labels.items() if guess.kind == RULES else ():
-        if reason == "dates":
-            raise InputError(f"The column {name}: '{survey.cells[name].texts[0]}' {NOT_COMPARED}")
-        refuse_another_order(survey.cells[name])
-    if RULES in guess and not options.kind and len(survey.conditions) > 1:
-        first, second = (cells.name for cells in survey.conditions[:2])
+    sections, left_out = profile.for_columns(sheet.vocabulary), dict(roles.left_out)
+    for name, reason in left_out.items() if guess.kind == RULES else ():
+        if reason == DATES:
+            raise InputError(f"The column {name}: '{roles.cells[name].texts[0]}' {NOT_COMPARED}")
+        if reason == LABELS:
+            refuse_another_order(roles.cells[name])
+    if RULES in guess and not options.kind and len(roles.conditions) > 1:
+        first, second = (cells.name for cells in roles.conditions[:2])
         refuse_groups(first, reader.texts[first], reader.texts[second], reader.numbers.tolist())
 
     attributes, conditions = [], defaultdict[int, dict[str, Condition]](dict)
-    for cells in survey.conditions:
+    for cells in roles.conditions:
+        refuse_or(cells)
         section = sections.get(cells.name, {})
         if column := reader.column(cells, [*outcomes], section):
             attribute, by_position = column
@@ -66,7 +67,6 @@ def read_written(
     if not attributes:
         raise InputError("There is no column to ask about.")
 
-    target, *details = survey.roles.outcomes
     rows = tuple(
         Row(int(reader.numbers[position]), conditions[position], outcome, reader.details(position))
         for position, outcome in outcomes.items()
@@ -76,15 +76,16 @@ def read_written(
         outcomes=profile.word_outcomes(
             [*dict.fromkeys(outcomes.values())], may_add=taught_path(path, options).exists()
         ),
-        target=target,
-        details=tuple(details),
+        target=roles.outcome.name,
+        details=tuple(roles.details),
         kind=guess.kind,
         rows=rows,
         path=path,
         options=options,
         title=profile.title or path.stem,
         left_out=left_out,
-        notes=tuple(notes),
+        remarks=tuple(notes),
+        doubts=sheet.doubts,
         decimal=reader.decimal,
     )
 
@@ -92,15 +93,15 @@ def read_written(
 class _Reader:
     """Reads the cells. A position counts the rows that are cases, from 0."""
 
-    def __init__(self, sheet: Sheet, options: Options, kind: str, survey: Survey) -> None:
-        self.sheet, self.options, self.kind, self.survey = sheet, options, kind, survey
+    def __init__(self, sheet: Sheet, options: Options, kind: str, roles: Roles) -> None:
+        self.sheet, self.options, self.kind, self.roles = sheet, options, kind, roles
         self.numbers = sheet.numbers[sheet.is_case]
         self.decimal = decimal_mark(sheet, options, has_lists=True)
-        self.texts = {name: _filled_down(cells) for name, cells in survey.cells.items()}
+        self.texts = {name: _filled_down(cells) for name, cells in roles.cells.items()}
 
     def outcomes(self, notes: list[str]) -> dict[int, str]:
         """Return the outcome of each row that has one, in its commonest spelling."""
-        cells = self.survey.outcome
+        cells = self.roles.outcome
         if cells.is_star.any():
             cell = self._cell(cells.name, int(cells.is_star.argmax()))
             raise InputError(f"{cell} cannot be an outcome. Name one.")
@@ -125,7 +126,7 @@ class _Reader:
         return {position: shown[keys[text]] for position, text in texts.items()}
 
     def details(self, position: int) -> dict[str, str]:
-        cells = {name: self.texts[name][position] for name in self.survey.roles.outcomes[1:]}
+        cells = {name: self.texts[name][position] for name in self.roles.details}
         return {name: unquoted(text) for name, text in cells.items() if text not in ("", "-")}
 
     def column(
@@ -152,7 +153,7 @@ class _Reader:
                 (text != error.text, at) for at, text in texts.items() if error.text in text
             )
             row = self.numbers[holding[0][1] if holding else min(texts)]
-            raise InputError(f"Row {row}, {cells.name}: {error.for_a_table()}") from None
+            raise error.at(f"Row {row}, {cells.name}") from None
         if self.kind == KEY:  # A number that some row describes is no doubt to a key.
             seams = [
                 each
@@ -171,7 +172,7 @@ class _Reader:
         self, cells: Cells, attribute: Attribute, by_position: dict[int, Condition]
     ) -> dict[int, Condition]:
         """Widen "other" to all that is not named by the rows which start as its own row does."""
-        conditions = self.survey.conditions
+        conditions = self.roles.conditions
         before = [self.texts[each.name] for each in conditions[: conditions.index(cells)]]
         groups = defaultdict[tuple[str, ...], list[int]](list)
         for position in by_position:
@@ -186,7 +187,8 @@ class _Reader:
     def _conditions(self, cells: Cells, positions: list[int]) -> dict[int, str]:
         """Return the texts that set a condition."""
         free_texts = set(map(tidy, cells.column.cells(cells.is_free.nonzero()[0])))
-        free_texts.update(map(tidy, cells.column.cells(cells.says_all.nonzero()[0])))
+        if not cells.among(_AMOUNTS).any():  # Beside `some` or `none`, `all` is a value.
+            free_texts.update(map(tidy, cells.column.cells(cells.among({"all"}).nonzero()[0])))
         texts = {}
         for position in positions:
             text = self.texts[cells.name][position]
@@ -194,7 +196,11 @@ class _Reader:
             if is_error and self.kind == RULES:
                 raise InputError(f"{self._cell(cells.name, position)} is a spreadsheet's error.")
             is_unknown = self.kind == KEY and (is_error or fold(text) in UNKNOWN)
-            if not (text in free_texts or is_unknown or position == self.survey.last_resort):
+            if not (
+                text in free_texts
+                or is_unknown
+                or (position == self.roles.otherwise and cells is self.roles.conditions[0])
+            ):
                 texts[position] = text
         return texts
 
@@ -212,7 +218,7 @@ class _Reader:
 def _filled_down(cells: Cells) -> list[str]:
     """Return a column's texts, with each ditto mark as the text above it."""
     texts = list(map(tidy, cells.column.cells(slice(None))))
-    for position in range(1, len(texts)):
-        if texts[position].lower() in DITTO:
+    for position in cells.among(set(DITTO)).nonzero()[0].tolist():
+        if position:
             texts[position] = texts[position - 1]
     return texts

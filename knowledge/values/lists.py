@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from knowledge.errors import CellError
+from knowledge.errors import CellError, Doubt
 from knowledge.values.notation import bounds_in
 from knowledge.values.numerals import COMMA, POINT, read_number, readings
 
@@ -50,8 +50,13 @@ def _numbers_listed(text: str, decimal: str) -> list[str]:
     text = unquoted(text)
     if may_be_a_list(text) and decimal != COMMA:
         if decimal != POINT:
-            remedy = "Give --decimal comma for a number, or --decimal point for a list."
-            raise CellError(text, f"has two readings: its comma may be a decimal mark. {remedy}")
+            error = CellError(text, "has two readings: its comma may be a decimal mark.")
+            error.doubt = Doubt(
+                f"What is '{text}'?",
+                {"a list": {"decimal": POINT}, "a number with a decimal comma": {"decimal": COMMA}},
+                f"{error} Give --decimal comma for a number, or --decimal point for a list.",
+            )
+            raise error
     elif bounds_in(text):
         return [text]
     for divider in _BETWEEN_NUMBERS:
@@ -77,12 +82,18 @@ def words_listed(text: str, is_a_value: Callable[[str], bool]) -> list[str]:
     """
     if words := quoted_words(text):
         return words
+    if is_web_address(text):
+        return [text]
     words = []
     for part in filter(str.strip, _BETWEEN_WORDS.split(unquoted(text))):
         pieces = [piece.strip() for piece in re.split("[/,]", part)]
         is_list = all(map(_is_plain_word, pieces)) or any(map(is_a_value, pieces))
         words += pieces if is_list or ("," in part and not bounds_in(part)) else [part]
     return [unquoted(word) for word in words if word] or [text]
+
+
+def is_web_address(text: str) -> bool:
+    return bool(re.match(r"(?i)[a-z]+://|www\.", text))
 
 
 def quoted_words(text: str) -> list[str]:

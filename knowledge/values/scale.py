@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 
-from knowledge.errors import CellError
+from knowledge.errors import CellError, Doubt
 from knowledge.text import clip, fold
 from knowledge.values.conditions import (
     EVERY_NUMBER,
@@ -21,7 +21,15 @@ from knowledge.values.conditions import (
 )
 from knowledge.values.lists import Listed
 from knowledge.values.notation import Bound, Bounds, bounds_in
-from knowledge.values.numerals import EITHER, POINT, USUAL, readings, unambiguous, write_number
+from knowledge.values.numerals import (
+    COMMA,
+    EITHER,
+    POINT,
+    USUAL,
+    readings,
+    unambiguous,
+    write_number,
+)
 from knowledge.values.units import (
     CURRENCIES,
     Unit,
@@ -44,15 +52,19 @@ class TwoNumbers(CellError):
     """The `numeral` in a text could mean either of two numbers. The plainer is first."""
 
     def __init__(self, text: str, numeral: str, numbers: tuple[float, float], unit: str) -> None:
-        self.numeral, self.numbers, self.is_percentage = numeral, numbers, bool(unit)
+        self.numeral, self.numbers = numeral, numbers
         self.spellings = [unambiguous(write_number(number)) + unit for number in numbers]
-        self.doubt = "could be " + " or ".join(write_number(number) + unit for number in numbers)
-        super().__init__(text, f"{self.doubt}. Write {' or '.join(self.spellings)}.")
-
-    def for_a_table(self) -> str:
-        if self.is_percentage:
-            return str(self)
-        return f"'{clip(self.text)}' {self.doubt}. Give --decimal point or --decimal comma."
+        first, second = (write_number(number) + unit for number in numbers)
+        super().__init__(
+            text, f"could be {first} or {second}. Write {' or '.join(self.spellings)}."
+        )
+        if not unit:
+            self.doubt = Doubt(
+                f"Which number is '{clip(text)}'?",
+                {first: {"decimal": POINT}, second: {"decimal": COMMA}},
+                f"'{clip(text)}' could be {first} or {second}. "
+                "Give --decimal point or --decimal comma.",
+            )
 
 
 @dataclass(frozen=True)

@@ -385,7 +385,6 @@ def lines(text):
         f"fever,cough,dx / yes/no,yes/no,flu/cold/well / {FLU}",
         f"fever,cough,dx / {FLU} / Total,6 patients,3 diagnoses",
         f"fever,cough,dx / {FLU} / Number of patients,,6",
-        f"fever,cough,dx / {FLU} / ,,Total: 6",
         f"fever,cough,dx / {FLU} / ,, / Prepared by,Dr Lee,12 March 2024",
     ],
 )

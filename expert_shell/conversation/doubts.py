@@ -1,0 +1,60 @@
+"""Asks the author what a table means, where it can be read in more than one way."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from expert_shell.conversation.sources import Source, read_source
+from expert_shell.output.screen import choose, confirm
+from knowledge.errors import Doubt, InputError
+from knowledge.model.tree import RULES
+from knowledge.model.written import FIRST, SPECIFIC, WrittenTree
+
+
+def read_with_the_author(path: Path, options: dict[str, Any], is_example: bool) -> Source:
+    """Read a table again after each answer, since one answer may settle the next doubt too."""
+    answers: dict[str, Any] = {}
+    while True:
+        try:
+            source = read_source(path, options | answers, is_example)
+            doubt = next(iter(source.needed_table().doubts), None) or _about_exceptions(source)
+        except InputError as error:
+            if error.doubt is None or _is_answered(error.doubt, answers):
+                raise
+            doubt = error.doubt
+        if doubt is None or _is_answered(doubt, answers):
+            break
+        way = choose(f"{path.name}: {doubt.question}", [*doubt.ways])
+        answers |= doubt.ways[way]
+    # A profile is for the whole workbook, so what was said of one sheet does not go there.
+    if answers and not is_example and "sheet" not in options:
+        _offer_to_save(source, answers)
+    return source
+
+
+def _is_answered(doubt: Doubt, answers: dict[str, Any]) -> bool:
+    return any(way.items() <= answers.items() for way in doubt.ways.values())
+
+
+def _about_exceptions(source: Source) -> Doubt | None:
+    tree = source.tree if source.needed_table().kind == RULES else None
+    if not (isinstance(tree, WrittenTree) and tree.doubts):
+        return None
+    inner, outer = (tree.rows[index] for index in next(iter(tree.doubts.items())))
+    return Doubt(
+        f"Whatever fits row {inner.number} fits row {outer.number} too. Which should win?",
+        {
+            f"the upper row, always ({outer.outcome})": {"policy": FIRST},
+            f"the narrower row, as an exception ({inner.outcome})": {"policy": SPECIFIC},
+        },
+        note="",
+    )
+
+
+def _offer_to_save(source: Source, answers: dict[str, Any]) -> None:
+    from knowledge.tables.profile import add_options, profile_path
+
+    path = source.needed_table().profile or profile_path(source.path)
+    is_writable = os.access(path if path.exists() else path.parent, os.W_OK)
+    if is_writable and confirm(f"Save that in {path.name}, so as not to ask again?", usually=True):
+        add_options(path, answers)
