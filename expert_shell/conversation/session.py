@@ -1,6 +1,6 @@
 """What the shell remembers between lines."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import Enum
 from pathlib import Path
@@ -38,6 +38,7 @@ class Feed:
         self.has_person = has_person  # Someone at a terminal can be asked.
         self.wants_json = wants_json  # Standard output is for JSON alone while this feed lasts.
         self.has_failed = False  # An earlier line was an error.
+        self.keep: Callable[[str], None] = lambda command: None  # puts it in the history
 
 
 class Session:

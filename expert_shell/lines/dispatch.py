@@ -192,6 +192,11 @@ def _command(
             raise
         yield from _answer(session, question, line)  # "back p" is short for "back pain".
         return
+    # "save me" may be meant as an answer, although it runs. A grown tree ends with a question.
+    was_asked = before and (question or before.teaching or before.source.grows)
+    may_be_answer = "=" in line or (was_asked and len(line.split()) > 1 and line[0] != "/")
+    if not (command.in_chat or may_be_answer):
+        session.feed.keep(line)
     if command.moves_on and session.interview is not before:
         yield from dialogue.go_on(session)
     elif not session.is_over and (command.moves_on or command.in_chat or session.is_typed):

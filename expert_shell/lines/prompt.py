@@ -29,24 +29,25 @@ _STYLE = Style.from_dict({"prompt": "bold ansigreen"})
 
 
 class CommandHistory(FileHistory):
-    """Keeps commands. Answers are private, so they are never written."""
+    """The arrow keys recall any line of this run. Only what `keep` is given is written."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self) -> None:
         state = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")
-        self.session, self.path = session, Path(state, "expert-shell", "history")
+        self.path = Path(state, "expert-shell", "history")
         super().__init__(self.path)
 
     def load_history_strings(self) -> Iterable[str]:
         with suppress(OSError):
-            return [printable(line) for line in super().load_history_strings()]
+            return dict.fromkeys(map(printable, super().load_history_strings()))
         return []
 
     def store_string(self, string: str) -> None:
-        command = dispatch.command_in(self.session, string.strip())
-        if command and not (command.in_chat or "=" in string or "\n" in string):
-            with suppress(OSError):
-                self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                super().store_string(string)
+        """This is called on Enter, before anyone knows whether the line is a private answer."""
+
+    def keep(self, command: str) -> None:
+        with suppress(OSError):
+            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            super().store_string(command)
 
 
 def converse(session: Session, screen: Screen) -> None:
@@ -73,9 +74,11 @@ def converse(session: Session, screen: Screen) -> None:
 
 
 def _line_editor(session: Session) -> Callable[[], str]:
+    history = CommandHistory()
+    session.feed.keep = history.keep
     prompt: PromptSession[str] = PromptSession(
         [("class:prompt", YOU)],
-        history=CommandHistory(session),
+        history=history,
         completer=ShellCompleter(session),
         complete_while_typing=False,
         reserve_space_for_menu=4,

@@ -1,12 +1,17 @@
 """The real program on a pseudo-terminal."""
 
 import json
+import os
 import re
 from pathlib import Path
 
 import pytest
 from samples import as_csv, write
 from terminal import CTRL_C, CTRL_D, CTRL_Z, ENTER, TAB, Terminal
+
+
+def history():
+    return re.findall(r"^\+(.*)", Path("state/expert-shell/history").read_text(), re.M)
 
 
 def test_train_consult_rules_plot_save_and_load():
@@ -23,8 +28,57 @@ def test_train_consult_rules_plot_save_and_load():
         terminal.child.send(CTRL_D)
         assert terminal.exit_status() == 0
     assert Path("lenses.png").read_bytes().startswith(b"\x89PNG")
-    history = re.findall(r"^\+(.*)", Path("state/expert-shell/history").read_text(), re.M)
-    assert history == ["train lenses", "consult", "rules", "plot", "save tree.pkl", "load tree.pkl"]
+    kept = ["train lenses", "consult", "rules", "plot", "save tree.pkl", "load tree.pkl"]
+    assert history() == kept
+
+
+@pytest.mark.parametrize(
+    ("lines", "kept"),
+    [
+        (["new glasses since my stroke", "help I have chest pain", "load of pain"], []),
+        (["consult", "new glasses since my stroke", "help I have chest pain"], ["consult"]),
+        (["consult", "save me", "new glasses", "/new glasses again", "why"], ["consult"]),
+        (["consult", "stats", "/save a.pkl", "age = young"], ["consult", "stats", "/save a.pkl"]),
+        (["consult", "new", "teach rest", "save me", "/back"], ["consult"]),
+        (["new pets.csv", "save the whales", "train spotting", "rules"], ["new pets.csv"]),
+        (["run script.txt"], ["run script.txt"]),
+    ],
+)
+def test_the_history_has_commands_and_nothing_that_may_be_an_answer(lines, kept):
+    write("age,o\nnewborn,doctor\nnewborn,doctor\nyoung,rest\nyoung,rest\n", "ages.csv")
+    write("stats\n", "script.txt")
+    with Terminal(rows=200) as terminal:
+        for line in ["train ages.csv", *lines]:
+            terminal.type(line, "")
+        terminal.prompts()
+        terminal.child.send("\x1b[A")  # The arrow key still recalls the line.
+        terminal.prompts(lines[-1])
+    assert history() == ["train ages.csv", *kept]
+
+
+def test_the_history_has_no_reply_to_a_grown_trees_guess():
+    with Terminal("new", "pets.csv", rows=200) as terminal:
+        for line in ("pet", "a cat", "no", "a dog", "Does it bark?", "yes", "no", "/again"):
+            terminal.type(line, "")
+        terminal.type("yes", "Is that right?")
+        terminal.type("save me", "Saved")
+        terminal.type("stats", "stats")
+        terminal.prompts()
+    assert history() == ["stats"]
+
+
+@pytest.mark.parametrize("stage", [1, 2])
+def test_ctrl_c_while_a_workbook_is_written_leaves_nothing(stage):
+    """The rows go to one temporary file, and then the workbook's parts go to more."""
+    write("outlook,humidity,windy\n" + "sunny,high,false\n" * 40_000, "cases.csv")
+    (folder := Path("temporary").absolute()).mkdir()
+    arguments = ("classify", "weather", "cases.csv", "-o", "out.xlsx")
+    with Terminal(*arguments, TMPDIR=str(folder)) as terminal:
+        terminal.wait(lambda: sum(len(files) for *_, files in os.walk(folder)) >= stage, "rows")
+        terminal.child.send(CTRL_C)
+        assert terminal.exit_status() == 130
+    assert "Stopped." in terminal.raw and "Traceback" not in terminal.raw
+    assert sorted(path.name for path in Path().rglob("*")) == ["cases.csv", "temporary"]
 
 
 @pytest.mark.parametrize("columns", [80, 40])
