@@ -1,4 +1,4 @@
-"""Reads what calamine does not report of a sheet: what is hidden, and how numbers are shown."""
+"""Reads what calamine does not report of a sheet: what is hidden, formatted or uncalculated."""
 
 import io
 import posixpath
@@ -17,6 +17,7 @@ _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _VALUE_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
 _CALC_TYPE = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}value-type"
 _BUILT_IN = {"9": "0%", "10": "0.00%"}
+_ODS_SIGNS = re.compile(rb'-spanned="(?!1")|"percentage"|"error"|:visibility=|:formula="[^>]*/>')
 _LAST_COLUMN = 16_384
 
 
@@ -27,6 +28,7 @@ class Formatting:
     formats: dict[Corner, str] = field(default_factory=dict)  # only percentages and padding
     merges: list[tuple[Corner, Corner]] = field(default_factory=list)
     errors: list[Corner] = field(default_factory=list)
+    is_uncalculated: bool = False  # whether a formula's result is not in the file
 
 
 def is_percentage(number_format: str) -> bool:
@@ -51,6 +53,7 @@ def of_xlsx(archive: ZipFile, name: str) -> Formatting:
     if "xl/workbook.xml" not in archive.namelist():  # an xlsb, whose parts are not XML
         return found
     content, formats = archive.read(_sheet_part(archive, name)), _xlsx_formats(archive)
+    found.is_uncalculated = _is_uncalculated(content, archive.read("xl/workbook.xml"))
     if not formats and not re.search(rb"""hidden=["'](?:1|true)""", content):
         return found
     row = -1
@@ -72,6 +75,23 @@ def of_xlsx(archive: ZipFile, name: str) -> Formatting:
                     found.formats[row, column] = number_format
             element.clear()
     return found
+
+
+def _is_uncalculated(sheet: bytes, book: bytes) -> bool:
+    """For a formula's result, a program stores nothing, or stores 0 and asks for a calculation.
+
+    A cell is `<c t="TYPE"><f>FORMULA</f><v>RESULT</v></c>`. Parsing each would be slow.
+    """
+    prefix = root[1] if (root := re.search(rb"<(\w+:|)sheetData", sheet)) else b""
+    formula = rb"<%bf\b[^>]*+(?:(?<=/)>|(?<!/)>[^<]*+<[^>]*+>)\s*+" % prefix
+    if not re.search(formula, sheet):
+        return False
+    for empty in re.finditer(formula + rb"(?!<[^/>]*+>[^<]|<%bis>)" % prefix, sheet):
+        cell = sheet[sheet.rfind(b"<", 0, empty.start()) : empty.start()]
+        if b"str" not in cell or sheet.startswith(b"</", empty.end()):  # An empty text is a result.
+            return True
+    has_result = re.search(formula + rb"<[^/>]*+>(?!0<|0\.0<|</)", sheet)
+    return not has_result and bool(re.search(rb"fullCalcOnLoad=.(?:1|true)", book))
 
 
 def _sheet_part(archive: ZipFile, name: str) -> str:
@@ -130,7 +150,7 @@ def of_xls(data: bytes, name: str) -> Formatting:
 def of_ods(archive: ZipFile, name: str) -> Formatting:
     """Here calamine reports neither merged cells nor errors, so those are read as well."""
     found, content = Formatting(), archive.read("content.xml")
-    if not re.search(rb'-spanned="(?!1")|"percentage"|"error"|:visibility=', content):
+    if not _ODS_SIGNS.search(content):
         return found
     sheets = ElementTree.fromstring(content).iter(f"{_TABLE}table")
     sheet = {each.get(f"{_TABLE}name"): each for each in sheets}[name]
@@ -145,6 +165,8 @@ def of_ods(archive: ZipFile, name: str) -> Formatting:
             right = columns.start + _count(cell, "columns-spanned") - 1
             if (bottom, right) != (rows.start, columns.start):
                 found.merges.append(((rows.start, columns.start), (bottom, right)))
+            if cell.get(f"{_TABLE}formula") and not (len(cell) or cell.get(_VALUE_TYPE)):
+                found.is_uncalculated = True
             places = ((row, column) for row in rows for column in columns)
             if cell.get(_CALC_TYPE) == "error":
                 limits.enforce("cells", len(rows) * len(columns), limits.WORKBOOK_CELLS)

@@ -65,6 +65,11 @@ def read_workbook(data: bytes, wanted: str | None) -> Grid:
         _fill_merges(rows, looks.merges if is_ods else sheet.merged_cell_ranges, sheet.width)
     except _UNREADABLE as error:
         raise InputError(f"This workbook cannot be read ({error}). Save it again.") from None
+    if looks.is_uncalculated:
+        raise InputError(
+            f"The formulas in the sheet '{sheet.name}' were never calculated. Open the workbook in "
+            "Excel and save it. In LibreOffice, press Ctrl+Shift+F9 before you save."
+        )
     coded, _ = encode_cells(rows, blank="")
     columns = [
         _column(cells, codes).with_role(HIDDEN if index in looks.hidden_columns else None)

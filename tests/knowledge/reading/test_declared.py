@@ -1,10 +1,12 @@
 """What a workbook, an ARFF file or an Orange file declares is taken as declared."""
 
+import re
 import zipfile
 from datetime import timedelta
 
 import openpyxl
 import pytest
+import xlsxwriter
 import xlwt
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -189,6 +191,74 @@ def test_formatting_in_empty_cells_counts_towards_no_limit():
     book.active["XFD1048576"].font = Font(bold=True)
     book.save("table.xlsx")
     assert read_table("table.xlsx", target="ok").cases == 3
+
+
+def with_formulas(*results):
+    """xlsxwriter stores the results that it is given, 0 by default, and asks for a calculation."""
+    with xlsxwriter.Workbook("table.xlsx") as book:
+        plain, sheet = book.add_worksheet("plain"), book.add_worksheet("sums")
+        for index, row in enumerate(STAFF):
+            plain.write_row(index, 0, row)
+            sheet.write_row(index, 1, row)
+        sheet.write(0, 0, "net")
+        for row, result in enumerate(results, 1):
+            sheet.write_formula(row, 0, "=1-1", None, result)
+    return "table.xlsx"
+
+
+def rewritten(path, *changes):
+    with zipfile.ZipFile(path) as archive:
+        parts = {name: archive.read(name).decode() for name in archive.namelist()}
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, text in parts.items():
+            for pattern, replacement in changes:
+                text = re.sub(pattern, replacement, text)
+            archive.writestr(name, text)
+    return path
+
+
+NOT_DUE = (' fullCalcOnLoad="1"', "")
+EMPTY_TEXT = ('( t="str")?(><f>1-1</f><v></v>)', r' t="str"\2')
+SHARED = ("<f>1-1</f>", '<f t="shared" si="0"/>')
+PREFIXED = (r"<(/?)(sheetData|row|c|f|v)\b", r"<\1x:\2"), ("<worksheet ", '<worksheet xmlns:x="x" ')
+
+
+@pytest.mark.parametrize("style", [(), (SHARED,), PREFIXED])
+@pytest.mark.parametrize(
+    ("results", "changes", "is_calculated"),
+    [
+        ([0, 0, 0], [], False),
+        ([0, "", 0], [EMPTY_TEXT], False),
+        ([5, "", 7], [NOT_DUE], False),
+        (["a", "b", "c"], [NOT_DUE, ("<v>b</v>", "")], False),
+        ([0, 0.5, 0], [], True),
+        (["a", "", "b"], [EMPTY_TEXT], True),
+        ([0, 0, 0], [NOT_DUE], True),
+        (["", "", ""], [NOT_DUE, EMPTY_TEXT, ("<v></v>", "<v/>")], True),
+    ],
+)
+def test_formulas_need_their_results(results, changes, is_calculated, style):
+    path = rewritten(with_formulas(*results), *changes, *style)
+    assert read_table(path, sheet="plain", header=True).cases == 3
+    if is_calculated:
+        assert read_table(path, sheet="sums", header=True).cases == 3
+    else:
+        with pytest.raises(InputError, match=r"'sums' were never calculated\. Open"):
+            read_table(path, sheet="sums")
+
+
+def test_a_formula_with_no_result_is_not_any_answer():
+    path = xlsx([["age", "pain", "o"], ['="< "&18', "yes", "nurse"], ["*", "*", "rest"]])
+    with pytest.raises(InputError, match="never calculated"):
+        read_table(path, kind="rules")
+
+
+def test_an_ods_formula_needs_its_result():
+    cell = r'<table:table-cell ([^>]*office:value="0.6"[^>]*?)(/>|>.*?</table:table-cell>)'
+    formula = '<table:table-cell table:formula="of:=3/5"'
+    assert 0.6 in read_table(rewritten(ods(LOANS), (cell, formula + r" \1/>"))).levels[0]
+    with pytest.raises(InputError, match="never calculated"):
+        read_table(rewritten(ods(LOANS), (cell, formula + "/>")))
 
 
 ARFF = "@relation r\n@attribute colour {red,blue}\n@attribute n numeric\n"
