@@ -39,11 +39,6 @@ class Figures(Sequence[str]):
         return chain(self.words, map(str, self.cells.to_pylist()))
 
     @property
-    def are_numbers(self) -> bool:
-        """Whether the cells are a frame's numbers, and so were never spelled."""
-        return "string" not in str(self.cells.type)
-
-    @property
     def signs(self) -> str:
         """What the figures may hold besides letters and digits."""
         return "+-.," if self.mark == "comma" else "+-." if self.numbers is not None else " _.:/@+-"

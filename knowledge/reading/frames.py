@@ -27,16 +27,21 @@ class Frame:
         self.table = table
         described = table.schema.pandas_metadata or {}
         index = described.get("index_columns", ())
-        names = table.column_names
-        shown = (i for i, name in enumerate(names) if not name.startswith("__index_level_"))
-        self._positions = sorted(shown, key=lambda position: names[position] not in index)
-        self.headings: list[str] = [names[position] for position in self._positions]
+        named = [*zip(table.column_names, table.columns, strict=True)]
+        named = [each for each in named if not each[0].startswith("__index_level_")]
+        named.sort(key=lambda each: each[0] not in index)
+        match index:  # Of an index that counts in even steps, pandas stores only the ends.
+            case [{"name": str(name), "start": start, "stop": stop, "step": step}]:
+                if len(range(start, stop, step)) == len(table) and name not in table.column_names:
+                    named.insert(0, (name, to_arrow(np.arange(start, stop, step))))
+        self.headings: list[str] = [name for name, _ in named]
+        self._columns = [column for _, column in named]
         self.rows: int = len(table)
         self.is_from_pandas = bool(described)
-        self.has_numbers = any(is_number(table.field(i).type) for i in self._positions)
+        self.has_numbers = any(is_number(column.type) for column in self._columns)
 
     def cells(self, position: int) -> pa.Array | pa.ChunkedArray:
-        return self.table.column(self._positions[position])
+        return self._columns[position]
 
     def is_text(self, position: int) -> bool:
         kind = self.cells(position).type
@@ -83,7 +88,7 @@ class _Pandas(Frame):
         return _from_pandas(self._columns[position])
 
     def with_columns(self, added: Mapping[str, pa.Array]) -> Any:
-        frame = self._frame.copy(deep=False)
+        frame = self._frame.assign()  # a copy, which is deep unless pandas copies on writing
         for name, cells in added.items():
             below = [""] * (frame.columns.nlevels - 1)
             frame[(name, *below) if below else name] = cells.to_pandas().array

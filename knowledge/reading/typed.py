@@ -86,7 +86,7 @@ def _column(cells: pa.Array | pa.ChunkedArray, frame: Frame) -> Column:
         return _choice(Column(texts, codes.astype(np.int8)))
     if types.is_date(kind) or types.is_timestamp(kind):
         return _declaring(column_of(_dates(cells)), role="dates")
-    return _text(_as_texts(cells), frame)
+    return _text(as_texts(cells), frame)
 
 
 def _declaring(column: Column, has_nulls: bool = True, **facts: Any) -> Column:
@@ -139,7 +139,7 @@ def _dates(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
     return cells.cast(TEXT)
 
 
-def _as_texts(cells: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+def as_texts(cells: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
     if types.is_time(cells.type):
         return compute.replace_substring_regex(cells.cast(TEXT), r"\.0+$", "")
     if not isinstance(cells.type, pa.BaseExtensionType):

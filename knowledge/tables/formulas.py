@@ -9,8 +9,8 @@ _FORMULA = re.compile(r"'*\s*[-+=@]")
 
 def defused(text: str) -> str:
     """Put an apostrophe before text that a spreadsheet would take for a formula."""
-    is_harmless = text in ("+", "-") or read_number(text) is not None
-    return f"'{text}" if _FORMULA.match(text) and not is_harmless else text
+    is_harmless = not _FORMULA.match(text) or text in ("+", "-") or read_number(text) is not None
+    return text if is_harmless else f"'{text}"
 
 
 def restored(text: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 
@@ -75,34 +75,31 @@ class Output:
             raise InputError(f"{path}: That is the input. Choose another name.")
         with replacing(path) as file:
             if path.suffix.lower() == ".parquet":
-                self._write_parquet(file)
+                from pyarrow import parquet
+
+                parquet.write_table(self.frame() if self.sheet.frame else self._as_arrow(), file)
                 return
             if path.suffix.lower() == ".xlsx":
-                from knowledge.tables.xlsx import write_workbook
+                from knowledge.tables.xlsx import workbook_of
 
-                headings, columns = self._own()
+                headings, columns = self._own(self.sheet.headings)
                 columns += self._added()
-                write_workbook(file, [*headings, *self.added], columns, self._mark)
+                file.write(workbook_of([*headings, *self.added], columns, self._mark))
                 return
             headings, columns = self._as_text()
             if needs_signature(headings, columns):
                 file.write("\ufeff".encode())
             file.writelines(delimited(headings, columns, self._separator_for(path.suffix.lower())))
 
-    def _write_parquet(self, file: BinaryIO) -> None:
-        from knowledge.tables.typed_output import guessed, typed, write_parquet
+    def _as_arrow(self) -> Any:
+        from pyarrow import Table
 
-        if self.sheet.frame:
-            write_parquet(file, self.frame())
-            return
+        from knowledge.tables.typed_output import guessed, typed
+
         mark = self._mark or ("point" if self.sheet.separator == "," else None)
-        own = zip(self.sheet.names, self.sheet.columns, strict=True)
-        columns = {
-            name: guessed(column.take(self._rows), mark)
-            for name, column in own
-            if column.declared.role != HIDDEN
-        }
-        write_parquet(file, columns | dict(zip(self.added, map(typed, self._added()), strict=True)))
+        names, columns = self._own(self.sheet.names)
+        arrays = [*(guessed(column, mark) for column in columns), *map(typed, self._added())]
+        return Table.from_arrays(arrays, [*names, *self.added])
 
     def _separator_for(self, suffix: str) -> str:
         """Keep the sheet's separator, unless it had none or the new suffix asks for another."""
@@ -125,14 +122,15 @@ class Output:
     def _rows(self) -> Flags | slice:
         return shown_rows(self.sheet) if self.sheet.hidden_rows else slice(None)
 
-    def _own(self) -> tuple[list[str], list[Column]]:
-        """Return the headings and the columns that the sheet shows."""
-        headings, columns = [], []
-        for heading, column in zip(self.sheet.headings, self.sheet.columns, strict=True):
-            if column.declared.role != HIDDEN:
-                headings.append(heading)
-                columns.append(column.take(self._rows))
-        return headings, columns
+    def _own(self, names: list[str]) -> tuple[list[str], list[Column]]:
+        """Return the columns that the sheet shows, and those of `names` that are theirs."""
+        columns, frame = self.sheet.columns, self.sheet.frame
+        if frame:
+            from knowledge.tables.typed_output import unchanged
+
+            columns = [unchanged(frame.cells(i), column) for i, column in enumerate(columns)]
+        shown = [i for i, column in enumerate(columns) if column.declared.role != HIDDEN]
+        return [names[i] for i in shown], [columns[i].take(self._rows) for i in shown]
 
     def _added(self) -> list[Column]:
         """Spread the added cells over all the rows. Blank rows and totals get empty ones."""
@@ -148,7 +146,7 @@ class Output:
 
     def _as_text(self) -> tuple[list[str], list[Column]]:
         sheet = self.sheet
-        headings, columns = self._own()
+        headings, columns = self._own(sheet.headings)
         if not (sheet.is_verbatim and sheet.has_header):
             headings = list(map(defused, headings))
         if not sheet.is_verbatim:  # Its own format knew these for text. In CSV nothing says so.
@@ -162,6 +160,8 @@ class Output:
 
 def _spelled(column: Column, decimal_sign: str) -> Column:
     """Keep text from being taken for a formula, and write numbers with a decimal sign."""
+    if column.declared.kind == "number":
+        return column
     if isinstance(figures := column.texts, Figures) and figures.numbers is not None:
         return Column(replace(figures, words=list(map(defused, figures.words))), column.codes)
     stored = column.declared.stored or [None] * len(column.texts)

@@ -1,21 +1,49 @@
-"""Gives columns back with types: added to a frame, or as a Parquet file."""
+"""Gives columns back with types, for a frame or a Parquet file, and a frame's own as text."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from datetime import date, datetime
 from itertools import compress
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
-from pyarrow import compute
+from pyarrow import compute, types
 
 from knowledge.arrays import Flags, Floats
-from knowledge.reading.arrow import texts_to_arrow, to_arrow, to_numpy
+from knowledge.reading.arrow import (
+    bytes_of,
+    column_of,
+    texts_to_arrow,
+    to_arrow,
+    to_numpy,
+)
 from knowledge.reading.figures import words_of
-from knowledge.reading.grid import Column, Stored
+from knowledge.reading.frames import is_number
+from knowledge.reading.grid import Column, Declared, Stored
+from knowledge.reading.typed import as_texts
 
 _TYPES = {bool: "bool", int: "int64", float: "float64", date: "M8[ms]", datetime: "M8[ms]"}
+
+
+def unchanged(cells: pa.Array | pa.ChunkedArray, read: Column) -> Column:
+    """Return a frame's cells as text. To save time, `read` stands in where it lost nothing."""
+    kind = cells.type
+    if types.is_boolean(kind):
+        stored = [Stored(text, text.lower() == "true") if text else None for text in read.texts]
+        return read._replace(declared=Declared(stored=stored))
+    if zone := getattr(kind, "tz", None):
+        with suppress(pa.ArrowInvalid):  # There are fractions of a second.
+            cells = cells.cast(pa.timestamp("s", zone))
+    elif read.declared.role == "dates":
+        return read
+    # Reading rounds a decimal, takes inf and nan for gaps, and may write ? for a null.
+    has_inf = types.is_floating(kind) and not compute.all(compute.is_finite(cells)).as_py()
+    if zone or has_inf or types.is_decimal(kind) or "?" in words_of(read.texts):
+        read = column_of(as_texts(cells))
+    are_numbers = is_number(kind) or types.is_duration(kind)
+    return read._replace(declared=Declared("number" if are_numbers else "choice"))
 
 
 def typed(column: Column) -> pa.Array:
@@ -43,23 +71,18 @@ def guessed(column: Column, mark: str | None) -> pa.Array:
 
 
 def _numbers(texts: pa.Array, is_used: Flags, mark: str | None) -> Floats | None:
-    """A numeral such as 007, or one of 16 digits, would lose something as a number."""
+    """A numeral such as 007, or one of many digits, would lose something as a number."""
     numerals = texts.filter(to_arrow(is_used))
     fraction = {"point": r"(\.\d+)?", "comma": r"(,\d+)?"}.get(mark or "", "")
     plain = rf"^-?(0|[1-9]\d{{0,14}}){fraction}(e[-+]\d\d?)?$"
     if not to_numpy(compute.match_substring_regex(numerals, plain)).all():
         return None
+    long = numerals.filter(to_arrow(np.diff(bytes_of(numerals)[1]) > 18))
+    if to_numpy(compute.match_substring_regex(long, r"[1-9]([.,]?\d){16}[.,]?0*[1-9]")).any():
+        return None  # Programs write a double with at most 17 digits.
     numbers = np.zeros(len(texts))
     numbers[is_used] = to_numpy(compute.replace_substring(numerals, ",", ".").cast(pa.float64()))
     return numbers
-
-
-def write_parquet(file: BinaryIO, table: pa.Table | Mapping[str, pa.Array]) -> None:
-    from pyarrow import parquet
-
-    if isinstance(table, Mapping):
-        table = pa.Table.from_arrays([*table.values()], [*table])
-    parquet.write_table(table, file)
 
 
 def _values(cells: Sequence[Stored | None], kinds: set[type]) -> NDArray[Any] | None:

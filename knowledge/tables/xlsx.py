@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import closing, suppress
 from datetime import date, datetime, time, timedelta
+from decimal import Decimal
 from functools import cache
-from typing import Any, BinaryIO
+from io import BytesIO
+from tempfile import TemporaryDirectory
+from typing import Any
 
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 
 from knowledge.errors import InputError
-from knowledge.reading.figures import Figures
 from knowledge.reading.grid import Column, Stored
 from knowledge.values.numerals import readings
 
@@ -25,15 +28,23 @@ _TIME_FORMATS = {
 }
 # Any other numeral, such as 00123 or 7E3, would not be shown as it was written.
 _NUMERAL = re.compile(r"-?(?:0|[1-9]\d{0,10})(?:[.,](\d+))?", re.ASCII)
+_MOMENT = re.compile(r"\d{4}-\d\d-\d\d( \d\d:\d\d:\d\d)?")
 
 
-def write_workbook(
-    file: BinaryIO, headings: Sequence[str], columns: Sequence[Column], mark: str | None
-) -> None:
+def workbook_of(headings: Sequence[str], columns: Sequence[Column], mark: str | None) -> bytes:
     """`mark` is the decimal mark of the numerals among the texts, if it is known."""
     _require_room(headings, columns)
-    book = Workbook(file, {"constant_memory": True, "use_zip64": True})
-    sheet = book.add_worksheet()
+    # The library keeps the rows in files of its own, and deletes them only if all goes well.
+    with TemporaryDirectory() as folder:
+        packed = BytesIO()  # After a failure, the library still writes to this when it is freed.
+        book = Workbook(packed, {"constant_memory": True, "use_zip64": True, "tmpdir": folder})
+        with closing(book.add_worksheet().row_data_fh):  # Windows cannot delete an open file.
+            _fill(book, headings, columns, mark)
+    return packed.getvalue()
+
+
+def _fill(book: Any, headings: Sequence[str], columns: Sequence[Column], mark: str | None) -> None:
+    [sheet] = book.worksheets()
     sheet.freeze_panes(1, 0)
 
     @cache
@@ -57,7 +68,7 @@ def write_workbook(
     try:
         book.close()
     except FileCreateError as error:
-        raise error.args[0] from None  # the OSError, such as a full disk
+        raise OSError(*error.args[0].args) from None  # such as a full disk
 
 
 def _require_room(headings: Sequence[str], columns: Sequence[Column]) -> None:
@@ -81,13 +92,29 @@ def _cells(column: Column, mark: str | None) -> list[Stored | str]:
     declared = column.declared
     if declared.stored:
         return [cell or text for cell, text in zip(declared.stored, column.texts, strict=True)]
-    if isinstance(texts := column.texts, Figures) and texts.are_numbers:
-        assert texts.numbers is not None
-        cells = zip(texts, [None] * len(texts.words) + texts.numbers.tolist(), strict=True)
-        return [text if n is None or abs(n) >= 1e15 else Stored(text, n) for text, n in cells]
     if declared.kind == "choice":
         return list(column.texts)
-    return [_as_number(text, "point" if declared.kind else mark) or text for text in column.texts]
+    if declared.kind == "number":
+        return [_exactly(text) or text for text in column.texts]
+    if declared.role == "dates":
+        return [_as_date(text) or text for text in column.texts]
+    return [_as_number(text, mark) or text for text in column.texts]
+
+
+def _exactly(text: str) -> Stored | None:
+    """Return None for a number that a workbook would round, or cannot hold."""
+    with suppress(ValueError):
+        number = float(text)
+        if abs(number) < 1e15 and (len(text) < 16 or Decimal(repr(number)) == Decimal(text)):
+            return Stored(text, number)
+    return None
+
+
+def _as_date(text: str) -> Stored | None:
+    with suppress(ValueError):
+        if _MOMENT.fullmatch(text) and text > "1901":  # A workbook's calendar is wrong before.
+            return Stored(text, (datetime if " " in text else date).fromisoformat(text))
+    return None
 
 
 def _as_number(text: str, mark: str | None) -> Stored | None:

@@ -1,11 +1,22 @@
 """`classify` gives a table back as it came."""
 
 import csv
-from datetime import datetime, timedelta
+import errno
+import tempfile
+import zipfile
+from datetime import date, datetime, timedelta
+from decimal import Decimal
+from functools import partial
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import openpyxl
+import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
+from pyarrow import csv as arrow_csv
+from pyarrow import parquet
 from samples import tree_of, write
 
 from knowledge import InputError, classify
@@ -110,6 +121,117 @@ def test_what_a_workbook_cannot_hold_is_refused_and_not_cut(tree):
     with pytest.raises(InputError, match="at most 32,767 characters"):
         cells_of(tree, write("smoker,note\nno," + "x" * 40_000))
     assert not Path("out.xlsx").exists()
+
+
+def test_a_full_disk_leaves_no_rows_behind(tree, monkeypatch):
+    def fail(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    (folder := Path("temporary").absolute()).mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    monkeypatch.setattr(zipfile.ZipFile, "write", fail)
+    with pytest.raises(InputError, match="No space"):
+        classify(tree, write("smoker\nno\n", "cases.csv")).write("out.xlsx")
+    assert not [*folder.iterdir(), *Path().glob("*out*")]
+
+
+LONG = "12345678901234567890.123456789"
+MORNING = datetime(2024, 3, 1, 9, 30)
+IN_PARIS = MORNING.replace(tzinfo=ZoneInfo("Europe/Paris"))
+# A Parquet file's cell, and what it is in text and in a workbook.
+CELLS = [
+    (IN_PARIS, "2024-03-01 09:30:00+0100", "2024-03-01 09:30:00+0100"),
+    (IN_PARIS.replace(microsecond=5), *["2024-03-01 09:30:00.000005+0100"] * 2),
+    (MORNING, "2024-03-01 09:30:00", MORNING),
+    (MORNING.replace(microsecond=5), *["2024-03-01 09:30:00.000005"] * 2),
+    (date(2024, 3, 1), "2024-03-01", datetime(2024, 3, 1)),
+    (date(1850, 3, 1), "1850-03-01", "1850-03-01"),
+    (timedelta(minutes=-90), "-1.5", -1.5),
+    (Decimal(LONG), LONG, LONG),
+    (Decimal("0.10000000000000000001"), *["0.10000000000000000001"] * 2),
+    (Decimal("-1.500000000000000000"), "-1.500000000000000000", -1.5),
+    (float("inf"), "inf", "inf"),
+    (float("-inf"), "-inf", "-inf"),
+    (float("nan"), "nan", "nan"),
+    (1 / 3, "0.3333333333333333", 1 / 3),
+    (2**62 + 1, *["4611686018427387905"] * 2),
+    (True, "true", True),
+    ("12", "12", "12"),
+    ("", "", None),
+    ("?", "?", "?"),
+]
+
+
+@pytest.mark.parametrize(("cell", "text", "value"), CELLS)
+def test_a_parquet_files_cells_are_kept(tree, cell, text, value):
+    parquet.write_table(pa.table({"smoker": ["no", "no"], "x": [cell, None]}), "in.parquet")
+    result = classify(tree, "in.parquet")
+    result.write("out.csv")
+    assert "".join(result.text()) == Path("out.csv").read_text()
+    assert [row[1] for row in csv.reader(Path("out.csv").read_text().splitlines())] == [
+        "x",
+        text,
+        "",
+    ]
+    values = [row[1].value for row in cells_of(tree, "in.parquet")]
+    assert (values, type(values[0])) == ([value, None], type(value))
+    result.write("out.parquet")
+    assert pl.read_parquet("out.parquet")["x"].equals(pl.read_parquet("in.parquet")["x"])
+
+
+def test_a_long_parquet_file_reads_back_from_its_csv(tree):
+    counts = range(70_000)
+    table = pa.table(
+        {
+            "smoker": ["no" for _ in counts],
+            "ratio": [n / 7 if n % 9 else float("-inf") for n in counts],
+            "amount": [Decimal(LONG) - n if n % 9 else None for n in counts],
+            "sum": pa.array([Decimal(n).scaleb(-20) - 1 for n in counts]),
+            "at": [IN_PARIS + timedelta(days=n / 24) for n in counts],
+            "id": [2**62 + n if n % 9 else None for n in counts],
+        }
+    )
+    parquet.write_table(table, "in.parquet")
+    classify(tree, "in.parquet").write("out.csv")
+    options = arrow_csv.ConvertOptions(column_types=table.schema)
+    assert arrow_csv.read_csv("out.csv", convert_options=options).select(range(6)).equals(table)
+
+
+@pytest.mark.parametrize("index", [pd.RangeIndex(5, 9, 2), pd.Index([9, 2]), pd.Index([*"ab"])])
+def test_a_named_index_is_kept(tree, index):
+    frame = pd.DataFrame({"smoker": ["no", "yes"]}, index.rename("patient"))
+    frame.to_parquet("in.parquet")
+    for suffix, read in (("csv", pd.read_csv), ("xlsx", partial(pd.read_excel, engine="openpyxl"))):
+        classify(tree, "in.parquet").write(f"out.{suffix}")
+        assert read(f"out.{suffix}", index_col=0).iloc[:, :1].equals(frame)
+    classify(tree, "in.parquet").write("out.parquet")
+    for result in (pd.read_parquet("out.parquet"), classify(tree, pa.table(frame)).to_pandas()):
+        pd.testing.assert_frame_equal(result.iloc[:, :1], frame)
+
+
+@pytest.mark.parametrize("sort", [pa.table, pl.from_arrow, pa.Table.to_pandas])
+def test_a_frames_cells_are_kept(tree, sort):
+    cells = {f"x{index}": [cell, None] for index, (cell, _, _) in enumerate(CELLS) if cell == cell}
+    frame = sort(pa.table({"smoker": ["no", "no"], **cells}))
+    before = pa.table(frame)
+    assert pa.table(classify(tree, frame)).select(before.column_names).equals(before)
+
+
+def test_editing_the_result_leaves_the_callers_frame_alone(tree):
+    """Only pandas 2 can fail this, since pandas 3 copies on writing."""
+    frame = pd.DataFrame({"smoker": ["no"], "age": [30]})
+    result = classify(tree, frame)
+    result.loc[0, ["smoker", "age", "confidence"]] = ["yes", 31, 0.5]
+    assert frame.to_dict("list") == {"smoker": ["no"], "age": [30]}
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [("0.30000000000000004", 0.1 + 0.2), ("1.5000000000000000000", 1.5), ("1." + "1" * 20, None)],
+)
+def test_in_a_parquet_file_a_long_decimal_stays_text(tree, text, value):
+    classify(tree, write(f"smoker,x\nno,{text}\n")).write("out.parquet")
+    assert parquet.read_table("out.parquet")["x"].to_pylist() == [value or text]
 
 
 def test_the_command_writes_a_workbook_and_may_replace_its_own(shell):
