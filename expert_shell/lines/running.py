@@ -7,7 +7,7 @@ from typing import Any
 from expert_shell.conversation.doubts import read_with_the_author
 from expert_shell.conversation.reports import reading_notes
 from expert_shell.conversation.session import Session
-from expert_shell.conversation.sources import locate, read_source, user_path
+from expert_shell.conversation.sources import locate, open_source, read_source, user_path
 from expert_shell.lines.arguments import describe, parse, split
 from expert_shell.lines.registry import Command, flag_of
 from expert_shell.output.replies import Note, Reply
