@@ -12,7 +12,7 @@ from expert_shell.conversation.targets import replaceable
 from expert_shell.conversation.wording import banner
 from expert_shell.lines.registry import FORCE, Argument, command
 from expert_shell.output.progress import working
-from expert_shell.output.replies import Reply, Text
+from expert_shell.output.replies import Note, Reply, Text
 from knowledge import storage
 from knowledge.errors import InputError
 from knowledge.model.tree import RECORDS
@@ -71,7 +71,7 @@ def export(session: Session, arguments: Namespace) -> Iterator[Reply]:
     """Write the tree as a web page, a printed key, a graph or a program.
 
     .html is the questionnaire as one offline page, .md numbered steps to print, .dot a Graphviz
-    graph, .sql a CASE expression, .py a function, .clp CLIPS rules, and .pkl the book's nested
+    graph, .sql an expression, .py a function, .clp CLIPS rules, and .pkl the book's nested
     dicts. Without --dialect, the SQL is for SQLite, DuckDB and PostgreSQL.
     """
     from knowledge import exports
@@ -88,6 +88,7 @@ def export(session: Session, arguments: Namespace) -> Iterator[Reply]:
     with working("Exporting") as progress:
         exports.export(tree, path, dialect=arguments.dialect, progress=progress)
     yield Text(f"Wrote {path}.")
+    yield from map(Note, exports.notes_on(tree, path))
 
 
 def _tree_file(session: Session, name: str, arguments: Namespace) -> Path:

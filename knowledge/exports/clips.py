@@ -1,66 +1,60 @@
 """Rules for the CLIPS expert system shell."""
 
-from collections import Counter
 from collections.abc import Iterable
 from functools import cache
 from itertools import count
 
 from knowledge.errors import InputError
-from knowledge.exports.flat import CURRENCIES, Cell, Slip, Step, Test, header, program
+from knowledge.exports.inputs import LEFT_OUT, Input, lowered
+from knowledge.exports.program import Step, Test, comparisons, header, program_for
+from knowledge.model.attributes import ANYTHING_ELSE
 from knowledge.model.tree import Tree
 from knowledge.progress import Progress
-from knowledge.values.conditions import Interval, intervals_of
+from knowledge.values.conditions import Condition, NotKnown, OneOf
 
-_TOP_SALIENCE = 9998  # CLIPS goes from 10,000 down to its negative, and reading comes first.
-_NOT_YET = ["(not (conclusion ?))", "(not (no-conclusion))"]
-_READING = f"""
-(deffunction count-in "how many of a text's characters are among some" (?text ?among)
-  (bind ?count 0)
-  (loop-for-count (?i (str-length ?text))
-    (if (str-index (sub-string ?i ?i ?text) ?among) then (bind ?count (+ ?count 1))))
-  ?count)
-
-(deffunction tidy "with single spaces, and none at either end" (?text)
-  (bind ?tidy "")
-  (bind ?gap "")
+_TOP_SALIENCE = 9999  # CLIPS goes from 10,000 down to its negative, and reading comes first.
+_USAGE = (
+    'After (reset), assert (answer "ATTRIBUTE" "VALUE") for each choice and (answer "ATTRIBUTE" '
+    'NUMBER) for each number. A blank cell is "". (run) then asserts (conclusion "OUTCOME").'
+)
+_HELPERS = """
+(deffunction swapped "each character of ?from becomes that of ?to, or is dropped" (?text ?from ?to)
+  (bind ?new "")
   (loop-for-count (?i (str-length ?text))
     (bind ?next (sub-string ?i ?i ?text))
-    (if (str-index ?next (format nil " %n%r\t\xa0\u3000"))
-      then (bind ?gap (if (eq ?tidy "") then "" else " "))
-      else (bind ?tidy (str-cat ?tidy ?gap ?next)) (bind ?gap "")))
-  ?tidy)
+    (bind ?at (str-index ?next ?from))
+    (bind ?new (str-cat ?new (if ?at then (sub-string ?at ?at ?to) else ?next))))
+  ?new)
 
-(deffunction may-be-grouped "as 1.500 may be 1500, beside decimal commas" (?word)
-  (if (str-index (sub-string 1 1 ?word) "+-")
-    then (bind ?word (sub-string 2 (str-length ?word) ?word)))
-  (bind ?point (str-index "." ?word))
-  (and ?point (< 1 ?point 5) (neq (sub-string 1 1 ?word) "0")
-       (= (str-index "e" (str-cat (lowcase ?word) "e")) (+ ?point 4))))
+(deffunction trimmed (?text)
+  (while (eq (str-index " " ?text) 1) (bind ?text (sub-string 2 (str-length ?text) ?text)))
+  (while (eq (sub-string (str-length ?text) (str-length ?text) ?text) " ")
+    (bind ?text (sub-string 1 (- (str-length ?text) 1) ?text)))
+  ?text)
 
-(deffunction number-in "the number in a cell, or FALSE" (?value ?word ?unit $?has-commas)
-  (if (and (neq ?unit "") (str-index ?unit ?word)) then
-    (bind ?at (str-index ?unit ?word))
-    (bind ?rest (sub-string (+ ?at (str-length ?unit)) (str-length ?word) ?word))
-    (if (or (eq ?rest "") (str-index ?unit "{"".join(CURRENCIES)}"))
-      then (bind ?word (tidy (str-cat (sub-string 1 (- ?at 1) ?word) ?rest)))))
-  (if (< (count-in ?word "0123456789.eE+-") (str-length ?word)) then (return FALSE))
-  (if (numberp ?value) then (return ?value))
-  (if (and (> (length$ ?has-commas) 0) (may-be-grouped ?word)) then (return FALSE))
-  (string-to-field ?word))
+(deffunction lowered (?cell) (swapped (lowcase (trimmed (str-cat ?cell))) {capitals}))
 
-(deffunction lists "whether a text such as a, b; c names any of some words" (?text $?words)
-  (bind ?start 1)
-  (loop-for-count (?i (+ (str-length ?text) 1))
-    (if (str-index (sub-string ?i ?i (str-cat ?text ",")) ",;") then
-      (if (member$ (tidy (sub-string ?start (- ?i 1) ?text)) ?words) then (return TRUE))
-      (bind ?start (+ ?i 1))))
-  FALSE)
+(deffunction number "a plain number, or FALSE" (?cell)
+  (if (neq (swapped (lowered ?cell) "0123456789.e+-" "") "") then (return FALSE)){no_point}
+  (bind ?x (if (numberp ?cell) then ?cell else (string-to-field ?cell)))
+  (if (and (numberp ?x) (< (abs ?x) 1e308)) then ?x))
 
-(defrule read-answer
-  (declare (salience 10000))
-  (logical (answer ?name ?value))
-  =>
-  (assert (cell ?name ?value (tidy (str-cat ?value)))))"""
+(deffunction keep "the value after the first match, unless it is FALSE" (?name $?matches)
+  (progn$ (?each ?matches)
+    (if (and (oddp ?each-index) ?each) then
+      (bind ?value (nth$ (+ ?each-index 1) ?matches))
+      (return (if ?value then (assert (clean ?name ?value)))))))"""
+_NO_POINT = '\n  (if (and (lexemep ?cell) (str-index "." ?cell)) then (return FALSE))'
+_TICKED = """
+(deffunction ticked "whether a list such as a, b; c has a tick" (?cell ?tick $?known)
+  (bind ?rest (str-cat (swapped (lowered ?cell) ";" ",") ","))
+  (bind ?found "no")
+  (while (bind ?at (str-index "," ?rest))
+    (bind ?item (trimmed (sub-string 1 (- ?at 1) ?rest)))
+    (if (not (member$ ?item ?known)) then (return "?"))
+    (if (eq ?item ?tick) then (bind ?found "yes"))
+    (bind ?rest (sub-string (+ ?at 1) (str-length ?rest) ?rest)))
+  ?found)"""
 _ONE_FITS = """
 (defrule conclude "the rows that fit have one outcome"
   (declare (salience -10000))
@@ -71,81 +65,72 @@ _ONE_FITS = """
 
 
 def write(tree: Tree, progress: Progress) -> str:
-    usage = (
-        'After (reset), assert (answer "ATTRIBUTE" "VALUE") for each choice and '
-        '(answer "ATTRIBUTE" NUMBER) for each number. A blank cell is "". '
-        '(run) then asserts (conclusion "OUTCOME").'
-    )
-    cells, ordered, exclusive, key = program(tree, progress)
+    inputs, ordered, leaves, key, has_decimal_commas = program_for(tree, progress)
     if len(ordered) >= 2 * _TOP_SALIENCE:
         raise InputError("CLIPS cannot put so many rules in order. Export .py or .sql.")
-    lines, numbers = [*header(tree, usage, "none is asserted", ";"), _READING], count(1)
-    lines += [_tick(cell, next(numbers)) for cell in cells if cell.attribute.ticked_in]
-    written = cache(_pattern)
+    lines, numbers, written = header(tree, _USAGE, ";"), count(1), cache(_pattern)
 
-    def add(step: Step, salience: int, fact: str) -> None:
-        parts = [*map(written, step.tests, count(1))]
-        if ordered:
-            parts = [f"(declare (salience {salience}))", *parts, *_NOT_YET]
-        result = "no-conclusion" if step.outcome is None else f"{fact} {_text(step.outcome)}"
+    def add(step: Step, place: int, facts: str) -> None:
+        parts = [written(test, step.is_lenient, n) for n, test in enumerate(step.tests, 1)]
+        first = [f"(declare (salience {_TOP_SALIENCE - place})) (not (settled))"] if ordered else []
         opening = f"\n(defrule rule-{next(numbers)} {_text(step.remark)}"
-        lines.append("\n  ".join([opening, *parts, "=>", f"(assert ({result})))"]))
+        lines.append("\n  ".join([opening, *first, *parts, f"=> (assert {facts}))"]))
 
     for place, step in enumerate(ordered):
-        add(step, _TOP_SALIENCE - place, "conclusion")
-    for step in exclusive:
-        add(step, _TOP_SALIENCE - len(ordered), "conclusion")
-    for step in key:
-        add(step, _TOP_SALIENCE - len(ordered), "fits")
-    return "\n".join([*lines, _ONE_FITS, ""] if key else [*lines, ""])
+        conclusion = "" if step.outcome is None else f"(conclusion {_text(step.outcome)}) "
+        add(step, place, f"{conclusion}(settled)")
+    for fact, steps in (("conclusion", leaves), ("fits", key)):
+        for step in steps:
+            add(step, len(ordered), f"({fact} {_text(step.outcome)})")
+    lines += [_ONE_FITS] if key else []
+    capitals = "".join(sorted({letter for each in inputs for letter in each.capitals}))
+    no_point = _NO_POINT if has_decimal_commas else ""
+    lines.append(_HELPERS.format(capitals=_texts([capitals, lowered(capitals)]), no_point=no_point))
+    lines += [_TICKED] if any(each.tick for each in inputs) else []
+    return "\n".join([*lines, *map(_input, inputs, count(1)), ""])
 
 
-def _tick(cell: Cell, number: int) -> str:
-    missing, words = cell.as_listed()
-    return f"""
-(defrule read-list-{number}
-  (declare (salience 9999))
-  (logical (cell {_text(cell.attribute.column)} ? ?list&:(neq (lowcase ?list) {_texts(missing)}))
-           (not (answer {_text(cell.name)} ?)))
-  =>
-  (bind ?word (if (lists (lowcase ?list) {_texts(words)}) then "yes" else "no"))
-  (assert (cell {_text(cell.name)} ?word ?word)))"""
+def _pattern(test: Test, is_lenient: bool, place: int) -> str:
+    """A lenient test passes unless there is a clean value that fails it."""
+    name, condition, x = _text(test[0]), test[1], f"?x{place}"
+    if isinstance(condition, NotKnown):
+        return f"(not (clean {name} ?))"
+    if isinstance(condition, OneOf):
+        values = [*map(_text, condition.values)]
+        passes, fails = "|".join(values), "~" + "&~".join(values)
+    else:
+        passes, fails = f"{x}&:{_within(x, condition)}", f"{x}&~:{_within(x, condition)}"
+    return f"(not (clean {name} {fails}))" if is_lenient else f"(clean {name} {passes})"
 
 
-def _pattern(test: Test | Slip, place: int) -> str:
-    value, word = f"?x{place}", f"?w{place}"
-    constraint = _slip(test, word) if isinstance(test, Slip) else _among(test, value, word)
-    pattern = f"(cell {_text(test.cell.name)} {value} {word}&:{constraint})"
-    return f"(not {pattern})" if isinstance(test, Test) and test.is_negated else pattern
+def _within(x: str, numbers: Condition) -> str:
+    parts = ([f"({s} {x} {float(end)!r})" for s, end in ends] for ends in comparisons(numbers))
+    return _joined("or", [_joined("and", each) for each in parts])
 
 
-def _among(test: Test, value: str, word: str) -> str:
-    spelled = word if test.cell.keeps_case else f"(lowcase {word})"
-    parts = [f"(member$ {spelled} (create$ {_texts(test.words)}))"] if test.words else []
-    commas = " commas" if test.cell.may_be_grouped else ""
-    for unit, numbers in test.amounts:
-        number = f"(number-in {value} {word} {_text(unit)}{commas})"
-        within = _joined("or", [_within(part, number) for part in intervals_of(numbers)])
-        parts.append(f"(and (numberp {number}) {within})")
-    among = _joined("or", parts or ["(not TRUE)"])
-    return f"(not {among})" if test.is_excluding else among
-
-
-def _slip(slip: Slip, word: str) -> str:
-    parts = [f"(member$ (lowcase {word}) (create$ {_texts(slip.lookalikes)}))"]
-    for name in slip.names:
-        shared = " ".join(
-            f"(min {times} (count-in {word} {_text(letter + letter.upper())}))"
-            for letter, times in Counter(name).items()
-        )
-        is_near = f"(>= (* 8 (+ 0 {shared})) (* 3 (+ (str-length {word}) {len(name)})))"
-        parts.append(f'(and (= (count-in {word} "0123456789") 0) {is_near})')
-    return _joined("or", parts)
-
-
-def _within(interval: Interval, number: str) -> str:
-    ends = [f"({sign} {number} {float(end)!r})" for sign, end in interval.bounds()]
-    return _joined("and", ends or ["TRUE"])
+def _input(each: Input, number: int) -> str:
+    """Return a function that reads a cell, and a rule for each place that the cell may be in."""
+    matches = [f"(eq (trimmed (str-cat ?cell)) {_text(v)}) {_text(v)}" for v in each.exact]
+    matches += [f"(member$ ?word (create$ {_texts(w)})) {_text(v)}" for v, w in each.words.items()]
+    matches += [f"(and ?x {_within('?x', interval)}) {_text(v)}" for interval, v in each.numbers]
+    matches += ["TRUE ?x"] if each.is_number else []
+    if each.signs:
+        has_sign = _joined("or", [f"(str-index {_text(sign)} ?word)" for sign in each.signs])
+        matches.append(f"(and (stringp ?cell) (not {has_sign})) {_text(ANYTHING_ELSE)}")
+    name, column = _text(each.name), _text(each.column)
+    sources = {f"(answer {name if each.tick else column} ?cell)": "?cell"}
+    if each.tick:
+        listed = f"(ticked ?cell {_texts([each.tick, *each.items])})"
+        sources[f"(answer {column} ?cell) (not (answer {name} ?))"] = listed
+    elif name != column:  # It tells whether the answer is missing.
+        sources[f"(not (answer {column} $?))"] = _text(LEFT_OUT)
+    lines = [f"\n(deffunction read-{number} (?cell)"]
+    lines.append("  (bind ?word (lowered ?cell)) (bind ?x (number ?cell))")
+    lines.append("\n    ".join([f"  (keep {name}", *matches]) + "))")
+    for place, (facts, cell) in enumerate(sources.items(), 1):
+        lines.append(f"(defrule read-{number}-{place} (declare (salience 10000))")
+        lines.append(f"  (logical {facts}) => (read-{number} {cell}))")
+    return "\n".join(lines)
 
 
 def _joined(operator: str, parts: list[str]) -> str:
@@ -156,5 +141,5 @@ def _texts(texts: Iterable[str]) -> str:
     return " ".join(map(_text, texts))
 
 
-def _text(text: str) -> str:
-    return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
+def _text(text: str | None) -> str:
+    return "FALSE" if text is None else '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'

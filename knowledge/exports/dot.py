@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from knowledge.consulting.unfolding import root_of
 from knowledge.errors import InputError
-from knowledge.exports.flat import SIGNATURE
+from knowledge.exports.program import SIGNATURE
 from knowledge.model.tree import Tree
 from knowledge.progress import Progress
 from knowledge.text import printable

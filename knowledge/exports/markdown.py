@@ -6,7 +6,7 @@ from collections.abc import Hashable
 from knowledge.consulting import consultation_of
 from knowledge.consulting.consultation import Consultation
 from knowledge.errors import InputError
-from knowledge.exports.flat import SIGNATURE
+from knowledge.exports.program import SIGNATURE
 from knowledge.model.attributes import Attribute
 from knowledge.model.tree import KEY, RECORDS, Tree
 from knowledge.progress import Progress

@@ -1,261 +1,213 @@
-"""A bare CASE expression.
+"""One SQL expression: a CASE with the steps, over subqueries that read each cell once.
 
-Every column is read through its text, so that it may have any type. A REAL that was stored from
-37.3 is a little under 37.3, but its text is not.
+The first subquery takes each cell as text, so that its column may have any type. The second finds
+the numbers and lists in those texts. The third gives each input its clean value, or NULL.
 """
 
-import re
-from collections import Counter
-from collections.abc import Callable, Iterable
-from functools import cache, partial
-from itertools import chain
+from functools import cache
 
-from knowledge.exports.flat import CURRENCIES, Cell, Slip, Step, Test, header, program
+from knowledge.exports.inputs import Input, lowered
+from knowledge.exports.program import Program, Step, Test, header, program_for, within
+from knowledge.model.attributes import ANYTHING_ELSE
 from knowledge.model.tree import Tree
 from knowledge.progress import Progress
-from knowledge.values.conditions import Condition, intervals_of
-from knowledge.values.numerals import write_number
+from knowledge.values.conditions import NotKnown, OneOf
+from knowledge.values.numerals import read_number
 
-_DIGITS = "0123456789"
-_SIGNS = ("%", *CURRENCIES)
+_LONGEST_NAME = 60  # bytes; PostgreSQL and MySQL take little more
 
 
 class Sql:
     """What SQLite, DuckDB and PostgreSQL share. MySQL refuses it, having no cast to TEXT."""
 
-    engines = "SQLite, DuckDB and PostgreSQL (for MySQL, export with --dialect mysql)"
-    length = "LENGTH"
+    engines, quote = "SQLite, DuckDB and PostgreSQL", '"'
+    text = "TRIM(CAST({cell} AS TEXT))"
+    truth = "CAST({word} AS TEXT)"  # In SQLite, this is 1 or 0.
+    between_commas = "',' || {text} || ','"
+    # SQLite lowers only A to Z, and cannot nest a REPLACE for each letter of an alphabet.
+    lowering = """(WITH RECURSIVE lowering(n, word) AS (SELECT 1, {word} UNION ALL SELECT n + 1,
+    REPLACE(word, SUBSTR('{capitals}', n, 1), SUBSTR('{small}', n, 1)) FROM lowering
+    WHERE n <= {count}) SELECT word FROM lowering WHERE n > {count})"""
+    # SQLite sorts numbers before any text. The others give a literal the column's own type.
+    is_text = """CASE CAST(TRUE AS TEXT) WHEN '1' THEN COALESCE({cell}, {cell}) > '\t0'
+    ELSE CAST(COALESCE(NULLIF({cell}, {cell}), '00') AS TEXT) = '00' END"""
+    # These engines have no regular expressions in common.
+    is_numeral = """TRIM(LTRIM({w}, '-'), '.0123456789') IN ('', 'e+', 'e-')
+    AND RTRIM({w}, '0123456789') <> {w} AND LTRIM({w}, '-.') NOT LIKE 'e%'
+    AND NOT ({w} LIKE '--%' OR {w} LIKE '%.%.%' OR {w} LIKE '%e%.%' OR {w} LIKE '%e____%')"""
 
-    def write(self, tree: Tree, progress: Progress) -> str:
-        usage = f"For {self.engines}. Use it as SELECT <this> FROM <a table of cases>."
-        cells, ordered, exclusive, key = program(tree, progress)
-        branch = partial(self._branch, cache(self._test))
-        lines = [*header(tree, usage, "the result is NULL", "--"), "CASE"]
-        unchecked = {cell for cell in cells if cell.attribute.is_number}
-        for step in chain(ordered, exclusive):
-            for cell in (test.cell for test in step.tests if test.cell in unchecked):
-                unchecked.remove(cell)
-                lines.append(self._unless_numeral(cell))
-                lines += [self._if_grouped(cell)] if cell.may_be_grouped else []
-            lines.append(branch(step))
-        if key:
+    def __init__(self, program: Program) -> None:
+        self.program, self.test = program, cache(self._test)
+        self.texts: dict[str, str] = {}  # the names of a subquery's columns, by their expressions
+        self.parts: dict[str, str] = {}
+        self.names: dict[str, str] = {}  # of the inputs
+        for number, each in enumerate(program.inputs, 1):
+            is_short = len(each.name.encode()) < _LONGEST_NAME
+            self.names[each.name] = self.quoted(each.name if is_short else f"input #{number}")
+        self.values = [(self._value(each), self.names[each.name]) for each in program.inputs]
+
+    def expression(self, rank: dict[str, int]) -> str:
+        lines = [*map(self._branch, self.program.ordered + self.program.leaves)]
+        if key := self.program.key:
             # The rows are in order of outcome, so if the first and last that fit agree, all do.
-            # Their ranks are compared, since a collation may take two names for one.
-            ranks = [step._replace(outcome=str(tree.rank[step.outcome or ""])) for step in key]
-            first, last, outcome = (
-                ["  CASE", *map(branch, steps), "  END"] for steps in (ranks, ranks[::-1], key)
-            )
-            lines += ["  WHEN", *first, "  =", *last, "  THEN", *outcome]
-        return "\n".join([*lines, "END", ""])
+            ranks = [self._branch(s._replace(outcome=str(rank[s.outcome or ""]))) for s in key]
+            lines += ["  WHEN CASE  -- the first row that fits", *ranks]
+            lines += ["  END = CASE  -- agrees with the last", *reversed(ranks)]
+            lines += ["  END THEN CASE", *map(self._branch, key), "  END"]
+        return "\n".join(["(SELECT CASE", *lines, f"END{self.source() if self.values else ''})"])
 
-    def literal(self, text: str) -> str:
-        return "'" + text.replace("'", "''") + "'"
-
-    def quoted(self, column: str) -> str:
-        return '"' + column.replace('"', '""') + '"'
-
-    def joined(self, *texts: str) -> str:
-        return f"({' || '.join(texts)})"
-
-    def cast(self, column: str) -> str:
-        return f"CAST({self.quoted(column)} AS TEXT)"
-
-    def text(self, column: str, inner_blanks: str = "") -> str:
-        """Return a column's text, trimmed. A run of `inner_blanks` becomes one space."""
-        text = self.cast(column)
-        for blank in inner_blanks.replace(" ", ""):
-            text = f"REPLACE({text}, '{blank}', ' ')"
-        if inner_blanks:  # Of a run of these pairs, only the outer halves are left.
-            text = f"REPLACE(REPLACE(REPLACE({text}, ' ', '⟨⟩'), '⟩⟨', ''), '⟨⟩', ' ')"
-        return f"TRIM({text}, ' \t\xa0')"
-
-    def truth(self, word: str) -> str:
-        """SQLite holds true and false as 1 and 0."""
-        return f"CAST({word.upper()} AS TEXT)"
-
-    def has_digit(self, text: str) -> str:
-        return " OR ".join(f"{text} LIKE '%{digit}%'" for digit in _DIGITS)
-
-    def ends_in_digit(self, text: str) -> str:
-        return f"RTRIM({text}, '{_DIGITS}') <> {text}"
-
-    def is_numeral(self, text: str) -> str:
-        """These engines have no regular expressions in common."""
-        is_plain = f"TRIM(LTRIM({text}, '+-'), '{_DIGITS}') IN ('', '.')"
-        has_exponent = f"LTRIM(RTRIM({text}, '{_DIGITS}'), '-.{_DIGITS}') IN ('e-', 'e+')"
-        begins_well = f"TRIM(SUBSTR({text}, 1, 2), 'e+-') <> ''"
-        return f"{self.ends_in_digit(text)} AND {begins_well} AND ({is_plain} OR {has_exponent})"
-
-    def is_grouped(self, text: str) -> str:
-        """Whether a numeral's point stands where a thousands mark could."""
-        digits = f"LTRIM({text}, '+-') || 'e'"
-        shapes = " OR ".join(f"{digits} LIKE '{'_' * whole}.___e%'" for whole in (1, 2, 3))
-        return f"{self.ends_in_digit(text)} AND {digits} NOT LIKE '0%'\n   AND ({shapes})"
-
-    def is_text(self, column: str) -> str:
-        """These engines share no function that gives a type.
-
-        SQLite sorts numbers before any text. The others give a literal the column's own type.
-        """
-        name = self.quoted(column)
-        in_sqlite = f"WHEN '1' THEN COALESCE({name}, {name}) > '\t0'"
-        in_others = f"CAST(COALESCE(NULLIF({name}, {name}), '00') AS TEXT) = '00'"
-        return f"CASE {self.truth('true')} {in_sqlite} ELSE {in_others} END"
-
-    def number(self, cell: Cell, text: str) -> str:
-        number = f"CAST({text} AS DOUBLE PRECISION)"
-        if not cell.attribute.is_number or cell.attribute.unit in CURRENCIES:
-            return number
-        # SQLite's text has only 15 digits. But its REAL is a double, and its cast skips a %.
-        in_sqlite = f"WHEN '1' THEN CAST({self.quoted(cell.name)} AS REAL)"
-        return f"CASE {self.truth('true')} {in_sqlite} ELSE {number} END"
-
-    def _branch(self, written: Callable[[Test | Slip], str], step: Step) -> str:
-        premise = "\n   AND ".join(map(written, step.tests)) or "1 = 1"
-        result = "NULL" if step.outcome is None else self.literal(step.outcome)
-        comment = f"  -- {step.remark}" if step.remark else ""
-        return f"  WHEN {premise}\n  THEN {result}{comment}"
-
-    def _unless_numeral(self, cell: Cell) -> str:
-        """The whole check is long, so it is made once. After it, a last digit is proof enough."""
-        text = self._numeral(cell, cell.attribute.unit)
-        premise = f"{self.ends_in_digit(text)}\n   AND NOT ({self.is_numeral(text)})"
-        return f"  WHEN {premise}\n  THEN NULL  -- this is not a plain number"
-
-    def _if_grouped(self, cell: Cell) -> str:
-        text = self._numeral(cell, cell.attribute.unit)
-        premise = f"{self.is_text(cell.name)}\n   AND {self.is_grouped(text)}"
-        return f"  WHEN {premise}\n  THEN NULL  -- beside decimal commas, 1.500 may be 1500"
-
-    def _test(self, test: Test | Slip) -> str:
-        if isinstance(test, Slip):
-            return self._slip(test)
-        parts = [self._among(test)] if test.words else []
-        parts += [self._within(test.cell, unit, numbers) for unit, numbers in test.amounts]
-        among = " OR ".join(parts) or "1 = 0"
-        if test.is_excluding != test.is_negated:
-            return f"({among}) IS NOT TRUE"
-        return f"({among})" if len(parts) > 1 else among
-
-    def _among(self, test: Test) -> str:
-        cell, words = test.cell, [*map(self.literal, test.words)]
-        if cell.attribute.ticked_in:
-            return f"{self._tick(cell)} IN ({', '.join(words)})"
-        truths = [self.truth(word) for word in ("true", "false") if word in test.words]
-        if truths and not {"0", "1"} & {*cell.attribute.values, *cell.marks}:
-            words += truths
-        text = self.text(cell.name, " " if " " in "".join(test.words) else "")
-        text = text if cell.keeps_case else f"LOWER({text})"
-        text = f"COALESCE({text}, '')" if "" in test.words else text
-        return f"{text} IN ({', '.join(words)})"
-
-    def _within(self, cell: Cell, unit: str, numbers: Condition) -> str:
-        text = self._numeral(cell, unit)
-        number = self.number(cell, text)
-        parts = (
-            "\n          AND ".join(f"{number} {sign} {_constant(x)}" for sign, x in part.bounds())
-            for part in intervals_of(numbers)
+    def source(self) -> str:
+        """An OFFSET keeps an engine from copying a subquery's expressions into each test."""
+        values, parts, texts = (
+            ",\n".join(f"  {expression} AS {name}" for expression, name in columns)
+            for columns in (self.values, self.parts.items(), self.texts.items())
         )
-        within = " OR ".join(parts) or "1 = 1"
-        is_number = self.ends_in_digit(text) if cell.attribute.is_number else self.is_numeral(text)
-        if unit != cell.attribute.unit:
-            is_number += f" AND {text} = {self._numeral(cell, cell.attribute.unit)}"
-        return f"CASE WHEN {is_number}\n         THEN {within} END"
+        source = f"(SELECT  -- each cell as text\n{texts}\n) AS texts"
+        if parts:
+            source = f"(SELECT *,\n{parts}\nFROM {source} LIMIT 1 OFFSET 0) AS parts"
+        opening = "\nFROM (SELECT  -- each clean value, or NULL"
+        return f"{opening}\n{values}\nFROM {source} LIMIT 1 OFFSET 0) AS clean"
 
-    def _numeral(self, cell: Cell, unit: str) -> str:
-        """A sign is dropped. Any other unit would make every test several lines long."""
-        if not cell.attribute.is_number:
-            return self.text(cell.name)
-        text = self.cast(cell.name)
-        return f"TRIM(REPLACE({text}, '{unit}', ''))" if unit in _SIGNS else f"TRIM({text})"
+    def literal(self, text: str | None) -> str:
+        return "NULL" if text is None else "'" + text.replace("'", "''") + "'"
 
-    def _tick(self, cell: Cell) -> str:
-        missing, words = cell.as_listed()
-        listed = text = self._phrase(cell.attribute.column)
-        for separator in (";", ", ", " ,"):
-            listed = f"REPLACE({listed}, '{separator}', ',')"
-        listed = self.joined("','", listed, "','")
-        escaped = (re.sub("[%_!]", r"!\g<0>", word) for word in words)
-        patterns = (self.literal(f"%,{word},%") for word in escaped)
-        is_listed = " OR ".join(f"{listed} LIKE {each} ESCAPE '!'" for each in patterns)
-        is_missing = self._is_one_of(text, missing, cell.attribute.column)
-        return f"CASE WHEN {is_missing} THEN '?' WHEN {is_listed} THEN 'yes' ELSE 'no' END"
+    def quoted(self, name: str) -> str:
+        return self.quote + name.replace(self.quote, self.quote * 2) + self.quote
 
-    def _slip(self, slip: Slip) -> str:
-        text = f"LOWER({self.text(slip.cell.name, ' ')})"
-        is_alike = self._is_one_of(self._phrase(slip.cell.name), slip.lookalikes, slip.cell.name)
-        is_near = "\n    OR ".join(self._is_near(text, name) for name in slip.names) or "1 = 0"
-        return f"({is_alike}\n    OR NOT ({self.has_digit(text)}) AND ({is_near}))"
+    def cell(self, each: Input) -> str:
+        """SQLite reads a column that is not there as its own name, unless its table is named."""
+        words = [word for value, words in each.words.items() if value for word in words]
+        is_clean = lowered(each.column) in (*words, *each.items) or each.column in each.exact
+        is_numeral = read_number(each.column) is not None
+        return ("cases." if is_clean or is_numeral else "") + self.quoted(each.column)
 
-    def _is_near(self, text: str, name: str) -> str:
-        letters = [*filter(str.isalnum, name[:100])]
-        shared = [str(len(name) - len(letters))]  # What is not looked for counts as shared.
-        for letter, times in Counter(letters).items():
-            lowered = f"REPLACE({text}, '{letter.upper()}', '{letter}')"
-            for count in range(1, times + 1):
-                has = f"{text if letter.isascii() else lowered} LIKE '%{f'{letter}%' * count}'"
-                shared.append(f"CASE WHEN {has} THEN 1 ELSE 0 END")
-        return f"8 * ({' + '.join(shared)}) >= 3 * ({self.length}({text}) + {len(name)})"
+    def cast(self, cell: str, word: str) -> str:
+        """SQLite's text has only 15 digits, so there the cell itself is cast to a number.
 
-    def _phrase(self, column: str) -> str:
-        text = self.text(column, " \t\r\n\xa0\u3000")
-        return f"LOWER(COALESCE({text}, ''))"
+        PostgreSQL would refuse that cast of an interval. It alone tells two names apart by letter
+        case, so it takes the second of these columns where the others take the first.
+        """
+        name = self._named(self.texts, cell, "cell").upper()
+        self.texts[f"CAST({cell} AS TEXT)"] = name
+        in_sqlite = f"WHEN '1' THEN CAST({name} AS REAL)"
+        return f"CASE CAST(TRUE AS TEXT) {in_sqlite} ELSE CAST({word} AS DOUBLE PRECISION) END"
 
-    def _is_one_of(self, text: str, words: Iterable[str], column: str) -> str:
-        """Where a table lacks a column, SQLite takes its name for text. That is no answer."""
-        own_name = f"LOWER({self.literal(column)})"
-        return f"{text} IN ({', '.join([*map(self.literal, words), own_name])})"
+    def _named(self, subquery: dict[str, str], expression: str, kind: str) -> str:
+        """Return the name of an expression in a subquery, where it is added if it is new."""
+        return subquery.setdefault(expression, self.quoted(f"{kind} #{len(subquery) + 1}"))
+
+    def _branch(self, step: Step) -> str:
+        premise = " AND ".join(map(self.test, step.tests)) or "1 = 1"
+        premise = f"({premise}) IS NOT FALSE" if step.is_lenient else premise
+        comment = f"  -- {step.remark}" if step.remark else ""
+        return f"  WHEN {premise}\n    THEN {self.literal(step.outcome)}{comment}"
+
+    def _test(self, test: Test) -> str:
+        name, condition = self.names[test[0]], test[1]
+        if isinstance(condition, OneOf):
+            return _among(name, [*map(self.literal, condition.values)])
+        return f"{name} IS NULL" if isinstance(condition, NotKnown) else within(name, condition)
+
+    def _value(self, each: Input) -> str:
+        text, capitals = self.text.format(cell=self.cell(each)), each.capitals
+        word = f"LOWER({text})"
+        if capitals:
+            letters = {"capitals": capitals, "small": lowered(capitals), "count": len(capitals)}
+            word = self.lowering.format(word=word, **letters)
+        word = self._named(self.texts, word, "word")
+        if each.tick:
+            is_listed = self._has(self._list(each, word), f",{each.tick},")
+            return f"CASE {is_listed} WHEN TRUE THEN 'yes' WHEN FALSE THEN 'no' END"
+        matches: list[tuple[str, str | None]] = [
+            (f"{self._named(self.texts, text, 'text')} = {self.literal(v)}", v) for v in each.exact
+        ]
+        for value, words in each.words.items():
+            spelled = [*map(self.literal, words)]
+            if value and each.takes_bits:
+                spelled += [self.truth.format(word=w) for w in ("true", "false") if w in words]
+            subject = f"COALESCE({word}, '')" if "" in words else word
+            matches.append((_among(subject, spelled), value))
+        number = self._number(each, word) if each.numbers or each.is_number else ""
+        matches += [(within(number, interval), value) for interval, value in each.numbers]
+        if each.signs:
+            has_sign = " OR ".join(self._has(word, sign) for sign in each.signs)
+            matches.append((f"NOT ({has_sign})", ANYTHING_ELSE))
+        lines = [f"WHEN {match} THEN {self.literal(value)}" for match, value in matches]
+        lines += [f"ELSE {number}"] if each.is_number else []
+        return "CASE " + "\n    ".join(lines) + " END" if matches else number
+
+    def _number(self, each: Input, word: str) -> str:
+        is_plain, cell = self.is_numeral.format(w=word), self.cell(each)
+        if self.program.has_decimal_commas:
+            kind = f"CASE WHEN {self.is_text.format(cell=cell)} THEN 'text' ELSE 'number' END"
+            kind = self._named(self.texts, kind, "type")
+            is_plain += f" AND NOT ({kind} = 'text' AND {word} LIKE '%.%')"
+        number = f"CASE WHEN {is_plain}\n    THEN {self.cast(cell, word)} END"
+        return self._named(self.parts, number, "number")
+
+    def _list(self, each: Input, word: str) -> str:
+        """A list such as `,a,b,` is clean if it has a known item after each comma but the last."""
+        text = f"REPLACE(REPLACE(REPLACE({word}, ';', ','), ', ', ','), ' ,', ',')"
+        text = self.between_commas.format(text=text)
+        known = (f"CASE WHEN {self._has(text, f',{i},')} THEN 1 ELSE 0 END" for i in each.items)
+        commas = f"LENGTH({text}) - LENGTH(REPLACE({text}, ',', ''))"
+        is_clean = "\n    + ".join([f"{commas} = 1", *known])
+        return self._named(self.parts, f"CASE WHEN {is_clean} THEN {text} END", "list")
+
+    def _has(self, text: str, part: str) -> str:
+        return f"(REPLACE({text}, {self.literal(part)}, '') <> {text})"
 
 
 class MySql(Sql):
-    engines = "MySQL and MariaDB"
-    length = "CHAR_LENGTH"
+    engines, quote = "MySQL and MariaDB", "`"
+    text = "TRIM(CONVERT({cell} USING utf8mb4))"
+    truth = "CAST({word} AS CHAR)"
+    between_commas = "CONCAT(',', {text}, ',')"
+    lowering = "{word}"
+    is_text = "JSON_ARRAY({cell}) LIKE '[\"%'"
+    is_numeral = "{w} REGEXP '^-?[0-9]*[.]?[0-9]+(e[-+]?[0-9][0-9]?)?$'"
 
-    def literal(self, text: str) -> str:
+    def source(self) -> str:
+        """In MariaDB, only a JSON_TABLE can see the outer row.
+
+        RAND() keeps it from reusing an earlier row's result, as it would for BB and bb.
+        """
+        numbers = {self.names[each.name] for each in self.program.inputs if each.is_number}
+        numbers |= {name for name in self.parts.values() if name.startswith("`number")}
+        text = "TEXT CHARACTER SET utf8mb4 COLLATE utf8mb4_bin"  # The usual one takes é for e.
+        tables: list[str] = []
+        for columns in filter(None, (self.texts.items(), self.parts.items(), self.values)):
+            array = ",\n  ".join(expression for expression, _ in columns)
+            names = ",\n  ".join(
+                f"{name} {'DOUBLE' if name in numbers else text} PATH '$[{place}]'"
+                for place, (_, name) in enumerate(columns)
+            )
+            table = f"JSON_TABLE(JSON_ARRAY(\n  {array}\n), '$' COLUMNS (\n  {names}\n))"
+            tables.append(f"{table} AS step_{len(tables) + 1}")
+        return f"\nFROM {', '.join(tables)} WHERE RAND() < 2"
+
+    def literal(self, text: str | None) -> str:
         """What a backslash means depends on the server's mode."""
-        return f"_utf8mb4 X'{text.encode().hex()}'" if "\\" in text else super().literal(text)
+        if text and "\\" in text:
+            return f"_utf8mb4 X'{text.encode().hex()}'"
+        return super().literal(text)
 
-    def quoted(self, column: str) -> str:
-        return "`" + column.replace("`", "``") + "`"
+    def cell(self, each: Input) -> str:
+        return self.quoted(each.column)
 
-    def joined(self, *texts: str) -> str:
-        return f"CONCAT({', '.join(texts)})"
-
-    def cast(self, column: str) -> str:
-        """The usual collations take é for e."""
-        return f"CONVERT({self.quoted(column)} USING utf8mb4) COLLATE utf8mb4_bin"
-
-    def text(self, column: str, inner_blanks: str = "") -> str:
-        return f"TRIM(REGEXP_REPLACE({self.cast(column)}, '[[:space:]]+', ' '))"
-
-    def truth(self, word: str) -> str:
-        return "'1'" if word == "true" else "'0'"
-
-    def ends_in_digit(self, text: str) -> str:
-        return f"{text} REGEXP '[0-9]$'"
-
-    def is_numeral(self, text: str) -> str:
-        return f"{text} REGEXP '^[-+]?[0-9]*[.]?[0-9]+(e[-+]?[0-9]+)?$'"
-
-    def is_grouped(self, text: str) -> str:
-        return f"{text} REGEXP '^[-+]?[1-9][0-9]?[0-9]?[.][0-9]{{3}}(e|$)'"
-
-    def is_text(self, column: str) -> str:
-        return f"JSON_ARRAY({self.quoted(column)}) LIKE '[\"%'"
-
-    def number(self, cell: Cell, text: str) -> str:
-        return f"CAST({text} AS DOUBLE)"
+    def cast(self, cell: str, word: str) -> str:
+        return f"CAST({word} AS DOUBLE)"
 
 
-DIALECTS = dict.fromkeys(["sqlite", "duckdb", "postgresql"], Sql())
-DIALECTS |= dict.fromkeys(["mysql", "mariadb"], MySql())
+DIALECTS: dict[str, type[Sql]] = dict.fromkeys(["sqlite", "duckdb", "postgresql"], Sql)
+DIALECTS |= dict.fromkeys(["mysql", "mariadb"], MySql)
 
 
-def write(tree: Tree, progress: Progress) -> str:
-    return Sql().write(tree, progress)
+def write(tree: Tree, progress: Progress, dialect: type[Sql] = Sql) -> str:
+    usage = f"For {dialect.engines}. Use it as SELECT *, <this> FROM cases."
+    expression = dialect(program_for(tree, progress)).expression(tree.rank)
+    return "\n".join([*header(tree, usage, "--"), expression, ""])
 
 
-def _constant(number: float) -> str:
-    """Without an exponent DuckDB reads a DECIMAL, and a long one does not come back the same."""
-    text = write_number(number)
-    return f"{text}e0" if len(text) > 15 and "e" not in text else text
+def _among(name: str, texts: list[str]) -> str:
+    return f"{name} = {texts[0]}" if len(texts) == 1 else f"{name} IN ({', '.join(texts)})"

@@ -1,66 +1,61 @@
-"""Each program reads a table's cells as `classify` does, or else concludes nothing."""
+"""Each program concludes rightly from clean cells, and concludes nothing from any others."""
 
-import csv
 import math
 import random
 import sqlite3
+from dataclasses import replace
+from datetime import timedelta
+from decimal import Decimal
 from pathlib import Path
 
-import openpyxl
+import numpy as np
+import pandas as pd
 import pytest
-from programs import DATABASES, EVERY_PROGRAM, by_clips, by_mariadb, by_python
-from samples import tree_of, write
+from programs import DATABASES, EVERY_PROGRAM, by_clips, by_duckdb, by_postgresql, by_python
+from samples import random_tree, tree_of, write
 from written import random_table
 
 from knowledge import InputError, classify, export, load, read_table, save, train
+from knowledge.consulting import consultation_of
+from knowledge.model.tree import Row
+from knowledge.values.conditions import NOT_KNOWN, OneOf
 
 every_program = pytest.mark.parametrize("program", EVERY_PROGRAM)
-
-
-def classified(tree, cases):
-    """Return what `classify` decides on the same rows, saved as a CSV file."""
-    with Path("cases.csv").open("w", newline="", encoding="utf-8") as file:
-        writer = csv.DictWriter(file, ["case", *cases[0]], quoting=csv.QUOTE_ALL)
-        writer.writeheader()
-        writer.writerows({"case": f"c{n}", **case} for n, case in enumerate(cases))
-    done = classify(tree, "cases.csv", header=True, encoding="utf-8")
-    pairs = zip(done.conclusions, done.results.decided, strict=True)
-    return [conclusion if is_decided else None for conclusion, is_decided in pairs]
 
 
 def table(header, rows, copies=3):
     return "\n".join([header, *rows.split("|") * copies, ""])
 
 
+def with_column(tree, **fields):
+    """Change what a tree knows of its column `a`."""
+    changed = [replace(each, **fields) if each.name == "a" else each for each in tree.attributes]
+    return replace(tree, attributes=tuple(changed))
+
+
+def conclusions(program, tree, cells, *types):
+    """Return the conclusion for each cell of the column `a`."""
+    return program(tree, [{"a": cell} for cell in cells], *types)
+
+
 BINS = table("a,o", "<=30,young|31...40,middle|>40,old")
 DOSES = table("a,o", "1.5,low|2.5,low|3.5,low|7.5,high|8.5,high")
-AMOUNTS = {1: "low", 2: "low", 3: "low", 1200: "high", 1800: "high", 2500: "high"}
 LISTS = table("a,o", "vpn; email,net|email,mail|Übel; vpn,net|email; Übel,sick|Übel,sick|,fine")
+PANGRAM = "съешь же ещё этих мягких французских булок да выпей чаю"
+CAPITALS = (
+    f"a,o\nÉlevé,nurse\n{PANGRAM},eat\ngroß,scale\nİzmir,east\nοδός,road\nchest,lab\n*,home\n"
+)
+IN_ANY_CASE = {"éLEVÉ": "nurse", "ÉleVÉ": "nurse", PANGRAM.title().swapcase(): "eat"}
+IN_ANY_CASE |= {"GROSS": "scale", "Groß": "scale", "İZMİR": "east", "ΟΔΌΣ": "road"}
+IN_ANY_CASE |= {" Chest ": "lab", "Anything Else": "home"}
 
 # A table, its options, and cells of its column `a` with the conclusion that each should get.
 COLUMNS = {
-    "days": (
-        table("a,o", "Mon-Fri,work|*,rest", 1),
-        {},
-        {"Tue": "work", "thurs": "work", "Friday": "work", "Sunday": "rest"},
-    ),
-    "hours": (
-        table("a,o", "06:00-14:00,early|*,late", 1),
-        {},
-        {"06:00-14:00": "early", "12:00": None},
-    ),
     "ticks": (
         table("a,o", "x,quit|,fine"),
         {},
-        {
-            "x": "quit",
-            " X": "quit",
-            "yes": "quit",
-            "": "fine",
-            None: "fine",
-            "n": "fine",
-            "?": None,
-        },
+        {"x": "quit", " X": "quit", "yes": "quit", "": "fine", None: "fine", "no": "fine"}
+        | {"?": None, "xx": None},
     ),
     "booleans for ticks": (table("a,o", "x,quit|,fine"), {}, {True: "quit", False: "fine"}),
     "booleans": (
@@ -71,61 +66,59 @@ COLUMNS = {
     "yes and no": (
         "a,o\nyes,go\n*,stay\n",
         {},
-        {"Y": "go", "true": "go", "F": "stay", "anything else": "stay", "maybe": None, "": None},
+        {"Y": "go", "true": "go", "NO": "stay", "anything else": "stay", "yse": None, "": None},
     ),
-    "spacing": (
+    "words": (
         table("a,o", "dark red,one|pale,two|rosé,three"),
         {},
-        {" DARK   Red ": "one", "pale\t": "two", "\xa0Pale": "two", "ROSÉ": "three"}
-        | {"rose\u0301": "three", "rose": None, "darkred": None},
+        {" DARK Red ": "one", "ROSÉ": "three", "rose": None, "darkred": None, None: None},
     ),
-    "capitals": (
-        "a,o\nÜbel,doctor\nÉlevé,nurse\nкрасный,lab\ngroß,scale\n*,home\n",
-        {},
-        {"Übel": "doctor", "übel": "doctor", "ÉLEVÉ": "nurse", "Красный": "lab", "GROSS": "scale"}
-        | {"gut": "home", "синий": "home", "Übl": None, "КРАСНЙ": None, "#N/A": None, "-": None},
-    ),
+    "capitals": (CAPITALS, {}, IN_ANY_CASE | {"chets": None, "Eleve": None, "knee": None}),
     "genotypes": (
-        table("a,o", "BB,brown|Bb,mixed|bb,blue"),
+        table("a,o", "BB,brown|Bb,mixed|bb,blue|albino,pink"),
         {},
-        {"BB": "brown", "Bb": "mixed", "bb": "blue", "bB": None},
+        {"BB": "brown", "Bb": "mixed", "bb": "blue", "bB": None, "ALBINO": "pink"},
     ),
-    "open codes": (
+    "codes": (table("a,o", "0,off|1,on"), {}, {0.0: "off", 1.0: "on", 2.0: None, 0.5: None}),
+    "codes as text": (
         "a,o\n1,one\n2,two\n*,other\n",
         {},
-        {"1.0000": "one", "02": "two", "3": "other", "1-2": "other", "E5": "other", "?": None},
+        {"1.0000": "one", "02": "two", "3": None, "1-2": None, "true": None},
     ),
-    "codes": (table("a,o", "0,off|1,on"), {}, {0.0: "off", 1.0: "on", 2.0: None}),
     "bins": (
         BINS,
         {"missing": ["999"]},
         {"31...40": "middle", "35": "middle", "30": "young", "40.5": "old", ">40": "old"}
-        | {"30.5": None, "999": None, "1-2": None},
+        | {"30.5": None, "999": None, "1-2": None, "35 kg": None},
     ),
     "numbers for bins": (BINS, {}, {-1: "young", 31: "middle", 40: "middle", 41: "old"}),
+    "bins that share an end": (
+        table("a,o", "0-5,low|5-10,high"),
+        {"kind": "records"},
+        {4: "low", 5: None, 6: "high", 11: None},
+    ),
     "lists": (
         LISTS,
         {},
-        {"VPN": "net", "email ,vpn": "net", "email;\n übel": "sick", "Email.": "mail"}
-        | {"": "fine", None: "fine", "none": "fine", "openvpn": "fine", "?": None},
+        {"VPN": "net", "email ,vpn": "net", "email; ÜBEL": "sick", "": "fine", "none": "fine"}
+        | dict.fromkeys(["openvpn", "email; vnp", "email vpn", "?"]),
     ),
     "a blank for none": (
         table("a,o", "E1,reset|E2,call|,fine"),
         {},
         {"e1": "reset", "": "fine", None: "fine", "None": "fine", "?": None},
     ),
-    "a mark for missing": (DOSES, {"missing": ["999"]}, {2: "low", 998: "high", 999: None}),
+    "a mark for missing": (
+        DOSES,
+        {"missing": ["999"]},
+        {2.0: "low", 998.0: "high", 999.0: None},
+    ),
     "numbers as text": (
         DOSES,
         {},
-        {" 2 ": "low", "+8.0": "high", "-.5": "low", "1.5e-05": "low", "1e+20": "high", "NA": None}
-        | dict.fromkeys(["", "nan", "inf", "1-2", "E5", "--5", "1.2.3", "1_0", '"', "5;1"]),
-    ),
-    "money": ("a,o\n> $20,dear\n*,cheap\n", {}, {"$21": "dear", "$20": "cheap", "25": "dear"}),
-    "percent signs": (
-        table("a,o", "85%,low|88%,low|90%,low|96%,well|99%,well"),
-        {},
-        {"86%": "low", "97 %": "well", "98": "well"},
+        {" 2 ": "low", "8.0": "high", "-.5": "low", "1.5e-05": "low", "1e+20": "high"}
+        | dict.fromkeys(["", "NA", "nan", "inf", "1-2", "E5", "--5", "1.2.3", "1_0", "1,5"])
+        | dict.fromkeys(["2 mg", "$2", "2%", "1e+999", "true", '"']),
     ),
 }
 
@@ -135,58 +128,134 @@ COLUMNS = {
 def test_each_kind_of_cell(kind, program):
     text, options, expected = COLUMNS[kind]
     save(tree_of(text, header=True, **options), "tree.pkl")
-    tree, cases = load("tree.pkl"), [{"a": cell} for cell in expected]
-    assert classified(tree, cases) == [*expected.values()]
-    assert dict(zip(expected, program(tree, cases), strict=True)) == expected
-
-
-def amounts_tree(decimal, unit=""):
-    rows = "|".join(f"{amount}{unit},{o}" for amount, o in AMOUNTS.items())
-    return tree_of(table("a,o", rows), decimal=decimal)
+    got = conclusions(program, load("tree.pkl"), expected)
+    assert dict(zip(expected, got, strict=True)) == expected
 
 
 @every_program
-@pytest.mark.parametrize("unit", ["", " €"])
-def test_a_point_that_may_part_thousands_concludes_nothing(unit, program):
-    doubtful = ["1.500", " +12.000 ", "-1.500", "  -999.999", "1.500e+0", f"1.500{unit}"]
-    plain = ["1.5", "1.50", "1.5000", "0.500", "-.500", "1500", "1500.000", "1.5e+3"]
-    cases = [{"a": cell} for cell in doubtful + plain]
-    with_points, with_commas = amounts_tree("point", unit), amounts_tree("comma", unit)
-    by_point, by_comma = classified(with_points, cases), classified(with_commas, cases)
-    assert (by_point[0], *classified(with_commas, cases[:1])) == ("low", "high")
-    assert program(with_points, cases) == by_point
-    assert program(with_commas, cases) == [None] * len(doubtful) + by_comma[len(doubtful) :]
+def test_labels(program):
+    tree = with_column(tree_of(table("a,o", "p,one|e,two")), labels={"p": "Poisonous"})
+    assert conclusions(program, tree, ["POISONOUS", "P", "edible"]) == ["one", "one", None]
+
+
+@every_program
+def test_a_code_of_1_that_means_no_is_not_true(program):
+    tree = with_column(tree_of(table("a,o", "0,go|1,stay")), labels={"0": "yes", "1": "no"})
+    assert conclusions(program, tree, [0, 1]) == ["go", "stay"]
 
 
 @every_program
 @pytest.mark.parametrize(
-    "text", [table("a;o", "1,5;low|2,5;low|1200,5;high|2500,5;high"), "a;o\n> 999,5;high\n*;low\n"]
+    ("text", "expected"),
+    [
+        (
+            CAPITALS,
+            IN_ANY_CASE
+            | dict.fromkeys(["knee", "Синий", "E12", "7"], "home")
+            | dict.fromkeys(["", None, "?", "N/A", "#REF!", "chest; knee", "['chest']", "true"]),
+        ),
+        ("a,o\n1,one\n2,two\n*,other\n", {1.0: "one", 3.0: "other", 999.0: None}),
+        ("a,o\n1,one\n2,two\n*,other\n", {"2.0": "two", "none": "other", "2 kg": None}),
+    ],
 )
-def test_a_decimal_comma_that_was_only_seen_counts_too(text, program):
-    assert program(tree_of(text), [{"a": "1.500"}, {"a": "1500"}]) == [None, "high"]
+def test_other_values_where_they_are_declared(text, expected, program):
+    tree = with_column(tree_of(text, header=True, missing=["999"]), others_are_declared=True)
+    assert dict(zip(expected, conclusions(program, tree, expected), strict=True)) == expected
 
 
 @every_program
-def test_a_true_number_is_read_whatever_the_decimal_mark(program):
-    tree, cases = amounts_tree("comma"), [{"a": number} for number in (1.234, -12.345, 1500.0)]
-    assert program(tree, cases) == ["low", "low", "high"]
-    assert program(tree, [{"a": 2}, {"a": 1500}]) == ["low", "high"]
-    if program in DATABASES:
-        assert program(tree, cases, "DECIMAL(9, 3)") == ["low", "low", "high"]
+def test_stray_spacing_does_not_make_another_value(program):
+    tree = with_column(tree_of("a,o\ndark red,stop\n*,go\n"), others_are_declared=True)
+    cells = ["dark red\r", "\tdark red", "dark  red", "dark\xa0red", "dark\nred"]
+    assert "go" not in conclusions(program, tree, cells)
+
+
+@every_program
+def test_a_number_in_a_seam_is_not_clean_where_it_is_needed(program):
+    tree = tree_of("b,a,o\nyes,*,now\n*,1-4,infant\n*,5-64,adult\n*,*,other\n")
+    tree = with_column(tree, seams=((4, 5),))
+    cases = [{"a": a, "b": False} for a in (4.0, 4.5, 5.0, 64.5)] + [{"a": 4.5, "b": True}]
+    assert program(tree, cases) == ["infant", None, "adult", "other", "now"]
 
 
 @every_program
 @pytest.mark.parametrize("kind", ["rules", "key"])
-def test_a_point_that_may_part_thousands_does_not_fall_to_a_later_row(kind, program):
-    tree = tree_of("a,o\n> 1000,high\n<= 1000,low\n*,low\n", decimal="comma", kind=kind)
-    assert program(tree, [{"a": "1.500"}, {"a": "1.5"}]) == [None, "low"]
+def test_beside_decimal_commas_a_text_with_a_point_is_no_number(kind, program):
+    tree = tree_of("a,o\n> 1000,high\n<= 1000,low\n", decimal="comma", kind=kind)
+    assert conclusions(program, tree, ["1.500", "1,5", "1500"]) == [None, None, "high"]
+    assert conclusions(program, tree, [1.234, 1500.0]) == ["low", "high"]
+    if program in DATABASES:
+        assert conclusions(program, tree, [1.5, 1500.0], "DECIMAL(9, 3)") == ["low", "high"]
 
 
 @every_program
-def test_a_number_with_its_unit(program):
-    tree, cases = tree_of("a,o\n> 2 h,long\n*,short\n"), [{"a": "2 h"}, {"a": "3h"}]
-    expected = [None, None] if program in DATABASES else classified(tree, cases)
-    assert program(tree, [*cases, {"a": "1h30"}]) == [*expected, None]
+def test_a_decimal_comma_that_was_only_seen_counts_too(program):
+    tree = tree_of("a;o\n> 999,5;high\n*;low\n")
+    assert conclusions(program, tree, ["1.500", "1500"]) == [None, "high"]
+
+
+@every_program
+def test_random_numerals_are_read_rightly_or_not_at_all(program):
+    tree, chance = tree_of("a,o\n< 0,minus\n> 20,large\n*,small\n"), random.Random(0)
+    cells = ["".join(chance.choices("01259..--+ee ,", k=chance.randint(1, 6))) for _ in range(3000)]
+
+    def right(cell):
+        try:
+            return "minus" if float(cell) < 0 else "large" if float(cell) > 20 else "small"
+        except ValueError:
+            return None
+
+    got = dict(zip(cells, conclusions(program, tree, cells), strict=True))
+    assert [cell for cell in cells if got[cell] not in (None, right(cell))] == []
+    assert all(got[cell] for cell in cells if cell.isdigit())
+
+
+def test_pythons_own_types():
+    tree = tree_of("a,o\n>= 37.3,ill\n*,well\n")
+    numbers = [38, np.int8(38), np.float32(37.3), Decimal("37.30")]
+    assert conclusions(by_python, tree, numbers) == ["ill"] * 4
+    others = [True, np.True_, math.nan, math.inf, pd.NA, [38], b"38", timedelta(hours=38), 38j]
+    assert conclusions(by_python, tree, others) == [None] * len(others)
+    words = with_column(tree_of("a,o\nchest,lab\n*,home\n", header=True), others_are_declared=True)
+    assert conclusions(by_python, words, others) == [None] * len(others)
+    lists = [["email", "VPN"], ("email",), [], ["email", "vnp"], [None], None]
+    assert conclusions(by_python, tree_of(LISTS), lists) == ["net", "mail", "fine", *[None] * 3]
+
+
+@pytest.mark.parametrize("program", [by_python, by_clips, by_duckdb, by_postgresql])
+@pytest.mark.parametrize("cell", [True, math.nan, math.inf, -math.inf])
+def test_what_is_no_real_number(cell, program):
+    codes = with_column(tree_of("a,o\n1,one\n2,two\n*,other\n"), others_are_declared=True)
+    for tree in (tree_of(DOSES), codes):
+        assert conclusions(program, tree, [cell]) == [None]
+
+
+@pytest.mark.parametrize("program", [by_python, by_duckdb, by_postgresql])
+def test_the_durations_and_lists_that_a_tree_was_trained_on(program):
+    hours = [timedelta(hours=each) for each in (0.5, 1, 2, 30, 48, 100)]
+    lists = [["vpn", "email"], ["email"], ["wifi", "vpn"], ["email", "wifi"], ["vpn"], []]
+    for cells, outcomes in ((hours, [*"aaabbb"]), (lists, [*"ababab"])):
+        tree = train(read_table(pd.DataFrame({"a": cells * 3, "o": outcomes * 3})))
+        assert tree.asked[0].unit == "h" or tree.asked[0].ticked_in
+        pairs = zip(conclusions(program, tree, cells), outcomes, strict=True)
+        assert all(got in (None, right) for got, right in pairs)
+
+
+@every_program
+def test_a_float32_at_a_threshold(program):
+    tree = tree_of("a,o\n> 38.2,A\n38.2,B\n>= 37.3,C\n<= 36.2,D\n< 36.6,E\n*,F\n")
+    numbers = [38.3, 38.2, 37.3, 37.2, 36.2, 36.3, 36.6]
+    widened = [float(np.float32(number)) for number in numbers]
+    assert conclusions(program, tree, widened) == ["A", None, None, "F", None, "E", None]
+    for number_type in ("REAL", "DECIMAL(9, 3)") if program in DATABASES else ():
+        assert conclusions(program, tree, numbers, number_type) == [*"ABCFDEF"]
+
+
+@every_program
+def test_the_numbers_beside_a_threshold(program):
+    tree = tree_of("a,o\n>= 500000.01,huge\n> 0.3,over\n< 0.3,under\n*,at\n", kind="rules")
+    cells = [*(math.nextafter(0.3, towards) for towards in (0, 0.3, 1)), 500000.0]
+    assert conclusions(program, tree, cells) == ["under", "at", "over", "over"]
 
 
 @pytest.mark.parametrize("program", [by_python, by_clips])
@@ -196,55 +265,65 @@ def test_a_tick_may_be_given_by_its_own_name(program):
 
 
 @pytest.mark.parametrize("program", [by_python, by_clips])
-def test_an_answer_that_is_left_out_is_not_an_unticked_cell(program):
+def test_an_answer_that_is_left_out_is_missing_and_not_blank(program):
     assert program(tree_of(COLUMNS["ticks"][0]), [{}]) == [None]
+    key = tree_of("a,b,o\nred,big,rose\nblue,small,iris\n", kind="key")
+    assert program(key, [{"a": "red"}]) == ["rose"]
 
 
-@pytest.mark.parametrize("text", [LISTS, "a,o\nchest,emergency\n*,home\n"])
-def test_sqlite_concludes_nothing_from_a_column_that_is_not_there(text):
-    export(tree_of(text, header=True), "tree.sql")
-    query = f"SELECT {Path('tree.sql').read_text('utf-8')} FROM (SELECT 1 AS b)"
-    assert sqlite3.connect(":memory:").execute(query).fetchall() == [(None,)]
+def without_its_column(tree):
+    export(tree, "tree.sql")
+    query = f"SELECT {Path('tree.sql').read_text('utf-8')} FROM (SELECT 1 AS b) AS cases"
+    return sqlite3.connect(":memory:").execute(query).fetchall()
 
 
-@pytest.mark.parametrize("program", DATABASES)
-@pytest.mark.parametrize("number_type", ["REAL", "DECIMAL(9, 3)"])
-def test_a_column_that_holds_the_threshold(program, number_type):
-    tree = tree_of("a,o\n> 38.2,A\n38.2,B\n>= 37.3,C\n<= 36.2,D\n< 36.6,E\n*,F\n")
-    cases = [{"a": number} for number in (38.3, 38.2, 37.3, 37.2, 36.2, 36.3, 36.6)]
-    assert program(tree, cases, number_type) == classified(tree, cases) == [*"ABCFDEF"]
-
-
-@every_program
-def test_the_doubles_beside_a_threshold(program):
-    tree = tree_of("a,o\n> 0.3,over\n< 0.3,under\n*,at\n")
-    cases = [{"a": math.nextafter(0.3, towards)} for towards in (0, 0.3, 1)]
-    assert program(tree, cases) == ["under", "at", "over"]
+def test_sqlite_concludes_nothing_from_a_column_that_is_not_there():
+    declared = with_column(tree_of(CAPITALS, header=True), others_are_declared=True)
+    for tree in (declared, tree_of(LISTS), tree_of(DOSES)):
+        assert without_its_column(tree) == [(None,)]
 
 
 @every_program
-def test_a_workbooks_percent_cells_as_held_and_as_shown(program):
-    shares = [0.1, 0.2, 0.35, 0.55, 0.57, 0.58, 0.8, 0.95]
-    book = openpyxl.Workbook()
-    book.active.append(["a", "o"])
-    for share in shares * 2:
-        book.active.append([share, "pass" if share >= 0.57 else "fail"])
-        book.active.cell(book.active.max_row, 1).number_format = "0%"
-    book.save("table.xlsx")
-    tree = train(read_table("table.xlsx"))
-    expected = classify(tree, "table.xlsx").conclusions[: len(shares)]
-    assert expected == ["fail"] * 4 + ["pass"] * 4
-    for spell in (float, "{:.0%}".format, lambda share: round(100 * share)):
-        assert program(tree, [{"a": spell(share)} for share in shares]) == expected
-    assert program(tree, [{"a": "0.8%"}]) in (["fail"], [None])
+@pytest.mark.parametrize(
+    ("text", "cell"),
+    [("Smoker,o\nsmoker,quit\n*,fine\n", "Smoker"), ("20,o\n> 5,quit\n*,fine\n", 20)],
+)
+def test_a_column_whose_name_is_a_clean_value(text, cell, program):
+    tree = tree_of(text, header=True)
+    assert program(tree, [{str(cell): cell}]) == ["quit"]
+    with pytest.raises(sqlite3.OperationalError, match="no such column"):
+        without_its_column(tree)
 
 
 @every_program
-def test_a_share_that_lost_its_percent_sign_concludes_nothing(program):
-    tree = tree_of(COLUMNS["percent signs"][0])
-    with pytest.raises(InputError, match="not on the scale"):
-        classified(tree, [{"a": 0.97}])
-    assert program(tree, [{"a": 0.97}]) == [None]
+@pytest.mark.parametrize("name", ["word", "n", "clean", "cell", "{w}", "größe"])
+def test_a_column_may_have_a_name_that_the_program_uses(name, program):
+    tree = tree_of(f"{name},o\nÜbel,doctor\n*,home\n", header=True)
+    assert program(tree, [{name: "übel"}, {name: "anything else"}]) == ["doctor", "home"]
+
+
+@every_program
+def test_a_key_goes_on_without_a_missing_cell_but_not_with_an_unclean_one(program):
+    name = "how long is the leaf from the tip of the blade to the stalk"
+    text = f"colour,{name},o\nred,1-5,rose\nblue,3-9,iris\n"
+    tree = tree_of(text, kind="key", missing=["999"])
+    cases = [{"colour": "red", name: cell} for cell in ("2", "", None, "?", "999.0", "2 cm", "7")]
+    assert program(tree, cases) == [*["rose"] * 5, None, None]
+
+
+@every_program
+def test_rows_that_clash_conclude_nothing(program):
+    text = "a,b,o\nred,*,one\n*,big,one\nred,*,two\n*,*,three\n"
+    cases = [{"a": a, "b": "big"} for a in ("red", "?", "anything else")]
+    assert program(tree_of(text, kind="rules"), cases) == [None, None, "one"]
+
+
+@every_program
+def test_a_correction_for_an_answer_that_is_not_known(program):
+    lesson = Row(2, {"a": NOT_KNOWN, "b": OneOf(("big",))}, "two")
+    tree = replace(tree_of("a,b,o\nred,big,two\n*,*,one\n", kind="rules"), lessons=(lesson,))
+    cases = [{"a": a, "b": "big"} for a in ("?", None, "anything else", "rde")]
+    assert program(tree, cases) == ["two", "two", "one", None]
 
 
 @every_program
@@ -259,83 +338,55 @@ def test_what_is_never_asked_is_never_known(program):
     write("a,b,o\nyes,*,one\n*,yes,one\n*,*,two\n")
     tree = train(read_table("table.csv"), without=["a"])
     cases = [{"a": a, "b": b} for a in ("yes", "no") for b in ("yes", "no")]
-    assert program(tree, cases) == classified(tree, cases) == ["one", None] * 2
+    assert program(tree, cases) == ["one", None] * 2
 
 
-@every_program
-def test_no_slip_is_taken_for_anything_else(program):
-    named = ["chest", "dark red", "E01", "50% off", "won't", "größe", "红色", "a", "İzmir", "ΟΔΟΣ"]
-    tree = tree_of(table("a,o", "|".join(f"{w},{w}" for w in named) + "|*,other", 1), header=True)
-    chance = random.Random(0)
-    cells = [mistyped(chance.choice([w, w.upper(), w.title()]), chance) for w in named * 30]
-    cases = [{"a": cell} for cell in cells]
-    rows = [*zip(cells, program(tree, cases), classified(tree, cases), strict=True)]
-    assert [cell for cell, mine, right in rows if mine not in (None, right)] == []
-    assert {mine for _, mine, _ in rows} >= {"other", "chest", None}
+def spoiled(cell, chance):
+    """Return what no program should take for the cell, or for any other value."""
+    ways = [f"{cell}x", f"{cell} mm", f"{cell}; {cell}", f"[{cell}]", f"{cell},5", f"x{cell[1:]}"]
+    return chance.choice([*ways, "", None, "?", "NaN", "inf", "1:00:00"])
 
 
-def mistyped(cell, chance):
-    at = chance.randrange(len(cell))
-    ways = [cell.upper(), f" {cell}\t", f"{cell}.", cell[:at] + cell[at + 1 :], cell[::-1]]
-    ways += [cell[:at] + cell[at] + cell[at:], cell.replace(".", ","), "", "?", "N/A", "purple"]
-    ways += ["".join(chr(ord(each) + 0xFEE0) for each in cell)]
-    return chance.choice(ways)
-
-
-@every_program
-@pytest.mark.parametrize(("kind", "seed"), [("rules", 0), ("rules", 3), ("key", 1), ("key", 2)])
-def test_no_firm_conclusion_that_classify_would_not_give(kind, seed, program, shell):
-    chance = random.Random(seed)
+def taught_tree(kind, seed, shell):
+    if kind == "records":
+        return random_tree(seed)
     random_table(seed, kind)
     write(f'kind = "{kind}"', "table.toml")
-    lesson = "sick = yes / colour = red / size = ? / age = ? / teach taught --new"
+    lesson = "sick = yes / colour = red / size = 3 / age = 4 / teach taught --new"
     assert shell("table.csv", typed=lesson).status == 0
-    tree = train(read_table("table.csv"))
-    numbers = [str(half / 2) for half in range(22)]
-    answers = {"sick": ["yes", "no"], "colour": ["red", "amber", "green"]}
-    answers |= {"size": numbers, "age": numbers}
-    clean = [{name: chance.choice(each) for name, each in answers.items()} for _ in range(60)]
-    clean.append({"sick": "yes", "colour": "red", "size": "?", "age": "?"})
-    rough = [
-        {name: chance.choice([cell, mistyped(cell, chance)]) for name, cell in case.items()}
-        for case in clean * 4
-    ]
-    got, expected = program(tree, clean + rough), classified(tree, clean + rough)
-    assert got[: len(clean)] == expected[: len(clean)]
-    rows = zip(clean + rough, got, expected, strict=True)
-    assert [case for case, mine, right in rows if mine not in (None, right)] == []
-
-
-def test_the_usual_sql_is_an_error_in_mariadb():
-    import pymysql
-
-    with pytest.raises(pymysql.ProgrammingError, match="syntax"):
-        by_mariadb(tree_of(BINS), [{"a": 35}], dialect=None)
-
-
-def test_the_dialect_option(shell):
-    assert shell("export", "lenses", "-o", "tree.sql", "--dialect", "MySQL").status == 0
-    assert "`tearRate`" in Path("tree.sql").read_text("utf-8")
-    assert "no dialect" in shell("export", "lenses", "-o", "tree.sql", "--dialect", "db2").err
-    assert "Only SQL" in shell("export", "lenses", "-o", "tree.py", "--dialect", "mysql").err
+    return train(read_table("table.csv"))
 
 
 @every_program
-def test_a_bare_fraction_is_not_taken_for_a_small_percentage(program):
-    tree = tree_of("a,o\n>40%,reject\n*,accept\n")
-    cells = {0.41: None, 1.2: None, 0.3: "accept", 30: "accept", 41: "reject", "41%": "reject"}
-    assert program(tree, [{"a": str(cell)} for cell in cells]) == [*cells.values()]
+@pytest.mark.parametrize(
+    ("kind", "seed"), [("rules", 0), ("rules", 3), ("key", 1), ("key", 2), ("records", 2)]
+)
+def test_clean_cases_are_right_and_others_right_or_open(kind, seed, program, shell):
+    tree, chance = taught_tree(kind, seed, shell), random.Random(seed)
+    numbers = [float(number) for number in range(21 if kind == "records" else 11)]
+
+    def written(answer):
+        return "".join(chance.choice([each.lower(), each.upper()]) for each in str(answer))
+
+    def right(answers):
+        done = consultation_of(tree, answers)
+        return done.conclusion if done.decided or kind == "records" else None
+
+    clean = [
+        {each.name: chance.choice(each.values or numbers) for each in tree.attributes}
+        for _ in range(100)
+    ]
+    cases = [{name: written(answer) for name, answer in each.items()} for each in clean]
+    assert program(tree, cases) == [*map(right, clean)]
+    for answers, case in zip(clean, cases, strict=True):
+        for name in chance.sample([*case], chance.randint(1, 2)):
+            answers[name], case[name] = None, spoiled(case[name], chance)
+    rows = [*zip(cases, program(tree, cases), map(right, clean), strict=True)]
+    assert [case for case, got, expected in rows if got not in (None, expected)] == []
+    assert any(got for _, got, _ in rows)
 
 
 @pytest.mark.parametrize("text", ["a,o\n>40%,no\n*,yes\n", table("a,o", "60%,no|90%,no|130%,yes")])
 def test_classify_refuses_fractions_where_the_tree_is_in_percent(text):
     with pytest.raises(InputError, match="may be a fraction"):
         classify(tree_of(text), write("a\n0.41\n1.2\n", "cases.csv"))
-
-
-@pytest.mark.parametrize("suffix", [".py", ".sql", ".clp", ".md", ".dot", ".pkl"])
-def test_an_export_reports_its_progress(suffix):
-    tree, shares = tree_of(table("a,b,o", "p,x,one|p,y,two|q,x,two|q,y,one|r,x,one")), []
-    export(tree, f"tree{suffix}", progress=shares.append)
-    assert shares == sorted(shares)
-    assert 0 <= shares[0] < shares[-1] <= 1

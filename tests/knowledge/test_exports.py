@@ -4,17 +4,20 @@ import csv
 import json
 import pickle
 import random
+import re
 import shutil
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from programs import EVERY_PROGRAM, PROGRAMS, by_python, by_sqlite
+from programs import EVERY_PROGRAM, PROGRAMS, by_mariadb, by_python, by_sqlite
 from samples import TRIAGE, example, random_answers, random_tree, tree_of, write
 
 from knowledge import InputError, export, load
 from knowledge.consulting import consultation_of
 from knowledge.consulting.unfolding import root_of
+from knowledge.exports import notes_on
 from knowledge.model.rules import list_rules
 
 AWKWARD = [
@@ -71,12 +74,7 @@ def test_a_missing_or_unseen_value_falls_into_no_branch(name, consumer):
     tree, cases = sample(name)
     first = root_of(tree).attribute
     results = consumer(tree, [cases[0] | {first.name: v} for v in (None, "?", "", "unheard of")])
-    other = (
-        consultation_of(tree, cases[0] | {first.name: "anything else"}).conclusion
-        if first.is_open
-        else None
-    )
-    assert results == [None, None, None, other]
+    assert results == [None] * 4
 
 
 @pytest.mark.parametrize("consumer", [by_python, by_sqlite])
@@ -128,15 +126,52 @@ def test_the_books_fish_and_what_the_book_cannot_express():
     assert not Path("penguins.pkl").exists()
 
 
-@pytest.mark.parametrize("consumer", PROGRAMS)
-def test_a_misspelled_value_is_not_anything_else(consumer):
-    tree = tree_of("pain,o\nchest,emergency\n*,home\n", header=True)
-    cases = [{"pain": value} for value in ("chets", "?", "NA", "knee")]
-    assert consumer(tree, cases) == [None, None, None, "home"]
+@pytest.mark.parametrize("consumer", EVERY_PROGRAM)
+def test_a_thousand_named_values(consumer):
+    rows = "".join(f"part {n}x,yes,shelf {n}\n" for n in range(1100))
+    tree = tree_of(f"a,b,o\n{rows}*,*,ask\n", kind="rules")
+    cells = ["PART 0X", "part 1099x", "anything else", "part 1100x"]
+    cases = [{"a": cell, "b": True} for cell in cells]
+    assert consumer(tree, cases) == ["shelf 0", "shelf 1099", "ask", None]
 
 
-@pytest.mark.parametrize("consumer", [by_python, by_sqlite])
-def test_a_code_may_be_held_as_any_kind_of_number(consumer):
-    tree = tree_of("a,o\n1,emergency\n0.0,doctor\n*,home\n", header=True)
-    cases = [{"a": value} for value in (1, 1.0, "1", 0, 2)]
-    assert consumer(tree, cases) == [*["emergency"] * 3, "doctor", "home"]
+@pytest.mark.parametrize(("suffix", "most"), [(".sql", 5000), (".py", 5000), (".clp", 7500)])
+def test_the_pumps_programs_are_short_and_name_each_row(suffix, most):
+    export(example("pump")[1], f"pump{suffix}")
+    text = Path(f"pump{suffix}").read_text("utf-8")
+    assert len(text.encode()) < most
+    assert re.findall(r'row (\d+)"?$', text, re.M) == [str(row) for row in range(2, 11)]
+    assert "Give pressure in bar." in text
+
+
+def test_export_names_the_columns_that_take_no_other_values(shell):
+    for suffix in (".py", ".SQL", ".clp"):
+        assert "a value of motor or noise that" in shell("export", "pump", "-o", f"p{suffix}").err
+    assert shell("export", "pump", "-o", "p.md").err == ""
+    assert shell("export", "lenses", "-o", "lenses.py").err == ""
+    tree = example("pump")[1]
+    declared = [replace(each, others_are_declared=each.name == "motor") for each in tree.attributes]
+    [note] = notes_on(replace(tree, attributes=tuple(declared)), Path("p.py"))
+    assert "a value of noise that" in note
+
+
+def test_the_usual_sql_is_an_error_in_mariadb(lenses):
+    import pymysql
+
+    with pytest.raises(pymysql.ProgrammingError, match="syntax"):
+        by_mariadb(lenses, [{"age": "young"}], dialect=None)
+
+
+def test_the_dialect_option(shell):
+    assert shell("export", "lenses", "-o", "tree.sql", "--dialect", "MySQL").status == 0
+    assert "`tearRate`" in Path("tree.sql").read_text("utf-8")
+    assert "no dialect" in shell("export", "lenses", "-o", "tree.sql", "--dialect", "db2").err
+    assert "Only SQL" in shell("export", "lenses", "-o", "tree.py", "--dialect", "mysql").err
+
+
+@pytest.mark.parametrize("suffix", [".py", ".sql", ".clp", ".md", ".dot", ".pkl"])
+def test_an_export_reports_its_progress(suffix, lenses):
+    shares = []
+    export(lenses, f"tree{suffix}", progress=shares.append)
+    assert shares == sorted(shares)
+    assert 0 <= shares[0] < shares[-1] <= 1

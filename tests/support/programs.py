@@ -4,6 +4,7 @@ import os
 import runpy
 import sqlite3
 from contextlib import closing
+from datetime import timedelta
 from itertools import chain
 from pathlib import Path
 
@@ -11,7 +12,7 @@ import pytest
 
 from knowledge import export
 
-TYPES = {str: "TEXT", bool: "BOOLEAN", int: "INTEGER"}
+TYPES = {str: "TEXT", bool: "BOOLEAN", int: "INTEGER", timedelta: "INTERVAL", list: "TEXT[]"}
 
 
 def by_python(tree, cases):
@@ -75,10 +76,11 @@ def selected(cursor, tree, cases, types, mark="?", quote='"', dialect=None):
         kind = types.get(kinds.pop(), "") if len(kinds) == 1 else ""
         columns.append(f"{quote}{name.replace(quote, quote * 2)}{quote} {kind}")
         cells.append(values)
-    cursor.execute(f"CREATE TEMPORARY TABLE t ({', '.join(columns)})")
+    cursor.execute(f"CREATE TEMPORARY TABLE cases ({', '.join(columns)})")
     rows = ", ".join([f"({', '.join([mark] * len(columns))})"] * len(cases))
-    cursor.execute(f"INSERT INTO t VALUES {rows}", [*chain(*zip(*cells, strict=True))])
-    cursor.execute(f"SELECT {Path('tree.sql').read_text('utf-8')} FROM t ORDER BY place")
+    cursor.execute(f"INSERT INTO cases VALUES {rows}", [*chain(*zip(*cells, strict=True))])
+    expression = Path("tree.sql").read_bytes().decode()
+    cursor.execute(f"SELECT {expression} FROM cases ORDER BY place")
     return [row[0] for row in cursor.fetchall()]
 
 

@@ -6,10 +6,10 @@ import json
 from html import escape
 from importlib.resources import files
 
-from knowledge.exports.flat import SIGNATURE
 from knowledge.exports.page.facts import facts_of
 from knowledge.exports.page.plain import EDITION, Plain
 from knowledge.exports.page.wording import Wording, language_and_direction
+from knowledge.exports.program import SIGNATURE
 from knowledge.model.tree import Tree
 from knowledge.progress import Progress, unwatched
 

@@ -1,0 +1,150 @@
+"""Any tree as a program: inputs that read the cells, and then steps that test their values.
+
+The steps are a flat list, since deep nesting breaks parsers.
+"""
+
+import textwrap
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from knowledge.exports.inputs import Input, input_for, missing_input
+from knowledge.model.learned import LEAF, LearnedTree
+from knowledge.model.rulebook import members
+from knowledge.model.rules import list_rules
+from knowledge.model.tree import KEY, Row, Tree
+from knowledge.model.written import WrittenTree
+from knowledge.progress import Progress
+from knowledge.text import printable, tidy
+from knowledge.values.conditions import NOT_KNOWN, Condition, Interval, OneOf, intervals_of
+from knowledge.values.numerals import write_number
+
+SIGNATURE = "Exported by expert-shell."  # in the first comment of every export that is text
+
+# An input's name, and a condition on its value. NOT_KNOWN holds where it has no clean value.
+Test = tuple[str, Condition]
+
+
+class Step(NamedTuple):
+    """If all its tests pass, the program ends with its outcome, or with none."""
+
+    tests: Sequence[Test]
+    outcome: str | None
+    remark: str  # This never holds a user's text.
+    is_lenient: bool = False  # A test then also passes where its input has no clean value.
+
+
+class Program(NamedTuple):
+    inputs: list[Input]
+    ordered: list[Step]  # The first that passes wins.
+    leaves: list[Step]  # These come next, and no case passes two of them.
+    key: list[Step]  # These come last. They conclude if all that pass have one outcome.
+    has_decimal_commas: bool  # The text 1.500 may then be 1500, so no text with a point is read.
+
+
+def program_for(tree: Tree, progress: Progress) -> Program:
+    ordered, leaves, key = [*_first_match(tree.lessons, "taught, row")], [], []
+    if isinstance(tree, LearnedTree):
+        leaves = [*_leaves(tree.untaught, progress)]
+    elif isinstance(tree, WrittenTree) and tree.kind == KEY:
+        for each in tree.untaught.asked:
+            tests = [(each.name, NOT_KNOWN), (_missing(each.name), NOT_KNOWN)]
+            ordered.append(Step(tests, None, "a cell is there, and is not clean"))
+        for row in sorted(tree.rows, key=lambda row: tree.rank[row.outcome]):
+            key.append(Step(_asked(row, tree.withheld), row.outcome, f"row {row.number}", True))
+    elif isinstance(tree, WrittenTree):
+        ordered += _first_match(tree.rows, "row", tree.withheld, _clashing(tree))
+    ordered, leaves, key = ([*filter(_can_pass, steps)] for steps in (ordered, leaves, key))
+    inputs = [*_inputs(tree, [*ordered, *leaves, *key])]
+    return Program(inputs, ordered, leaves, key, tree.reading.get("decimal") == "comma")
+
+
+def header(tree: Tree, usage: str, mark: str) -> list[str]:
+    """Return the opening comment. The title is past the lines where an encoding is declared."""
+    text = (
+        f"{usage} Clean values are the table's words in any letter case, booleans and plain "
+        "numbers. Where a value is needed and is not clean, there is no conclusion."
+    )
+    units = [f"Give {each.name} in {each.unit}." for each in tree.asked if each.unit]
+    lines = [SIGNATURE, "", tree.title, "", *textwrap.wrap(text, 90), *units]
+    return [f"{mark} {printable(tidy(line))}".rstrip() for line in lines]
+
+
+def comparisons(numbers: Condition) -> list[list[tuple[str, float]]]:
+    """Return the signs and ends of each interval. "Any number" becomes two, which have ends."""
+    parts = [part.bounds() for part in intervals_of(numbers)]
+    return parts if all(parts) else [[("<", 0)], [(">=", 0)]]
+
+
+def within(name: str, numbers: Condition, words: tuple[str, ...] = ("=", " AND ", " OR ")) -> str:
+    """Write that a number meets a condition, in SQL's words or in another language's."""
+    equals, both, either = words
+    parts = [
+        both.join(f"{name} {equals if sign == '=' else sign} {_numeral(end)}" for sign, end in ends)
+        for ends in comparisons(numbers)
+    ]
+    return parts[0] if len(parts) == 1 else f"({either.join(parts)})"
+
+
+def _numeral(number: float) -> str:
+    """Without an exponent DuckDB reads a DECIMAL, and a long one does not come back the same."""
+    text = write_number(number)
+    return f"{text}e0" if len(text) > 15 and "e" not in text else text
+
+
+def _clashing(tree: WrittenTree) -> set[int]:
+    """Return the numbers of the rows that give no conclusion, since others contradict them."""
+    return {
+        row.number
+        for row, twins in zip(tree.rows, tree.book.twins, strict=True)
+        if any(tree.rows[index].outcome != row.outcome for index in members(twins))
+    }
+
+
+def _first_match(
+    rows: Sequence[Row], label: str, withheld: Collection[str] = (), clashing: Collection[int] = ()
+) -> Iterator[Step]:
+    """A row that may apply, for want of a clean value, stops the rows with other outcomes below."""
+    for outcome, alike in groupby(rows, lambda r: None if r.number in clashing else r.outcome):
+        stops = []
+        for row in alike:
+            tests, name = _asked(row, withheld), f"{label} {row.number}"
+            if outcome is not None and len(tests) == len(row.conditions):
+                marked = [(_missing(n), OneOf(("yes",))) for n, each in tests if each is NOT_KNOWN]
+                yield Step([*tests, *marked], outcome, name)
+            if outcome is None or row.conditions:
+                why = "clashes with another" if outcome is None else "may apply"
+                stops.append(Step(tests, None, f"{name} {why}", is_lenient=True))
+        yield from stops
+
+
+def _leaves(tree: LearnedTree, progress: Progress) -> Iterator[Step]:
+    rules = tree.arrays.attribute.count(LEAF) + tree.arrays.gap.count(1)
+    for rule in list_rules(tree, estimates=True):
+        progress(rule.number / rules)
+        tests = [(attribute.name, condition) for attribute, condition in rule.clauses]
+        yield Step(tests, rule.conclusion, rule.remark)
+
+
+def _asked(row: Row, withheld: Collection[str]) -> list[Test]:
+    return [(name, each) for name, each in row.conditions.items() if name not in withheld]
+
+
+def _can_pass(step: Step) -> bool:
+    return all(condition != OneOf(()) for _, condition in step.tests)
+
+
+def _missing(name: str) -> str:
+    return f"{name} (is missing)"
+
+
+def _inputs(tree: Tree, steps: list[Step]) -> Iterator[Input]:
+    tested = defaultdict[str, list[Interval]](list)
+    for name, condition in dict.fromkeys(test for step in steps for test in step.tests):
+        tested[name] += intervals_of(condition)
+    for attribute in tree.attributes:
+        if attribute.name in tested:
+            yield input_for(attribute, tree, tested[attribute.name])
+        if _missing(attribute.name) in tested:
+            yield missing_input(_missing(attribute.name), attribute.column, tree)
