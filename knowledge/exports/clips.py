@@ -92,7 +92,7 @@ def write(tree: Tree, progress: Progress) -> str:
 
 def _pattern(test: Test, is_lenient: bool, place: int) -> str:
     """A lenient test passes unless there is a clean value that fails it."""
-    name, condition, x = _text(test[0]), test[1], f"?x{place}"
+    name, condition, x = _text(test.name), test.condition, f"?x{place}"
     if isinstance(condition, NotKnown):
         return f"(not (clean {name} ?))"
     if isinstance(condition, OneOf):

@@ -6,7 +6,9 @@ The steps are a flat list, since deep nesting breaks parsers.
 import textwrap
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from itertools import groupby
+from dataclasses import dataclass
+from functools import cache
+from itertools import chain, groupby
 from typing import NamedTuple
 
 from knowledge.exports.inputs import Input, input_for, missing_input
@@ -17,13 +19,26 @@ from knowledge.model.tree import KEY, Row, Tree
 from knowledge.model.written import WrittenTree
 from knowledge.progress import Progress
 from knowledge.text import printable, tidy
-from knowledge.values.conditions import NOT_KNOWN, Condition, Interval, OneOf, intervals_of
+from knowledge.values.conditions import (
+    NOT_KNOWN,
+    Condition,
+    Interval,
+    NotKnown,
+    OneOf,
+    intervals_of,
+)
 from knowledge.values.numerals import write_number
 
 SIGNATURE = "Exported by expert-shell."  # in the first comment of every export that is text
+_NOTHING = OneOf(())
 
-# An input's name, and a condition on its value. NOT_KNOWN holds where it has no clean value.
-Test = tuple[str, Condition]
+
+@dataclass(frozen=True, eq=False)
+class Test:
+    """A condition on an input's value. NOT_KNOWN holds where it has no clean value."""
+
+    name: str
+    condition: Condition
 
 
 class Step(NamedTuple):
@@ -49,13 +64,12 @@ def program_for(tree: Tree, progress: Progress) -> Program:
         leaves = [*_leaves(tree.untaught, progress)]
     elif isinstance(tree, WrittenTree) and tree.kind == KEY:
         for each in tree.untaught.asked:
-            tests = [(each.name, NOT_KNOWN), (_missing(each.name), NOT_KNOWN)]
+            tests = [Test(each.name, NOT_KNOWN), Test(_missing(each.name), NOT_KNOWN)]
             ordered.append(Step(tests, None, "a cell is there, and is not clean"))
-        for row in sorted(tree.rows, key=lambda row: tree.rank[row.outcome]):
+        for row in sorted(filter(_can_fit, tree.rows), key=lambda row: tree.rank[row.outcome]):
             key.append(Step(_asked(row, tree.withheld), row.outcome, f"row {row.number}", True))
     elif isinstance(tree, WrittenTree):
         ordered += _first_match(tree.rows, "row", tree.withheld, _clashing(tree))
-    ordered, leaves, key = ([*filter(_can_pass, steps)] for steps in (ordered, leaves, key))
     inputs = [*_inputs(tree, [*ordered, *leaves, *key])]
     return Program(inputs, ordered, leaves, key, tree.reading.get("decimal") == "comma")
 
@@ -106,12 +120,14 @@ def _first_match(
     rows: Sequence[Row], label: str, withheld: Collection[str] = (), clashing: Collection[int] = ()
 ) -> Iterator[Step]:
     """A row that may apply, for want of a clean value, stops the rows with other outcomes below."""
+    rows = [*filter(_can_fit, rows)]
     for outcome, alike in groupby(rows, lambda r: None if r.number in clashing else r.outcome):
         stops = []
         for row in alike:
             tests, name = _asked(row, withheld), f"{label} {row.number}"
             if outcome is not None and len(tests) == len(row.conditions):
-                marked = [(_missing(n), OneOf(("yes",))) for n, each in tests if each is NOT_KNOWN]
+                unknown = [test.name for test in tests if isinstance(test.condition, NotKnown)]
+                marked = [Test(_missing(each), OneOf(("yes",))) for each in unknown]
                 yield Step([*tests, *marked], outcome, name)
             if outcome is None or row.conditions:
                 why = "clashes with another" if outcome is None else "may apply"
@@ -121,18 +137,20 @@ def _first_match(
 
 def _leaves(tree: LearnedTree, progress: Progress) -> Iterator[Step]:
     rules = tree.arrays.attribute.count(LEAF) + tree.arrays.gap.count(1)
+    test = cache(Test)  # Thousands of leaves share a test, which is then written only once.
     for rule in list_rules(tree, estimates=True):
         progress(rule.number / rules)
-        tests = [(attribute.name, condition) for attribute, condition in rule.clauses]
-        yield Step(tests, rule.conclusion, rule.remark)
+        tests = [test(about.name, each) for about, each in rule.clauses if each != _NOTHING]
+        if len(tests) == len(rule.clauses):
+            yield Step(tests, rule.conclusion, rule.remark)
 
 
 def _asked(row: Row, withheld: Collection[str]) -> list[Test]:
-    return [(name, each) for name, each in row.conditions.items() if name not in withheld]
+    return [Test(name, each) for name, each in row.conditions.items() if name not in withheld]
 
 
-def _can_pass(step: Step) -> bool:
-    return all(condition != OneOf(()) for _, condition in step.tests)
+def _can_fit(row: Row) -> bool:
+    return _NOTHING not in row.conditions.values()
 
 
 def _missing(name: str) -> str:
@@ -141,8 +159,8 @@ def _missing(name: str) -> str:
 
 def _inputs(tree: Tree, steps: list[Step]) -> Iterator[Input]:
     tested = defaultdict[str, list[Interval]](list)
-    for name, condition in dict.fromkeys(test for step in steps for test in step.tests):
-        tested[name] += intervals_of(condition)
+    for test in dict.fromkeys(chain.from_iterable(step.tests for step in steps)):
+        tested[test.name] += intervals_of(test.condition)
     for attribute in tree.attributes:
         if attribute.name in tested:
             yield input_for(attribute, tree, tested[attribute.name])

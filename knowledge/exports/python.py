@@ -70,7 +70,7 @@ def write(tree: Tree, progress: Progress) -> str:
 
 
 def _test(test: Test, is_lenient: bool) -> str:
-    value, condition = f"clean[{test[0]!r}]", test[1]
+    value, condition = f"clean[{test.name!r}]", test.condition
     if isinstance(condition, NotKnown):
         return f"{value} is UNKNOWN"
     if isinstance(condition, OneOf):

@@ -103,7 +103,7 @@ class Sql:
         return f"  WHEN {premise}\n    THEN {self.literal(step.outcome)}{comment}"
 
     def _test(self, test: Test) -> str:
-        name, condition = self.names[test[0]], test[1]
+        name, condition = self.names[test.name], test.condition
         if isinstance(condition, OneOf):
             return _among(name, [*map(self.literal, condition.values)])
         return f"{name} IS NULL" if isinstance(condition, NotKnown) else within(name, condition)
