@@ -112,7 +112,20 @@ def _unit_of(topic: Topic) -> Unit | None:
         return unit_named(unit.rpartition(" ")[2]) or unit_of(unit)
     asked = re.findall(r"\b(?:many|in) (\w+)", " ".join(topic.question))
     is_an_age = "age" in topic.name or "old" in topic.question
-    return next(filter(None, map(unit_named, [*asked, "years" if is_an_age else ""])), None)
+    return next(
+        filter(
+            None,
+            map(
+                unit_named,
+                [
+                    *asked,
+                    *(word for word in topic.name[:1] if len(word) > 3),
+                    "years" if is_an_age else "",
+                ],
+            ),
+        ),
+        None,
+    )
 
 
 def _without_units(topic: Topic, words: list[str]) -> tuple[list[str], set[Unit]]:

@@ -169,8 +169,9 @@ def read_facts(tree: Tree, name: str, text: str) -> dict[str, Answer] | None:
         attribute = tree.attribute(known)
         try:
             return {known: understand(tree, attribute, text)}
-        except Unclear:
-            if attribute.others_are_declared:  # The author has said what a near miss is.
+        except Unclear as doubt:
+            # The author has said that a word which is only like a value is "anything else".
+            if attribute.others_are_declared and isinstance(doubt.facts[known], str):
                 raise NotAValue(attribute, text.strip()) from None
             raise
     if (column := Vocabulary(tree.lists).get(name)) is None:

@@ -122,7 +122,7 @@ class Attribute:
             self.unit or unit_in_heading(self.name),
             EITHER if self.has_decimal_comma else USUAL,
         )
-        return Scale(unit, mark, self.span, self.is_stored_as_fraction)
+        return Scale(unit, mark, self.span, self.unit == "%", self.is_stored_as_fraction)
 
     def value_spelled(self, text: str) -> str | None:
         if self.takes_others and fold(text) == ANYTHING_ELSE:
@@ -131,7 +131,9 @@ class Attribute:
 
     def takes_for_other(self, text: str) -> bool:
         """Whether a text that spells no value is "anything else", where nobody can be asked."""
-        return self.others_are_declared or self.choices.is_plainly_other(text)
+        if self.others_are_declared:
+            return self.choices.is_new(text)
+        return self.choices.is_new(text) and self.choices.is_plainly_other(text)
 
     def seam_at(self, answer: object) -> Seam | None:
         """Return the ends of the two bands that an answer lies between, if it does."""

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain
 from typing import Any
 
@@ -42,11 +41,6 @@ class Figures(Sequence[str]):
     def signs(self) -> str:
         """What the figures may hold besides letters and digits."""
         return "+-.," if self.mark == "comma" else "+-." if self.numbers is not None else " _.:/@+-"
-
-    @cached_property
-    def sample(self) -> list[str]:
-        """Some figures from all over the column."""
-        return [self[i] for i in range(len(self.words), len(self), len(self.cells) // 100 + 1)]
 
 
 def words_of(texts: Sequence[str]) -> Sequence[str]:

@@ -1,6 +1,5 @@
 """Finds the header among a table's first rows, by how each cell fits the column below it."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from enum import Enum, auto
@@ -16,7 +15,7 @@ from knowledge.reading.grid import Grid
 from knowledge.text import Vocabulary, clip, fold
 from knowledge.values.dates import is_date
 from knowledge.values.marks import MISSING_MARKS, NO, NO_CONDITION, NOT_A_NUMBER, YES
-from knowledge.values.notation import bounds_in, is_amount
+from knowledge.values.notation import bounds_in, is_amount, shape_of
 
 _DEEPEST = 30  # The header is among this many rows that are not blank.
 _SAMPLE_ROWS = 300
@@ -129,12 +128,12 @@ def fit(cell: str, column: Counter[str]) -> Fit:
         return Fit.UNCLEAR if is_negated else Fit.VALUE
     if holds_figures(column):
         is_like_them = _is_figure(cell) and not (is_amount(cell) and cell[-1].isalpha())  # "1st"
-        return Fit.VALUE if is_like_them or _shape(cell) in map(_shape, texts) else Fit.NAME
+        return Fit.VALUE if is_like_them or shape_of(cell) in map(shape_of, texts) else Fit.NAME
     are_rare = sum(column[text] == 1 for text in texts) <= sum(column[t] for t in texts) / 4
     if are_rare or ({*texts} <= {*YES, *NO} and cell not in YES + NO):
         return Fit.NAME
-    if len(texts) > 1 and len(shapes := set(map(_shape, texts))) == 1:  # codes such as E01
-        return Fit.VALUE if _shape(cell) in shapes else Fit.NAME
+    if len(texts) > 1 and len(shapes := set(map(shape_of, texts))) == 1:  # codes such as E01
+        return Fit.VALUE if shape_of(cell) in shapes else Fit.NAME
     return Fit.UNCLEAR
 
 
@@ -145,10 +144,6 @@ def holds_figures(column: Counter[str]) -> bool:
 
 def _is_figure(cell: str) -> bool:
     return bool(bounds_in(cell)) or is_date(cell)
-
-
-def _shape(cell: str) -> str:
-    return re.sub(r"\d+(?:[.,]\d+)*", "0", cell)
 
 
 def _count_titles(lines: Sequence[Line]) -> int:

@@ -25,12 +25,13 @@ from knowledge.values.dates import (
     MONTHS,
     day_or_month,
     days_or_months,
+    has_a_time,
     holds_a_date,
     with_times_as_numbers,
 )
 from knowledge.values.lists import Listed, negation_in, numbers_in, words_listed
 from knowledge.values.marks import ANYTHING_ELSE, BLANK, CROSSES, NO, OTHER, TICKS, YES
-from knowledge.values.notation import begins_like_a_comparison, bounds_in
+from knowledge.values.notation import bounds_in, looks_like_a_comparison
 from knowledge.values.numerals import POINT, write_number
 from knowledge.values.scale import Scale, column_unit, refuse_bare_numbers
 from knowledge.values.spellings import spelling_keys
@@ -94,8 +95,10 @@ def _number_column(name: str, cells: Mapping[str, int], reading: Reading) -> Con
     for word in (word for word in words if word in found):
         if holds_a_date(word):
             raise CellError(word, NOT_COMPARED)
-        if begins_like_a_comparison(word) and with_times_as_numbers(word) == word:
-            remedy = "Compare with a plain number. For a formula, give its result a column."
+        if looks_like_a_comparison(word) and not (word[0] in "<>" and has_a_time(word)):
+            remedy = (
+                "Compare with a plain number, as in >= 38. A formula needs a column of its own."
+            )
             raise CellError(word, f"is not a comparison that can be read. {remedy}")
     intervals = {part for each in conditions.values() for part in intervals_of(each)}
     has_ranges = not all(part.is_point for part in intervals)
@@ -111,6 +114,7 @@ def _number_column(name: str, cells: Mapping[str, int], reading: Reading) -> Con
         are_slips = is_outnumbered and (is_one_slip or (has_ranges and with_digits))
         if reading.type or are_slips or (has_ranges and any_overlap(conditions.values())):
             problem = "is not a number, a comparison or a range, as the rest of its column is."
+            problem += " Write it like 5 kg, >= 38 or 18-65."
             raise CellError([*with_digits, *words][0], f"{problem} {AS_A_CHOICE}")
         return None
 

@@ -33,13 +33,14 @@ def decimal_mark(sheet: Sheet, options: Options, *, has_lists: bool = False) -> 
             may_have_lists = True
         else:
             marks.update(readings(bound.numeral).needed_mark for bound in bounds_in(text))
-    if POINT in marks:
-        return EITHER if COMMA in marks else POINT
+    may_have_commas = sheet.separator == ";" or sheet.decimal == COMMA
+    if POINT in marks:  # It may be from a clause 4.1, so there a 1,500 is still in doubt.
+        return EITHER if COMMA in marks else USUAL if may_have_commas else POINT
     if COMMA in marks:  # Where commas part the cells, 3,4 may as well be a list.
         return EITHER if sheet.separator == "," else COMMA
     if sheet.separator == "," and not may_have_lists:
-        return POINT
-    return sheet.decimal or (EITHER if sheet.separator == ";" else USUAL)
+        return EITHER if may_have_commas else POINT
+    return sheet.decimal or (EITHER if may_have_commas else USUAL)
 
 
 def _marked_texts(sheet: Sheet) -> Iterator[str]:

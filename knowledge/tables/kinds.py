@@ -1,12 +1,11 @@
 """Tells whether a table holds records of cases, an expert's rules, or an identification key."""
 
-from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
 from knowledge.arrays import distinct
-from knowledge.errors import CellError, Doubt, in_doubt
+from knowledge.errors import Doubt, in_doubt
 from knowledge.model.tree import KEY, RECORDS, RULES, describe_kind
 from knowledge.reading.layout import Sheet
 from knowledge.tables.cells import any_overlap
@@ -16,8 +15,7 @@ from knowledge.tables.ticks import find_ticks
 from knowledge.text import fold
 from knowledge.values.marks import ANY, FORMULA_ERRORS, NOT_APPLICABLE, TICKS
 from knowledge.values.notation import is_amount
-from knowledge.values.numerals import POINT
-from knowledge.values.scale import Scale, column_unit
+from knowledge.values.scale import intervals_in
 
 _LONG = 10  # From this many rows on, a lone mark is more likely a slip than a sign of rules.
 _LONGEST_IN_DOUBT = 100  # rows; a longer table that looks like a log is one
@@ -101,9 +99,7 @@ def _about_a_lone_star(sheet: Sheet, columns: list[Cells]) -> Doubt:
 def _has_overlap(cells: Cells) -> bool:
     """Whether one answer could meet two of a column's different cells."""
     if cells.ranges:
-        scale = Scale(column_unit("", dict.fromkeys(cells.texts, 1)), POINT)
-        with suppress(CellError):
-            return any_overlap(filter(None, map(scale.interval, cells.texts)))
+        return any_overlap(intervals_in(cells.texts).values())
     named = set(map(fold, cells.texts))
     for text in named:
         parts = text.removeprefix("not ").split(" or ")

@@ -18,10 +18,10 @@ from knowledge.reading.figures import FIGURE, Figures, words_of
 from knowledge.reading.layout import Sheet
 from knowledge.tables.table import MISSING
 from knowledge.text import clip, fold, tidy
-from knowledge.values.conditions import EVERY_NUMBER, Interval, just_above
+from knowledge.values.conditions import EVERY_NUMBER, Interval, just_above, point
 from knowledge.values.marks import MISSING_MARKS, NOT_A_NUMBER
 from knowledge.values.notation import bounds_in
-from knowledge.values.numerals import POINT, USUAL, readings, write_number
+from knowledge.values.numerals import POINT, USUAL, readings, unambiguous, write_number
 from knowledge.values.scale import (
     LARGEST_FRACTION,
     Scale,
@@ -38,7 +38,7 @@ _FEW_NUMBERS = 5  # These, with <1 or >5 beside them, are choices.
 class _Numbers(NamedTuple):
     numbers: Floats  # NaN for a text that is no number
     unit: str
-    is_limit: Flags
+    limits: list[int]  # the texts such as <0.5
     spelled: list[str]  # the texts that were read one by one, and an example of the others
     errors: list[CellError]  # They matter only if the column turns out to be one of numbers.
 
@@ -125,7 +125,9 @@ class Values:
     @property
     def is_limit(self) -> Flags:
         """The numbers that were written with a sign, as <0.5 is."""
-        return self._read.is_limit & ~np.isnan(self.numbers)
+        flags = np.zeros(len(self.texts), bool)
+        flags[self._read.limits] = True
+        return flags & ~np.isnan(self.numbers)
 
     @cached_property
     def distinct_numbers(self) -> Floats:
@@ -178,49 +180,49 @@ class Values:
     @cached_property
     def _read(self) -> _Numbers:
         """Take plain numbers all at once, and give each other text to the column's scale."""
-        numbers, scale, stored_unit = self._plain_numbers(), self._scale, self.declared.unit
-        is_plain = ~np.isnan(numbers)
-        wanted = np.flatnonzero(self.is_filled & ~is_plain)
-        sample = (self.texts[index] for index in wanted[:: len(wanted) // 100 + 1].tolist())
-        if len(wanted) > 200 and not any(map(bounds_in, sample)):
-            wanted = wanted[:0]
-        texts = {index: self.texts[index] for index in wanted.tolist()}
+        numbers, stored_unit = self._plain_numbers(), self.declared.unit
+        plain, texts = np.flatnonzero(~np.isnan(numbers)), self._other_texts(numbers)
         tallies = {text: int(self.tallies[index]) for index, text in texts.items()}
-        if (plain := np.flatnonzero(is_plain)).size:
-            example = (
-                f"1 {stored_unit}"
-                if stored_unit
-                else self.texts[int(plain[numbers[plain].argmax()])]
-            )
-            tallies[example] = int(self.tallies[plain].sum())
+        example = (
+            f"1{stored_unit}"
+            if stored_unit
+            else self.texts[int(np.nanargmax(numbers))]
+            if plain.size
+            else ""
+        )
+        scale = self._scale
         if scale.span is None:
+            tallies |= {example: int(self.tallies[plain].sum())} if plain.size else {}
             scale = replace(scale, unit=column_unit(self.name, tallies, scale.unit))
+        if numbers[plain].max(initial=0) > LARGEST_FRACTION:  # Then none of them is a fraction.
+            scale = replace(scale, shows_percent=False)
+        if stored_unit != scale.unit and (stored_unit or scale.shows_percent):
+            texts |= {
+                i: unambiguous(write_number(numbers[i])) + stored_unit for i in plain.tolist()
+            }
 
-        # A column that has a number over 2 holds percentages, and no fractions.
-        if scale.unit == "%" and numbers[plain].max(initial=0) > LARGEST_FRACTION:
-            scale = replace(scale, span=None)
-        if stored_unit != scale.unit and (stored_unit or (scale.unit == "%" and scale.span)):
-            texts |= {i: f"{write_number(numbers[i])}{stored_unit}" for i in plain.tolist()}
-            scale = replace(scale, decimal=POINT)
-
-        intervals, errors = {}, []
+        limits, errors = {}, []
         for index, text in texts.items():
             try:
-                intervals[index] = scale.interval(text)
+                interval = scale.interval(text)
             except CellError as error:
                 errors.append(error)
-                if isinstance(error, TwoNumbers):
-                    numbers[index] = error.numbers[0]
-        limits = {i: each for i, each in intervals.items() if each and not each.is_point}
-        for index, each in intervals.items():
-            numbers[index] = each.low if each and each.is_point else math.nan
-        is_limit = np.zeros(len(numbers), bool)
-        is_limit[[*limits]] = True
+                interval = point(error.numbers[0]) if isinstance(error, TwoNumbers) else None
+            numbers[index] = interval.low if interval and interval.is_point else math.nan
+            if interval and not interval.is_point:
+                limits[index] = interval
         numbers[[*limits]] = self._beyond_limits([*limits.values()], numbers)
         spelled = [text for index, text in texts.items() if not math.isnan(numbers[index])]
-        return _Numbers(
-            numbers, scale.unit, is_limit, [*spelled, *[*tallies][len(wanted) :]], errors
-        )
+        return _Numbers(numbers, scale.unit, [*limits], [*spelled, example], errors)
+
+    def _other_texts(self, numbers: Floats) -> dict[int, str]:
+        """Return the texts that are no plain numbers, unless a sample shows them to be words."""
+        others = np.flatnonzero(self.is_filled & np.isnan(numbers)).tolist()
+        if len(others) > 200 and not any(
+            bounds_in(self.texts[i]) for i in others[:: len(others) // 100]
+        ):
+            return {}
+        return {index: self.texts[index] for index in others}
 
     def _plain_numbers(self) -> Floats:
         """Return the numbers that the file declares, or spells in the plainest way, or NaN."""

@@ -7,14 +7,24 @@ from functools import cached_property
 
 from knowledge.errors import CellError, suggestion
 from knowledge.text import Vocabulary, fold
-from knowledge.values.conditions import Interval
+from knowledge.values.conditions import Interval, point
 from knowledge.values.dates import day_or_month
-from knowledge.values.marks import ANYTHING_ELSE, NO, OTHER, YES
-from knowledge.values.notation import bounds_in
-from knowledge.values.numerals import POINT, read_number
-from knowledge.values.scale import Scale, column_unit
+from knowledge.values.marks import (
+    ANYTHING_ELSE,
+    MISSING_MARKS,
+    NO,
+    NO_CONDITION,
+    NOT_A_NUMBER,
+    OTHER,
+    UNKNOWN,
+    YES,
+)
+from knowledge.values.notation import bounds_in, is_amount, shape_of
+from knowledge.values.numerals import read_number
+from knowledge.values.scale import Scale, column_unit, intervals_in
 from knowledge.values.units import unit_of
 
+_ENDS = re.compile(r"\d ?[-–—] ?\d|\b\w ?[-–—] ?\w$|[<>≤≥]")
 _NONE_OF_THESE = {*OTHER, "none", "neither", "none of these", "no", "normal"}
 
 
@@ -45,26 +55,25 @@ class Choices:
             return yes if fold(text) in YES else no
         return None
 
+    def is_new(self, text: str) -> bool:
+        """Whether a text is a value at all, and holds none of these, as `red or amber` does."""
+        words = re.split(r"[\s,;/|?!]+", text)
+        is_a_mark = fold(text) in MISSING_MARKS | NOT_A_NUMBER | NO_CONDITION | UNKNOWN
+        return not (is_a_mark or any(map(self.vocabulary.get, filter(None, words))))
+
     def is_plainly_other(self, text: str) -> bool:
-        """Whether a value that no row names can be taken for "anything else" without asking.
+        """Whether a new value can be taken for "anything else" without asking.
 
-        It cannot if it may be a slip for a named value. Nor can it if it may lie within one, as
-        12:00 does in `08:00-18:00`. Values such as `E12` or `Zone 1` hold no others.
+        It cannot if it may be a slip for a named value, or lie within one, as `B` does in `A-C`.
+        Where values have figures, a new one must be of their form, as `Zone 7` is of `Zone 1`.
         """
-        if not self.is_open or self._may_hold_others:
+        named = self.values[:-1]
+        if not self.is_open or self.bins or any(map(_ENDS.search, named)):
             return False
-        if any(map(self.vocabulary.get, re.split(r"[\s,;/|]+", text))):  # `red or amber`
-            return False
-        if bounds_in(text):  # 70 may lie within `ab 65`.
-            return not re.search(r"\d", "".join(self.values))
-        return bool(re.search(r"\d", text)) or not suggestion(text, self.values[:-1], cutoff=0.75)
-
-    @cached_property
-    def _may_hold_others(self) -> bool:
-        with_figures = [value for value in self.values if re.search(r"\d", value)]
-        phrases = {re.sub(r"\d+", "", fold(value)) for value in with_figures if " " in value}
-        has_ends = any(re.search(r"\d ?[-–—] ?\d|[<>≤≥]", value) for value in with_figures)
-        return bool(self.bins) or has_ends or len(phrases) > 1
+        if re.search(r"\d", text) and re.search(r"\d", "".join(named)):
+            return shape_of(fold(text)) in (shape_of(fold(value)) for value in named)
+        is_a_part = any(fold(text) in fold(value).split() for value in named)
+        return not (is_a_part or suggestion(text.replace(".", ""), named, cutoff=0.75))
 
     @cached_property
     def unit(self) -> str:
@@ -74,12 +83,10 @@ class Choices:
     @cached_property
     def bins(self) -> dict[str, Interval]:
         """The values that stand for numbers, if any is a range such as `31...40` or `65+`."""
-        bins = {}
-        for value in self.values:
-            with suppress(CellError):
-                if interval := Scale(self.unit, POINT).interval(value):
-                    bins[value] = interval
-        return {} if all(each.is_point for each in bins.values()) else bins
+        bins = intervals_in(self.values)
+        if all(each.is_point for each in bins.values()):
+            return {}
+        return bins | {value: point(0) for value in self.values if fold(value) == "none"}
 
     @cached_property
     def has_mixed_units(self) -> bool:
@@ -89,7 +96,7 @@ class Choices:
 
     def bins_holding(self, text: str) -> list[str]:
         with suppress(CellError):
-            number = Scale(self.unit).number(text) if self.bins and bounds_in(text) else None
-            if number is not None and (bounds_in(text)[0].unit or not self.has_mixed_units):
-                return [value for value, each in self.bins.items() if each.holds(number)]
+            amount = Scale(self.unit).interval(text) if self.bins and is_amount(text) else None
+            if amount and (bounds_in(text)[0].unit or not self.has_mixed_units):
+                return [value for value, each in self.bins.items() if each.holds(amount.low)]
         return []

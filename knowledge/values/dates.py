@@ -61,6 +61,10 @@ def days_or_months(text: str) -> list[str]:
     return []
 
 
+def has_a_time(text: str) -> bool:
+    return bool(re.search(_CLOCK, text))
+
+
 def with_times_as_numbers(text: str) -> str:
     """Write each time of day as minutes, to see whether two stretches of time overlap."""
     text = re.sub(r"(?i)^before\b", "<", re.sub(r"(?i)^after\b", ">", text))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from knowledge.errors import CellError, Doubt
+from knowledge.values.dates import day_or_month
 from knowledge.values.notation import bounds_in
 from knowledge.values.numerals import COMMA, POINT, read_number, readings
 
@@ -86,9 +87,9 @@ def words_listed(text: str, is_a_value: Callable[[str], bool]) -> list[str]:
         return [text]
     words = []
     for part in filter(str.strip, _BETWEEN_WORDS.split(unquoted(text))):
-        pieces = [piece.strip() for piece in re.split("[/,]", part)]
+        pieces = [piece.strip() for piece in part.split("/")]
         is_list = all(map(_is_plain_word, pieces)) or any(map(is_a_value, pieces))
-        words += pieces if is_list or ("," in part and not bounds_in(part)) else [part]
+        words += pieces if is_list else [part]
     return [unquoted(word) for word in words if word] or [text]
 
 
@@ -110,4 +111,4 @@ def unquoted(text: str) -> str:
 
 def _is_plain_word(text: str) -> bool:
     is_word = bool(re.fullmatch(r"[^\W\d](?:[^\W\d]|[ -]){2,}", text)) and not text.isupper()
-    return is_word or text.lower() in ("yes", "no")
+    return is_word or text.lower() in ("yes", "no") or bool(day_or_month(text))

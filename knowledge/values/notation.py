@@ -13,14 +13,14 @@ from knowledge.values.numerals import read_number
 
 _SIGNS = {
     ">=": r">=|=>|≥|⩾|>/=|at least|from|min(?:imum|\.)?|(?:no|not) (?:less|fewer) than",
-    "<=": r"<=|=<|≤|⩽|</=|at most|within|up to(?: and including)?|max(?:imum|\.)?|not? more than",
+    "<=": r"<=|=<|≤|⩽|</=|at most|within|(?:up )?to(?: and including)?|max(?:imum|\.)?|not? more than",
     ">": r">|over|above|(?:more|greater|older|higher|longer|larger) than",
     "<": r"<|under|below|(?:less|fewer|younger|lower|shorter|smaller) than",
     "=": r"==?|exactly",
 }
 _SIGNS_AFTER = {
-    ">=": r"\+|plus|(?:or|and|&) (?:more|over|above|up|greater|older|higher|longer|larger)",
-    "<=": r"(?:or|and|&) (?:less|fewer|under|below|younger|lower|shorter|smaller)",
+    ">=": r"\+|plus|(?:or|and|&) (?:more|over|above|up|later|greater|older|higher|longer|larger)",
+    "<=": r"(?:or|and|&) (?:less|fewer|under|below|earlier|younger|lower|shorter|smaller)",
 }
 _WORD = r"(?!(?:or|and|to|plus)\b)[^\W\d]{1,12}[23²³]?\.?"
 _AMOUNT = re.compile(
@@ -76,10 +76,18 @@ def is_amount(text: str) -> bool:
     return [bound.sign for bound in bounds_in(text)] == ["="]
 
 
-def begins_like_a_comparison(text: str) -> bool:
+def shape_of(text: str) -> str:
+    """Return what `E01` and `E7` share, or `1.5 kg` and `20 kg`."""
+    return re.sub(r"\d+(?:[.,]\d+)*", "0", text)
+
+
+def looks_like_a_comparison(text: str) -> bool:
     """Whether a text is meant for a comparison, though it may not be one that can be read."""
     words = "|".join(_SIGNS.values())
-    return bool(re.fullmatch(rf"(?i)(?:[<>≤≥](?!>).*[^>]|(?:{words}) ?\d\S*)", text))
+    ends = "|".join(_SIGNS_AFTER.values()).removeprefix(r"\+|plus|")
+    return bool(
+        re.fullmatch(rf"(?i)[<>≤≥](?!>).*[^>]|(?:{words}) ?\d\S*|(?:\w|.*\d.*) (?:{ends})", text)
+    )
 
 
 def _comparison(text: str, usual_sign: str = "=") -> Bounds:

@@ -1,14 +1,13 @@
 """The natural order of a choice's values: numbers, bins, days, months and scales."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
-from knowledge.errors import CellError
 from knowledge.text import fold
+from knowledge.values.conditions import Interval
 from knowledge.values.dates import DAYS, MONTHS, day_or_month
-from knowledge.values.numerals import POINT
-from knowledge.values.scale import Scale, column_unit
+from knowledge.values.scale import intervals_in
 
 Place = tuple[float, ...]
 
@@ -39,8 +38,10 @@ def natural_order(texts: Sequence[str]) -> list[int] | None:
     """Return the texts' indexes in their natural order, with `other` and its like at the end."""
     last = [index for index, text in enumerate(texts) if fold(text) in _NO_ANSWERS]
     placed = {index: text for index, text in enumerate(texts) if index not in last}
-    scale = Scale(column_unit("", dict.fromkeys(texts, 1)), POINT)
-    readers: list[Callable[[str], Place | None]] = [_as_day_or_month, partial(_as_amount, scale)]
+    readers: list[Callable[[str], Place | None]] = [
+        _as_day_or_month,
+        partial(_as_amount, intervals_in(texts)),
+    ]
     if len({re.sub(r"\d+", "0", fold(text)) for text in placed.values()}) == 1:
         readers.append(_as_numbered)
     if len(placed) > 2:  # Two words are in order either way round.
@@ -56,13 +57,10 @@ def natural_order(texts: Sequence[str]) -> list[int] | None:
     return None
 
 
-def _as_amount(scale: Scale, text: str) -> Place | None:
+def _as_amount(intervals: Mapping[str, Interval], text: str) -> Place | None:
     if fold(text) in ("none", "more"):
         return (0.0,) if fold(text) == "none" else (float("inf"),)
-    try:
-        return scale.interval(text)
-    except CellError:
-        return None
+    return intervals.get(text)
 
 
 def _as_numbered(text: str) -> Place:

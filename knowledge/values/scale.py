@@ -1,11 +1,14 @@
 """Reads numbers, comparisons and ranges as their column means them.
 
-Every number from a rule, a record, a further case or an answer is read by `Scale.interval`.
+Rules, records, further cases and answers all come to `Scale.interval`. Only a table's plainest
+numerals are read in bulk, for speed.
 """
 
 import math
+import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -49,7 +52,7 @@ class WrongUnit(CellError):
 
 
 class TwoNumbers(CellError):
-    """The `numeral` in a text could mean either of two numbers. The plainer is first."""
+    """The `numeral` in a text could mean either of two numbers. The one as it is written is first."""
 
     def __init__(self, text: str, numeral: str, numbers: tuple[float, float], unit: str) -> None:
         self.numeral, self.numbers = numeral, numbers
@@ -74,6 +77,7 @@ class Scale:
     unit: str = ""
     decimal: str = USUAL
     span: tuple[float, float] | None = None
+    shows_percent: bool = False  # Its cells have a percent sign, so a bare 0.6 may mean 60%.
     holds_fractions: bool = False  # Its workbook shows 60%, and holds 0.6.
 
     def interval(self, text: str) -> Interval | None:
@@ -89,11 +93,6 @@ class Scale:
             if bound.sign in ("<=", "=", "<"):
                 high = number if bound.sign == "<" else just_above(number)
         return Interval(low, high) if low < high else None
-
-    def number(self, text: str) -> float | None:
-        """Return None unless the text is just one number."""
-        interval = self.interval(text)
-        return interval.low if interval and interval.is_point else None
 
     def condition(self, listed: Listed) -> Condition | None:
         """Return None unless every part of a cell is about numbers."""
@@ -147,12 +146,13 @@ class Scale:
         """Return NaN if its unit means nothing here. `step` is added to its last digit."""
         number = self._as_written(text, bound)
         if step:
-            decimals = len(write_number(number).partition(".")[2])
+            digits = re.sub(r"\D", "", bound.numeral)  # 2.50 has two decimals, and 2,500 none.
+            decimals = round(math.log10(int(digits) / abs(number))) if number else len(digits) - 1
             number = round(number + step / 10**decimals, decimals)
         if bound.in_thousands and fold(self.unit) != "k":
             number = round(1000 * number, 9)
         if not bound.unit:
-            return self._percentage(text, bound, number) if self.unit == "%" else number
+            return self._percentage(text, bound, number) if self.shows_percent else number
         if self.unit and converts(bound.unit, self.unit):
             return converted(number, unit_of(bound.unit), unit_of(self.unit))
         if not self.unit and bound.unit in CURRENCIES:
@@ -162,13 +162,17 @@ class Scale:
             return round(number / 100, 12) if self.span[1] <= LARGEST_FRACTION else number
         if bound.has_stuck_letter or not unit_named(bound.unit):
             return math.nan
-        own = f"is in {self.unit}" if self.unit else "has no unit. A profile can give it one"
+        own = (
+            f"is in {self.unit}"
+            if self.unit
+            else 'has no unit. Give it one in the profile: unit = "..."'
+        )
         raise WrongUnit(text, f"is in {bound.unit}, and its column {own}.")
 
     def _percentage(self, text: str, bound: Bound, number: float) -> float:
         """A bare 0.6 may be 60%. The column's own range tells which, or else it is in doubt."""
         scaled = round(100 * number, 10)
-        if self.span is None or not 0 < abs(number) <= LARGEST_FRACTION:
+        if not (self.span and 0 < abs(number) <= LARGEST_FRACTION):
             return number
         low, high = self.span
         is_usual = low <= number <= high and self.span != EVERY_NUMBER
@@ -179,6 +183,16 @@ class Scale:
         if not self.holds_fractions and (is_usual or abs(number) >= 1):
             return number
         raise TwoNumbers(text, bound.numeral, (number, scaled), "%")
+
+
+def intervals_in(texts: Sequence[str]) -> dict[str, Interval]:
+    """Read those of a column's texts that are about numbers, all in the same unit."""
+    scale, intervals = Scale(column_unit("", dict.fromkeys(texts, 1)), POINT), {}
+    for text in texts:
+        with suppress(CellError):
+            if interval := scale.interval(text):
+                intervals[text] = interval
+    return intervals
 
 
 def column_unit(name: str, texts: Mapping[str, int], declared: str = "") -> str:

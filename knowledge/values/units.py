@@ -20,12 +20,15 @@ _SPELLINGS = {
     "in inch inches": Unit("length", 0.0254),
     "ft foot feet": Unit("length", 0.3048),
     "mi mile": Unit("length", 1609.344),
+    "μg ug mcg microgram": Unit("mass", 1e-6),
     "mg milligram": Unit("mass", 0.001),
     "g gram gramme": Unit("mass"),
     "kg kilo kilogram": Unit("mass", 1000),
+    "tonne": Unit("mass", 1e6),
     "oz ounce": Unit("mass", 28.349523125),
     "lb pound": Unit("mass", 453.59237),
     "ml millilitre milliliter": Unit("volume", 0.001),
+    "dl": Unit("volume", 0.1),
     "l litre liter": Unit("volume"),
     "s sec second": Unit("time"),
     "min minute": Unit("time", 60),
@@ -52,8 +55,6 @@ _SPELLINGS = {
     "¥ jpy": Unit("yen"),
     "₹ inr": Unit("rupees"),
 }
-_ORDINARY_WORDS = {"in", "bar", "foot", "min", "second", "minute", "hour", "day", "week", "month"}
-_ORDINARY_WORDS |= {"year", "hr", "meter"}
 CURRENCIES = tuple("$€£¥₹")
 _UNITS = {word: unit for words, unit in _SPELLINGS.items() for word in words.split()}
 
@@ -61,6 +62,13 @@ _UNITS = {word: unit for words, unit in _SPELLINGS.items() for word in words.spl
 def unit_named(word: str) -> Unit | None:
     """Return a unit that is known here."""
     word = word.casefold().replace("°", "").strip(" .")
+    if "/" in word:  # as in km/h
+        top, bottom = (unit_named(part) for part in word.split("/", 1))
+        return (
+            Unit(f"{top.quantity}/{bottom.quantity}", top.size / bottom.size)
+            if top and bottom
+            else None
+        )
     return _UNITS.get(word) or (_UNITS.get(word.removesuffix("s")) if len(word) > 2 else None)
 
 
@@ -87,11 +95,10 @@ def symbol_of(unit: Unit) -> str:
 
 
 def unit_in_heading(name: str) -> str:
-    """Return the one unit in a heading such as `Weight (g)`, `length_mm` or `Hours of use`."""
-    bracketed = re.findall(r"[(\[]([^()\[\]]+)[)\]]", name)
-    words = re.findall(r"°\w|[%$€£]|[^\W\d_]{2,}", re.split(r"(?i)/|[ _]per[ _]", name)[0])
-    # Outside brackets, these are more often ordinary words: `min price`, `year of birth`.
-    words = [word for word in words if word.lower() not in _ORDINARY_WORDS]
-    words = [word.lower() if len(word) > 3 else word for word in words]
-    units = [*filter(unit_named, bracketed)] or [*filter(unit_named, words)]
-    return units[0] if len(units) == 1 else ""
+    """Return the unit that a heading ends with, as `Weight (g)` and `length_mm` do."""
+    if found := re.search(r"[(\[](?:in )?([^()\[\]]+)[)\]]\W*$", name):
+        return found[1] if unit_named(found[1]) else ""
+    found = re.search(r"(?i)(?<!\d)(?<! sq)(?<!last)[ _](?!in$|bar$)(°\w|[%$€£]|[a-z]{2,})$", name)
+    unit = unit_named(found[1]) if found else None
+    # `price min` and `birth year` name no unit, where `age years` does.
+    return found[1] if found and unit and (unit.quantity != "time" or name[-1] in "sS") else ""

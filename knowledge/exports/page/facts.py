@@ -101,6 +101,7 @@ def _attribute(attribute: Attribute, wording: Wording, atoms: _Atoms) -> Facts:
         "cuts": atoms.cuts[attribute.name],
         "seams": attribute.seams,
         "hasDecimalComma": attribute.has_decimal_comma,
+        "showsPercent": attribute.scale.shows_percent,
         "holdsFractions": attribute.is_stored_as_fraction,
     }
     if attribute.has_span:

@@ -43,7 +43,7 @@ function meanings(attribute, text) {
   }
   const number = withPoint ?? withComma;
   if (number === null) return [];
-  const isBareShare = attribute.unit === "%" && !text.includes("%");
+  const isBareShare = attribute.showsPercent && !text.includes("%");
   const numbers = isBareShare ? percentages(attribute, number) : [number];
   const seam = attribute.seams.find(([low, high]) => low < numbers[0] && numbers[0] < high);
   return numbers.length === 1 && seam ? seam : numbers;

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from knowledge import classify, load, read_table, save, train
+from knowledge import InputError, classify, load, read_table, save, train
 
 RECORDS = "mass;size\n" + "".join(
     f"{n},5;{'small' if n < 100 else 'large'}\n" for n in (1, 2, 3, 4, 900, 950, 2000, 3000)
@@ -34,9 +34,15 @@ def test_points_and_lists_are_not_remembered():
         ("who;mass\na;1.500\nb;3\n", ["large", "small"]),
         ("who;mass\na;1.500\nb;1.5\n", ["small", "small"]),
         ("who;mass;age\na;1.500;2.5\nb;3;4\n", ["small", "small"]),
-        ("who,mass\na,4.500\nb,3\n", ["small", "small"]),
     ],
 )
 def test_a_later_table_goes_by_its_own_numerals_first(cases, expected):
     Path("cases.csv").write_text(cases)
     assert classify(saved_tree(RECORDS), "cases.csv").conclusions == expected
+
+
+@pytest.mark.parametrize("cases", ['who,mass\na,"1,250"\n', "who;mass;clause\na;1,250;4.1\n"])
+def test_signs_that_point_both_ways_leave_a_doubt(cases):
+    Path("cases.csv").write_text(cases)
+    with pytest.raises(InputError, match=r"could be 1250 or 1.25"):
+        classify(saved_tree(RECORDS), "cases.csv")

@@ -37,6 +37,8 @@ def in_bulk(tree, text):
         ('"AA, BB",a / CC | DD,b / *,c', {"bb": "a", "CC": "b"}),
         ("not red,a / red or green,b", {"green": "a", "red": "b"}),
         ("sun,a / shade,b / sun or shade,c / *,d", {"sun": "a"}),
+        ("MON-FRI,a / SAT/SUN,b / *,c", {"Sunday": "b"}),
+        ("< 10 µg/L,a / *,b", {"5 ug/L": "a", "0.02 mg/L": "b"}),
         ("Mon-Fri,a / Bank holiday,b / *,c", {"tue": "a", "Friday": "a"}),
     ],
 )
@@ -57,6 +59,7 @@ def test_what_cells_take_in(cells, meant):
         ("q,o / > 90 bpm,a / < 50,b / *,c", "'> 90 bpm'"),
         ("q,o / >= 4O,a / *,b", "'>= 4O'"),
         ("q,o / 65-18,a / < 18,b / *,c", "'65-18' is not a number"),
+        ("q,o / A,a / D or below,b / *,c", "'D or below' is not a comparison that can be read"),
         ("q,o / > 3 x income,a / *,b", "formula"),
         ("born,n,o / before 1 May 1970,>3,a / *,*,b", "born.*dates are not compared"),
         ("born,n,o / 01/05/1970,>3,a / ,>1,b / ,,c", "born.*dates are not compared"),
@@ -132,6 +135,7 @@ class TestBands:
             ("18.5-24.9,a / 25-29.9,b", "24.95", None),
             ("0-11 months,a / 1-4 years,b", "11.5 months", None),
             ("10k-19k,a / 20k+,b", "19500", None),
+            ("1.0-2.0,a / 3.0-4.0,a", "2.5", "rest"),
             ("1-4,a / 6-9,b", "4.5", "rest"),
             ("<= 37,a / >= 38,b", "37.5", "rest"),
         ],
@@ -149,10 +153,26 @@ class TestBands:
 class TestUnnamedValues:
     TABLE = "job,o / Unemployed,decline / Self-employed,refer / *,approve"
 
+    @pytest.mark.parametrize(
+        ("named", "given"),
+        [
+            ("A-C", "B"),
+            ("UK", "U.K."),
+            ("rouge ou vert", "rouge"),
+            ("before 2pm", "13:30"),
+            ("red", "NA"),
+        ],
+    )
+    def test_what_may_be_a_named_value_never_reaches_the_otherwise_row(self, named, given):
+        tree = rules(f"q,o / {named},stop / *,go", header=True)
+        assert in_bulk(tree, f"n,q / 1,{given}") == [None]
+        with pytest.raises(InputError):
+            consult(tree, {"q": given})
+
     @pytest.mark.parametrize("typed", ["Employed", "no", "job = Retired"])
     def test_a_person_is_offered_anything_else(self, typed):
         rules(self.TABLE)
-        with Terminal("table.csv") as terminal:
+        with Terminal("table.csv", "--header") as terminal:
             terminal.type(typed, "Did you mean 'anything else'")
             terminal.type("yes", "Conclusion: approve")
 
