@@ -37,7 +37,6 @@ class Classified:
     sheet: Sheet
     results: Results
     notes: list[str]
-    decimal: str | None  # the table's decimal mark, if it was given
 
     @property
     def conclusions(self) -> list[str | None]:
@@ -73,7 +72,7 @@ class Classified:
             stored_column(range(len(self.tree.attributes) + 1), results.questions),
         ]
         added = dict(zip(_added_names(self.sheet, self.tree).values(), columns, strict=True))
-        return Output(self.source, self.sheet, added, self.decimal)
+        return Output(self.source, self.sheet, added)
 
 
 def classify(tree: Tree, path: Any, *, progress: Progress = unwatched, **options: Any) -> Any:
@@ -93,7 +92,7 @@ def classify(tree: Tree, path: Any, *, progress: Progress = unwatched, **options
             notes.append(f"The table has a column named {usual}, so the new one is {name}.")
     results = consult_all(tree, cases, progress)
     notes = [*sheet.notes, *hidden, *notes]
-    classified = Classified(tree, path, sheet, results, notes, settled.decimal)
+    classified = Classified(tree, path, sheet, results, notes)
     if path is not FRAME:
         return classified
     for note in notes:

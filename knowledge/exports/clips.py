@@ -7,10 +7,10 @@ from itertools import count
 from knowledge.errors import InputError
 from knowledge.exports.inputs import LEFT_OUT, Input, lowered
 from knowledge.exports.program import Step, Test, comparisons, header, program_for
-from knowledge.model.attributes import ANYTHING_ELSE
 from knowledge.model.tree import Tree
 from knowledge.progress import Progress
 from knowledge.values.conditions import Condition, NotKnown, OneOf
+from knowledge.values.marks import ANYTHING_ELSE
 
 _TOP_SALIENCE = 9999  # CLIPS goes from 10,000 down to its negative, and reading comes first.
 _USAGE = (

@@ -4,10 +4,10 @@ from functools import cache
 
 from knowledge.exports.inputs import LEFT_OUT, Input
 from knowledge.exports.program import Step, Test, header, program_for, within
-from knowledge.model.attributes import ANYTHING_ELSE
 from knowledge.model.tree import Tree
 from knowledge.progress import Progress
 from knowledge.values.conditions import NotKnown, OneOf
+from knowledge.values.marks import ANYTHING_ELSE
 
 _WORDS = ("==", " and ", " or ")
 _OPENING = '''

@@ -8,10 +8,10 @@ from functools import cache
 
 from knowledge.exports.inputs import Input, lowered
 from knowledge.exports.program import Program, Step, Test, header, program_for, within
-from knowledge.model.attributes import ANYTHING_ELSE
 from knowledge.model.tree import Tree
 from knowledge.progress import Progress
 from knowledge.values.conditions import NotKnown, OneOf
+from knowledge.values.marks import ANYTHING_ELSE
 from knowledge.values.numerals import read_number
 
 _LONGEST_NAME = 60  # bytes; PostgreSQL and MySQL take little more

@@ -89,7 +89,10 @@ def find_start(lines: Sequence[Line], options: Options, known: Vocabulary | None
         return Start(best, True) if matches[best] and best >= first else Start(first, False)
     fits = fits_of(lines[first], lines[first + 1 :])
     names, values = fits.count(Fit.NAME), fits.count(Fit.VALUE)
-    if names > values:
+    has_repeats = any(
+        max(each.values(), default=0) > 1 for each in columns_of(lines[first + 1 :], len(fits))
+    )
+    if names > values or (has_repeats and not values):
         return Start(first, has_header=True)
     if values and (not names or (values >= 3 * names and fits[-1] is not Fit.NAME)):
         return Start(first, has_header=False)
@@ -134,7 +137,8 @@ def fit(cell: str, column: Counter[str]) -> Fit:
         return Fit.NAME
     if len(texts) > 1 and len(shapes := set(map(shape_of, texts))) == 1:  # codes such as E01
         return Fit.VALUE if shape_of(cell) in shapes else Fit.NAME
-    return Fit.UNCLEAR
+    is_a_word_over_phrases = " " not in cell and len(texts) > 3 and all(" " in t for t in texts)
+    return Fit.NAME if is_a_word_over_phrases else Fit.UNCLEAR
 
 
 def holds_figures(column: Counter[str]) -> bool:

@@ -189,7 +189,7 @@ def _read(plain: dict[str, Any]) -> Tree:
         names: dict[str, Any] = {
             key: tuple(map(_text, plain[key])) for key in ("ask_first", "withheld")
         }
-        policy = plain.get("policy", SPECIFIC)  # Trees had no other before this key.
+        policy = plain.get("policy", SPECIFIC)  # as in every tree before version 4
         _require(policy in (None, FIRST, SPECIFIC), "policy")
         return WrittenTree(**shared, rows=rows, policy=policy, **names)
     _require(plain["kind"] == RECORDS, "kind")

@@ -51,6 +51,9 @@ def _marked_texts(sheet: Sheet) -> Iterator[str]:
         if declared.numbers is not None:
             used = used[np.isnan(declared.numbers[used])]
         if isinstance(texts, Figures):  # These are many, and slow to fetch.
-            used = used[: len(texts.words) + (0 if texts.are_numbers else _FIGURES)]
+            used = used[
+                : len(texts.words)
+                + (0 if texts.numbers is not None and not texts.mark else _FIGURES)
+            ]
         found = map(texts.__getitem__, used.tolist())
         yield from islice(filter(_TELLING.search, found), _TEXTS)

@@ -1,7 +1,8 @@
 """Rewrites the other ways that people arrange a sheet into ordinary rows."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import compress, pairwise
 from typing import Any, NamedTuple
@@ -14,13 +15,13 @@ from knowledge.options import Options
 from knowledge.reading.grid import Column, encode_rows
 from knowledge.reading.layout import Sheet
 from knowledge.reading.names import column_names
-from knowledge.tables.roles import Cells, is_outcome_heading
+from knowledge.tables.roles import Cells, is_outcome_heading, target_option
 from knowledge.tables.steps import are_steps, as_paths
 from knowledge.text import fold, listing, tidy
 from knowledge.values.marks import DASHES, NO, NO_CONDITION, TICKS, YES
 from knowledge.values.notation import bounds_in
 
-_LARGEST_GRID = 200  # rows
+_LARGEST = 200  # rows of a sheet that may be a grid
 _AS_IT_STANDS = {"a case or a rule in each row": {"layout": "rows"}}
 _LOW = re.compile(r"(?i)[ _(]*(?<![^\W_])(?:from|min(?:imum|\.)?|lowest)(?![^\W_])[ _)]*")
 _HIGH = re.compile(r"(?i)[ _(]*(?<![^\W_])(?:(?:up )?to|max(?:imum|\.)?|highest)(?![^\W_])[ _)]*")
@@ -139,30 +140,55 @@ def refuse_other_layouts(sheet: Sheet, options: Options) -> None:
     raise in_doubt(Doubt(question, {way: {"layout": layout}, **_AS_IT_STANDS}, note))
 
 
-def grid_doubt(columns: Sequence[Cells]) -> Doubt | None:
-    """In a grid each row has its own label, and the other columns hold the same sort of thing."""
+def layout_doubt(columns: Sequence[Cells]) -> Doubt | None:
+    """Where each row has its own label, the sheet may be a grid, or have a species in each column."""
     side, *others = columns
     is_serial = side.texts[1:3] in (["1", "2"], ["2", "3"]) and len(side.texts) > 10
-    if len(others) < 2 or not side.is_all_different or is_serial or len(side.codes) > _LARGEST_GRID:
+    if len(others) < 2 or not side.is_all_different or is_serial or len(side.codes) > _LARGEST:
         return None
     if is_outcome_heading(others[-1].name) or side.are_species:
         return None
-    values = [set(map(fold, cells.texts)) for cells in others]
-    are_alike = len({re.sub(r"\d+|(?<= )\w$", "", cells.heading) for cells in others}) == 1
-    are_alike |= all(bounds_in(cells.name) for cells in others)
-    share_words = all(first & second for first, second in pairwise(values))
-    are_answers = set.union(*values) <= {*YES, *NO, *TICKS, "0", "1"}
-    has_words = not any(map(bounds_in, set.union(*values))) and not are_answers
-    if not (are_alike or (share_words and has_words)):
+    if _have_one_vocabulary(others):
+        example = f"{side.column.cell(0)} with {others[0].name} gives {others[0].column.cell(0)}"
+        layout, way = "grid", f"a grid, in which {example}"
+    elif _repeat_along_rows(others):
+        layout, way = (
+            "columns",
+            f"a table in which each column describes one thing, such as {others[0].name}",
+        )
+    else:
         return None
-    corner = f"{side.column.cell(0)} with {others[0].name} gives {others[0].column.cell(0)}"
-    ways: dict[str, Mapping[str, Any]] = {f"a grid, in which {corner}": {"layout": "grid"}}
+    ways: dict[str, Mapping[str, Any]] = {way: {"layout": layout}}
     ways |= {
         f"a table that concludes {c.described()}": {"target": c.name} for c in (side, others[-1])
     }
-    return Doubt(
-        "What is this sheet?", ways, f"If this is a grid, in which {corner}, give --layout grid."
+    note = (
+        f"It concludes {others[-1].name}. To conclude {side.name}, give {target_option(side.name)}."
     )
+    return Doubt("What is this sheet?", ways, f"{note} If it is {way}, give --layout {layout}.")
+
+
+def _have_one_vocabulary(columns: Sequence[Cells]) -> bool:
+    """In a grid the headings are of one form, or else the columns share their words."""
+    forms = {re.sub(r"\d+|(?<= )\w$", "", cells.heading) for cells in columns}
+    if len(forms) == 1 or all(bounds_in(cells.name) for cells in columns):
+        return True
+    values = [set(map(fold, cells.texts)) for cells in columns]
+    words = set.union(*values)
+    are_answers = words <= {*YES, *NO, *TICKS} or any(map(bounds_in, words))
+    is_shared = all(first & second for first, second in pairwise(values))
+    return is_shared and not are_answers and not _repeat_along_rows(columns)
+
+
+def _repeat_along_rows(columns: Sequence[Cells]) -> bool:
+    """A value such as `red` comes back where the same question is answered again."""
+    down = [cells.column.cells(slice(None)) for cells in columns]
+
+    def shared_by(lines: Iterable[Sequence[str]]) -> int:
+        tallies = Counter(text for line in lines for text in set(line) if not bounds_in(text))
+        return sum(times > 1 for times in tallies.values())
+
+    return shared_by(down) > 2 * shared_by(zip(*down, strict=True)) + 1
 
 
 def _number_rules(headings: list[str]) -> bool:

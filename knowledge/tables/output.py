@@ -54,7 +54,6 @@ class Output:
     source: Path
     sheet: Sheet
     added: Mapping[str, Column]  # by name, each with a cell for each of the sheet's cases
-    decimal: str | None  # the sheet's decimal mark, if it was given
 
     def text(self, separator: str | None = None) -> Iterator[str]:
         """Yield the table as delimited text, many rows at a time."""

@@ -13,7 +13,12 @@ from knowledge.reading.grid import OUTCOME, WEIGHT
 from knowledge.reading.layout import Sheet
 from knowledge.reading.sheet import FRAME, open_source, path_of, read_sheet
 from knowledge.tables.kinds import Guess, guess_kind
-from knowledge.tables.layouts import grid_doubt, refuse_other_layouts, rewritten, with_ranges_joined
+from knowledge.tables.layouts import (
+    layout_doubt,
+    refuse_other_layouts,
+    rewritten,
+    with_ranges_joined,
+)
 from knowledge.tables.matching import profile_beside
 from knowledge.tables.profile import Profile, read_profile
 from knowledge.tables.records import case_rows, read_records
@@ -59,6 +64,8 @@ def read_table(path: Any, *, profile: PathLike | None = None, **options: Any) ->
 def _sheet(source: Any, options: Options) -> Sheet:
     has_headings = options.layout in ("columns", "grid") and options.header is None
     sheet = read_sheet(source, replace(options, header=True) if has_headings else options)
+    if any(map(is_outcome_heading, sheet.names)):  # Then the first row is surely the header.
+        sheet = replace(sheet, doubts=())
     if len(sheet.names) < 2:
         raise InputError("This has one column. A table needs attributes and an outcome.")
     if not sheet.is_case.any():
@@ -96,8 +103,8 @@ def _in_rows(path: Path, sheet: Sheet, options: Options, profile: Profile) -> Ta
         refuse_other_layouts(sheet, options)
     roles = Roles(sheet, options)
     guess = Guess(kind) if kind else guess_kind(sheet, roles)
-    grid = grid_doubt([*roles.cells.values()]) if is_open and not kind else None
-    doubts = [grid] if grid else roles.doubts
+    layout = layout_doubt([*roles.cells.values()]) if is_open and not kind else None
+    doubts = [layout] if layout and (roles.doubts or not roles.names) else roles.doubts
     if not kind and (
         options.method == "brief" or options.brevity is not None
     ):  # It is to be learned.

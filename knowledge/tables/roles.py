@@ -187,8 +187,8 @@ class Roles:
             return usual
         # Ranges and alternatives describe a kind of thing. A case has just one value.
         has_stars = sum(cells.is_star.sum() for cells in columns) > 1
-        last = usual[0]
-        is_described = last.ranges > len(last.texts) / 2 or sum(c.lists for c in columns) > 1
+        last, lists = usual[0], sum(cells.lists for cells in columns)
+        is_described = last.ranges > len(last.texts) / 2 or lists > (len(last.codes) >= 10)
         taken, other = (names, last) if is_described and not has_stars else (last, names)
         if not (taken is names and last.ranges + last.lists):
             is_likelier = other is names and not has_stars

@@ -13,13 +13,15 @@ from knowledge.values.numerals import read_number
 
 _SIGNS = {
     ">=": r">=|=>|≥|⩾|>/=|at least|from|min(?:imum|\.)?|(?:no|not) (?:less|fewer) than",
-    "<=": r"<=|=<|≤|⩽|</=|at most|within|(?:up )?to(?: and including)?|max(?:imum|\.)?|not? more than",
+    "<=": r"<=|=<|≤|⩽|</=|at most|within|(?:up )?to(?: and including)?|max(?:imum|\.)?"
+    r"|not? more than",
     ">": r">|over|above|(?:more|greater|older|higher|longer|larger) than",
     "<": r"<|under|below|(?:less|fewer|younger|lower|shorter|smaller) than",
     "=": r"==?|exactly",
 }
 _SIGNS_AFTER = {
-    ">=": r"\+|plus|(?:or|and|&) (?:more|over|above|up|later|greater|older|higher|longer|larger)",
+    ">=": r"\+|plus|(?:or|and|&) (?:more|over|above|up|later|greater|older|higher|longer"
+    r"|larger)",
     "<=": r"(?:or|and|&) (?:less|fewer|under|below|earlier|younger|lower|shorter|smaller)",
 }
 _WORD = r"(?!(?:or|and|to|plus)\b)[^\W\d]{1,12}[23²³]?\.?"

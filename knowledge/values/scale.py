@@ -52,7 +52,7 @@ class WrongUnit(CellError):
 
 
 class TwoNumbers(CellError):
-    """The `numeral` in a text could mean either of two numbers. The one as it is written is first."""
+    """The `numeral` in a text could mean two numbers. The first is the one as written."""
 
     def __init__(self, text: str, numeral: str, numbers: tuple[float, float], unit: str) -> None:
         self.numeral, self.numbers = numeral, numbers
@@ -77,7 +77,7 @@ class Scale:
     unit: str = ""
     decimal: str = USUAL
     span: tuple[float, float] | None = None
-    shows_percent: bool = False  # Its cells have a percent sign, so a bare 0.6 may mean 60%.
+    shows_percent: bool = False  # Its cells have a %, so a bare 0.6 may mean 60%.
     holds_fractions: bool = False  # Its workbook shows 60%, and holds 0.6.
 
     def interval(self, text: str) -> Interval | None:

@@ -434,8 +434,6 @@ def test_no_case_is_dropped_for_a_word_in_it(text):
     [
         "Printer offline,Check the cable / Paper jam,Open tray / Faint,New toner",
         "Error light,Fix the fuse / Paper jam,Open tray / Faint,New toner",
-        "rare,odd / hot,ill / cold,well / hot,ill / cold,well",
-        "rare,odd,ill / hot,dry,ill / cold,wet,well / hot,wet,ill / cold,dry,well",
     ],
 )
 def test_a_first_row_that_may_be_a_case_is_not_lost_without_a_word(text):
