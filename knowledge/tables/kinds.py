@@ -72,7 +72,7 @@ def guess_kind(sheet: Sheet, roles: Roles) -> Guess:
     blanks = np.mean([0 if _are_ticks(cells) else cells.among({""}).mean() for cells in columns])
     signs = sum(map(bool, (has_dashes, has_any, is_blank_row.any(), overlapping)))
 
-    if _most_outcomes_have_one_row(roles):
+    if _rows_have_own_outcomes(roles):
         is_ladder = any(text[0] in "<>≤≥" for cells in overlapping for text in cells.texts)
         if has_dashes or has_any or is_blank_row.any() or is_ladder or blanks > 0.5:
             return Guess(RULES, None if is_blank_row.any() else KEY)
@@ -133,10 +133,10 @@ def _cover(columns: list[Cells]) -> float:
     return float(np.sort(shares)[len(shares) // 2]) * len(shares)
 
 
-def _most_outcomes_have_one_row(roles: Roles) -> bool:
-    """A log whose outcomes have slips in their spelling is no key. Nor is one that lists ticks."""
+def _rows_have_own_outcomes(roles: Roles) -> bool:
+    """Whether half of the rows have an outcome to themselves. A log that lists ticks is no key."""
     rows = np.bincount(roles.outcome.codes[~roles.outcome.among({"", "?"})])
     rows = rows[rows > 0]
-    if len(rows) < 2 or np.mean(rows == 1) <= 0.5 or rows.mean() > 2:
+    if len(rows) < 2 or np.count_nonzero(rows == 1) < rows.sum() / 2:
         return False
     return rows.max() == 1 or not any(find_ticks(cells.texts) for cells in roles.conditions)

@@ -141,7 +141,7 @@ def refuse_other_layouts(sheet: Sheet, options: Options) -> None:
 
 
 def layout_doubt(columns: Sequence[Cells]) -> Doubt | None:
-    """Where each row has its own label, the sheet may be a grid, or have a species in each column."""
+    """Where each row has its own label, the sheet may be a grid, or be turned on its side."""
     side, *others = columns
     is_serial = side.texts[1:3] in (["1", "2"], ["2", "3"]) and len(side.texts) > 10
     if len(others) < 2 or not side.is_all_different or is_serial or len(side.codes) > _LARGEST:

@@ -14,7 +14,7 @@ from knowledge.text import fold, listing
 from knowledge.values.dates import is_date, may_be_date
 
 _EMPTY, _SERIALS, _NAMES, _PROSE = "empty", "serial numbers", "names or codes", "free text"
-_IDENTIFIER = re.compile(r"(.*[\W_])?(id|no|nr|number|name|notes?|comments?)\.?|.*[#号名]|column1")
+_IDENTIFIER = re.compile(r"(.*[\W_])?(id|no|nr|number|name|notes?|comments?)\.?|.*[#号名]")
 _COUNTS = re.compile(r"counts?|count\(.*\)|cnt|freq|frequency|cases")
 
 
@@ -25,7 +25,11 @@ def left_out(
     reasons = {values.name: _reason(values, weights) for values in columns}
     plain = [values for values in columns if not reasons[values.name]]
     for values in columns:
-        if reasons[values.name] == _SERIALS and depends_on(values, plain, outcomes):
+        if (
+            reasons[values.name] == _SERIALS
+            and not _is_an_index(values)
+            and depends_on(values, plain, outcomes)
+        ):
             reasons[values.name] = None
         elif values in plain and _are_a_few_names(values):
             others = [each for each in plain if each is not values]
@@ -116,7 +120,7 @@ def _may_be_serials(values: Values, cases: float) -> bool:
     numbers = values.distinct_numbers
     if len(numbers) < 3 or numbers[0] < 0 or (numbers % 1).any() or values.unit:
         return False
-    if _is_identifier(values.name):  # One patient's number can come back with each visit.
+    if _is_identifier(values.name) or _is_an_index(values):  # It may come back with each visit.
         return len(numbers) > cases * (0.2 if len(numbers) > 20 else 0.8)
     if len(numbers) < max(5, 0.9 * cases) or (numbers % 5 == 0).all():
         return False
@@ -136,3 +140,8 @@ def _are_a_few_names(values: Values) -> bool:
 
 def _is_identifier(name: str) -> bool:
     return bool(_IDENTIFIER.fullmatch(fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))))
+
+
+def _is_an_index(values: Values) -> bool:
+    """Programs write a frame's index as a first column with no heading."""
+    return values.name == values.sheet.names[0] and not values.sheet.headings[0].strip()

@@ -11,6 +11,7 @@ from knowledge.errors import Doubt, InputError
 from knowledge.options import Options
 from knowledge.reading.grid import HIDDEN
 from knowledge.reading.layout import Sheet
+from knowledge.tables.ticks import find_ticks
 from knowledge.text import clip, fold
 from knowledge.values.dates import is_date
 from knowledge.values.lists import is_web_address
@@ -87,7 +88,7 @@ class Cells:
             sum(bool(bounds_in(text)) or is_date(text) for text in sample) > len(sample) / 2
         )
         are_codes = len({re.sub(r"\d+", "", text) for text in sample}) == 1
-        return self.is_all_different and not (are_figures or are_codes)
+        return self.is_all_different and not (are_figures or are_codes or find_ticks(sample))
 
     @property
     def are_species(self) -> bool:
@@ -189,8 +190,9 @@ class Roles:
         has_stars = sum(cells.is_star.sum() for cells in columns) > 1
         last, lists = usual[0], sum(cells.lists for cells in columns)
         is_described = last.ranges > len(last.texts) / 2 or lists > (len(last.codes) >= 10)
+        is_described |= bool(last.is_free.mean() > 0.5)
         taken, other = (names, last) if is_described and not has_stars else (last, names)
-        if not (taken is names and last.ranges + last.lists):
+        if not (taken is names and (last.ranges or last.lists or last.is_free.mean() > 0.5)):
             is_likelier = other is names and not has_stars
             self.doubts.append(outcome_doubt(taken, other, is_other_likelier=is_likelier))
         return [names] if taken is names else usual

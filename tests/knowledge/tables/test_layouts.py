@@ -45,7 +45,9 @@ def test_rules_in_columns():
 
 
 def test_species_in_columns():
-    text = lines("character,Alba,Beta,Cera / leaf,round,long,long / flower,red,red,white or blue")
+    text = lines(
+        "character,Alba,Beta,Cera / leaf,round,long,long / flower,red,red,white or blue / stem,hairy,smooth,hairy"
+    )
     assert "--layout columns" in " ".join(table_of(text).notes)
     tree = tree_of(text, layout="columns")
     assert (tree.kind, firm(tree, {"leaf": "long", "flower": "blue"})) == ("key", "Cera")
