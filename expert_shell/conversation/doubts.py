@@ -10,6 +10,8 @@ from knowledge.errors import Doubt, InputError
 from knowledge.model.tree import RULES
 from knowledge.model.written import FIRST, SPECIFIC, WrittenTree
 
+_OF_ONE_READING = {"sheet", "names", "profile", "layout", "header"}
+
 
 def read_with_the_author(path: Path, options: dict[str, Any], is_example: bool) -> Source:
     """Read a table again after each answer, since one answer may settle the next doubt too."""
@@ -26,8 +28,8 @@ def read_with_the_author(path: Path, options: dict[str, Any], is_example: bool) 
             break
         way = choose(f"{path.name}: {doubt.question}", [*doubt.ways])
         answers |= doubt.ways[way]
-    # A profile is for the whole workbook, so what was said of one sheet does not go there.
-    if answers and not is_example and "sheet" not in options:
+    # With other options, such as --sheet, the answers may not hold for a plain start.
+    if answers and not is_example and not options.keys() & _OF_ONE_READING:
         _offer_to_save(source, answers)
     return source
 

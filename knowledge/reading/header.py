@@ -16,6 +16,7 @@ from knowledge.text import Vocabulary, clip, fold
 from knowledge.values.dates import is_date
 from knowledge.values.marks import MISSING_MARKS, NO, NO_CONDITION, NOT_A_NUMBER, YES
 from knowledge.values.notation import bounds_in, is_amount, shape_of
+from knowledge.values.scale import intervals_in
 
 _DEEPEST = 30  # The header is among this many rows that are not blank.
 _SAMPLE_ROWS = 300
@@ -92,7 +93,7 @@ def find_start(lines: Sequence[Line], options: Options, known: Vocabulary | None
     has_repeats = any(
         max(each.values(), default=0) > 1 for each in columns_of(lines[first + 1 :], len(fits))
     )
-    if names > values or (has_repeats and not values):
+    if names > values or (has_repeats and not values) or _head_a_grid(lines[first], fits):
         return Start(first, has_header=True)
     if values and (not names or (values >= 3 * names and fits[-1] is not Fit.NAME)):
         return Start(first, has_header=False)
@@ -104,6 +105,13 @@ def find_start(lines: Sequence[Line], options: Options, known: Vocabulary | None
         raise in_doubt(Doubt(question, ways, note))
     note = f"Took row {lines[first].number} for the header; if it is a case, give --no-header."
     return Start(first, True, Doubt(question, ways, note))
+
+
+def _head_a_grid(line: Line, fits: list[Fit]) -> bool:
+    """After the corner, a grid's headings may be figures that rise: `drop, 60, 90, 120`."""
+    intervals = [*intervals_in(line.cells[1:]).values()]
+    are_rising = len(intervals) == len(line.cells) - 1 > 2 and intervals == sorted(intervals)
+    return are_rising and (fits[0] is Fit.NAME or not any(map(is_amount, line.cells)))
 
 
 def columns_of(lines: Sequence[Line], width: int) -> list[Counter[str]]:
@@ -160,13 +168,15 @@ def _count_titles(lines: Sequence[Line]) -> int:
 
 def _is_title(lines: Sequence[Line], fullest: int) -> bool:
     """A title fills at most half of the columns, or has a better header below it."""
-    line, has_empty_corner = lines[0], not lines[0].cells[0] and bool(lines[0].cells[-1])
-    is_a_fact = line.cells[0].endswith(":") and not line.cells[-1].endswith(":")
-    if line.is_short or is_a_fact or line.filled + has_empty_corner <= fullest / 2:
+    line = lines[0]
+    if line.is_short or (line.cells[0].endswith(":") and not line.cells[-1].endswith(":")):
         return True
     is_set_apart = (
         line.ends_block or line.cells[0].startswith("# ") or any(map(is_date, line.cells))
     )
+    is_thin = line.filled <= fullest / 2 and (is_set_apart or not line.cells[-1])
+    if is_thin and Fit.VALUE not in fits_of(line, lines[1:]):
+        return True
     is_merged = any(first == second != "" for first, second in pairwise(line.cells))
     after_gap = [place + 1 for place, each in enumerate(lines[:5]) if each.ends_block][:1]
     for place in (place for place in {1, *after_gap} if place < len(lines)):

@@ -65,7 +65,9 @@ def _is_total(
     sections = [above] if is_mean else [above, above[above > start]]
     figures = [each for each in rest if is_amount(each.cell(row))]
     agreeing = [any(_adds_up(c, row, rows, is_mean) for rows in sections) for c in figures]
-    return sum(agreeing) > len(agreeing) / 2
+    # "Class average" is a label, but "below average" is a value whose one figure may happen to fit.
+    is_plain = re.fullmatch(rf"(?i)(?:grand |sub ?)?(?:{_SUM}|{_MEAN}):?", labels.cell(row))
+    return sum(agreeing) > max(len(agreeing) / 2, 0 if is_plain else 1)
 
 
 @np.errstate(over="ignore", invalid="ignore")  # A sum that overflows equals no cell.

@@ -14,7 +14,9 @@ def depends_on(values: Values, others: list[Values], outcomes: Ints) -> bool:
     numbers = values.numbers[values.codes]
     counts_up = np.mean(np.diff(numbers) > 0) > 0.9
     is_run = np.ptp(values.distinct_numbers) < 1.25 * len(values.distinct_numbers)
-    if not any(_sorts_outcomes(numbers, columns, outcomes) for columns in ([], others)):
+    if len(numbers) < 6 or not any(
+        _sorts_outcomes(numbers, columns, outcomes) for columns in ([], others)
+    ):
         return not is_run and len(numbers) >= 20 and _differ_by_quarter(numbers, outcomes)
     # A table that is sorted by its outcome follows its serials too, but can do without them.
     return not (is_run and counts_up) or overruled(others, outcomes) > overruled([], outcomes) / 2

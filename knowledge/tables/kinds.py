@@ -13,7 +13,7 @@ from knowledge.tables.roles import Cells, Roles, is_outcome_heading
 from knowledge.tables.table import row_keys
 from knowledge.tables.ticks import find_ticks
 from knowledge.text import fold
-from knowledge.values.marks import ANY, FORMULA_ERRORS, NOT_APPLICABLE, TICKS
+from knowledge.values.marks import ANY, FORMULA_ERRORS, NOT_APPLICABLE, OTHERWISE, TICKS
 from knowledge.values.notation import is_amount
 from knowledge.values.scale import intervals_in
 
@@ -46,6 +46,8 @@ class Guess(NamedTuple):
 
 def guess_kind(sheet: Sheet, roles: Roles) -> Guess:
     columns, outcome = roles.conditions, roles.outcome
+    if not columns:
+        return Guess(RECORDS)
     stars = sum(int(cells.is_star.sum()) for cells in [*columns, outcome])
     is_blank_row = (
         np.logical_and.reduce([c.is_free & ~c.is_unknown for c in columns]) & ~outcome.is_free
@@ -53,7 +55,7 @@ def guess_kind(sheet: Sheet, roles: Roles) -> Guess:
     has_names = outcome is roles.names and not (
         is_outcome_heading(outcome.name) or is_blank_row.any()
     )
-    if roles.otherwise is not None:
+    if roles.otherwise is not None or columns[0].among(OTHERWISE).any():
         return Guess(RULES)
     if outcome.are_species or has_names:
         return Guess(KEY, RULES if stars > 1 and not outcome.are_species else None)
@@ -115,8 +117,9 @@ def _are_ticks(cells: Cells) -> bool:
 
 def _has_marks_of_a_log(cells: Cells) -> bool:
     """Rules compare numbers, where a log measures them and has formulas that failed."""
-    are_measured = sum(map(is_amount, cells.texts[:50])) > max(5, cells.ranges * 5)
-    return are_measured or bool(cells.among(FORMULA_ERRORS).any())
+    figures, filled = sum(map(is_amount, cells.texts[:50])), np.count_nonzero(~cells.is_free)
+    are_measured = figures > max(5, cells.ranges * 5) or figures == filled > 3
+    return bool(are_measured or cells.among(FORMULA_ERRORS).any())
 
 
 def _rows_repeat(columns: list[Cells]) -> bool:

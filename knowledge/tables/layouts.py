@@ -15,7 +15,7 @@ from knowledge.options import Options
 from knowledge.reading.grid import Column, encode_rows
 from knowledge.reading.layout import Sheet
 from knowledge.reading.names import column_names
-from knowledge.tables.roles import Cells, is_outcome_heading, target_option
+from knowledge.tables.roles import Cells, is_action_heading, is_outcome_heading
 from knowledge.tables.steps import are_steps, as_paths
 from knowledge.text import fold, listing, tidy
 from knowledge.values.marks import DASHES, NO, NO_CONDITION, TICKS, YES
@@ -65,16 +65,31 @@ def _from_columns(headings: list[str], lines: Lines) -> Rewritten:
     filled = [line for line in lines.values() if any(line[1:])]  # The others are subheadings.
     (_, *names), *columns = zip(headings, *filled, strict=True)
     rows = [(number, list(column)) for number, column in enumerate(columns, 2)]
-    if _number_rules(headings) or (names and is_outcome_heading(names[-1])):
-        return Rewritten(names, [(number, row[1:]) for number, row in rows], {"kind": RULES})
+    are_numbered = _number_rules(headings) or headings[1:3] == ["1", "2"]
+    if are_numbered or any(map(is_action_heading, names)):
+        return _with_ticked_actions(names, [(number, row[1:]) for number, row in rows])
     name = next(each for each in ("name", "species", "outcome") if each not in map(fold, names))
     return Rewritten([name, *names], rows, {"target": name})
+
+
+def _with_ticked_actions(names: list[str], rows: list[tuple[int, list[str]]]) -> Rewritten:
+    """A decision table may list actions below its conditions, and tick those that a rule takes."""
+    first = len(names)
+    while first > 1 and all(fold(row[first - 1]) in ("", *DASHES, *TICKS) for _, row in rows):
+        first -= 1
+    if first == len(names):
+        return Rewritten(names, rows, {"kind": RULES})
+    joined = []
+    for number, row in rows:
+        actions = [names[place] for place in range(first, len(names)) if fold(row[place]) in TICKS]
+        joined.append((number, [*row[:first], "; ".join(actions) or "no action"]))
+    return Rewritten([*names[:first], "action"], joined, {"kind": RULES, "target": "action"})
 
 
 def _from_grid(headings: list[str], lines: Lines) -> Rewritten:
     """Each cell is the outcome for its row's answer and its column's. A blank one has no rule."""
     corner, *across = map(tidy, headings)
-    side, _, top = (part.strip() for part in corner.replace("\\", "/").partition("/"))
+    side, _, top = (part.strip() for part in corner.replace(" / ", "\\").partition("\\"))
     first_words = {heading.partition(" ")[0] for heading in across}
     if not top and len(first_words) == 1 and "".join(first_words).isalpha():  # `zone 1`, `zone 2`
         [top] = first_words
@@ -87,9 +102,8 @@ def _from_grid(headings: list[str], lines: Lines) -> Rewritten:
     for number, (first, heading, _) in rows:
         if not (first and heading):
             raise InputError(f"Row {number} has an outcome with no heading above it or beside it.")
-    return Rewritten(
-        [side or "row", top or "column", "outcome"], rows, {"kind": RULES, "target": "outcome"}
-    )
+    *asked, target = names = [side or "row", top or "column", "outcome"]
+    return Rewritten(names, rows, {"kind": RULES, "target": target, "keep": asked})
 
 
 def _from_steps(headings: list[str], lines: Lines) -> Rewritten:
@@ -124,7 +138,7 @@ _LAYOUTS: dict[str, Callable[[list[str], Lines], Rewritten]] = {
 def refuse_other_layouts(sheet: Sheet, options: Options) -> None:
     """Rules in columns and keys in steps are no table of any kind, as they stand."""
     first = Cells(sheet, sheet.names[0], options)
-    if _number_rules(sheet.headings) and first.are_names:
+    if _number_rules(sheet.headings) and first.is_all_different:
         question = f"The headings run to {sheet.names[-1]}. How is this sheet arranged?"
         way, layout, sign = "a rule in each column", "columns", "The rules run down the columns"
     elif (
@@ -148,7 +162,7 @@ def layout_doubt(columns: Sequence[Cells]) -> Doubt | None:
         return None
     if is_outcome_heading(others[-1].name) or side.are_species:
         return None
-    if _have_one_vocabulary(others):
+    if _have_one_vocabulary(others) or {cells.name for cells in others} <= {*side.texts}:
         example = f"{side.column.cell(0)} with {others[0].name} gives {others[0].column.cell(0)}"
         layout, way = "grid", f"a grid, in which {example}"
     elif _repeat_along_rows(others):
@@ -162,10 +176,7 @@ def layout_doubt(columns: Sequence[Cells]) -> Doubt | None:
     ways |= {
         f"a table that concludes {c.described()}": {"target": c.name} for c in (side, others[-1])
     }
-    note = (
-        f"It concludes {others[-1].name}. To conclude {side.name}, give {target_option(side.name)}."
-    )
-    return Doubt("What is this sheet?", ways, f"{note} If it is {way}, give --layout {layout}.")
+    return Doubt("What is this sheet?", ways, f"If this is {way}, give --layout {layout}.")
 
 
 def _have_one_vocabulary(columns: Sequence[Cells]) -> bool:
@@ -193,7 +204,7 @@ def _repeat_along_rows(columns: Sequence[Cells]) -> bool:
 
 def _number_rules(headings: list[str]) -> bool:
     """Whether the headings after the first are R1, R2 and so on."""
-    numbers = [re.sub(r"^(?:r|rule)[ _#]*", "#", fold(heading)) for heading in headings[1:]]
+    numbers = [re.sub(r"^(?:rule|r)[ _#]*", "#", fold(heading)) for heading in headings[1:]]
     return len(numbers) > 1 and numbers == [f"#{n}" for n in range(1, len(headings))]
 
 

@@ -17,7 +17,7 @@ from knowledge.reading.layout import Sheet
 from knowledge.tables.formulas import defused
 from knowledge.tables.joining import delimited, needs_signature
 from knowledge.text import counted, listing
-from knowledge.values.numerals import write_number
+from knowledge.values.numerals import COMMA, EITHER, POINT, write_number
 
 _SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet", "")
 
@@ -113,7 +113,7 @@ class Output:
     @cached_property
     def _mark(self) -> str | None:
         """The decimal mark of the sheet's numerals, "point" or "comma", if anything shows it."""
-        return self.sheet.decimal if self.sheet.decimal in ("point", "comma") else None
+        return self.sheet.decimal if self.sheet.decimal in (POINT, COMMA) else None
 
     @cached_property
     def _rows(self) -> Flags | slice:
@@ -149,8 +149,8 @@ class Output:
         if not sheet.is_verbatim:  # Its own format knew these for text. In CSV nothing says so.
             columns = [_spelled(column, ".") for column in columns]
         # Spreadsheets save with semicolons where the comma is the decimal mark.
-        mark = self._mark or ("comma" if sheet.separator == ";" else "point")
-        sign = "," if mark == "comma" and sheet.separator else "."
+        has_commas = sheet.decimal == COMMA or (sheet.decimal, sheet.separator) == (EITHER, ";")
+        sign = "," if has_commas and sheet.separator else "."
         added = [_spelled(column, sign) for column in self._added()]
         return [*headings, *map(defused, self.added)], [*columns, *added]
 

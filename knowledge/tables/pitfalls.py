@@ -1,7 +1,5 @@
 """Refuses the rules that would be followed in another way than their author meant."""
 
-from itertools import pairwise
-
 from knowledge.errors import InputError
 from knowledge.tables.roles import Cells
 from knowledge.text import fold
@@ -28,19 +26,22 @@ def refuse_another_order(cells: Cells) -> None:
             )
 
 
-def refuse_groups(name: str, texts: list[str], beside: list[str], numbers: list[int]) -> None:
+def refuse_groups(name: str, rows: list[tuple[str, ...]], numbers: list[int]) -> None:
     """A value that is written once, over several rows, may be meant for all of them.
 
-    `beside` is the next column, which would then tell the rows of a group apart.
+    `rows` has the conditions. The row below such a value goes on from a cell that is filled above.
     """
-    starts = [position for position, text in enumerate(texts) if text]
-    groups = [(start, beside[start:end]) for start, end in pairwise([*starts, len(texts)])]
-    long = [(start, cells) for start, cells in groups if len(cells) > 1 and all(cells[:2])]
-    is_written_once = len({texts[start] for start in starts}) == len(starts)
-    if starts[:1] == [0] and is_written_once and len(long) > 1:
-        start = long[0][0]
+    starts = [position for position, row in enumerate(rows) if row[0]]
+    groups = []
+    for start in starts:
+        below = next(iter(rows[start + 1 : start + 2]), ())
+        indent = next((place for place, cell in enumerate(below) if cell), 0)
+        if indent and all(rows[start][: indent + 1]):
+            groups.append(start)
+    is_written_once = len({rows[start][0] for start in starts}) == len(starts)
+    if starts[:1] == [0] and is_written_once and len(groups) > 1:
         raise InputError(
-            f"Row {numbers[start + 1]}, {name}: the blank could mean '{texts[start]}', as above, "
-            "or any value. Fill in the column, with * for any value. --kind rules takes each "
-            "blank for *."
+            f"Row {numbers[groups[0] + 1]}, {name}: the blank could mean '{rows[groups[0]][0]}', "
+            "as above, or any value. Fill in the column, with * for any value. --kind rules takes "
+            "each blank for *."
         )

@@ -8,8 +8,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from knowledge import limits
 from knowledge.errors import InputError, suggestion
-from knowledge.files import naming, read_text, update
+from knowledge.files import decode, naming, read_bytes, read_text, update
 from knowledge.model.attributes import Attribute, Outcome
 from knowledge.model.page_words import PAGE_WORDS, page_words
 from knowledge.model.tree import Language
@@ -136,11 +137,12 @@ def add_options(path: Path, options: Mapping[str, Any]) -> None:
     """Put options at the top of a profile, below any opening comment. All else stays as it is."""
 
     def revised() -> bytes:
-        text = read_text(path) if path.exists() else ""
-        comment = re.match(r"(?:#.*\n)*", text)
-        assert comment
-        added = "".join(f"{key} = {as_toml(value)}\n" for key, value in options.items())
-        return (comment[0] + added + text[comment.end() :]).encode()
+        text = decode(read_bytes(path, limits.TEXT_BYTES)) if path.exists() else ""
+        for key in options.keys() & map(str.lower, tomllib.loads(text)):
+            raise InputError(f"It has a {key} already, so it is left as it is.")
+        comment, line_end = re.findall(r"\A(?:#.*\n)*", text)[0], "\r\n" if "\r\n" in text else "\n"
+        added = "".join(f"{key} = {as_toml(value)}{line_end}" for key, value in options.items())
+        return (comment + added + text.removeprefix(comment)).encode()
 
     update(path, revised)
 

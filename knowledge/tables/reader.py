@@ -98,13 +98,16 @@ def _in_rows(path: Path, sheet: Sheet, options: Options, profile: Profile) -> Ta
     elif kind or options.weight or is_declared or rows > limits.WRITTEN_ROWS:
         return _records(path, sheet, options, profile)
 
-    is_open = not (options.layout or options.target)
-    if is_open:
+    if options.layout is None:
         refuse_other_layouts(sheet, options)
     roles = Roles(sheet, options)
     guess = Guess(kind) if kind else guess_kind(sheet, roles)
-    layout = layout_doubt([*roles.cells.values()]) if is_open and not kind else None
-    doubts = [layout] if layout and (roles.doubts or not roles.names) else roles.doubts
+    layout = (
+        layout_doubt([*roles.cells.values()])
+        if not (options.layout or options.target or kind)
+        else None
+    )
+    doubts = [layout, *roles.doubts] if layout else roles.doubts
     if not kind and (
         options.method == "brief" or options.brevity is not None
     ):  # It is to be learned.

@@ -15,14 +15,19 @@ from knowledge.reading.layout import Sheet
 from knowledge.tables.coding import Coded, code_attribute, code_choice
 from knowledge.tables.decimals import decimal_mark
 from knowledge.tables.profile import Profile
-from knowledge.tables.relevance import left_out, looks_like_counts, refuse_unlikely_outcome
+from knowledge.tables.relevance import (
+    left_out,
+    looks_like_counts,
+    refuse_unlikely_outcome,
+    which_outcome,
+)
 from knowledge.tables.roles import named_targets
 from knowledge.tables.table import Records
 from knowledge.tables.taught import taught_path
 from knowledge.tables.ticks import code_ticks
 from knowledge.tables.values import Values
 from knowledge.text import Vocabulary, counted, fold, rows_named
-from knowledge.values.marks import NO_DATA
+from knowledge.values.marks import NO_DATA, TICKS
 from knowledge.values.scale import Scale
 
 
@@ -167,10 +172,13 @@ def _cases(
     is_case = sheet.is_case.copy()
     is_case[sheet.is_case] = is_named.take(outcome.codes)
     if (skipped := sheet.numbers[sheet.is_case & ~is_case]).size:
-        if not is_case.any() or (len(skipped) > is_case.sum() and not options.target):
+        problem = f"is empty in {counted(len(skipped), 'row')} of {sheet.is_case.sum():,}"
+        is_a_tick = is_named.sum() == 1 and fold(next(outcome.chosen(is_named))) in TICKS
+        if not options.target and (len(skipped) > is_case.sum() or is_a_tick):
+            raise which_outcome(outcome, problem)
+        if is_a_tick or not is_case.any():
             raise InputError(
-                f"The outcome's column, {target}, is empty in {counted(len(skipped), 'row')} "
-                f"of {sheet.is_case.sum():,}. Name the outcome with --target."
+                f"The outcome's column, {target}, {problem}. Give each row an outcome."
             )
         named = rows_named(skipped.tolist())
         notes.append(f"Skipped {counted(len(skipped), 'row')} with no outcome: {named}.")

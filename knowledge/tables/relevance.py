@@ -48,7 +48,7 @@ def left_out(
 
 def refuse_unlikely_outcome(values: Values) -> None:
     """The last column is only a guess at the outcome, so stop where it looks like anything else."""
-    numbers, reason, sheet = values.distinct_numbers, _reason(values, None), values.sheet
+    numbers, reason = values.distinct_numbers, _reason(values, None)
     most_categories = 5 if (numbers % 1).any() else 20
     if values.declared.role == OUTCOME and values.declared.kind != "number":
         return
@@ -62,6 +62,12 @@ def refuse_unlikely_outcome(values: Values) -> None:
         holds = "measurements"
     else:
         return  # Text that is different in every row is what an identification key concludes.
+    raise which_outcome(values, f"seems to hold {holds}, and an outcome is a category")
+
+
+def which_outcome(values: Values, problem: str) -> InputError:
+    """Return the question to ask where the last column will not do."""
+    sheet = values.sheet
     others = [
         Cells(sheet, name, values.options) for name in sheet.outcomes[-100:] if name != values.name
     ]
@@ -69,12 +75,12 @@ def refuse_unlikely_outcome(values: Values) -> None:
     likely += [cells for cells in others[:2] if cells.are_names]
     likely += [cells for cells in reversed(others) if 1 < len(cells.texts) <= 20]
     offer = f" Did you mean {target_option(likely[0].name)}?" if likely else ""
-    offered = [*likely[:3], Cells(sheet, values.name, values.options)]
-    raise in_doubt(
+    offered = [*[*dict.fromkeys(likely)][:5], Cells(sheet, values.name, values.options)]
+    return in_doubt(
         Doubt(
             "What should I conclude?",
             {cells.described(): {"target": cells.name} for cells in offered},
-            f"The last column, {values.name}, seems to hold {holds}, and an outcome is a category. "
+            f"The last column, {values.name}, {problem}. "
             f"Name the outcome with --target, even if it is this one.{offer}",
         )
     )
@@ -104,6 +110,11 @@ def _reason(values: Values, weights: Floats | None) -> str | None:
     if not values.declared.unit and sum(map(test, sample)) >= 0.8 * len(sample):
         return DATES
     if values.tallies[values.is_word].sum() <= max(0.1 * values.tallies[is_filled].sum(), 1):
+        if (
+            "date" in re.split(r"[\W_]", fold(values.name))
+            and (values.distinct_numbers > 20_000).all()
+        ):
+            return DATES  # as spreadsheets and clocks count them
         return _SERIALS if _may_be_serials(values, cases) else None
     if different <= 10_000:
         different = len(set(map(fold, values.chosen(is_filled))))

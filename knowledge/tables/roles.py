@@ -23,17 +23,13 @@ DATES, LABELS = "dates", "the rows' labels"
 _LAST_RESORT = re.compile(
     r"default|(all|any|every)(thing)? (else|other\w*( \w+)?)|(if )?none of (the above|these)"
 )
-# Headings. One letter over the rules' numbers is their hit policy, as DMN tools write it.
 _LABEL = re.compile(
     r"(rule|row|step|case|line)s?([ _]?(#|no\.?|number|id|name))?|#|n[or]\.?|id|ref"
 )
-_NUMBERING = re.compile(r"number|priority|order|column1|[ufaprco]")
+_HIT_POLICIES = tuple("ufaprco")  # DMN tools write one of these over the rules' numbers.
 _REMARK = re.compile(r"(note|comment|remark|reason|reference|explanation|annotation)s?|bemerkung")
-_ACTION = re.compile(r"action|advice|outcome|decision|conclusion|recommendation|then")
-_OUTCOME = re.compile(
-    rf"(\w+ )?({_ACTION.pattern})|class|label|target|result|diagnosis|verdict|treatment|fix"
-    "|solution"
-)
+_ACTION = re.compile(r"(\w+ )?(action|advice|outcome|decision|conclusion|recommendation)|then")
+_OUTCOME = re.compile(r"class|label|target|result|diagnosis|verdict|treatment|fix|solution")
 _SPECIES = re.compile(r"species|taxon|taxa|genus|(scientific|latin|common|english|species) name")
 
 
@@ -88,7 +84,9 @@ class Cells:
             sum(bool(bounds_in(text)) or is_date(text) for text in sample) > len(sample) / 2
         )
         are_codes = len({re.sub(r"\d+", "", text) for text in sample}) == 1
-        return self.is_all_different and not (are_figures or are_codes or find_ticks(sample))
+        return self.is_all_different and not (
+            are_figures or are_codes or self.lists > len(sample) / 8 or find_ticks(sample)
+        )
 
     @property
     def are_species(self) -> bool:
@@ -111,8 +109,12 @@ class Cells:
         return f"{self.name} ({examples}{', ...' * (len(self.texts) > 2)})"
 
 
+def is_action_heading(name: str) -> bool:
+    return bool(_ACTION.fullmatch(fold(name)))
+
+
 def is_outcome_heading(name: str) -> bool:
-    return bool(_OUTCOME.fullmatch(fold(name)) or _SPECIES.fullmatch(fold(name)))
+    return any(pattern.fullmatch(fold(name)) for pattern in (_ACTION, _OUTCOME, _SPECIES))
 
 
 def named_targets(sheet: Sheet, options: Options) -> list[str]:
@@ -153,7 +155,9 @@ class Roles:
 
         # The names of a key stand first, or after a column that numbers the rows.
         first = columns[1] if len(columns) > 3 and _numbers_rows(columns[0]) else columns[0]
-        self.names = first if len(columns) > 2 and first.are_names else None
+        # Where the last column names each row too, they may stand anywhere.
+        places = columns[:-1] if columns[-1].is_all_different else [first]
+        self.names = next((c for c in places if len(columns) > 2 and c.are_names), None)
         labels = _labels(columns, self.names, {*kept, *self.targets})
         asked = [cells for cells in columns if cells.name not in labels]
         remarks = [*takewhile(lambda c: _REMARK.fullmatch(c.heading), asked[:1:-1])][::-1]
@@ -165,7 +169,7 @@ class Roles:
         outcomes = self._outcomes(asked)
         self.outcome = outcomes[0]
         if self.outcome.are_species or self.outcome is self.names:
-            outcomes += filter(_describes_each_row, asked)
+            outcomes += [cells for cells in asked if _describes_each_row(cells, asked[-1])]
         self.details = [
             c.name
             for c in dict.fromkeys([*outcomes, *remarks])
@@ -179,12 +183,14 @@ class Roles:
         usual, names = _last_columns(columns, self.otherwise), self.names
         if self.targets:
             named = [self.cells[name] for name in self.targets]
-            return named + usual if named[0] in usual else named
+            if named[0] not in usual:
+                return named
+            return named + (usual if self.otherwise is not None else usual[usual.index(named[0]) :])
         if names not in columns or names is None or is_outcome_heading(usual[0].name):
             return usual
-        if names.are_species or names is usual[0]:
+        if names.are_species:
             return [names]
-        if self.otherwise is not None:
+        if self.otherwise is not None or names is usual[0]:
             return usual
         # Ranges and alternatives describe a kind of thing. A case has just one value.
         has_stars = sum(cells.is_star.sum() for cells in columns) > 1
@@ -226,20 +232,21 @@ def _is_label(cells: Cells, following: Cells, names: Cells | None, last: Cells) 
     if _LABEL.fullmatch(cells.heading) or (following.among(OTHERWISE) & ~cells.is_free).any():
         return True
     if _numbers_rows(cells):
-        return following is names or bool(_NUMBERING.fullmatch(cells.heading))
+        counts_up = cells.texts[:3] in (["0", "1", "2"], ["1", "2", "3"])
+        is_corner = following is names or cells.heading in _HIT_POLICIES
+        return cells.heading in ("number", "priority", "order", "column1") or (
+            counts_up and is_corner
+        )
     is_a_title = cells.heading in ("name", "description", "scenario")
-    return is_a_title and bool(_OUTCOME.fullmatch(last.heading))
+    return is_a_title and is_outcome_heading(last.name) and not last.are_species
 
 
-def _describes_each_row(cells: Cells) -> bool:
-    """Another name, a description or a link is no help in telling what a thing is."""
-    sample = cells.texts[:20]
-    are_long = (
-        sum(is_web_address(text) or text.count(" ") >= 5 for text in sample) > len(sample) / 2
+def _describes_each_row(cells: Cells, last: Cells) -> bool:
+    """Another name, a link or a closing description is no help in telling what a thing is."""
+    is_prose = (
+        cells is last and cells.is_all_different and all(t.count(" ") > 3 for t in cells.texts)
     )
-    return cells.are_species or (
-        are_long and len(cells.texts) == (~cells.is_free).sum() and not cells.lists
-    )
+    return cells.are_species or is_prose or any(map(is_web_address, cells.texts[:3]))
 
 
 def _otherwise_row(columns: list[Cells]) -> int | None:
@@ -252,7 +259,8 @@ def _otherwise_row(columns: list[Cells]) -> int | None:
     ):
         return len(first.codes) - 1
     rows = np.flatnonzero(first.among(OTHERWISE)).tolist()
-    return rows[-1] if rows else None
+    # Several of them each stand for "any other value" in a rule with further conditions.
+    return rows[-1] if len(rows) == 1 or (rows and second.is_free[rows[-1]]) else None
 
 
 def _last_columns(columns: list[Cells], otherwise: int | None) -> list[Cells]:
@@ -262,8 +270,9 @@ def _last_columns(columns: list[Cells], otherwise: int | None) -> list[Cells]:
     for position, cells in enumerate(columns[1:-1], 1):
         gaps = np.count_nonzero(cells.is_free & ~last.is_free)
         holds_answers = cells.ranges + cells.lists or {*map(fold, cells.texts)} <= {*YES, *NO}
-        if _ACTION.fullmatch(cells.heading) and not is_outcome_heading(last.name):
-            is_outcome = cells.is_star.sum() <= 1  # One star is a slip, and will be refused.
+        if is_action_heading(cells.name) and not is_outcome_heading(last.name):
+            has_stars = any(each.is_star.any() for each in columns[position + 1 :])
+            is_outcome = not has_stars and cells.is_free.sum() <= (otherwise is not None)  # a slip
         elif otherwise is not None:
             is_outcome = not (cells.is_free[otherwise] or holds_answers) and gaps <= 1
         else:
@@ -273,5 +282,5 @@ def _last_columns(columns: list[Cells], otherwise: int | None) -> list[Cells]:
         if is_outcome:
             return columns[position:]
         sets_nothing = sets_nothing & cells.is_free
-    is_first = last.is_star.sum() > 1 or (_ACTION.fullmatch(first.heading) and last.is_free.any())
+    is_first = last.is_star.sum() > 1 or (is_outcome_heading(first.name) and last.is_free.any())
     return [first if is_first and not first.is_free.any() else last]

@@ -75,14 +75,20 @@ def are_steps(lines: Mapping[int, list[str]]) -> bool:
 
 def _steps(lines: Mapping[int, list[str]]) -> dict[str, list[Lead]]:
     steps: defaultdict[str, list[Lead]] = defaultdict(list)
-    number = ""
-    for row, (label, *cells) in lines.items():
-        if len(cells) > 2 and len(cells[0]) == 1:  # The lead's letter has a column of its own.
-            del cells[0]
+    rows = {row: _without_letter(cells) for row, cells in lines.items()}
+    # The next step has a column. The names are in it or after it, and the lead is all before it.
+    places = (
+        at
+        for cells in rows.values()
+        for at, cell in enumerate(cells)
+        if at > 1 and _STEP.fullmatch(cell)
+    )
+    go_to, number = min(places, default=len(next(iter(rows.values()))) - 1), ""
+    for row, cells in rows.items():
+        label, text = cells[0], "; ".join(filter(None, cells[1:go_to]))
         if found := _STEP.fullmatch(label):
             number = found[1]
-        text, *ends = cells
-        end = next((cell for cell in ends if cell.strip("-–—")), "")
+        end = next((cell for cell in cells[go_to:] if cell.strip("-–—")), "")
         if not (number and text and end) or (len(label) > 1 and not found):
             raise InputError(f"Row {row} needs a step's number, a lead, and a next step or a name.")
         if text in (lead.text for lead in steps[number]):
@@ -93,3 +99,8 @@ def _steps(lines: Mapping[int, list[str]]) -> dict[str, list[Lead]]:
         if len(leads) < 2:
             raise InputError(f"Row {leads[0].row} is the only lead of step {number}.")
     return steps
+
+
+def _without_letter(cells: list[str]) -> list[str]:
+    """A lead's letter may have a column of its own."""
+    return [cells[0], *cells[2:]] if len(cells) > 3 and len(cells[1]) == 1 else cells

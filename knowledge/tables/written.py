@@ -50,8 +50,8 @@ def read_written(
         if reason == LABELS:
             refuse_another_order(roles.cells[name])
     if RULES in guess and not options.kind and len(roles.conditions) > 1:
-        first, second = (cells.name for cells in roles.conditions[:2])
-        refuse_groups(first, reader.texts[first], reader.texts[second], reader.numbers.tolist())
+        texts = zip(*(reader.texts[cells.name] for cells in roles.conditions), strict=True)
+        refuse_groups(roles.conditions[0].name, [*texts], reader.numbers.tolist())
 
     attributes, conditions = [], defaultdict[int, dict[str, Condition]](dict)
     for cells in roles.conditions:
@@ -96,6 +96,7 @@ class _Reader:
     def __init__(self, sheet: Sheet, options: Options, kind: str, roles: Roles) -> None:
         self.sheet, self.options, self.kind, self.roles = sheet, options, kind, roles
         self.numbers = sheet.numbers[sheet.is_case]
+        self.literal = set(map(fold, options.literal or ()))
         self.decimal = decimal_mark(sheet, options, has_lists=True)
         self.texts = {name: _filled_down(cells) for name, cells in roles.cells.items()}
 
@@ -140,7 +141,7 @@ class _Reader:
         are_ticks = len({*texts.values()}) == 1 and fold(texts[min(texts)]) in TICKS
         reading = Reading(
             self.decimal,
-            literal=set(map(fold, self.options.literal or ())),
+            literal=self.literal,
             has_others=self.kind == RULES and len(texts) < len(positions),
             type=section.get("type"),
             unit=section.get("unit", ""),
@@ -195,7 +196,7 @@ class _Reader:
             is_error = fold(text) in FORMULA_ERRORS
             if is_error and self.kind == RULES:
                 raise InputError(f"{self._cell(cells.name, position)} is a spreadsheet's error.")
-            is_unknown = self.kind == KEY and (is_error or fold(text) in UNKNOWN)
+            is_unknown = self.kind == KEY and (is_error or fold(text) in UNKNOWN - self.literal)
             if not (
                 text in free_texts
                 or is_unknown

@@ -44,10 +44,16 @@ def test_rules_in_columns():
     assert [firm(tree, case) for case in cases] == ["ink", "cable", "nothing", "nothing"]
 
 
+def test_actions_that_are_ticked():
+    text = lines("if,1,2,3 / valid,Y,Y,N / funds,Y,N,- / Pay,X,, / Warn,,X,X / Keep card,,,X")
+    tree = tree_of(text, layout="columns")
+    cases = ({"valid": a, "funds": b} for a, b in ("YY", "YN", "NY"))
+    assert [firm(tree, case) for case in cases] == ["Pay", "Warn", "Warn; Keep card"]
+
+
 def test_species_in_columns():
-    text = lines(
-        "character,Alba,Beta,Cera / leaf,round,long,long / flower,red,red,white or blue / stem,hairy,smooth,hairy"
-    )
+    text = lines("character,Alba,Beta,Cera / leaf,round,long,long / flower,red,red,white or blue")
+    text += "stem,hairy,smooth,hairy\n"
     assert "--layout columns" in " ".join(table_of(text).notes)
     tree = tree_of(text, layout="columns")
     assert (tree.kind, firm(tree, {"leaf": "long", "flower": "blue"})) == ("key", "Cera")
@@ -158,3 +164,59 @@ def test_one_slip_does_not_change_what_a_table_means(name, slip):
         except InputError:
             pass
     assert changed == []
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "target", "asked"),
+    [
+        (
+            "role,action,on,ok / admin,*,*,y / user,read,doc,y / user,write,*,n",
+            {},
+            "ok",
+            "role action on",
+        ),
+        ("to,size,band / UK,s,A / UK,l,B / otherwise,s,C / otherwise,l,D", {}, "band", "to size"),
+        (
+            "seats,type,pass,advice / 2,car,*,go / 8,van,yes,go / 50,bus,no,stop",
+            {},
+            "advice",
+            "seats type pass",
+        ),
+        (",north,south / small,x, / big,,z", {"layout": "grid"}, "outcome", "row column"),
+        (
+            "diagnosis,a,b / flu,yes,- / pox,yes,yes / flu,no,no / cold,no,any",
+            {},
+            "diagnosis",
+            "a b",
+        ),
+    ],
+)
+def test_no_condition_is_taken_for_a_label_or_a_detail(text, options, target, asked):
+    table = table_of(lines(text), **options)
+    assert (table.target, " ".join(table.position)) == (target, asked)
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("pay,kids,grant / low,1,yes / high,3,no / below average,2,yes / very high,5,no", 4),
+        ("yes,,,call / no,yes,yes,see / no,yes,no,see / no,no,yes,rest / no,no,no,rest", 5),
+    ],
+)
+def test_no_row_is_taken_for_a_total_or_a_title(text, rows):
+    assert table_of(lines(text), header=rows == 4).cases == rows
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("to,who,sum,o / UK,trade,<9,a / ,,9+,b / EU,trade,any,c / ,shop,any,d", "could mean 'UK'"),
+        (
+            "task,wet,mask / sand,no,x / sand,no,x / wash,yes, / sand,yes,x",
+            "mask, is empty in 1 row",
+        ),
+    ],
+)
+def test_blanks_that_may_mean_something_are_refused(text, message):
+    with pytest.raises(InputError, match=message):
+        table_of(lines(text))
