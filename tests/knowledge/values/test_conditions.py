@@ -158,7 +158,7 @@ class TestUnnamedValues:
         [
             ("A-C", "B"),
             ("UK", "U.K."),
-            ("rouge ou vert", "rouge"),
+            ("rouge ou vert", "vert"),
             ("before 2pm", "13:30"),
             ("red", "NA"),
         ],
