@@ -7,33 +7,33 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from knowledge.bulk.classification import classify as classify
+    from knowledge.classifying.classification import classify as classify
+    from knowledge.consultation import Consultation as Consultation
     from knowledge.consulting import consult as consult
     from knowledge.consulting import what_if as what_if
-    from knowledge.consulting.consultation import Consultation as Consultation
     from knowledge.errors import InputError as InputError
     from knowledge.exports import export as export
     from knowledge.induction.evaluation import evaluate as evaluate
     from knowledge.induction.training import gains as gains
     from knowledge.induction.training import train as train
-    from knowledge.model.rules import list_rules as list_rules
     from knowledge.model.tree import Tree as Tree
+    from knowledge.model.tree import list_rules as list_rules
     from knowledge.storage import load as load
     from knowledge.storage import save as save
     from knowledge.tables.reader import read_table as read_table
     from knowledge.tables.table import Table as Table
 
 _MODULES = {
-    "Consultation": "consulting.consultation",
+    "Consultation": "consultation",
     "InputError": "errors",
     "Table": "tables.table",
     "Tree": "model.tree",
-    "classify": "bulk.classification",
+    "classify": "classifying.classification",
     "consult": "consulting",
     "evaluate": "induction.evaluation",
     "export": "exports",
     "gains": "induction.training",
-    "list_rules": "model.rules",
+    "list_rules": "model.tree",
     "load": "storage",
     "read_table": "tables.reader",
     "save": "storage",

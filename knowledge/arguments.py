@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Mapping
 from functools import wraps
 from typing import Any
 
-from knowledge.consulting.consultation import Consultation
+from knowledge.consultation import Consultation
 from knowledge.errors import InputError, suggestion
 from knowledge.model.tree import Tree
 from knowledge.options import COUNT, FLAG, LINE, Kind

@@ -14,10 +14,11 @@ from numpy.typing import NDArray
 
 from knowledge.arguments import is_a, is_frame
 from knowledge.arrays import Floats, Ints, narrow_type
-from knowledge.bulk.results import consult_all, shares_of_all
+from knowledge.classifying.matching import match_for
+from knowledge.classifying.results import consult_all, shares_of_all
 from knowledge.errors import InputError
 from knowledge.induction.training import train
-from knowledge.model.learned import LearnedTree
+from knowledge.learned.tree import LearnedTree
 from knowledge.model.tree import Tree
 from knowledge.options import Options
 from knowledge.reading.arrow import column_of, to_arrow
@@ -28,7 +29,6 @@ from knowledge.reading.names import column_names
 from knowledge.reading.sheet import FRAME
 from knowledge.reading.typed import read_frame
 from knowledge.storage.native import from_plain, to_plain
-from knowledge.tables.matching import match_for
 from knowledge.tables.profile import Profile
 from knowledge.tables.records import read_records
 from knowledge.tables.table import Cases

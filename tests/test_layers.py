@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
-ENGINE = "errors limits progress text files options arrays"
-ENGINE += " values model answering consulting arguments storage reading exports tables bulk"
-ENGINE += " decisions induction estimator"
+ENGINE = "errors limits progress text files options arrays cores values model answering"
+ENGINE += " consultation learned written consulting arguments storage reading exports tables"
+ENGINE += " teaching classifying induction estimator"
 SHELL = "output plotting conversation lines commands cli __main__"
 LAYERS = [f"knowledge.{name}" for name in ENGINE.split()]
 LAYERS += [f"expert_shell.{name}" for name in SHELL.split()]
@@ -17,6 +17,8 @@ WITHOUT_NUMPY = (
     "knowledge.values",
     "knowledge.model",
     "knowledge.answering",
+    "knowledge.learned",
+    "knowledge.written",
     "knowledge.consulting",
     "knowledge.storage",
     "knowledge.exports",

@@ -15,13 +15,13 @@ from expert_shell.output.progress import working
 from expert_shell.output.replies import Failure, Outline, Reply, Text
 from knowledge.answering.answers import write_answer
 from knowledge.model.tree import KEY, Row, Tree, describe_kind
-from knowledge.model.written import WrittenTree
 from knowledge.text import counted, listing
+from knowledge.written.tree import WrittenTree
 
 if TYPE_CHECKING:
     from knowledge.arrays import Ints
-    from knowledge.decisions.checking import Example, Gap, Meeting
     from knowledge.tables.table import Records
+    from knowledge.written.checking import Example, Gap, Meeting
 
 _MOST_LISTED = 6  # findings of one kind, or names in one line
 
@@ -101,8 +101,8 @@ def check(session: Session, arguments: Namespace) -> Iterator[Reply]:
 
 
 def _check_records(table: Records, tree: Tree, audit: _Audit) -> None:
-    from knowledge.decisions.checking import gaps_among
     from knowledge.tables.coverage import clashes, coverage
+    from knowledge.written.checking import gaps_among
 
     def clash(group: Ints) -> str:
         cases = group.tolist()
@@ -127,7 +127,7 @@ def _check_records(table: Records, tree: Tree, audit: _Audit) -> None:
 
 
 def _check_rows(tree: WrittenTree, audit: _Audit) -> None:
-    from knowledge.decisions import checking
+    from knowledge.written import checking
 
     def clash(found: Meeting) -> str:
         return (

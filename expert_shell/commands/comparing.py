@@ -25,8 +25,8 @@ def diff(session: Session, arguments: Namespace) -> Iterator[Reply]:
 
     Given a table of cases, it also counts the conclusions that move. Options apply to both tables.
     """
-    from knowledge.bulk import comparing
-    from knowledge.tables.matching import read_cases
+    from knowledge.classifying import comparing
+    from knowledge.classifying.matching import read_cases
 
     later = open_source(arguments.new, arguments.source.options)
     if later.table:

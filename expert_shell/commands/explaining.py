@@ -11,11 +11,11 @@ from expert_shell.lines.registry import Argument, command
 from expert_shell.output.replies import MOST_LINES, Aside, Grid, Reply, Say
 from knowledge.consulting import what_if
 from knowledge.consulting.corrected import CorrectedConsultation
-from knowledge.consulting.learned import LearnedConsultation
-from knowledge.consulting.routing import reached
-from knowledge.consulting.written import WrittenConsultation
 from knowledge.errors import InputError
+from knowledge.learned.consultation import LearnedConsultation
+from knowledge.learned.routing import reached
 from knowledge.text import counted, listing
+from knowledge.written.consultation import WrittenConsultation
 
 
 @command("why", in_chat=True)

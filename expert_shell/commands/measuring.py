@@ -11,8 +11,8 @@ from expert_shell.conversation.wording import untaught
 from expert_shell.lines.registry import FORCE, JSON, PLOT, Argument, command
 from expert_shell.output.progress import working
 from expert_shell.output.replies import Data, Grid, Json, Note, Reply, Text
-from knowledge.consulting.learned import LearnedConsultation
 from knowledge.errors import InputError
+from knowledge.learned.consultation import LearnedConsultation
 from knowledge.text import counted
 
 
@@ -68,8 +68,8 @@ def classify(session: Session, arguments: Namespace) -> Iterator[Reply]:
 
     The columns added are conclusion, confidence, decided and questions.
     """
-    from knowledge.bulk import classification
-    from knowledge.tables.output import require_known_suffix
+    from knowledge.classifying import classification
+    from knowledge.classifying.output import require_known_suffix
 
     source: Source = arguments.source
     cases, _ = locate(arguments.cases)

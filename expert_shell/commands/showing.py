@@ -8,10 +8,10 @@ from expert_shell.lines.registry import JSON, Argument, command, count
 from expert_shell.output.progress import working
 from expert_shell.output.replies import Grid, Json, Outline, Reply, Text
 from knowledge.consulting.unfolding import root_of
-from knowledge.model.rules import Rule, list_rules
-from knowledge.model.tree import RECORDS, RULES, Node, Tree, describe_kind
-from knowledge.model.written import WrittenTree
+from knowledge.model.rules import Rule
+from knowledge.model.tree import RECORDS, RULES, Node, Tree, describe_kind, list_rules
 from knowledge.text import amount, counted, listing
+from knowledge.written.tree import WrittenTree
 
 _MOST_UNFOLDED = 2000
 _DEEPEST_INDENT = 8  # Deeper levels are numbered, so that the text keeps some room.

@@ -25,7 +25,7 @@ def new(session: Session, arguments: Namespace) -> Iterator[Reply]:
     After each wrong conclusion it asks for the right one, and for a question that tells the two
     apart. Each lesson is saved, in a table and a profile that you can also edit.
     """
-    from knowledge.tables.growth import refuse_to_overwrite
+    from knowledge.teaching.growth import refuse_to_overwrite
 
     name, suffix = arguments.file, user_path(arguments.file).suffix
     is_at_a_question = session.interview and session.interview.question  # "new york" answers it.

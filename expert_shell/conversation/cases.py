@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from expert_shell.output.replies import MOST_LINES, Aside, Grid, Reply, Say
 from knowledge.answering.answers import describe_answer
-from knowledge.consulting.learned import LearnedConsultation
-from knowledge.consulting.routing import Stop
-from knowledge.model.learned import DECIDING_SHARE, SIZEABLE_SHARE, evidence, part_of
-from knowledge.model.rules import Clause, clauses_of, rule_number
+from knowledge.learned.consultation import LearnedConsultation
+from knowledge.learned.routing import Stop
+from knowledge.learned.tree import DECIDING_SHARE, SIZEABLE_SHARE, evidence, part_of, rule_number
+from knowledge.model.rules import Clause
 from knowledge.text import amount, counted, listing, percent
 
 if TYPE_CHECKING:
@@ -243,7 +243,7 @@ def _cases(count: float) -> str:
 
 
 def _described(stop: Stop) -> list[str]:
-    return [clause.describe() for clause in clauses_of(stop.node.tree, stop.node.conditions())]
+    return [clause.describe() for clause in stop.node.tree.clauses(stop.node.conditions())]
 
 
 def _title(consultation: LearnedConsultation, stop: Stop, first_rule: int) -> str:

@@ -20,8 +20,8 @@ from knowledge.answering.understanding import (
     understand,
     yes_or_no,
 )
+from knowledge.consultation import Consultation
 from knowledge.consulting import consultation_of
-from knowledge.consulting.consultation import Consultation
 from knowledge.errors import InputError
 from knowledge.model.attributes import Attribute
 from knowledge.model.tree import KEY, RECORDS, Tree

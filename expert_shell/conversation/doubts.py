@@ -8,7 +8,7 @@ from expert_shell.conversation.sources import Source, read_source
 from expert_shell.output.screen import choose, confirm
 from knowledge.errors import Doubt, InputError
 from knowledge.model.tree import RULES
-from knowledge.model.written import FIRST, SPECIFIC, WrittenTree
+from knowledge.written.tree import FIRST, SPECIFIC, WrittenTree
 
 _OF_ONE_READING = {"sheet", "names", "profile", "layout", "header"}
 

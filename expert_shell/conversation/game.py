@@ -16,13 +16,13 @@ from knowledge.answering.answers import as_condition, is_definite, may_meet, wri
 from knowledge.answering.understanding import yes_or_no
 from knowledge.errors import InputError
 from knowledge.model.tree import KEY, Row, Tree
-from knowledge.model.written import WrittenTree
 from knowledge.text import counted, fold, listing
+from knowledge.written.tree import WrittenTree
 
 
 def from_nothing(session: Session, path: Path) -> Steps[None]:
     """There is no table until the first lesson, since one outcome leaves nothing to ask."""
-    from knowledge.tables.growth import Difference, begin_table
+    from knowledge.teaching.growth import Difference, begin_table
 
     hint = "One word or a few, such as: animal, fault, advice."
     target = yield Ask("What is to be concluded?", hint, read_name)
@@ -80,8 +80,8 @@ def _is_a_name(tree: Tree, text: str) -> bool:
 
 def lesson(session: Session, interview: Interview, outcome: str) -> Steps[None]:
     """Add a row for the right outcome, and tell it from each row that fits the same answers."""
-    from knowledge.tables.growth import Difference, add_row
     from knowledge.tables.taught import write_cell
+    from knowledge.teaching.growth import Difference, add_row
 
     source, consultation = interview.source, interview.consultation
     tree = consultation.tree

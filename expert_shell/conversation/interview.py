@@ -9,7 +9,7 @@ from typing import NamedTuple
 from expert_shell.conversation.sources import Source
 from knowledge.answering.answers import Answer, Answers
 from knowledge.answering.understanding import Unclear
-from knowledge.consulting.consultation import Consultation
+from knowledge.consultation import Consultation
 from knowledge.model.attributes import Attribute
 
 

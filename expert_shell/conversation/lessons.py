@@ -21,8 +21,8 @@ from knowledge.answering.answers import (
     may_meet,
     write_answer,
 )
+from knowledge.consultation import Consultation
 from knowledge.consulting import consultation_of
-from knowledge.consulting.consultation import Consultation
 from knowledge.consulting.unfolding import nodes_taken, root_of
 from knowledge.errors import InputError
 from knowledge.model.tree import Row
@@ -219,7 +219,7 @@ def _store(session: Session, *lessons: Lesson) -> Iterator[Reply]:
 
 
 def _what_it_moves(before: Source, after: Source, lesson: Row) -> str:
-    from knowledge.bulk.comparing import moved_cases
+    from knowledge.classifying.comparing import moved_cases
     from knowledge.tables.table import Records, WrittenTable
 
     table = after.needed_table()

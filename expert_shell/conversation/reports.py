@@ -6,10 +6,10 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from expert_shell.conversation.rows import doubts
-from knowledge.model.learned import LearnedTree
+from knowledge.learned.tree import LearnedTree
 from knowledge.model.tree import KEY, describe_kind
-from knowledge.model.written import FIRST, SPECIFIC, WrittenTree
 from knowledge.text import amount, counted, listing, percent, rows_named
+from knowledge.written.tree import FIRST, SPECIFIC, WrittenTree
 
 if TYPE_CHECKING:
     from expert_shell.conversation.sources import Source
@@ -98,7 +98,7 @@ def _how_rows_work(table: Table) -> str:
 
 
 def _faults(tree: WrittenTree) -> list[str]:
-    from knowledge.decisions.checking import clashes, hidden_rules
+    from knowledge.written.checking import clashes, hidden_rules
 
     lines = [
         f"Row {row.number} never applies, because of {rows_named([r.number for r in hiding])}."

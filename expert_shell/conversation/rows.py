@@ -4,12 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from expert_shell.output.replies import MOST_LINES, Aside, Grid, Reply, Say
 from knowledge.answering.answers import describe_answer, is_definite
-from knowledge.consulting.consultation import Consultation
-from knowledge.consulting.written import KeyConsultation, RulesConsultation, WrittenConsultation
-from knowledge.model.rules import clauses_of
+from knowledge.consultation import Consultation
 from knowledge.model.tree import KEY, Row, Tree
-from knowledge.model.written import WrittenTree
 from knowledge.text import counted, listing, rows_named
+from knowledge.written.consultation import KeyConsultation, RulesConsultation, WrittenConsultation
+from knowledge.written.tree import WrittenTree
 
 _MOST_NEAREST = 3
 POLICIES = (
@@ -19,7 +18,7 @@ POLICIES = (
 
 
 def premise(tree: Tree, row: Row, most: int | None = None) -> str:
-    clauses = [clause.describe() for clause in clauses_of(tree, row.conditions)]
+    clauses = [clause.describe() for clause in tree.clauses(row.conditions)]
     return f"if {listing(clauses, most=most)}" if clauses else "otherwise"
 
 
@@ -126,7 +125,7 @@ def how(consultation: WrittenConsultation) -> Iterator[Reply]:
 def steps(consultation: Consultation, row: Row) -> Grid:
     """Set out a row's conditions beside the answers."""
     lines: list[list[str]] = []
-    for clause in clauses_of(consultation.tree, row.conditions):
+    for clause in consultation.tree.clauses(row.conditions):
         attribute, name = clause.attribute, clause.attribute.name
         given = describe_answer(attribute, consultation.answers.get(name))
         if name not in consultation.answers:

@@ -9,7 +9,7 @@ from expert_shell.conversation.exchanges import Exchange, Steps
 from expert_shell.conversation.interview import Interview
 from expert_shell.conversation.sources import Source
 from expert_shell.output.replies import Reply
-from knowledge.consulting.consultation import Consultation
+from knowledge.consultation import Consultation
 from knowledge.errors import InputError
 from knowledge.files import same_file
 

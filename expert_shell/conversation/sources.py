@@ -91,7 +91,7 @@ class Source:
         """Whether it was begun with `new`, and so takes its lessons into the table itself."""
         if self.table is None or self.table.kind != KEY or self.is_example:
             return False
-        from knowledge.tables.growth import grows
+        from knowledge.teaching.growth import grows
 
         return grows(self.table)
 

@@ -6,14 +6,14 @@ from expert_shell.conversation import cases, rows
 from expert_shell.conversation.interview import Interview
 from expert_shell.output.replies import MOST_LINES, Aside, Grid, Json, Menu, Reply, Say
 from knowledge.answering.answers import Answer, describe_answer, has_menu
-from knowledge.consulting.consultation import Consultation
+from knowledge.consultation import Consultation
 from knowledge.consulting.corrected import CorrectedConsultation
-from knowledge.consulting.learned import LearnedConsultation
-from knowledge.consulting.written import WrittenConsultation
+from knowledge.learned.consultation import LearnedConsultation
 from knowledge.model.attributes import Attribute
 from knowledge.model.tree import KEY, Tree
-from knowledge.model.written import WrittenTree
 from knowledge.text import counted, listing
+from knowledge.written.consultation import WrittenConsultation
+from knowledge.written.tree import WrittenTree
 
 MENU_LENGTH = 24
 

@@ -13,7 +13,6 @@ from matplotlib.path import Path
 from expert_shell.plotting.canvas import LINE_HEIGHT, Label, Lettering, Picture
 from expert_shell.plotting.layout import Layout, Pair, Placed, arrange
 from expert_shell.plotting.selection import Shown, select
-from knowledge.model.rules import clauses_of
 from knowledge.model.tree import Node
 from knowledge.text import counted, listing
 from knowledge.values.conditions import OneOf
@@ -129,7 +128,7 @@ class _Drawing:
         return f"{hidden} are hidden in the dashed boxes. {remedy}"
 
     def _remarks(self) -> list[str]:
-        clauses = clauses_of(self.tree, self.start.conditions())
+        clauses = self.tree.clauses(self.start.conditions())
         remarks = [
             f"Where {listing(clauses, most=6)}." if clauses else "",
             self.hidden,

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from itertools import islice
 
 from knowledge.answering.answers import Answers
-from knowledge.consulting.consultation import Consultation, Proposal
+from knowledge.consultation import Consultation, Proposal
 from knowledge.consulting.corrected import UNTAUGHT, CorrectedConsultation
 from knowledge.model.tree import Tree
 

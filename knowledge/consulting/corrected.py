@@ -12,12 +12,12 @@ from heapq import merge
 from typing import NamedTuple
 
 from knowledge.answering.answers import may_meet
-from knowledge.consulting.consultation import Consultation, Proposal, nearness
-from knowledge.consulting.learned import LearnedConsultation
-from knowledge.consulting.written import KeyConsultation, RulesConsultation
+from knowledge.consultation import Consultation, Proposal, nearness
+from knowledge.learned.consultation import LearnedConsultation
 from knowledge.model.attributes import Attribute
 from knowledge.model.tree import KEY, RECORDS, RULES, Row
 from knowledge.values.conditions import Condition, NotKnown
+from knowledge.written.consultation import KeyConsultation, RulesConsultation
 
 UNTAUGHT: dict[str, type[Consultation]] = {
     RECORDS: LearnedConsultation,

@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import final
 
 from knowledge.answering.answers import Answers, may_meet
+from knowledge.consultation import Consultation
 from knowledge.consulting import consultation_of
-from knowledge.consulting.consultation import Consultation
-from knowledge.model.learned import LearnedTree
+from knowledge.learned.tree import LearnedTree
 from knowledge.model.tree import KEY, RECORDS, Node, Tree
 from knowledge.text import listing
 from knowledge.values.conditions import Condition

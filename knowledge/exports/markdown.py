@@ -3,8 +3,8 @@
 import re
 from collections.abc import Hashable
 
+from knowledge.consultation import Consultation
 from knowledge.consulting import consultation_of
-from knowledge.consulting.consultation import Consultation
 from knowledge.errors import InputError
 from knowledge.exports.program import SIGNATURE
 from knowledge.model.attributes import Attribute

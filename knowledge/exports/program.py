@@ -12,10 +12,8 @@ from itertools import chain, groupby
 from typing import NamedTuple
 
 from knowledge.exports.inputs import Input, input_for, missing_input
-from knowledge.model.learned import LEAF, LearnedTree
-from knowledge.model.rules import list_rules
-from knowledge.model.tree import KEY, Row, Tree
-from knowledge.model.written import WrittenTree
+from knowledge.learned.tree import LEAF, LearnedTree
+from knowledge.model.tree import KEY, Row, Tree, list_rules
 from knowledge.progress import Progress
 from knowledge.text import printable, tidy
 from knowledge.values.conditions import (
@@ -27,6 +25,7 @@ from knowledge.values.conditions import (
     intervals_of,
 )
 from knowledge.values.numerals import COMMA, write_number
+from knowledge.written.tree import WrittenTree
 
 SIGNATURE = "Exported by expert-shell."  # in the first comment of every export that is text
 _NOTHING = OneOf(())

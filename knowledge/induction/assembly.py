@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knowledge.arrays import Flags, Floats, Ints, group_by, ranges
-from knowledge.bulk.routing import Router
+from knowledge.classifying.routing import Router
 from knowledge.induction.counting import OutcomeCounts
 from knowledge.induction.grown import GrownTree
 from knowledge.induction.likeness import without_alike_branches
-from knowledge.model.learned import (
+from knowledge.learned.tree import (
     CLEAR,
     CONTESTED,
     DECIDING_SHARE,

@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knowledge.arrays import Flags, Floats, distinct
-from knowledge.bulk.routing import Router
+from knowledge.classifying.routing import Router
 from knowledge.induction.assembly import assemble
 from knowledge.induction.brief import learn_brief
 from knowledge.induction.counting import OutcomeCounts
 from knowledge.induction.growing import Grower, Limits
 from knowledge.induction.id3 import ID3
-from knowledge.model.learned import LEAF, LearnedTree
+from knowledge.learned.tree import LEAF, LearnedTree
 from knowledge.options import Options
 from knowledge.progress import Progress, unwatched
 from knowledge.tables.table import Records, row_keys

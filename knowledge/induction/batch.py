@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from knowledge.arrays import Flags, Floats, Ints, indexes
-from knowledge.model.learned import LEAF
+from knowledge.learned.tree import LEAF
 from knowledge.tables.table import Records
 
 

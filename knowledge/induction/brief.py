@@ -15,7 +15,7 @@ from knowledge.induction.counting import OutcomeCounts, ValueCounts
 from knowledge.induction.growing import Grower, Limits
 from knowledge.induction.id3 import information_gain
 from knowledge.induction.pruning import prune
-from knowledge.model.learned import LEAF, LearnedTree
+from knowledge.learned.tree import LEAF, LearnedTree
 from knowledge.progress import Progress, unwatched
 from knowledge.tables.table import Records
 

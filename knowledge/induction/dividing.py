@@ -8,7 +8,7 @@ from knowledge.arrays import Flags, Floats, Ints, distinct, first_best, indexes,
 from knowledge.induction.batch import Batch
 from knowledge.induction.grown import Branches
 from knowledge.induction.splits import Routes
-from knowledge.model.learned import LEAF
+from knowledge.learned.tree import LEAF
 from knowledge.tables.table import MISSING, Records
 
 # A small part of a case follows the largest branch alone, or the parts would multiply. The more

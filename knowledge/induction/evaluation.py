@@ -8,22 +8,22 @@ from typing import Any
 import numpy as np
 
 from knowledge.arrays import Floats, Ints, distinct, tally
-from knowledge.bulk.results import consult_all
+from knowledge.classifying.matching import match_column, match_for, open_cases, require_columns
+from knowledge.classifying.results import consult_all
 from knowledge.errors import InputError
 from knowledge.files import naming
 from knowledge.induction.auto import settle_method
 from knowledge.induction.training import train
+from knowledge.learned.tree import LearnedTree
 from knowledge.model.attributes import Attribute
-from knowledge.model.learned import LearnedTree
 from knowledge.model.tree import KEY, Tree, describe_kind
 from knowledge.options import Options
 from knowledge.progress import Progress, unwatched
 from knowledge.reading.sheet import open_source, path_of
-from knowledge.tables.matching import match_column, match_for, open_cases, require_columns
+from knowledge.tables.column import Values
 from knowledge.tables.reader import read_table
 from knowledge.tables.records import case_rows, read_weights
 from knowledge.tables.table import Cases, Records, Table, row_keys
-from knowledge.tables.values import Values
 from knowledge.text import counted, value_key
 
 NO_CONCLUSION = "(none)"

@@ -22,13 +22,13 @@ from knowledge.arrays import (
     run_starts,
     running_sums,
 )
-from knowledge.bulk.routing import Router
-from knowledge.consulting.routing import Stop, follow
+from knowledge.classifying.routing import Router
 from knowledge.induction.counting import OutcomeCounts, ValueCounts
 from knowledge.induction.dividing import Group
 from knowledge.induction.growing import Grower
 from knowledge.induction.grown import GrownTree
-from knowledge.model.learned import DECIDING_SHARE, SIZEABLE_SHARE, LearnedTree
+from knowledge.learned.routing import Stop, follow
+from knowledge.learned.tree import DECIDING_SHARE, SIZEABLE_SHARE, LearnedTree
 from knowledge.tables.table import Records
 
 GREAT_ODDS = 12  # An outcome is far likelier if its odds are this many times as high.

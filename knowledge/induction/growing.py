@@ -19,7 +19,7 @@ from knowledge.induction.counting import CaseCounter, OutcomeCounts, ValueCounts
 from knowledge.induction.dividing import Choice, Group, divide, set_apart
 from knowledge.induction.grown import Branches, GrownTree
 from knowledge.induction.splits import Routes, Splits, leftmost_best, no_splits
-from knowledge.model.learned import LEAF
+from knowledge.learned.tree import LEAF
 from knowledge.progress import Progress, unwatched
 from knowledge.tables.table import Records
 

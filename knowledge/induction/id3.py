@@ -20,7 +20,7 @@ from knowledge.induction import splits
 from knowledge.induction.batch import Batch
 from knowledge.induction.counting import OutcomeCounts, ValueCounts
 from knowledge.induction.growing import Grower, Limits
-from knowledge.model.learned import LEAF
+from knowledge.learned.tree import LEAF
 from knowledge.tables.table import Records
 
 

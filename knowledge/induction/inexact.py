@@ -13,7 +13,7 @@ from knowledge.induction.brief import learn_brief
 from knowledge.induction.evidence import BEYOND_CHANCE, RARE, surprise
 from knowledge.induction.growing import Limits
 from knowledge.induction.id3 import entropy
-from knowledge.model.learned import CONTESTED, LEAF, UNDECIDED, LearnedTree
+from knowledge.learned.tree import CONTESTED, LEAF, UNDECIDED, LearnedTree
 from knowledge.tables.table import Records
 
 MOST_LEAVES = 2  # times the exact tree's, for the new one to be exact too

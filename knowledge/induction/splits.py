@@ -21,7 +21,7 @@ from knowledge.arrays import (
     running_sums,
 )
 from knowledge.induction.counting import ValueCounts
-from knowledge.model.learned import LEAF
+from knowledge.learned.tree import LEAF
 
 _NONE = np.zeros(0, np.intp)
 

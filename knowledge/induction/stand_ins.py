@@ -17,13 +17,13 @@ from heapq import nlargest
 import numpy as np
 
 from knowledge.arrays import Ints
-from knowledge.bulk.forest import BulkTree
-from knowledge.bulk.learned import by_every_branch
+from knowledge.classifying.by_tree import by_every_branch
+from knowledge.classifying.forest import BulkTree
 from knowledge.induction.auto import TINY, is_complete
 from knowledge.induction.brief import learn_brief
 from knowledge.induction.growing import Limits
 from knowledge.induction.inexact import in_place_of_exact
-from knowledge.model.learned import UNDECIDED, LearnedNode, LearnedTree, StandIns
+from knowledge.learned.tree import UNDECIDED, LearnedNode, LearnedTree, StandIns
 from knowledge.tables.selection import cases_at
 from knowledge.tables.table import MISSING, Records
 

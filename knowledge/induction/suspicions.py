@@ -6,7 +6,7 @@ import numpy as np
 
 from knowledge.arrays import distinct
 from knowledge.induction.auto import SOME_SKILL, TINY, held_out, is_complete
-from knowledge.model.learned import LearnedTree
+from knowledge.learned.tree import LearnedTree
 from knowledge.tables.table import MISSING, Records, row_keys
 
 _MIRRORS = 0.98  # of the cases

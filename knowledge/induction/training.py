@@ -4,11 +4,10 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from knowledge.answering.answers import Answers
-from knowledge.consulting.written import KeyConsultation
-from knowledge.decisions.compiling import compile_table
 from knowledge.errors import InputError
 from knowledge.induction.auto import learn_id3, settle_method
 from knowledge.induction.brief import learn_brief
+from knowledge.induction.compiling import compile_table
 from knowledge.induction.growing import Limits
 from knowledge.induction.id3 import Gains, gains_at_root
 from knowledge.induction.inexact import in_place_of_exact
@@ -18,6 +17,7 @@ from knowledge.progress import Progress, unwatched
 from knowledge.tables.table import Records, Table, WrittenTable
 from knowledge.tables.taught import laid_over
 from knowledge.text import Vocabulary
+from knowledge.written.consultation import KeyConsultation
 
 
 def train(

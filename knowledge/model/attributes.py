@@ -2,9 +2,10 @@
 
 import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -156,6 +157,13 @@ class Attribute:
         assert self.ticked_in
         _, tick = self.ticked_in
         return "yes" if word_key(tick) in map(word_key, ticks_in(cell)) else "no"
+
+    def cut_by(self, conditions: Iterable[Condition]) -> list[Condition]:
+        """Return, in order, the groups of its answers that the conditions treat alike."""
+        if not self.is_number:
+            return [OneOf((value,)) for value in self.values]
+        ends = {end for each in conditions for part in intervals_of(each) for end in part}
+        return [Interval(*pair) for pair in pairwise(sorted(ends | {*EVERY_NUMBER}))]
 
     def other_than(self, condition: Condition) -> Condition:
         """Return the condition that an answer is known, and does not meet this one."""

@@ -11,6 +11,7 @@ from types import MappingProxyType
 from typing import Any, NamedTuple, Self
 
 from knowledge.model.attributes import Attribute, Outcome
+from knowledge.model.rules import Clause, Rule
 from knowledge.text import Vocabulary
 from knowledge.values.conditions import Condition, both
 
@@ -71,6 +72,10 @@ class Tree(ABC):
     def size(self) -> Size: ...
 
     @abstractmethod
+    def own_rules(self, first: int, *, merged: bool, estimates: bool) -> Iterator[Rule]:
+        """Yield its rules, lessons apart, numbered from `first`. See `list_rules`."""
+
+    @abstractmethod
     def _own_questions(self) -> Iterator[str]:
         """Yield the attributes that it may ask about, lessons apart."""
 
@@ -108,6 +113,9 @@ class Tree(ABC):
         """Find an attribute by any spelling of its name."""
         return self.attributes[self.position[self.attribute_names.find(name, "attribute")]]
 
+    def clauses(self, conditions: Mapping[str, Condition]) -> tuple[Clause, ...]:
+        return tuple(Clause(self.attribute(name), each) for name, each in conditions.items())
+
     def outcome(self, name: str) -> Outcome:
         """Find an outcome by any spelling of its name."""
         return self.outcomes[self.rank[self.outcome_names.find(name, "outcome")]]
@@ -142,6 +150,17 @@ class Tree(ABC):
     def rank(self) -> dict[str, int]:
         """Each outcome's index, by name. The lower index leads where two are level."""
         return {outcome.name: index for index, outcome in enumerate(self.outcomes)}
+
+
+def list_rules(tree: Tree, *, merged: bool = False, estimates: bool = False) -> Iterator[Rule]:
+    """Yield the taught corrections, and then a rule for each written row or for each leaf.
+
+    `merged` joins sibling leaves that have the same conclusion. `estimates` adds a rule for the
+    values that have no branch at a fork, so that the rules cover every possible answer.
+    """
+    for number, (_, conditions, outcome, _) in enumerate(tree.lessons, 1):
+        yield Rule(number, tree.clauses(conditions), outcome, remark="taught", is_ordered=True)
+    yield from tree.untaught.own_rules(len(tree.lessons) + 1, merged=merged, estimates=estimates)
 
 
 class Node(ABC):

@@ -13,8 +13,8 @@ import numpy as np
 
 from knowledge import limits
 from knowledge.arrays import Ints, narrow_type
+from knowledge.cores import on_all_cores
 from knowledge.errors import InputError
-from knowledge.reading.cores import on_all_cores
 from knowledge.reading.figures import Figures, words_of
 from knowledge.reading.grid import Column, Grid, encode_rows
 from knowledge.reading.quotes import well_quoted, without_padding, without_single_quotes

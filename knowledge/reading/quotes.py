@@ -4,7 +4,7 @@ import re
 import struct
 from itertools import pairwise
 
-from knowledge.reading.cores import CORES, on_all_cores
+from knowledge.cores import CORES, on_all_cores
 
 
 def without_single_quotes(text: str, separator: str) -> str:

@@ -12,6 +12,7 @@ from pyarrow import compute, types
 
 from knowledge import limits
 from knowledge.arrays import narrow_type
+from knowledge.cores import on_all_cores
 from knowledge.errors import InputError
 from knowledge.options import Options
 from knowledge.reading.arrow import (
@@ -23,7 +24,6 @@ from knowledge.reading.arrow import (
     to_numpy,
     whole,
 )
-from knowledge.reading.cores import on_all_cores
 from knowledge.reading.figures import words_of
 from knowledge.reading.frames import Frame, is_number, refusing
 from knowledge.reading.grid import Column, Declared, Grid

@@ -10,8 +10,8 @@ from typing import Any
 from knowledge import limits
 from knowledge.errors import InputError
 from knowledge.files import decode, encoding_of
+from knowledge.learned.tree import LEAF, TYPECODES, Arrays, LearnedTree
 from knowledge.model.attributes import Attribute, Outcome
-from knowledge.model.learned import LEAF, TYPECODES, Arrays, LearnedTree
 from knowledge.model.tree import RECORDS, Tree
 from knowledge.text import clip, tidy
 from knowledge.values.numerals import write_number

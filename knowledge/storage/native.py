@@ -12,10 +12,9 @@ from typing import Any
 
 from knowledge import limits
 from knowledge.errors import InputError
+from knowledge.learned.tree import CONTESTED, LEAF, TYPECODES, Arrays, LearnedTree, StandIns
 from knowledge.model.attributes import Attribute, Outcome
-from knowledge.model.learned import CONTESTED, LEAF, TYPECODES, Arrays, LearnedTree, StandIns
 from knowledge.model.tree import KEY, RECORDS, RULES, Language, Row, Tree
-from knowledge.model.written import FIRST, SPECIFIC, WrittenTree
 from knowledge.options import Options, Scope
 from knowledge.values.conditions import (
     EVERY_NUMBER,
@@ -26,6 +25,7 @@ from knowledge.values.conditions import (
     either,
     intervals_of,
 )
+from knowledge.written.tree import FIRST, SPECIFIC, WrittenTree
 
 FORMAT = "expert-shell tree"
 VERSION = 4

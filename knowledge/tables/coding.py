@@ -12,9 +12,9 @@ from knowledge.arrays import Flags, Ints, narrow_type
 from knowledge.errors import InputError
 from knowledge.model.attributes import Attribute
 from knowledge.tables.cells import AS_A_CHOICE, CODE_NAME
+from knowledge.tables.column import Values
 from knowledge.tables.profile import Section
 from knowledge.tables.table import MISSING
-from knowledge.tables.values import Values
 from knowledge.text import fold, listing
 from knowledge.values.choices import Choices
 from knowledge.values.marks import ANYTHING_ELSE, BLANK, DASHES, TICKS

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from knowledge.arrays import Floats, Ints
+from knowledge.tables.column import Values
 from knowledge.tables.table import row_keys
-from knowledge.tables.values import Values
 
 
 def depends_on(values: Values, others: list[Values], outcomes: Ints) -> bool:

@@ -15,6 +15,7 @@ from knowledge.model.attributes import Attribute, Outcome
 from knowledge.model.page_words import PAGE_WORDS, page_words
 from knowledge.model.tree import Language
 from knowledge.options import FLAG, LINE, OPTIONS, WORDS, Kind, Options, number, one_of
+from knowledge.reading.sheet import FRAME
 from knowledge.text import Vocabulary, fold, listing, tidy, value_key
 from knowledge.values.marks import ANYTHING_ELSE
 
@@ -72,6 +73,10 @@ class Profile:
 
 def profile_path(table: Path) -> Path:
     return table.with_suffix(".toml")
+
+
+def profile_beside(path: Path) -> Profile:
+    return Profile() if path is FRAME else read_profile(profile_path(path))
 
 
 def read_profile(path: Path) -> Profile:

@@ -12,6 +12,8 @@ from knowledge.options import Options
 from knowledge.reading.grid import OUTCOME, WEIGHT
 from knowledge.reading.layout import Sheet
 from knowledge.reading.sheet import FRAME, open_source, path_of, read_sheet
+from knowledge.tables.column import Values
+from knowledge.tables.expert_rows import read_written
 from knowledge.tables.kinds import Guess, guess_kind
 from knowledge.tables.layouts import (
     layout_doubt,
@@ -19,15 +21,12 @@ from knowledge.tables.layouts import (
     rewritten,
     with_ranges_joined,
 )
-from knowledge.tables.matching import profile_beside
-from knowledge.tables.profile import Profile, read_profile
+from knowledge.tables.profile import Profile, profile_beside, read_profile
 from knowledge.tables.records import case_rows, read_records
 from knowledge.tables.relevance import refuse_unlikely_outcome
 from knowledge.tables.roles import Cells, Roles, is_outcome_heading, outcome_doubt
 from knowledge.tables.table import Table
 from knowledge.tables.taught import with_lessons
-from knowledge.tables.values import Values
-from knowledge.tables.written import read_written
 from knowledge.values.marks import ANY, NOT_APPLICABLE
 from knowledge.values.numerals import COMMA, EITHER
 

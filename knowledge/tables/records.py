@@ -7,12 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from knowledge.arrays import Flags, Floats, Ints, distinct
+from knowledge.cores import on_all_cores
 from knowledge.errors import InputError
 from knowledge.model.attributes import Outcome
 from knowledge.options import Options
-from knowledge.reading.cores import on_all_cores
 from knowledge.reading.layout import Sheet
 from knowledge.tables.coding import Coded, code_attribute, code_choice
+from knowledge.tables.column import Values
 from knowledge.tables.decimals import decimal_mark
 from knowledge.tables.profile import Profile
 from knowledge.tables.relevance import (
@@ -25,7 +26,6 @@ from knowledge.tables.roles import named_targets
 from knowledge.tables.table import Records
 from knowledge.tables.taught import taught_path
 from knowledge.tables.ticks import code_ticks
-from knowledge.tables.values import Values
 from knowledge.text import Vocabulary, counted, fold, rows_named
 from knowledge.values.marks import NO_DATA, TICKS
 from knowledge.values.scale import Scale

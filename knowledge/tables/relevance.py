@@ -7,9 +7,9 @@ import numpy as np
 from knowledge.arrays import Floats, Ints
 from knowledge.errors import Doubt, InputError, in_doubt
 from knowledge.reading.grid import OUTCOME
+from knowledge.tables.column import Values
 from knowledge.tables.dependence import depends_on, overruled
 from knowledge.tables.roles import DATES, Cells, is_outcome_heading, target_option
-from knowledge.tables.values import Values
 from knowledge.text import fold, listing
 from knowledge.values.dates import is_date, may_be_date
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from knowledge.arrays import Ints, distinct
-from knowledge.model.learned import LearnedNode
+from knowledge.learned.tree import LearnedNode
 from knowledge.tables.table import Records
 from knowledge.values.conditions import Condition, Interval, OneOf
 

@@ -8,8 +8,8 @@ import numpy as np
 from knowledge.arrays import Ints
 from knowledge.model.attributes import TICKED, Attribute, ticks_in
 from knowledge.tables.coding import Coded
+from knowledge.tables.column import Values
 from knowledge.tables.table import MISSING
-from knowledge.tables.values import Values
 from knowledge.text import fold, word_key
 from knowledge.values.lists import is_web_address
 

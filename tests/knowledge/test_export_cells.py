@@ -388,5 +388,5 @@ def test_clean_cases_are_right_and_others_right_or_open(kind, seed, program, she
 
 @pytest.mark.parametrize("text", ["a,o\n>40%,no\n*,yes\n", table("a,o", "60%,no|90%,no|130%,yes")])
 def test_classify_refuses_fractions_where_the_tree_is_in_percent(text):
-    with pytest.raises(InputError, match="could be 0.41% or 41%"):
+    with pytest.raises(InputError, match=r"could be 0\.41% or 41%"):
         classify(tree_of(text), write("a\n0.41\n1.2\n", "cases.csv"))

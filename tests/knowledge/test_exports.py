@@ -18,7 +18,7 @@ from knowledge import InputError, export, load
 from knowledge.consulting import consultation_of
 from knowledge.consulting.unfolding import root_of
 from knowledge.exports import notes_on
-from knowledge.model.rules import list_rules
+from knowledge.model.tree import list_rules
 
 AWKWARD = [
     "it's",

@@ -11,7 +11,7 @@ import pytest
 from samples import example, random_tree, rules_of, write
 
 from knowledge import InputError, consult, list_rules, load, save, what_if
-from knowledge.model.learned import LearnedTree
+from knowledge.learned.tree import LearnedTree
 from knowledge.storage import is_pickle, native
 
 FISH = {"no surfacing": {0: "no", 1: {"flippers": {0: "no", 1: "yes"}}}}

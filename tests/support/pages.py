@@ -12,7 +12,6 @@ from written import random_table
 
 from knowledge import export
 from knowledge.consulting import consultation_of
-from knowledge.model.rulebook import cut
 from knowledge.model.tree import Row
 from knowledge.values.conditions import NOT_KNOWN, Interval, OneOf
 
@@ -96,7 +95,7 @@ def answers_to(tree, attribute):
         return attribute.values
     trees = tree.with_stand_ins() if tree.kind == "records" else [tree]
     tests = (test for each in trees for test in consultation_of(each, {}).tests_of(attribute.name))
-    atoms = cut(attribute, tests)
+    atoms = attribute.cut_by(tests)
     ends = [end for atom in atoms for _, end in atom.bounds()] or attribute.span
     near = {end + step for end in ends if math.isfinite(end) for step in (-0.5, 0, 0.5)}
     return sorted({number for number in near if not attribute.seam_at(number)} or {0.0})

@@ -8,17 +8,17 @@ from typing import Any
 
 from knowledge.answering.answers import plausible_range
 from knowledge.exports.page.wording import Wording
-from knowledge.model.attributes import Attribute
-from knowledge.model.learned import (
+from knowledge.learned.tree import (
     DECIDING_SHARE,
     SIZEABLE_SHARE,
     LearnedTree,
     verdict_of,
 )
-from knowledge.model.rulebook import cut, members
+from knowledge.model.attributes import Attribute
 from knowledge.model.tree import Row, Tree
-from knowledge.model.written import WrittenTree
 from knowledge.values.conditions import Condition, NotKnown, OneOf, intervals_of
+from knowledge.written.rulebook import members
+from knowledge.written.tree import WrittenTree
 
 Facts = dict[str, Any]
 
@@ -57,7 +57,7 @@ class _Atoms:
         self.tree, self.wording = tree, wording
         self.places = {a.name: {v: i for i, v in enumerate(a.values)} for a in tree.attributes}
         self.cuts = {
-            each.name: [intervals_of(atom)[0].low for atom in cut(each, tests[each.name])[1:]]
+            each.name: [intervals_of(atom)[0].low for atom in each.cut_by(tests[each.name])[1:]]
             for each in tree.attributes
             if each.is_number
         }

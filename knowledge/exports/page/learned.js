@@ -1,4 +1,4 @@
-// Repeats knowledge/consulting/learned.py and routing.py, for definite answers and "don't know".
+// Repeats knowledge/learned/consultation.py and routing.py, for definite answers and "don't know".
 //
 // Attributes and outcomes are indexes. `answers` is a Map from an attribute to a number, to the
 // index of a value, or to null for "don't know".

@@ -8,14 +8,12 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
 from html import escape
 
+from knowledge.consultation import Consultation
 from knowledge.consulting import consultation_of
-from knowledge.consulting.consultation import Consultation
 from knowledge.consulting.corrected import CorrectedConsultation
-from knowledge.consulting.learned import LearnedConsultation
-from knowledge.consulting.written import RulesConsultation
 from knowledge.exports.page.wording import Wording
-from knowledge.model.attributes import Attribute
-from knowledge.model.learned import (
+from knowledge.learned.consultation import LearnedConsultation
+from knowledge.learned.tree import (
     MIXED,
     SIZEABLE_SHARE,
     LearnedNode,
@@ -23,11 +21,12 @@ from knowledge.model.learned import (
     is_decided,
     leading_outcome,
 )
-from knowledge.model.rulebook import cut
+from knowledge.model.attributes import Attribute
 from knowledge.model.tree import KEY, Tree
 from knowledge.progress import Progress, unwatched
 from knowledge.text import amount, percent
 from knowledge.values.conditions import Condition, OneOf, both, example_of
+from knowledge.written.consultation import RulesConsultation
 
 # Asking each question once can take far more states than a tree has nodes. A link is an effort of
 # 10, and 1 more for each answer before it. Where going fork by fork will do, less is spent.
@@ -82,7 +81,7 @@ class Plain:
                 bodies[number], is_whole = _paragraphs([self.wording.html("needs_script")]), False
                 continue
             ways = []
-            for atom in cut(attribute, state.tests_of(attribute.name)):
+            for atom in attribute.cut_by(state.tests_of(attribute.name)):
                 following = state.given(attribute.name, example_of(atom))
                 target = numbers.setdefault(following.outlook, len(states))
                 if target == len(states):

@@ -1,4 +1,4 @@
-// Repeats knowledge/model/rulebook.py. A set of rows is a BigInt, with the upper row lowest.
+// Repeats knowledge/written/rulebook.py. A set of rows is a BigInt, with the upper row lowest.
 //
 // A freedom is what one answer may still be: its `atoms`, the rows that some of them leave alive
 // (`accepting`), and those of these that others rule out (`pending`). A region maps attributes to

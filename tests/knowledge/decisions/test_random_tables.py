@@ -11,7 +11,7 @@ from written import POLICIES, Scan, as_the_tree_spells, every_case, random_table
 from knowledge import classify, consult, list_rules, load, save, what_if
 from knowledge.consulting import consultation_of
 from knowledge.consulting.unfolding import nodes_taken, root_of
-from knowledge.decisions import checking
+from knowledge.written import checking
 
 SEEDS = range(15)
 TABLES = [*(("rules", policy) for policy in POLICIES), ("key", None)]

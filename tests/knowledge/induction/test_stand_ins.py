@@ -8,8 +8,8 @@ import pytest
 from samples import as_csv, example, random_answers, random_tree, table_of, tree_of, write
 
 from knowledge import InputError, classify, consult, load, save, train, what_if
-from knowledge.bulk import questions
-from knowledge.bulk.results import consult_all, shares_of_all
+from knowledge.classifying import questions
+from knowledge.classifying.results import consult_all, shares_of_all
 from knowledge.consulting import consultation_of
 from knowledge.induction import stand_ins
 from knowledge.storage import native

@@ -14,8 +14,8 @@ from written import POLICIES, Scan, as_the_tree_spells, every_case, random_table
 from knowledge import InputError
 from knowledge.answering.answers import is_far_out, read_answer
 from knowledge.consulting import consultation_of
+from knowledge.learned.tree import CLEAR, CONTESTED
 from knowledge.model.attributes import Attribute
-from knowledge.model.learned import CLEAR, CONTESTED
 from knowledge.text import percent
 
 EXAMPLES = ["lenses", "penguins", "soybean", "pump", "trees"]

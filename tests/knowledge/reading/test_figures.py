@@ -7,11 +7,11 @@ import polars as pl
 import pytest
 
 from knowledge import InputError, classify, read_table, train
+from knowledge.classifying import joining
 from knowledge.options import Options
 from knowledge.reading import delimited
 from knowledge.reading.figures import Figures
 from knowledge.reading.sheet import read_sheet
-from knowledge.tables import joining
 
 ROWS = 7000
 RANDOM = np.random.default_rng(0)
@@ -44,7 +44,7 @@ COLUMNS = {
 @pytest.fixture(autouse=True)
 def _short_columns_count_as_long(monkeypatch):
     monkeypatch.setattr("knowledge.limits.WRITTEN_ROWS", 100)
-    monkeypatch.setattr("knowledge.reading.cores._WORTH_A_THREAD", 100)
+    monkeypatch.setattr("knowledge.cores._WORTH_A_THREAD", 100)
 
 
 def what_is_read(options):

@@ -11,7 +11,9 @@ from typing import Any
 import numpy as np
 
 from knowledge.arguments import PATH
-from knowledge.bulk.results import Results, consult_all
+from knowledge.classifying.matching import match_for, open_cases
+from knowledge.classifying.output import Output, hidden_notes, shown_rows, stored_column
+from knowledge.classifying.results import Results, consult_all
 from knowledge.errors import InputError
 from knowledge.files import PathLike, naming
 from knowledge.model.tree import Tree
@@ -20,8 +22,6 @@ from knowledge.progress import Progress, unwatched
 from knowledge.reading.grid import Column, Declared, Stored
 from knowledge.reading.layout import Sheet
 from knowledge.reading.sheet import FRAME, open_source, path_of, read_sheet
-from knowledge.tables.matching import match_for, open_cases
-from knowledge.tables.output import Output, hidden_notes, shown_rows, stored_column
 from knowledge.tables.records import case_rows
 from knowledge.text import Vocabulary, fold
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from knowledge.answering.answers import Answers
-from knowledge.model.learned import LearnedNode, gist_of
+from knowledge.learned.tree import LearnedNode, gist_of
 from knowledge.values.conditions import Condition
 
 

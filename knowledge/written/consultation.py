@@ -16,13 +16,13 @@ from knowledge.answering.answers import (
     is_definite,
     may_meet,
 )
-from knowledge.consulting.consultation import Consultation, Proposal
+from knowledge.consultation import Consultation, Proposal
 from knowledge.model.attributes import Attribute
-from knowledge.model.rulebook import Atoms, Column, RowSet, SearchTooLongError, members
 from knowledge.model.tree import Row
-from knowledge.model.written import KeySituation, RulesSituation, Situation, WrittenTree
 from knowledge.text import listing
 from knowledge.values.conditions import Condition, intervals_of
+from knowledge.written.rulebook import Atoms, Column, RowSet, SearchTooLongError, members
+from knowledge.written.tree import KeySituation, RulesSituation, Situation, WrittenTree
 
 _MOST_TRIES = 300  # sets of answers to change, for one row
 

@@ -5,10 +5,8 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from knowledge.model.attributes import Attribute
-from knowledge.model.rulebook import Column, SearchTooLongError, members
 from knowledge.model.rules import Clause
 from knowledge.model.tree import RULES, Row
-from knowledge.model.written import WrittenTree
 from knowledge.values.conditions import (
     Condition,
     Interval,
@@ -19,6 +17,8 @@ from knowledge.values.conditions import (
     other_numbers,
 )
 from knowledge.values.marks import ANYTHING_ELSE
+from knowledge.written.rulebook import Column, SearchTooLongError, members
+from knowledge.written.tree import WrittenTree
 
 Example = dict[str, str | float | None]  # answers, by attribute name
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from knowledge.arrays import Ints
-from knowledge.bulk.results import Results, consult_all
-from knowledge.model.rules import Rule, list_rules
-from knowledge.model.tree import Tree
+from knowledge.classifying.results import Results, consult_all
+from knowledge.model.rules import Rule
+from knowledge.model.tree import Tree, list_rules
 from knowledge.tables.table import Cases
 from knowledge.values.conditions import OneOf
 

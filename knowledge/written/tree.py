@@ -14,8 +14,9 @@ from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from knowledge.model.rulebook import Atoms, Freedom, Region, RowSet, Rulebook, grouped, members
+from knowledge.model.rules import Rule
 from knowledge.model.tree import RULES, Row, Size, Tree
+from knowledge.written.rulebook import Atoms, Freedom, Region, RowSet, Rulebook, grouped, members
 
 FIRST, SPECIFIC = "first", "specific"  # the policies
 
@@ -125,6 +126,27 @@ class WrittenTree(Tree):
             level = below
         most = len(self.book.columns) if is_sampled else depth
         return Size(len(self.rows), most, most, mean)
+
+    def own_rules(self, first: int, *, merged: bool, estimates: bool) -> Iterator[Rule]:
+        is_ordered = self.kind == RULES
+        for index, row in enumerate(self.rows):
+            remark, undecided = (
+                f"row {row.number}",
+                is_ordered and row.number in self.undecided_rows,
+            )
+            if is_ordered and (objectors := self.objectors(index)):
+                other = self.rows[next(members(objectors & ~self.same_outcome[index] or objectors))]
+                what = "undecided" if undecided else "details in doubt"
+                remark += f"; {what}, because row {other.number} also fits"
+            yield Rule(
+                first + index,
+                self.clauses(row.conditions),
+                row.outcome,
+                remark=remark,
+                details=row.details,
+                undecided=undecided,
+                is_ordered=is_ordered,
+            )
 
     def _own_questions(self) -> Iterator[str]:
         return (name for name in self.book.columns if name not in self.withheld)

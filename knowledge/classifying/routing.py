@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from knowledge.arrays import Flags, Floats, Ints, indexes, ranges
-from knowledge.model.learned import LEAF, LearnedTree
+from knowledge.learned.tree import LEAF, LearnedTree
 from knowledge.tables.table import Cases
 
 UNKNOWN, GAP = -1, -2

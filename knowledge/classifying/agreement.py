@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knowledge.arrays import Flags, Ints, indexes
-from knowledge.bulk.routing import GAP, UNKNOWN, Router
-from knowledge.model.learned import LEAF, MIXED
+from knowledge.classifying.routing import GAP, UNKNOWN, Router
+from knowledge.learned.tree import LEAF, MIXED
 from knowledge.tables.table import Cases
 
 Bits = NDArray[np.uint64]

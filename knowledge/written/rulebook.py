@@ -9,11 +9,10 @@ the atoms of age are `< 18`, `18 to under 65` and `>= 65`, and the rows that the
 0b101, 0b100 and 0b110.
 """
 
-import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache, reduce
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from operator import and_, or_, xor
 from typing import NamedTuple
 
@@ -60,21 +59,13 @@ def grouped(keys: Sequence[Hashable]) -> list[RowSet]:
     return [sets[key] for key in keys]
 
 
-def cut(attribute: Attribute, conditions: Iterable[Condition]) -> list[Condition]:
-    """Return the atoms into which some conditions cut an attribute's answers, in order."""
-    if not attribute.is_number:
-        return [OneOf((value,)) for value in attribute.values]
-    ends = {end for each in conditions for part in intervals_of(each) for end in part}
-    return [Interval(*pair) for pair in pairwise(sorted(ends | {-math.inf, math.inf}))]
-
-
 class Column:
     """One attribute's atoms, and the rows that each leaves alive."""
 
     def __init__(self, attribute: Attribute, rows: Sequence[Row]) -> None:
         conditions = [row.conditions.get(attribute.name) for row in rows]
         tests = dict(zip(conditions, grouped(conditions), strict=True))  # The free rows have None.
-        self.attribute, self.atoms = attribute, cut(attribute, filter(None, tests))
+        self.attribute, self.atoms = attribute, attribute.cut_by(filter(None, tests))
         limits.enforce("values for so many rows", len(self.atoms) * len(rows), limits.ROW_BITS)
         self._lows = [atom.low for atom in self.atoms if isinstance(atom, Interval)]
         self._places = {value: place for place, value in enumerate(attribute.values)}

@@ -3,10 +3,10 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from knowledge.model.rulebook import Rulebook, members
 from knowledge.model.tree import KEY, Row
-from knowledge.model.written import FIRST, WrittenTree
 from knowledge.tables.table import WrittenTable
+from knowledge.written.rulebook import Rulebook, members
+from knowledge.written.tree import FIRST, WrittenTree
 
 
 def compile_table(table: WrittenTable, withheld: Collection[str] = ()) -> WrittenTree:

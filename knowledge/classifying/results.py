@@ -12,19 +12,19 @@ from typing import NamedTuple
 import numpy as np
 
 from knowledge.arrays import Flags, Floats, Ints
-from knowledge.bulk.agreement import Asked
-from knowledge.bulk.forest import BulkTree
-from knowledge.bulk.learned import Course, by_every_branch, courses_of_all, replies_to
-from knowledge.bulk.questions import ask
-from knowledge.bulk.written import atoms_of_cases, walk
+from knowledge.classifying.agreement import Asked
+from knowledge.classifying.by_rows import atoms_of_cases, walk
+from knowledge.classifying.by_tree import Course, by_every_branch, courses_of_all, replies_to
+from knowledge.classifying.forest import BulkTree
+from knowledge.classifying.questions import ask
 from knowledge.consulting import consultation_of
-from knowledge.model.learned import LearnedTree, is_decided
-from knowledge.model.rulebook import Rulebook
+from knowledge.cores import on_all_cores
+from knowledge.learned.tree import LearnedTree, is_decided
 from knowledge.model.tree import KEY, Tree
-from knowledge.model.written import WrittenTree
 from knowledge.progress import Progress, unwatched
-from knowledge.reading.cores import on_all_cores
 from knowledge.tables.table import Cases, row_keys
+from knowledge.written.rulebook import Rulebook
+from knowledge.written.tree import WrittenTree
 
 NONE = -1  # in place of a conclusion
 _CHUNK = 65_536  # cases routed together, so that their arrays stay in the cache

@@ -8,9 +8,9 @@ from functools import cached_property
 import numpy as np
 
 from knowledge.arrays import Flags, Floats, Ints, distinct, ranges
-from knowledge.bulk.agreement import Agreement
-from knowledge.bulk.routing import Router
-from knowledge.model.learned import LEAF, LearnedTree, gist_of, verdict_of
+from knowledge.classifying.agreement import Agreement
+from knowledge.classifying.routing import Router
+from knowledge.learned.tree import LEAF, LearnedTree, gist_of, verdict_of
 from knowledge.tables.table import Cases
 
 _FEW_OUTCOMES = 8  # Up to this many, a pass for each beats listing those that each node has.

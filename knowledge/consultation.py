@@ -11,7 +11,6 @@ from typing import NamedTuple, Self
 from knowledge.answering.answers import Answer, Answers, NotAValue, is_definite, write_answer
 from knowledge.answering.understanding import as_anything_else, read_facts
 from knowledge.model.attributes import Attribute
-from knowledge.model.rulebook import cut
 from knowledge.model.rules import Clause
 from knowledge.model.tree import Row, Tree
 from knowledge.values.conditions import Condition, either, example_of
@@ -150,7 +149,7 @@ class Consultation(ABC):
         """Return where the question can lead, with the answers that go on alike in one group."""
         assert self.question
         groups: dict[Hashable, tuple[list[Condition], Self]] = {}
-        for atom in cut(self.question, self.tests_of(self.question.name)):
+        for atom in self.question.cut_by(self.tests_of(self.question.name)):
             following = self.given(self.question.name, example_of(atom))
             atoms, _ = groups.setdefault(following.outlook, ([], following))
             atoms.append(atom)

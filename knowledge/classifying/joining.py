@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from knowledge.reading.cores import CORES, on_all_cores
+from knowledge.cores import CORES, on_all_cores
 from knowledge.reading.figures import Figures, words_of
 from knowledge.reading.grid import Column
 

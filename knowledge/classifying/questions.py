@@ -1,6 +1,6 @@
 """Holds many consultations of a learned tree in step, to find which questions each is asked.
 
-It follows `consulting/learned.py`, a round of questions at a time.
+It follows `learned/consultation.py`, a round of questions at a time.
 """
 
 from typing import NamedTuple
@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from knowledge.arrays import Flags, Floats, Ints, indexes
-from knowledge.bulk.agreement import NO_REPLY, Asked, with_replies
-from knowledge.bulk.forest import BulkTree
-from knowledge.bulk.learned import Course
-from knowledge.bulk.routing import GAP, UNKNOWN
-from knowledge.model.learned import CLEAR, LEAF, MIXED, gist_of, verdict_of
+from knowledge.classifying.agreement import NO_REPLY, Asked, with_replies
+from knowledge.classifying.by_tree import Course
+from knowledge.classifying.forest import BulkTree
+from knowledge.classifying.routing import GAP, UNKNOWN
+from knowledge.learned.tree import CLEAR, LEAF, MIXED, gist_of, verdict_of
 
 _MOST_STOPS = 4_000_000
 

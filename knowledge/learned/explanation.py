@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from knowledge.answering.answers import Answers
-from knowledge.consulting.routing import Stop, reached
-from knowledge.model.learned import LearnedNode, LearnedTree
+from knowledge.learned.routing import Stop, reached
+from knowledge.learned.tree import LearnedNode, LearnedTree
 
 
 class _Way(NamedTuple):

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from knowledge.arrays import Floats, Ints, distinct, narrow_type
-from knowledge.model.learned import LearnedTree
+from knowledge.learned.tree import LearnedTree
 from knowledge.tables.table import MISSING
 
 _CELLS = 30_000

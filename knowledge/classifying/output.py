@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from knowledge.arrays import Flags, Ints
+from knowledge.classifying.joining import delimited, needs_signature
 from knowledge.errors import InputError
 from knowledge.files import replacing, same_file
 from knowledge.reading.figures import Figures
 from knowledge.reading.grid import HIDDEN, Column, Declared, Stored
 from knowledge.reading.layout import Sheet
 from knowledge.tables.formulas import defused
-from knowledge.tables.joining import delimited, needs_signature
 from knowledge.text import counted, listing
 from knowledge.values.numerals import COMMA, EITHER, POINT, write_number
 
@@ -62,7 +62,7 @@ class Output:
 
     def frame(self) -> Any:
         """Return the frame that the sheet was read from, with the added columns."""
-        from knowledge.tables.typed_output import typed
+        from knowledge.classifying.typed_output import typed
 
         assert self.sheet.frame
         return self.sheet.frame.with_columns({n: typed(each) for n, each in self.added.items()})
@@ -78,7 +78,7 @@ class Output:
                 parquet.write_table(self.frame() if self.sheet.frame else self._as_arrow(), file)
                 return
             if path.suffix.lower() == ".xlsx":
-                from knowledge.tables.xlsx import workbook_of
+                from knowledge.classifying.xlsx import workbook_of
 
                 headings, columns = self._own(self.sheet.headings)
                 columns += self._added()
@@ -92,7 +92,7 @@ class Output:
     def _as_arrow(self) -> Any:
         from pyarrow import Table
 
-        from knowledge.tables.typed_output import guessed, typed
+        from knowledge.classifying.typed_output import guessed, typed
 
         mark = self._mark or ("point" if self.sheet.separator == "," else None)
         names, columns = self._own(self.sheet.names)
@@ -123,7 +123,7 @@ class Output:
         """Return the columns that the sheet shows, and those of `names` that are theirs."""
         columns, frame = self.sheet.columns, self.sheet.frame
         if frame:
-            from knowledge.tables.typed_output import unchanged
+            from knowledge.classifying.typed_output import unchanged
 
             columns = [unchanged(frame.cells(i), column) for i, column in enumerate(columns)]
         shown = [i for i, column in enumerate(columns) if column.declared.role != HIDDEN]

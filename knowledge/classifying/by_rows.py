@@ -3,9 +3,9 @@
 import numpy as np
 
 from knowledge.arrays import Ints
-from knowledge.model.rulebook import Rulebook
-from knowledge.model.written import Situation, WrittenTree
 from knowledge.tables.table import MISSING, Cases
+from knowledge.written.rulebook import Rulebook
+from knowledge.written.tree import Situation, WrittenTree
 
 
 def atoms_of_cases(book: Rulebook, cases: Cases) -> dict[str, Ints]:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from knowledge.arrays import Flags, Floats, Ints
-from knowledge.bulk.agreement import NO_REPLY, Asked, with_replies
-from knowledge.bulk.forest import BulkTree
-from knowledge.model.learned import MIXED, gist_of, is_decided, leading_outcome
+from knowledge.classifying.agreement import NO_REPLY, Asked, with_replies
+from knowledge.classifying.forest import BulkTree
+from knowledge.learned.tree import MIXED, gist_of, is_decided, leading_outcome
 
 NOWHERE = -1
 _CASES_AT_ONCE = 30_000

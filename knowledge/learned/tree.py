@@ -6,15 +6,16 @@ import math
 from array import array
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
 from typing import Any, NamedTuple, final
 
 from knowledge.model.attributes import Attribute
+from knowledge.model.rules import Clause, Rule
 from knowledge.model.tree import Node, Size, Tree
 from knowledge.text import amount, counted
-from knowledge.values.conditions import Condition, Interval, OneOf
+from knowledge.values.conditions import Condition, Interval, OneOf, both, either
 
 LEAF = -1
 MIXED = -1
@@ -141,6 +142,14 @@ class LearnedTree(Tree):
     def overruled(self) -> float:
         """The cases at leaves that conclude another outcome than theirs."""
         return self.root.weight - sum(self.agreeing.values())
+
+    def own_rules(self, first: int, *, merged: bool, estimates: bool) -> Iterator[Rule]:
+        for number, (path, nodes) in enumerate(_paths(self.root, merged, estimates), first):
+            leaf, cases = nodes[0], self.cases and sum(node.weight for node in nodes)
+            remark = remark_on(nodes)
+            yield Rule(
+                number, tuple(path), leaf.conclusion, cases, remark, undecided=leaf.undecided
+            )
 
     def _own_questions(self) -> Iterator[str]:
         indexes = dict.fromkeys(self.arrays.attribute)
@@ -359,3 +368,53 @@ class LearnedNode(Node):
         possible = self.conditions().get(self.attribute.name)
         values = possible.values if isinstance(possible, OneOf) else self.attribute.values
         return OneOf(tuple(value for value in values if self.branch(value) is None))
+
+
+def rule_number(leaf: LearnedNode) -> int:
+    """Return the number that `list_rules` gives a leaf, if nothing was taught."""
+    before = (
+        sibling.leaves
+        for node in leaf.path()
+        for sibling in (node.parent.children if node.parent else ())
+        if sibling.index < node.index
+    )
+    return 1 + sum(before)
+
+
+def _paths(
+    root: LearnedNode, merged: bool, estimates: bool
+) -> Iterator[tuple[Iterable[Clause], Sequence[LearnedNode]]]:
+    """Yield the clauses on the way to each leaf, with one clause for each attribute."""
+    stack: list[tuple[Sequence[LearnedNode], dict[str, Clause]]] = [([root], {})]
+    while stack:
+        nodes, clauses = stack.pop()
+        node, attribute = nodes[0], nodes[0].attribute
+        if attribute is None:
+            yield clauses.values(), nodes
+            continue
+        groups = _alike(node) if merged else [[child] for child in node.children]
+        conditions = [either(n.condition for n in g) if merged else g[0].condition for g in groups]
+        if estimates and node.has_gap:  # `node.gap` would work out the whole way here again.
+            gap = attribute.other_than(either(conditions))
+            yield _with(clauses, attribute, gap).values(), nodes
+        for group, condition in zip(reversed(groups), reversed(conditions), strict=True):
+            stack.append((group, _with(clauses, attribute, condition)))
+
+
+def _with(clauses: dict[str, Clause], attribute: Attribute, new: Condition) -> dict[str, Clause]:
+    if earlier := clauses.get(attribute.name):
+        new = both(earlier.condition, new)
+    return {**clauses, attribute.name: Clause(attribute, new)}
+
+
+def _alike(fork: LearnedNode) -> list[list[LearnedNode]]:
+    """Group a fork's leaves by verdict. Intervals must also be neighbours."""
+    groups: dict[tuple[int, int], list[LearnedNode]] = {}
+    run, previous = 0, None
+    for child in fork.children:
+        verdict = -child.index if child.attribute else child.verdict
+        if fork.attribute and fork.attribute.is_number and verdict != previous:
+            run += 1
+        groups.setdefault((run, verdict), []).append(child)
+        previous = verdict
+    return list(groups.values())

@@ -12,23 +12,23 @@ from numpy.typing import NDArray
 
 from knowledge.answering.answers import plausible_range
 from knowledge.arrays import Flags, Floats, Ints, narrow_type
+from knowledge.classifying.thresholds import between, thresholds_of
+from knowledge.cores import on_all_cores
 from knowledge.errors import InputError, suggestion
 from knowledge.files import naming
+from knowledge.learned.tree import LearnedTree
 from knowledge.model.attributes import TICKED, Attribute
-from knowledge.model.learned import LearnedTree
 from knowledge.model.tree import Tree
 from knowledge.options import Options
-from knowledge.reading.cores import on_all_cores
 from knowledge.reading.layout import Sheet
-from knowledge.reading.sheet import FRAME, path_of, read_sheet
+from knowledge.reading.sheet import path_of, read_sheet
 from knowledge.reading.totals import is_total_label
+from knowledge.tables.column import Values
 from knowledge.tables.decimals import decimal_mark
-from knowledge.tables.profile import Profile, profile_path, read_profile
+from knowledge.tables.profile import profile_beside
 from knowledge.tables.records import case_rows
 from knowledge.tables.table import MISSING, Cases
-from knowledge.tables.thresholds import between, thresholds_of
 from knowledge.tables.ticks import tick_codes
-from knowledge.tables.values import Values
 from knowledge.text import Vocabulary, counted, listing
 from knowledge.values.marks import ANYTHING_ELSE, BLANK
 
@@ -42,10 +42,6 @@ class Matched(NamedTuple):
     levels: NDArray[Any]
     codes: Ints
     is_unseen: Flags
-
-
-def profile_beside(path: Path) -> Profile:
-    return Profile() if path is FRAME else read_profile(profile_path(path))
 
 
 def open_cases(source: Path | Frame, tree: Tree, given: Options) -> tuple[Sheet, Options]:

@@ -13,11 +13,10 @@ from itertools import chain
 from typing import NamedTuple
 
 from knowledge.answering.answers import Answer
-from knowledge.consulting.consultation import Consultation, Proposal, nearness
-from knowledge.consulting.explanation import best_to_settle, ways_down
-from knowledge.consulting.routing import Stop, follow, mix, reached
-from knowledge.model.attributes import Attribute
-from knowledge.model.learned import (
+from knowledge.consultation import Consultation, Proposal, nearness
+from knowledge.learned.explanation import best_to_settle, ways_down
+from knowledge.learned.routing import Stop, follow, mix, reached
+from knowledge.learned.tree import (
     MIXED,
     LearnedNode,
     LearnedTree,
@@ -26,6 +25,7 @@ from knowledge.model.learned import (
     is_decided,
     leading_outcome,
 )
+from knowledge.model.attributes import Attribute
 from knowledge.values.conditions import Condition
 
 

@@ -1,1 +1,0 @@
-"""An expert's rules and keys, which are compiled and checked, not learned."""

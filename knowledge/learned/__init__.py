@@ -1,0 +1,1 @@
+"""A tree that was learned from records, and its consultation."""

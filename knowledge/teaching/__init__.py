@@ -1,0 +1,1 @@
+"""What is taught by conversation, as it is kept on disk."""

@@ -1,0 +1,1 @@
+"""Rules and keys, which an expert wrote as rows: their consultations and their checks."""
