@@ -5,7 +5,8 @@ import numpy as np
 from knowledge.arrays import Ints
 from knowledge.tables.table import MISSING, Cases
 from knowledge.written.rulebook import Rulebook
-from knowledge.written.tree import Situation, WrittenTree
+from knowledge.written.situations import Situation
+from knowledge.written.tree import WrittenTree
 
 
 def atoms_of_cases(book: Rulebook, cases: Cases) -> dict[str, Ints]:
@@ -24,19 +25,19 @@ def walk(tree: WrittenTree, cases: Cases) -> tuple[list[Situation], Ints, Ints]:
     names = [name for name in atoms if name not in tree.withheld]
     place = {name: index for index, name in enumerate(names)}
     answers = np.array([atoms[name] for name in names], np.int32).reshape(len(names), len(cases))
-    width = int(answers.max(initial=0)) + 2
+    answers -= MISSING  # so that 0 is unknown, and the atoms count from 1
+    most = int(answers.max(initial=0))
     numbers = {tree.start: 0}
     met = [tree.start]
     at, questions = np.zeros(len(cases), np.intp), np.zeros(len(cases), np.intp)
 
     def step(live: Ints, asked: Ints) -> None:
         """Give each live case's answer to one attribute."""
-        keys = (at[live] * len(names) + asked) * width + answers[asked, live] - MISSING
-        different, group = np.unique(keys, return_inverse=True)
+        shape = (len(met), len(names), most + 1)
+        steps = np.ravel_multi_index((at[live], asked, answers[asked, live]), shape)
+        different, group = np.unique(steps, return_inverse=True)
         targets = []
-        for key in different.tolist():
-            rest, atom = divmod(key, width)
-            number, index = divmod(rest, len(names))
+        for number, index, atom in np.transpose(np.unravel_index(different, shape)).tolist():
             name = names[index]
             column = tree.book.columns[name]
             allowed = column.allowed_by(atom + MISSING) if atom else column.whole.atoms

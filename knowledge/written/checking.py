@@ -37,7 +37,7 @@ class Gap(NamedTuple):
 
     @property
     def fractions(self) -> Clause | None:
-        """A clause that only fractions meet, such as what 0-17 and 18-64 leave. It is no fault."""
+        """The clause that only fractions meet, if any. 0-17 and 18-64 leave 17.5 uncovered."""
         for clause in self.clauses:
             if clause.attribute.is_number and all(
                 map(_is_one_step, intervals_of(clause.condition))
@@ -82,7 +82,7 @@ def overlaps(tree: WrittenTree, without: Collection[int], *, in_pairs: bool) -> 
 def hidden_rules(tree: WrittenTree) -> Iterator[Meeting]:
     """Yield each rule that never applies, followed by the rules that hide it.
 
-    A rule is rightly hidden by its own exceptions, and by rules that agree with it.
+    It is no fault if only its own exceptions, or rules that agree with it, hide a rule.
     """
     book = tree.book
     for index, row in enumerate(book.rows if tree.kind == RULES else ()):
@@ -96,8 +96,8 @@ def hidden_rules(tree: WrittenTree) -> Iterator[Meeting]:
             if not book.may_escape(shared, above & ((1 << other) - 1) & ~tree.ties[other]):
                 continue
             hiding.append(book.rows[other])
-            is_rightful = book.around(other) & ~book.twins[other] | tree.agreeing[other]
-            if example is None and not is_rightful >> index & 1:
+            may_hide = book.around(other) & ~book.twins[other] | tree.agreeing[other]
+            if example is None and not may_hide >> index & 1:
                 example = _fitting(tree, index, other)
         if example is not None:
             yield Meeting([row, *sorted(hiding, key=lambda each: each.number)], example)

@@ -22,7 +22,8 @@ from knowledge.model.tree import Row
 from knowledge.text import listing
 from knowledge.values.conditions import Condition, intervals_of
 from knowledge.written.rulebook import Atoms, Column, RowSet, SearchTooLongError, members
-from knowledge.written.tree import KeySituation, RulesSituation, Situation, WrittenTree
+from knowledge.written.situations import KeySituation, RulesSituation, Situation
+from knowledge.written.tree import WrittenTree
 
 _MOST_TRIES = 300  # sets of answers to change, for one row
 

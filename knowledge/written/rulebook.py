@@ -1,7 +1,8 @@
 """Rows of conditions, arranged so that an answer rules out its rows in one step.
 
-Each attribute's answers are cut into atoms: stretches that no row tells apart. A set of rows is an
-integer with a bit for each, the upper row lowest. For the rows
+An atom is a group of one attribute's answers that every row treats alike. A row is alive while no
+answer has ruled it out. A set of rows is an integer with a bit for each row, the top row's bit
+being the lowest. For the rows
 
     0:  age < 18    1:  age >= 65    2:  any age
 
@@ -33,14 +34,14 @@ class SearchTooLongError(Exception):
 
 
 class Freedom(NamedTuple):
-    """What one attribute's answer may still be."""
+    """What one attribute's answer may still be. Constraint solvers call this its domain."""
 
     atoms: Atoms
-    accepting: RowSet  # the rows that some of these atoms leave alive
-    pending: RowSet  # those of them that others rule out
+    accepting: RowSet  # the rows that at least one of these atoms leaves alive
+    pending: RowSet  # those of them that another of these atoms would rule out
 
 
-Region = Mapping[str, Freedom]  # a set of cases, by attribute name
+Region = Mapping[str, Freedom]  # a set of cases: the domain of each attribute, by name
 
 
 def members(rows: RowSet) -> Iterator[int]:
@@ -123,6 +124,8 @@ class Column:
 
 
 class Rulebook:
+    """Some rows, with an index for each attribute that they test."""
+
     def __init__(self, attributes: Iterable[Attribute], rows: Sequence[Row]) -> None:
         tested = {name for row in rows for name in row.conditions}
         self.rows = rows
@@ -171,8 +174,9 @@ class Rulebook:
     def uncovered(self, region: Region, rows: RowSet) -> Iterator[Region]:
         """Yield the parts of a region that none of some rows covers.
 
-        This is the search of a SAT solver: split on an attribute that is all that some row still
-        needs, or else on one that the top row needs, until no row is left or one needs nothing.
+        The region is split by one attribute at a time, as in a SAT solver. A part is uncovered once
+        no row is alive in it, and covered once some row needs nothing more. Splitting by the last
+        attribute that some row needs ends the search soonest, so that is tried first.
         """
         stack = [(rows & self.touching(region), dict(region))]
         for _ in range(_SEARCH_STEPS):

@@ -1,4 +1,4 @@
-// Repeats knowledge/written/tree.py and knowledge/written/consultation.py: rules, and keys.
+// Repeats knowledge/written/situations.py and knowledge/written/consultation.py: rules, and keys.
 
 const distinct = items => [...new Set(items)];
 

@@ -1,0 +1,238 @@
+"""Which rows some answers leave open, and what to ask next: for rules, and for a key."""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from collections import Counter
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
+
+from knowledge.model.tree import Row
+from knowledge.written.rulebook import Atoms, Freedom, Region, RowSet, Rulebook, members
+
+if TYPE_CHECKING:
+    from knowledge.written.tree import WrittenTree
+
+_MOST_REMEMBERED = 200_000  # results in a cache
+
+
+class Situation(ABC):
+    """How some answers leave the rows. Answers that leave them alike share one situation.
+
+    `alive` holds the rows that the answers have not ruled out. `region` holds the attributes that
+    those rows still depend on. `unsure` names those of them that were answered, but not definitely.
+    """
+
+    def __init__(
+        self, tree: WrittenTree, alive: RowSet, region: Region, unsure: frozenset[str]
+    ) -> None:
+        self.key = (alive, *region, frozenset((name, region[name].atoms) for name in unsure))
+        self.tree, self.book = tree, tree.book
+        self.alive, self.region, self.unsure = alive, region, unsure
+        self._next: dict[tuple[str, Atoms], Situation] = {}
+
+    @classmethod
+    def of(
+        cls, tree: WrittenTree, alive: RowSet, region: Region, unsure: frozenset[str]
+    ) -> Situation:
+        alive = cls._relevant(tree, alive, region)
+        region = {name: freedom for name, freedom in region.items() if freedom.pending & alive}
+        situation = cls(tree, alive, region, unsure.intersection(region))
+        if len(tree.situations) > _MOST_REMEMBERED:
+            for each in tree.situations.values():
+                each._next.clear()
+            tree.situations.clear()
+        return tree.situations.setdefault(situation.key, situation)
+
+    def given(self, name: str, atoms: Atoms) -> Situation:
+        """Return the situation once an answer is known to lie among these atoms."""
+        column = self.book.columns.get(name)
+        if column is None or name in self.unsure:
+            return self
+        if (name, atoms) not in self._next:
+            freedom = column.freedom(atoms)
+            alive, region = self.alive & freedom.accepting, {**self.region, name: freedom}
+            self._next[name, atoms] = self.of(self.tree, alive, region, self.unsure | {name})
+        return self._next[name, atoms]
+
+    def branches(self) -> list[Situation]:
+        """Return the situations that a definite answer to the question can lead to."""
+        assert self.question
+        groups = self.book.columns[self.question].groups(
+            self.region[self.question].atoms, self.alive
+        )
+        return [*dict.fromkeys(self.given(self.question, (each[0],)) for each in groups.values())]
+
+    @cached_property
+    def unasked(self) -> dict[str, Freedom]:
+        return {name: each for name, each in self.region.items() if name not in self.unsure}
+
+    @cached_property
+    def details(self) -> dict[str, str]:
+        """What the further outcome columns say, as far as the open rows agree."""
+        if not self.is_decided:
+            return {}
+        first, *others = self.open_rows
+        return {
+            name: text
+            for name, text in first.details.items()
+            if all(row.details.get(name) == text for row in others)
+        }
+
+    @classmethod
+    def _relevant(cls, tree: WrittenTree, alive: RowSet, region: Region) -> RowSet:
+        return alive
+
+    @property
+    @abstractmethod
+    def question(self) -> str | None: ...
+
+    @property
+    @abstractmethod
+    def open_rows(self) -> list[Row]:
+        """The rows that may yet be the conclusion, the upper first."""
+
+    @property
+    @abstractmethod
+    def is_decided(self) -> bool: ...
+
+    @property
+    @abstractmethod
+    def shares(self) -> dict[str, float]: ...
+
+
+class RulesSituation(Situation):
+    """The first row that fits wins. The rows that are tied with it stay open too, if they fit."""
+
+    @classmethod
+    def _relevant(cls, tree: WrittenTree, alive: RowSet, region: Region) -> RowSet:
+        """Drop the rows below one that is sure to fit, since they can no longer win."""
+        sure = alive
+        for freedom in region.values():
+            sure &= ~freedom.pending
+        first = next(members(sure), None)
+        return alive if first is None else alive & ((1 << first) - 1 | tree.ties[first])
+
+    @cached_property
+    def question(self) -> str | None:
+        """Ask what the top row that can still win needs, in the order that the author wrote it."""
+        if self._all_end_alike(self.tree.agreeing):
+            return None
+        if wanted := [name for name in self.tree.ask_first if name in self.unasked]:
+            return wanted[0]
+        for index in members(self.alive):
+            needs = [name for name, each in self.unasked.items() if each.pending >> index & 1]
+            if needs and self._can_win(index):
+                return min(needs, key=self.tree.first_written.__getitem__)
+        return None
+
+    @cached_property
+    def open_rows(self) -> list[Row]:
+        """Of tied rows, the upper in the file leads."""
+        rows, ties = self.book.rows, self.tree.ties
+        winners = filter(self._can_win, members(self.alive))
+        return [
+            rows[i] for i in sorted(winners, key=lambda i: (ties[i] & -ties[i], rows[i].number))
+        ]
+
+    @cached_property
+    def is_decided(self) -> bool:
+        return self._all_end_alike(self.tree.same_outcome)
+
+    @property
+    def shares(self) -> dict[str, float]:
+        """Rules have no cases, so only a decided outcome has a share."""
+        return {self.open_rows[0].outcome: 1.0} if self.is_decided else {}
+
+    @cached_property
+    def may_be_uncovered(self) -> bool:
+        return self.book.may_escape(self.region, self.alive)
+
+    def _all_end_alike(self, alike: list[RowSet]) -> bool:
+        """Whether a row wins whatever the missing answers are, and all that can win are `alike`."""
+        if not self.alive:
+            return False
+        others = self.alive & ~alike[next(members(self.alive))]
+        return not any(map(self._can_win, members(others))) and not self.may_be_uncovered
+
+    def _can_win(self, index: int) -> bool:
+        """Whether some answers fit this row, and none of the rows that win over it."""
+        above = self.alive & (1 << index) - 1 & ~self.tree.ties[index]
+        if above and index not in self._known_to_win:
+            self._known_to_win[index] = self.book.may_escape(
+                self.book.inside(index, self.region), above
+            )
+        return not above or self._known_to_win[index]
+
+    @cached_property
+    def _known_to_win(self) -> dict[int, bool]:
+        return {}
+
+
+class KeySituation(Situation):
+    """Every row that fits stays possible."""
+
+    @cached_property
+    def question(self) -> str | None:
+        """The attribute with the highest information gain over the rows that are possible."""
+        if self.is_decided or not self.alive:
+            return None
+        found = {name: self.tree.entropies.after_asking(name, self.alive) for name in self.unasked}
+        bits_left = {name: bits for name, bits in found.items() if bits is not None}
+        if wanted := [name for name in self.tree.ask_first if name in bits_left]:
+            return wanted[0]
+        # A measurement seldom equals an exact figure, so a column without ranges is asked last.
+        usable = [name for name in bits_left if name not in self.tree.without_ranges]
+        return min(usable or bits_left, key=bits_left.__getitem__, default=None)
+
+    @cached_property
+    def open_rows(self) -> list[Row]:
+        return [self.book.rows[index] for index in members(self.alive)]
+
+    @cached_property
+    def is_decided(self) -> bool:
+        first = next(members(self.alive), None)
+        return first is not None and not self.alive & ~self.tree.same_outcome[first]
+
+    @cached_property
+    def shares(self) -> dict[str, float]:
+        """Each row that fits counts once."""
+        rows = Counter(row.outcome for row in self.open_rows)
+        return {outcome: count / len(self.open_rows) for outcome, count in rows.items()}
+
+    def gains(self) -> tuple[float, dict[str, float]]:
+        """Return the entropy of the rows that are possible, and each attribute's gain."""
+        entropy = self.tree.entropies.of([self.alive])
+        gains = dict.fromkeys(self.tree.position, 0.0)
+        for name, freedom in self.unasked.items():
+            groups = self.book.columns[name].groups(freedom.atoms, self.alive)
+            gains[name] = max(entropy - self.tree.entropies.of([*groups]), 0.0)
+        return entropy, gains
+
+
+class Entropies:
+    """How mixed the outcomes of a key's rows are, in bits. Each row counts as one case."""
+
+    def __init__(self, book: Rulebook, same_outcome: list[RowSet]) -> None:
+        self._book = book
+        self._repeated = [*dict.fromkeys(rows for rows in same_outcome if rows.bit_count() > 1)]
+        self.after_asking = lru_cache(_MOST_REMEMBERED)(self._after_asking)
+
+    def of(self, branches: list[RowSet]) -> float:
+        """Return the mean entropy of some branches, weighted by size. A row may be in several."""
+        sizes = [*map(int.bit_count, branches)]
+        bits = sum(map(_n_log_n, sizes))
+        for rows in self._repeated:
+            bits -= sum(_n_log_n((branch & rows).bit_count()) for branch in branches)
+        return bits / sum(sizes)
+
+    def _after_asking(self, name: str, rows: RowSet) -> float | None:
+        """Return the entropy that a question leaves, or None if it cannot tell these rows apart."""
+        by_atom = (rows & alive for alive in self._book.columns[name].alive[:-1])
+        branches = [*filter(None, dict.fromkeys(by_atom))]
+        return round(self.of(branches), 9) if len(branches) > 1 else None
+
+
+def _n_log_n(count: int) -> float:
+    return count * math.log2(count) if count else 0.0
