@@ -32,7 +32,7 @@ def read_dicts(data: bytes) -> object:
 def from_dicts(root: object, title: str) -> Tree:
     """Build a tree whose counts give every branch of a fork the same weight."""
     arrays = Arrays(**{name: array(code) for name, code in TYPECODES.items()})  # type: ignore[arg-type]
-    # Python 2's strings were bytes. One of them is too short to show its encoding.
+    # Python 2's strings were bytes. Each is too short to show its encoding, so all are joined.
     byte_strings = _byte_strings(root)
     encoding = encoding_of(b"\n".join(byte_strings)) if byte_strings else "utf-8"
     names: dict[str, int] = {}
@@ -61,7 +61,7 @@ def from_dicts(root: object, title: str) -> Tree:
     limits.enforce("attributes", len(names), limits.COLUMNS)
     arrays.value_start.extend([0, *range(len(queue))])
     arrays.high.extend([math.inf] * len(queue))
-    _sum_up(arrays, counts, [len(each) for each in values])
+    _fill_counts(arrays, counts, [len(each) for each in values])
     attributes = tuple(Attribute(name, tuple(values[index])) for name, index in names.items())
     return LearnedTree(
         attributes=attributes,
@@ -91,6 +91,7 @@ def _byte_strings(root: object) -> list[bytes]:
 
 
 def _fork(subtree: dict[Any, Any], seen: set[int], encoding: str) -> tuple[str, dict[str, Any]]:
+    """Return the attribute that a subtree asks, and its branches by value."""
     if len(subtree) != 1:
         raise InputError(_NOT_A_TREE)
     [(name, branches)] = subtree.items()
@@ -105,7 +106,8 @@ def _fork(subtree: dict[Any, Any], seen: set[int], encoding: str) -> tuple[str, 
     return _word(name, encoding), by_word
 
 
-def _sum_up(arrays: Arrays, counts: list[dict[int, float]], widths: list[int]) -> None:
+def _fill_counts(arrays: Arrays, counts: list[dict[int, float]], widths: list[int]) -> None:
+    """Give each fork its leaves' counts. `widths` has the number of values of each attribute."""
     total = 0
     for node in reversed(range(len(counts))):
         for child in range(arrays.child_start[node], arrays.child_start[node + 1]):
@@ -140,5 +142,5 @@ def _word(value: object, encoding: str) -> str:
 def _tidy_word(value: str | bytes, encoding: str) -> str:
     limits.enforce("characters in a text", len(value), limits.CELL_LENGTH)
     text = decode(value, encoding) if isinstance(value, bytes) else value
-    text = text.encode(errors="replace").decode()  # A pickle can spell surrogates; no screen can.
+    text = text.encode(errors="replace").decode()  # Lone surrogates cannot be printed.
     return tidy(text) or "(empty)"

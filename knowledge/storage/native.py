@@ -5,9 +5,8 @@ import math
 import operator
 import sys
 from array import array
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import islice
 from typing import Any
 
 from knowledge import limits
@@ -29,58 +28,39 @@ from knowledge.written.tree import FIRST, SPECIFIC, WrittenTree
 
 FORMAT = "expert-shell tree"
 VERSION = 4
-_FLAGS: tuple[str, ...] = (
-    "takes_others",
-    "others_are_declared",
-    "unit_is_declared",
-    "has_decimal_comma",
-)
-_FLAGS += ("is_stored_as_fraction", "is_whole")
+_CONTAINERS = {list, tuple, dict}
 
 
 def is_ours(plain: object) -> bool:
     return isinstance(plain, dict) and plain.get("format") == FORMAT
 
 
-def to_plain(tree: Tree) -> dict[str, object]:
-    plain: dict[str, object] = {
+def to_plain(tree: Tree) -> dict[str, Any]:
+    plain = {
         "format": FORMAT,
         "version": VERSION,
         "title": tree.title,
         "language": tree.language.tag,
-        "words": _lists(tree.language.words),
-        "page": dict(tree.language.page),
+        "words": tree.language.words,
+        "page": tree.language.page,
         "target": tree.target,
-        "details": list(tree.details),
+        "details": tree.details,
         "kind": tree.kind,
         "method": tree.method,
         "cases": tree.cases,
         "attributes": [
-            {
-                "name": attribute.name,
-                "values": list(attribute.values),
-                "span": list(attribute.span) if attribute.span else None,
-                "question": attribute.question,
-                "help": attribute.help,
-                "unit": attribute.unit,
-                "labels": dict(attribute.labels),
-                "words": _lists(attribute.words),
-                "cost": attribute.cost,
-                "ticked_in": attribute.ticked_in,
-                "seams": [*map(list, attribute.seams)],
-                **{flag: getattr(attribute, flag) for flag in _FLAGS},
-            }
+            {key: getattr(attribute, key) for key in _ATTRIBUTE_READERS}
             for attribute in tree.shared_attributes
         ],
-        "outcomes": [[*outcome[:-1], dict(outcome.details)] for outcome in tree.outcomes],
+        "outcomes": tree.outcomes,
         "lessons": _rows_to_text(tree.lessons),
-        "reading": dict(tree.reading),
+        "reading": tree.reading,
     }
     if isinstance(tree, WrittenTree):
         plain |= {"rows": _rows_to_text(tree.rows), "policy": tree.policy}
-        return plain | {"ask_first": list(tree.ask_first), "withheld": list(tree.withheld)}
+        return _built_in(plain | {"ask_first": tree.ask_first, "withheld": tree.withheld})
     assert isinstance(tree, LearnedTree)
-    return plain | _learned_to_plain(tree)
+    return _built_in(plain | _learned_to_plain(tree))
 
 
 def _learned_to_plain(tree: LearnedTree) -> dict[str, object]:
@@ -93,8 +73,13 @@ def _learned_to_plain(tree: LearnedTree) -> dict[str, object]:
     }
 
 
-def _lists(words: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
-    return {key: list(each) for key, each in words.items()}
+def _built_in(value: Any) -> Any:
+    """Turn every tuple into a list and every mapping into a dict, at any depth."""
+    if isinstance(value, tuple | list):
+        return [each if isinstance(each, str) else _built_in(each) for each in value]
+    if isinstance(value, Mapping):
+        return {key: _built_in(each) for key, each in value.items()}
+    return value
 
 
 def _rows_to_text(rows: Sequence[Row]) -> str:
@@ -119,100 +104,95 @@ def from_plain(plain: dict[str, Any]) -> Tree:
             f"This tree has format version {min(version, 9999)}, and the latest here is {VERSION}. "
             "Upgrade expert-shell."
         )
+    _limit_items(plain)
     with _as_damage():
         _require(version in range(1, VERSION + 1), "version")
-        for convert in (_from_version_1, _from_version_2, _from_version_3)[plain["version"] - 1 :]:
-            plain = convert(plain)
-        return _read(plain)
+        return _read(_upgraded(plain))
+
+
+def _limit_items(plain: dict[str, Any]) -> None:
+    """A pickle can list the same object many times, and so hold far more than its size suggests."""
+    stack: list[Any] = [plain]
+    total = 0
+    while stack:
+        items = stack.pop()
+        total += len(items)
+        limits.enforce("values", total, limits.PICKLE_STEPS)
+        items = items.values() if isinstance(items, dict) else items
+        stack += [each for each in items if type(each) in _CONTAINERS and each]
 
 
 @contextmanager
 def _as_damage() -> Iterator[None]:
+    """Report a missing key, or a value of the wrong shape, as a damaged file."""
     try:
         yield
     except (LookupError, TypeError, ValueError, AttributeError, RecursionError):
-        raise _damaged("layout") from None
+        raise damaged("layout") from None
 
 
-def _from_version_1(plain: dict[str, Any]) -> dict[str, Any]:
-    """Version 1 had learned trees only. Its `tied` is a `doubt` of CLEAR or UNDECIDED."""
-    return plain | {
-        "kind": RECORDS,
-        "details": [],
-        "lessons": "[]",
-        "reading": {},
-        "outcomes": [[*islice(each, 4), {}] for each in plain["outcomes"]],
-        "nodes": plain["nodes"] | {"doubt": plain["nodes"]["tied"]},
-    }
-
-
-def _from_version_2(plain: dict[str, Any]) -> dict[str, Any]:
-    return plain | {"language": "", "words": {}, "page": {}, "stand_ins": {}}
-
-
-def _from_version_3(plain: dict[str, Any]) -> dict[str, Any]:
-    comma = {"has_decimal_comma": plain["reading"].get("decimal") == "comma"}
-    limits.enforce("attributes", len(plain["attributes"]), limits.COLUMNS)
-    return plain | {"attributes": [each | comma for each in plain["attributes"]]}
+def _upgraded(plain: dict[str, Any]) -> dict[str, Any]:
+    """Add what each later version brought."""
+    plain, version = dict(plain), plain["version"]
+    if version < 2:
+        plain |= {"kind": RECORDS, "details": [], "lessons": "[]", "reading": {}}
+        # Its `tied` is 0 or 1, which mean the same in `doubt`.
+        plain["nodes"] = plain["nodes"] | {"doubt": plain["nodes"]["tied"]}
+    if version < 3:
+        plain |= {"language": "", "words": {}, "page": {}, "stand_ins": {}}
+    if version < 4:
+        comma = {"has_decimal_comma": plain["reading"].get("decimal") == "comma"}
+        plain["attributes"] = [each | comma for each in plain["attributes"]]
+    return {"policy": SPECIFIC} | plain
 
 
 def _read(plain: dict[str, Any]) -> Tree:
     limits.enforce("attributes", len(plain["attributes"]), limits.COLUMNS)
-    # A pickle can list the same object many times, and so hold far more than its size suggests.
-    words = sum(len(each["values"]) + len(each["labels"]) for each in plain["attributes"])
-    limits.enforce("values", words, limits.PICKLE_STEPS)
     attributes = tuple(map(_attribute, plain["attributes"]))
-    limits.enforce("values", sum(len(each[-1]) for each in plain["outcomes"]), limits.PICKLE_STEPS)
-    outcomes = tuple(
-        Outcome(_text(name), _text(advice), _positive(importance), _texts(details))
-        for name, advice, importance, details in plain["outcomes"]
-    )
+    outcomes = tuple(_outcome(*each) for each in plain["outcomes"])
     _require(len({each.name for each in attributes}) == len(attributes), "attributes")
     _require(len({each.name for each in outcomes}) == len(outcomes), "outcomes")
+    language = Language(_text(plain["language"]), _words(plain["words"]), _labels(plain["page"]))
     shared: dict[str, Any] = {
         "attributes": attributes,
         "outcomes": outcomes,
-        "language": Language(
-            _text(plain["language"]), _words(plain["words"]), _texts(plain["page"])
-        ),
-        "details": tuple(map(_text, plain["details"])),
+        "language": language,
+        "details": _texts(plain["details"]),
         "cases": None if plain["cases"] is None else _positive(plain["cases"]),
         "lessons": _rows(plain["lessons"], attributes, outcomes),
         "reading": Options().overridden(**plain["reading"]).given(Scope.CASES),
         **{key: _text(plain[key]) for key in ("target", "kind", "method", "title")},
     }
-    if plain["kind"] in (RULES, KEY):
-        rows = _rows(plain["rows"], attributes, outcomes)
-        _require(
-            bool(rows) and not any(NOT_KNOWN in row.conditions.values() for row in rows), "rows"
-        )
-        names: dict[str, Any] = {
-            key: tuple(map(_text, plain[key])) for key in ("ask_first", "withheld")
-        }
-        policy = plain.get("policy", SPECIFIC)  # as in every tree before version 4
-        _require(policy in (None, FIRST, SPECIFIC), "policy")
-        return WrittenTree(**shared, rows=rows, policy=policy, **names)
-    _require(plain["kind"] == RECORDS, "kind")
-    return _learned(plain, shared, frozenset())
+    if plain["kind"] == RECORDS:
+        return _learned(plain, shared, frozenset())
+    _require(plain["kind"] in (RULES, KEY), "kind")
+    _require(plain["policy"] in (None, FIRST, SPECIFIC), "policy")
+    rows = _rows(plain["rows"], attributes, outcomes)
+    _require(bool(rows) and not any(NOT_KNOWN in row.conditions.values() for row in rows), "rows")
+    shared |= {key: _texts(plain[key]) for key in ("ask_first", "withheld")}
+    return WrittenTree(**shared, rows=rows, policy=plain["policy"])
 
 
 def _learned(plain: dict[str, Any], shared: dict[str, Any], without: frozenset[str]) -> LearnedTree:
-    """A stand-in is read and checked on demand, so that it does not delay the first question."""
+    """Read a learned tree that does `without` some attributes.
+
+    Its stand-ins are read when they are needed, so that they do not delay the first question.
+    """
     columns: dict[str, array[Any]] = {name: array(code) for name, code in TYPECODES.items()}
     for name, column in columns.items():
         column.frombytes(plain["nodes"][name])
         _little_endian(column)
-    later = dict(plain["stand_ins"].items())
+    saved = dict(plain["stand_ins"].items())
 
     def stand_in(name: str) -> LearnedTree:
         with _as_damage():
-            own = {"method": _text(later[name]["method"]), "cases": _positive(later[name]["cases"])}
-            return _learned(later[name], shared | own | {"lessons": ()}, without | {name})
+            own = {"method": _text(saved[name]["method"]), "cases": _positive(saved[name]["cases"])}
+            return _learned(saved[name], shared | own | {"lessons": ()}, without | {name})
 
-    tree = LearnedTree(**shared, arrays=Arrays(**columns), stand_ins=StandIns(later, stand_in))
+    tree = LearnedTree(**shared, arrays=Arrays(**columns), stand_ins=StandIns(saved, stand_in))
     _check_arrays(tree)
     _check_nodes(tree)
-    _require(later.keys() <= tree.position.keys() - without, "stand-ins")
+    _require(saved.keys() <= tree.position.keys() - without, "stand-ins")
     return tree
 
 
@@ -226,7 +206,7 @@ def _rows(
     for number, conditions, outcome, details in listed:
         _require(type(number) is int and 0 <= number < 2**63 and outcome in names, "rows")
         read = {name: _condition(by_name[name], each) for name, each in conditions.items()}
-        rows.append(Row(number, read, outcome, _texts(details)))
+        rows.append(Row(number, read, outcome, _labels(details)))
     return tuple(rows)
 
 
@@ -234,39 +214,25 @@ def _condition(attribute: Attribute, plain: Any) -> Condition:
     if plain is None:
         return NOT_KNOWN
     if not attribute.is_number:
-        return OneOf(tuple(map(_text, plain)))
+        return OneOf(_texts(plain))
     _require(bool(plain) and all(type(a) is type(b) is float and a < b for a, b in plain), "rows")
     return either(Interval(*ends) for ends in plain)
 
 
 def _attribute(plain: dict[str, Any]) -> Attribute:
-    values, span = tuple(map(_text, plain["values"])), None
-    if plain["span"] is not None:
-        low, high = plain["span"]
-        span = EVERY_NUMBER if (low, high) == EVERY_NUMBER else (_number(low), _number(high))
-    _require(not (values and span) and len(set(values)) == len(values), "attributes")
-    flags: dict[str, Any] = {flag: plain.get(flag) is True for flag in _FLAGS}
-    ticked_in = None
-    if plain.get("ticked_in") is not None:
-        column, tick = plain["ticked_in"]
-        ticked_in = (_text(column), _text(tick))
-    return Attribute(
-        _text(plain["name"]),
-        values,
-        span,
-        question=_text(plain["question"]),
-        help=_text(plain["help"]),
-        unit=_text(plain["unit"]),
-        labels=_texts(plain["labels"]),
-        words=_words(plain.get("words", {})),
-        cost=_number(plain["cost"]),
-        seams=tuple((_number(low), _number(high)) for low, high in plain.get("seams", ())),
-        ticked_in=ticked_in,
-        **flags,
-    )
+    """A key that an earlier version lacks gets its default."""
+    attribute = Attribute(**{key: _ATTRIBUTE_READERS[key](each) for key, each in plain.items()})
+    values = attribute.values
+    _require(not (values and attribute.span) and len(set(values)) == len(values), "attributes")
+    return attribute
+
+
+def _outcome(name: str, advice: str, importance: float, details: Any = None) -> Outcome:
+    return Outcome(_text(name), _text(advice), _positive(importance), _labels(details or {}))
 
 
 def _check_arrays(tree: LearnedTree) -> None:
+    """Check that the arrays fit each other, and that each index is in range."""
     a = tree.arrays
     nodes = len(a.attribute)
     limits.enforce("nodes", nodes, limits.NODES)
@@ -287,6 +253,7 @@ def _check_arrays(tree: LearnedTree) -> None:
 
 
 def _check_nodes(tree: LearnedTree) -> None:
+    """Check that the nodes make a tree, in which an answer leads down at most one branch."""
     a = tree.arrays
     depth, level_end = 0, 1
     for node, asked in enumerate(a.attribute):
@@ -320,23 +287,32 @@ def _little_endian(column: "array[Any]") -> "array[Any]":
 
 def _text(value: object) -> str:
     if not isinstance(value, str):
-        raise _damaged("wording")
-    limits.enforce("characters in a text", len(value), limits.CELL_LENGTH)
+        raise damaged("wording")
+    if len(value) > limits.CELL_LENGTH:
+        raise InputError(f"Too many characters in a text: the limit is {limits.CELL_LENGTH:,}.")
     return value
 
 
-def _texts(pairs: dict[object, object]) -> dict[str, str]:
+def _texts(items: Any) -> tuple[str, ...]:
+    return tuple(map(_text, items))
+
+
+def _labels(pairs: dict[object, object]) -> dict[str, str]:
     return {_text(key): _text(value) for key, value in pairs.items()}
 
 
-def _words(lists: dict[object, list[object]]) -> dict[str, tuple[str, ...]]:
-    limits.enforce("values", sum(map(len, lists.values())), limits.PICKLE_STEPS)
-    return {_text(key): tuple(map(_text, each)) for key, each in lists.items()}
+def _words(lists: dict[object, object]) -> dict[str, tuple[str, ...]]:
+    return {_text(key): _texts(each) for key, each in lists.items()}
+
+
+def _ends(pair: Any) -> tuple[float, float]:
+    low, high = pair
+    return EVERY_NUMBER if (low, high) == EVERY_NUMBER else (_number(low), _number(high))
 
 
 def _number(value: object) -> float:
     if not isinstance(value, int | float) or not abs(value) <= sys.float_info.max:
-        raise _damaged("numbers")
+        raise damaged("numbers")
     return float(value)
 
 
@@ -347,8 +323,23 @@ def _positive(value: object) -> float:
 
 def _require(holds: bool, part: str) -> None:
     if not holds:
-        raise _damaged(part)
+        raise damaged(part)
 
 
-def _damaged(part: str) -> InputError:
+def damaged(part: str) -> InputError:
     return InputError(f"This saved tree is damaged (bad {part}). Train and save it again.")
+
+
+# The keys of a saved attribute, each with the function that checks and converts its value.
+_ATTRIBUTE_READERS: dict[str, Callable[[Any], Any]] = {
+    **dict.fromkeys(["name", "question", "help", "unit"], _text),
+    "values": _texts,
+    "span": lambda span: None if span is None else _ends(span),
+    "labels": _labels,
+    "words": _words,
+    "cost": _number,
+    "ticked_in": lambda pair: None if pair is None else (_text(pair[0]), _text(pair[1])),
+    "seams": lambda seams: tuple(map(_ends, seams)),
+    **dict.fromkeys(["takes_others", "others_are_declared", "unit_is_declared"], bool),
+    **dict.fromkeys(["has_decimal_comma", "is_stored_as_fraction", "is_whole"], bool),
+}

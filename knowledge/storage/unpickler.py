@@ -50,8 +50,8 @@ class _Dtype:
         return struct.unpack(self.order + _SCALARS[self.code], raw)[0]
 
 
-# Our own stand-ins for the few callables that NumPy scalars are pickled with.
-_STAND_INS: dict[str, Callable[..., object]] = {
+# Our own substitutes for the few callables that NumPy scalars are pickled with.
+_SUBSTITUTES: dict[str, Callable[..., object]] = {
     "numpy.dtype": _Dtype,
     "numpy.core.multiarray.scalar": _Dtype.scalar,
     "numpy._core.multiarray.scalar": _Dtype.scalar,
@@ -63,7 +63,7 @@ _STAND_INS: dict[str, Callable[..., object]] = {
 def unpickle(data: bytes) -> Any:
     """Return the dicts, lists, tuples and scalars that a pickle holds."""
     try:
-        return _Machine(data).run()
+        return _Unpickler(data).run()
     except (LookupError, TypeError, ValueError, AttributeError, struct.error):
         raise InputError(_DAMAGED) from None
 
@@ -72,7 +72,7 @@ def _text(text: str | bytes) -> str:
     return text.decode("ascii") if isinstance(text, bytes) else str.__str__(text)
 
 
-class _Machine:
+class _Unpickler:
     def __init__(self, data: bytes) -> None:
         self.data, self.position = data, 0
         self.stack: list[Any] = []
@@ -139,10 +139,10 @@ class _Machine:
             case "\x8a":
                 stack.append(int.from_bytes(self.take(self.integer(1)), "little", signed=True))
             case "c":
-                self.stand_in(self.line(), self.line())
+                self.push_substitute(self.line(), self.line())
             case "\x93":
-                self.stand_in(stack.pop(-2), stack.pop())
-            case "R":  # Stand-ins are the only callables that can be on the stack.
+                self.push_substitute(stack.pop(-2), stack.pop())
+            case "R":  # Our substitutes are the only callables that can be on the stack.
                 arguments = stack.pop()
                 stack.append(stack.pop()(*arguments[:3]))
             case "b" if isinstance(stack[-2], _Dtype):
@@ -151,11 +151,11 @@ class _Machine:
             case _:
                 raise InputError("This pickle is damaged, or holds objects that are not a tree.")
 
-    def stand_in(self, module: str | bytes, name: str | bytes) -> None:
+    def push_substitute(self, module: str | bytes, name: str | bytes) -> None:
         named = f"{_text(module[:100])}.{_text(name[:100])}"
-        if named not in _STAND_INS:
+        if named not in _SUBSTITUTES:
             raise InputError(f"This pickle would run code ({clip(named)}), so it is not loaded.")
-        self.stack.append(_STAND_INS[named])
+        self.stack.append(_SUBSTITUTES[named])
 
     def set_items(self, items: list[Any]) -> None:
         for key, value in zip(items[::2], items[1::2], strict=True):

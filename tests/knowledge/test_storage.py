@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from samples import example, random_tree, rules_of, write
+from samples import example, random_tree, rules_of, with_checksum, write
 
 from knowledge import InputError, consult, list_rules, load, save, what_if
 from knowledge.learned.tree import LearnedTree
@@ -196,8 +196,48 @@ def test_our_own_arrays_are_validated(lenses, name, index, value):
     damaged = array(column.typecode, column)
     damaged[index] = value
     plain["nodes"][name] = damaged.tobytes()
-    with pytest.raises(InputError, match="damaged"):
-        load(write(pickle.dumps(plain), "tree.pkl"))
+    with pytest.raises(InputError, match=r"damaged \(bad (?!checksum)"):
+        load(write(with_checksum(pickle.dumps(plain)), "tree.pkl"))
+
+
+@pytest.mark.parametrize("name", ["weather", "trees"])
+def test_a_file_with_any_one_byte_changed_is_refused(name):
+    save(example(name)[1], "tree.pkl")
+    sound, chance = Path("tree.pkl").read_bytes(), random.Random(name)
+    ends = [*range(60), *range(len(sound) - 20, len(sound))]
+    for place in [*ends, *chance.sample(range(len(sound)), 300)]:
+        data = bytearray(sound)
+        data[place] ^= chance.randrange(1, 256)
+        with pytest.raises(InputError, match=r"damaged \(bad checksum\)"):
+            load(write(bytes(data), "tree.pkl"))
+
+
+def test_damage_cannot_pass_for_a_version_without_a_checksum(lenses):
+    save(lenses, "tree.pkl")
+    sound = Path("tree.pkl").read_bytes()
+    older = sound.replace(b"version\x94K\x04", b"version\x94K\x03")
+    assert pickle.loads(older)["version"] == 3
+    for data in (older, *(sound[:-size] for size in range(1, 20))):
+        with pytest.raises(InputError, match="damaged"):
+            load(write(data, "tree.pkl"))
+
+
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [("name", 7), ("values", [None]), ("span", [1]), ("cost", "1"), ("labels", []), ("unti", "")],
+)
+def test_an_attribute_of_the_wrong_shape_is_refused(lenses, key, value):
+    plain = native.to_plain(lenses)
+    plain["attributes"][0][key] = value
+    with pytest.raises(InputError, match=r"damaged \(bad (?!checksum)"):
+        load(write(with_checksum(pickle.dumps(plain)), "tree.pkl"))
+
+
+def test_a_small_file_cannot_hold_millions_of_words_by_repeating_a_list(lenses):
+    plain = native.to_plain(lenses)
+    plain["words"] = dict.fromkeys(map(str, range(2000)), ["word"] * 2000)
+    with pytest.raises(InputError, match="Too many values"):
+        load(write(with_checksum(pickle.dumps(plain)), "tree.pkl"))
 
 
 def test_a_newer_version_asks_for_an_upgrade(lenses):
@@ -223,7 +263,7 @@ def test_a_mangled_pickle_works_or_is_refused(seed):
         for _ in range(chance.randint(1, 3)):
             data[chance.randrange(len(data))] = chance.choice([chance.randrange(256), *sound[:60]])
         try:
-            tree = load(write(bytes(data), "tree.pkl"))
+            tree = load(write(with_checksum(bytes(data)), "tree.pkl"))
             if isinstance(tree, LearnedTree):
                 tree.with_stand_ins()  # Each is checked when it is first needed.
         except InputError:

@@ -1,6 +1,7 @@
 """Small tables for tests, and short ways to read and train them."""
 
 import random
+import zlib
 from functools import cache
 from pathlib import Path
 
@@ -16,6 +17,11 @@ TRIAGE = (
 def example(name):
     table = read_table(example_path(name))
     return table, train(table)
+
+
+def with_checksum(data):
+    """Return a pickle as a saved tree's file holds it."""
+    return data + f"\ncrc32 {zlib.crc32(data):08x}".encode()
 
 
 def write(text, name="table.csv", encoding="utf-8"):

@@ -5,7 +5,16 @@ import random
 from dataclasses import replace
 
 import pytest
-from samples import as_csv, example, random_answers, random_tree, table_of, tree_of, write
+from samples import (
+    as_csv,
+    example,
+    random_answers,
+    random_tree,
+    table_of,
+    tree_of,
+    with_checksum,
+    write,
+)
 
 from knowledge import InputError, classify, consult, load, save, train, what_if
 from knowledge.classifying import questions
@@ -198,8 +207,9 @@ def test_whatif_keeps_its_promise_across_stand_ins(seed):
 def test_a_damaged_stand_in_is_a_clear_error(damage):
     plain = native.to_plain(tree_of(fungi()))
     damage(plain["stand_ins"]["odour"])
-    with pytest.raises(InputError, match="damaged"):
-        held(load(write(pickle.dumps(plain), "tree.pkl")), dict.fromkeys(fungi()[0]))
+    path = write(with_checksum(pickle.dumps(plain)), "tree.pkl")
+    with pytest.raises(InputError, match=r"damaged \(bad (?!checksum)"):
+        held(load(path), dict.fromkeys(fungi()[0]))
 
 
 def test_a_sample_of_a_table_of_few_different_rows_has_them_all(monkeypatch):
