@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 
 from knowledge.arguments import PATH
+from knowledge.arrays import Ints
 from knowledge.classifying.matching import match_for, open_cases
-from knowledge.classifying.output import Output, hidden_notes, shown_rows, stored_column
+from knowledge.classifying.output import Output, hidden_notes, shown_rows
 from knowledge.classifying.results import Results, consult_all
 from knowledge.errors import InputError
 from knowledge.files import PathLike, naming
@@ -24,13 +25,14 @@ from knowledge.reading.layout import Sheet
 from knowledge.reading.sheet import FRAME, open_source, path_of, read_sheet
 from knowledge.tables.records import case_rows
 from knowledge.text import Vocabulary, fold
+from knowledge.values.numerals import write_number
 
 ADDED = ("conclusion", "confidence", "decided", "questions")
 
 
 @dataclass(frozen=True)
 class Classified:
-    """`results` has an entry for each row that is a case."""
+    """A table with its conclusions. `results` has an entry for each row that is a case."""
 
     tree: Tree
     source: Path
@@ -60,6 +62,7 @@ class Classified:
     def _output(self, outcomes: Sequence[Stored | None] = ()) -> Output:
         results = self.results
         names = [*(outcome.name for outcome in self.tree.outcomes), ""]
+        # A confidence is coded by its thousandths. The code after them is for "none".
         thousandths = np.round(np.nan_to_num(results.confidence * 1000, nan=1001)).astype(np.intp)
         columns = [
             Column(names, results.conclusion % np.intp(len(names)), Declared(stored=outcomes)),
@@ -67,9 +70,9 @@ class Classified:
                 Column([each.get(name, "") for each in results.detail_sets], results.details)
                 for name in self.tree.details
             ),
-            stored_column([*(share / 1000 for share in range(1001)), None], thousandths),
-            stored_column([False, True], results.decided.astype(np.int8)),
-            stored_column(range(len(self.tree.attributes) + 1), results.questions),
+            _stored_column([*(share / 1000 for share in range(1001)), None], thousandths),
+            _stored_column([False, True], results.decided.astype(np.int8)),
+            _stored_column(range(len(self.tree.attributes) + 1), results.questions),
         ]
         added = dict(zip(_added_names(self.sheet, self.tree).values(), columns, strict=True))
         return Output(self.source, self.sheet, added)
@@ -96,8 +99,18 @@ def classify(tree: Tree, path: Any, *, progress: Progress = unwatched, **options
     if path is not FRAME:
         return classified
     for note in notes:
-        warnings.warn(note, stacklevel=3)  # above the check of the arguments
+        warnings.warn(note, stacklevel=3)  # the caller, past the wrapper that checks arguments
     return classified.frame()
+
+
+def _stored_column(values: Sequence[float | bool | None], codes: Ints) -> Column:
+    """Make a column to add, whose cells are numbers or truth values, or else are empty."""
+
+    def stored(value: float | bool) -> Stored:
+        return Stored(str(value).lower() if isinstance(value, bool) else write_number(value), value)
+
+    cells = [None if value is None else stored(value) for value in values]
+    return Column([cell.text if cell else "" for cell in cells], codes, Declared(stored=cells))
 
 
 def _typed_outcomes(tree: Tree, sheet: Sheet) -> list[Stored | None]:

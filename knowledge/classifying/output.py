@@ -1,29 +1,25 @@
-"""Gives a sheet back as it came, with columns added: as text, a workbook or a frame."""
+"""Gives a sheet back as it came, with columns added. Each format's writer gets the same columns."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from knowledge.arrays import Flags, Ints
-from knowledge.classifying.joining import delimited, needs_signature
+from knowledge.arrays import Flags
+from knowledge.classifying.csv_writer import csv_lines, for_csv, is_ascii
 from knowledge.errors import InputError
 from knowledge.files import replacing, same_file
-from knowledge.reading.figures import Figures
-from knowledge.reading.grid import HIDDEN, Column, Declared, Stored
+from knowledge.reading.grid import HIDDEN, Column, Declared
 from knowledge.reading.layout import Sheet
 from knowledge.tables.formulas import defused
 from knowledge.text import counted, listing
-from knowledge.values.numerals import COMMA, EITHER, POINT, write_number
-
-_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet", "")
+from knowledge.values.numerals import COMMA, EITHER, POINT
 
 
 def require_known_suffix(path: Path) -> None:
-    if path.suffix.lower() not in _SUFFIXES:
+    if path.suffix.lower() not in (".csv", ".tsv", ".txt", ".xlsx", ".parquet", ""):
         raise InputError(f"{path}: End the name in .parquet, .csv, .tsv or .xlsx.")
 
 
@@ -39,14 +35,19 @@ def hidden_notes(sheet: Sheet) -> list[str]:
     return [f"Left out what the workbook hides: {listing(parts)}."] if parts else []
 
 
-def stored_column(values: Sequence[float | bool | None], codes: Ints) -> Column:
-    """Make a column to add, whose cells are numbers or truth values, or else are empty."""
+def number_pattern(sheet: Sheet) -> str:
+    """Return the pattern of the texts that are numbers, for a format that has types.
 
-    def stored(value: float | bool) -> Stored:
-        return Stored(str(value).lower() if isinstance(value, bool) else write_number(value), value)
-
-    cells = [None if value is None else stored(value) for value in values]
-    return Column([cell.text if cell else "" for cell in cells], codes, Declared(stored=cells))
+    -12, 1.50 and 1e-05 are numbers. 007, 7E3 and sixteen digits may be codes, so they stay text.
+    """
+    whole = "(?:0|[1-9][0-9]{0,14})"
+    if sheet.decimal == COMMA:
+        digits = rf"{whole}(?:,[0-9]+)?"
+    elif sheet.decimal == POINT or sheet.separator == ",":
+        digits = rf"{whole}(?:\.[0-9]+)?"
+    else:  # Three digits after the point, as in 1.500, could be thousands.
+        digits = rf"(?:0\.[0-9]+|{whole}(?:\.[0-9]{{1,2}}|\.[0-9]{{4,}})?)"
+    return rf"^ *-?{digits}(?:e[-+][0-9][0-9]?)? *$"
 
 
 @dataclass(frozen=True)
@@ -57,47 +58,69 @@ class Output:
 
     def text(self, separator: str | None = None) -> Iterator[str]:
         """Yield the table as delimited text, many rows at a time."""
-        parts = delimited(*self._as_text(), separator or self._separator_for(""))
+        parts = csv_lines(*self._for_csv(), separator or self._separator_for(""))
         return (str(part, "utf-8") for part in parts)
 
     def frame(self) -> Any:
         """Return the frame that the sheet was read from, with the added columns."""
-        from knowledge.classifying.typed_output import typed
+        from knowledge.classifying.arrow_writer import added_array
 
         assert self.sheet.frame
-        return self.sheet.frame.with_columns({n: typed(each) for n, each in self.added.items()})
+        return self.sheet.frame.with_columns({n: added_array(c) for n, c in self.added.items()})
 
     def write(self, path: Path) -> None:
         require_known_suffix(path)
         if same_file(path, self.source):
             raise InputError(f"{path}: That is the input. Choose another name.")
+        suffix = path.suffix.lower()
         with replacing(path) as file:
-            if path.suffix.lower() == ".parquet":
+            if suffix == ".parquet":
                 from pyarrow import parquet
 
-                parquet.write_table(self.frame() if self.sheet.frame else self._as_arrow(), file)
-                return
-            if path.suffix.lower() == ".xlsx":
-                from knowledge.classifying.xlsx import workbook_of
+                parquet.write_table(self.frame() if self.sheet.frame else self._for_arrow(), file)
+            elif suffix == ".xlsx":
+                from knowledge.classifying.xlsx_writer import workbook_of
 
-                headings, columns = self._own(self.sheet.headings)
-                columns += self._added()
-                file.write(workbook_of([*headings, *self.added], columns, self._mark))
-                return
-            headings, columns = self._as_text()
-            if needs_signature(headings, columns):
-                file.write("\ufeff".encode())
-            file.writelines(delimited(headings, columns, self._separator_for(path.suffix.lower())))
+                headings, own, added = self._columns(self.sheet.headings)
+                file.write(workbook_of(headings, own + added, number_pattern(self.sheet)))
+            else:
+                headings, columns = self._for_csv()
+                if not is_ascii(headings, columns):
+                    file.write("\ufeff".encode())  # Without this, Excel misreads UTF-8.
+                file.writelines(csv_lines(headings, columns, self._separator_for(suffix)))
 
-    def _as_arrow(self) -> Any:
-        from pyarrow import Table
+    def _columns(self, names: list[str]) -> tuple[list[str], list[Column], list[Column]]:
+        """Return all the names, the sheet's own columns and the added ones, with nothing hidden."""
+        sheet, own = self.sheet, self.sheet.columns
+        if sheet.frame:
+            from knowledge.classifying.arrow_writer import frame_column
 
-        from knowledge.classifying.typed_output import guessed, typed
+            own = [frame_column(sheet.frame.cells(i), column) for i, column in enumerate(own)]
+        shown = [i for i, column in enumerate(own) if column.declared.role != HIDDEN]
+        rows = shown_rows(sheet) if sheet.hidden_rows else slice(None)
+        return (
+            [*(names[i] for i in shown), *self.added],
+            [own[i].take(rows) for i in shown],
+            [_spread(column, sheet.is_case).take(rows) for column in self.added.values()],
+        )
 
-        mark = self._mark or ("point" if self.sheet.separator == "," else None)
-        names, columns = self._own(self.sheet.names)
-        arrays = [*(guessed(column, mark) for column in columns), *map(typed, self._added())]
-        return Table.from_arrays(arrays, [*names, *self.added])
+    def _for_arrow(self) -> Any:
+        from knowledge.classifying.arrow_writer import table_of
+
+        return table_of(*self._columns(self.sheet.names), number_pattern(self.sheet))
+
+    def _for_csv(self) -> tuple[list[str], list[Column]]:
+        """What a spreadsheet saw in the input is kept as it was. All other text is defused."""
+        sheet = self.sheet
+        headings, own, added = self._columns(sheet.headings)
+        kept = len(own) if sheet.is_verbatim and sheet.has_header else 0
+        headings[kept:] = map(defused, headings[kept:])
+        if not sheet.is_verbatim:
+            own = [for_csv(column, ".") for column in own]
+        # Spreadsheets save with semicolons where the comma is the decimal mark.
+        has_commas = sheet.decimal == COMMA or (sheet.decimal, sheet.separator) == (EITHER, ";")
+        sign = "," if has_commas and sheet.separator else "."
+        return headings, own + [for_csv(column, sign) for column in added]
 
     def _separator_for(self, suffix: str) -> str:
         """Keep the sheet's separator, unless it had none or the new suffix asks for another."""
@@ -110,60 +133,12 @@ class Output:
             return own
         return "\t" if suffix == ".txt" else ","
 
-    @cached_property
-    def _mark(self) -> str | None:
-        """The decimal mark of the sheet's numerals, "point" or "comma", if anything shows it."""
-        return self.sheet.decimal if self.sheet.decimal in (POINT, COMMA) else None
 
-    @cached_property
-    def _rows(self) -> Flags | slice:
-        return shown_rows(self.sheet) if self.sheet.hidden_rows else slice(None)
-
-    def _own(self, names: list[str]) -> tuple[list[str], list[Column]]:
-        """Return the columns that the sheet shows, and those of `names` that are theirs."""
-        columns, frame = self.sheet.columns, self.sheet.frame
-        if frame:
-            from knowledge.classifying.typed_output import unchanged
-
-            columns = [unchanged(frame.cells(i), column) for i, column in enumerate(columns)]
-        shown = [i for i, column in enumerate(columns) if column.declared.role != HIDDEN]
-        return [names[i] for i in shown], [columns[i].take(self._rows) for i in shown]
-
-    def _added(self) -> list[Column]:
-        """Spread the added cells over all the rows. Blank rows and totals get empty ones."""
-        if self.sheet.is_case.all():
-            return [column.take(self._rows) for column in self.added.values()]
-        columns = []
-        for texts, codes, declared in self.added.values():
-            spread = np.full(len(self.sheet.is_case), len(texts))
-            spread[self.sheet.is_case] = codes
-            stored = [*declared.stored, None] if declared.stored else ()
-            columns.append(Column([*texts, ""], spread[self._rows], Declared(stored=stored)))
-        return columns
-
-    def _as_text(self) -> tuple[list[str], list[Column]]:
-        sheet = self.sheet
-        headings, columns = self._own(sheet.headings)
-        if not (sheet.is_verbatim and sheet.has_header):
-            headings = list(map(defused, headings))
-        if not sheet.is_verbatim:  # Its own format knew these for text. In CSV nothing says so.
-            columns = [_spelled(column, ".") for column in columns]
-        # Spreadsheets save with semicolons where the comma is the decimal mark.
-        has_commas = sheet.decimal == COMMA or (sheet.decimal, sheet.separator) == (EITHER, ";")
-        sign = "," if has_commas and sheet.separator else "."
-        added = [_spelled(column, sign) for column in self._added()]
-        return [*headings, *map(defused, self.added)], [*columns, *added]
-
-
-def _spelled(column: Column, decimal_sign: str) -> Column:
-    """Keep text from being taken for a formula, and write numbers with a decimal sign."""
-    if column.declared.kind == "number":
+def _spread(column: Column, is_case: Flags) -> Column:
+    """Give an added column an empty cell in each row that is not a case, such as a total."""
+    if is_case.all():
         return column
-    if isinstance(figures := column.texts, Figures) and figures.numbers is not None:
-        return Column(replace(figures, words=list(map(defused, figures.words))), column.codes)
-    stored = column.declared.stored or [None] * len(column.texts)
-    texts = [
-        defused(text) if cell is None else text.replace(".", decimal_sign)
-        for text, cell in zip(column.texts, stored, strict=True)
-    ]
-    return Column(texts, column.codes)
+    codes = np.full(len(is_case), len(column.texts))
+    codes[is_case] = column.codes
+    stored = [*column.declared.stored, None] if column.declared.stored else ()
+    return Column([*column.texts, ""], codes, Declared(stored=stored))

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 from knowledge import InputError, classify, read_table, train
-from knowledge.classifying import joining
+from knowledge.classifying import csv_writer
 from knowledge.options import Options
 from knowledge.reading import delimited
 from knowledge.reading.figures import Figures
@@ -71,7 +71,7 @@ def test_they_are_read_and_written_as_any_texts_are(kind, separator, monkeypatch
     Path("table.csv").write_text("\n".join(lines), "utf-8")
     expected = what_is_read(options)
     monkeypatch.setattr(delimited, "_BULK", 0)
-    monkeypatch.setattr(joining, "_CELLS_AT_ONCE", 1000)
+    monkeypatch.setattr(csv_writer, "_CELLS_AT_ONCE", 1000)
     assert isinstance(read_sheet(Path("table.csv"), Options()).columns[0].texts, Figures)
     assert what_is_read(options) == expected
 
@@ -80,7 +80,7 @@ def test_they_are_read_and_written_as_any_texts_are(kind, separator, monkeypatch
 @pytest.mark.parametrize("suffix", ["csv", "parquet"])
 def test_long_columns_come_back_whole(source, suffix, monkeypatch):
     monkeypatch.setattr(delimited, "_BULK", 0)
-    monkeypatch.setattr(joining, "_CELLS_AT_ONCE", 1000)
+    monkeypatch.setattr(csv_writer, "_CELLS_AT_ONCE", 1000)
     frame = pl.DataFrame(
         {
             "id": [f"P{n}" for n in SIZES],

@@ -101,6 +101,37 @@ def test_in_a_workbook_only_plain_numerals_become_numbers(tree, cell, value):
     assert [each.value for each in row] == ["?", value, "quit", 0.667, False, 1]
 
 
+@pytest.mark.parametrize(
+    ("separator", "cell", "value"),
+    [
+        (",", "1.500", 1.5),
+        (",", " 12", 12),
+        (",", "1e-05", 0.00001),
+        (",", "123456789012", 123456789012),
+        (",", "1234567890123456", "1234567890123456"),
+        (",", '"1,2"', "1,2"),
+        (",", "007", "007"),
+        (",", "7E3", "7E3"),
+        (",", "٣", "٣"),
+        (";", "1,50", 1.5),
+        (";", "1.50", 1.5),
+        (";", "0.125", 0.125),
+        (";", "1.500", "1.500"),
+        ("\t", "1.500", "1.500"),
+    ],
+)
+def test_a_workbook_and_parquet_take_the_same_texts_for_numbers(tree, separator, cell, value):
+    path = write(f"smoker{separator}x\nno{separator}{cell}\n")
+    classify(tree, path).write("out.parquet")
+    assert parquet.read_table("out.parquet")["x"].to_pylist() == [value]
+    assert cells_of(tree, path)[0][1].value == value
+
+
+def test_in_a_workbook_a_number_is_shown_as_it_was_written(tree):
+    [row] = cells_of(tree, write("smoker,a,b\nno,1.50,123456789012\n"))
+    assert [cell.number_format for cell in row[1:3]] == ["0.00", "0"]
+
+
 def test_a_workbooks_cells_keep_their_types(tree):
     values = ["no", "123", 1.005, 0.6, True, datetime(2024, 3, 1, 9, 30), timedelta(hours=26), 123]
     book = openpyxl.Workbook()

@@ -1,4 +1,4 @@
-"""Joins columns into the lines of a delimited file, a million rows in well under a second."""
+"""Writes columns as delimited text, a million rows in well under a second."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -10,26 +10,41 @@ import numpy as np
 from knowledge.cores import CORES, on_all_cores
 from knowledge.reading.figures import Figures, words_of
 from knowledge.reading.grid import Column
+from knowledge.tables.formulas import defused
 
 _CELLS_AT_ONCE = 400_000
 _MOST_PAIRS = 2000
 
 
-def delimited(headings: Sequence[str], columns: Sequence[Column], separator: str) -> Iterator[Any]:
+def for_csv(column: Column, decimal_sign: str) -> Column:
+    """Keep text from being taken for a formula, and write stored numbers with a decimal sign."""
+    if column.declared.kind == "number":
+        return column
+    if isinstance(figures := column.texts, Figures) and figures.numbers is not None:
+        return Column(replace(figures, words=list(map(defused, figures.words))), column.codes)
+    stored = column.declared.stored or [None] * len(column.texts)
+    texts = [
+        defused(text) if cell is None else text.replace(".", decimal_sign)
+        for text, cell in zip(column.texts, stored, strict=True)
+    ]
+    return Column(texts, column.codes)
+
+
+def csv_lines(headings: Sequence[str], columns: Sequence[Column], separator: str) -> Iterator[Any]:
     """Yield the header and the rows, many rows at a time, as buffers of UTF-8."""
     special = re.compile(f'[{re.escape(separator)}"\r\n]')
 
     def quoted(text: str) -> str:
         return '"' + text.replace('"', '""') + '"' if special.search(text) else text
 
-    def spelled(column: Column) -> Column:
+    def with_quotes(column: Column) -> Column:
         texts = column.texts
         if isinstance(texts, Figures) and not special.search(texts.signs):
             return Column(replace(texts, words=list(map(quoted, texts.words))), column.codes)
         return Column(list(map(quoted, texts)), column.codes)
 
     yield (separator.join(map(quoted, headings)) + "\n").encode()
-    columns = list(map(spelled, columns))
+    columns = list(map(with_quotes, columns))
     if len(columns) * len(columns[0].codes) > _CELLS_AT_ONCE:
         yield from _joined_by_arrow(_paired(columns, separator), separator)
         return
@@ -38,7 +53,7 @@ def delimited(headings: Sequence[str], columns: Sequence[Column], separator: str
 
 
 def _paired(columns: Sequence[Column], separator: str) -> list[Column]:
-    """Make one column of neighbours that have few texts, since the work is by the cell."""
+    """Join neighbouring columns that have few texts in advance, so that fewer cells are left."""
     merged = [columns[0]]
     for right in columns[1:]:
         left = merged[-1]
@@ -52,6 +67,7 @@ def _paired(columns: Sequence[Column], separator: str) -> list[Column]:
 
 
 def _joined_by_arrow(columns: Sequence[Column], separator: str) -> Iterator[Any]:
+    """Arrow's own CSV writer would put every text in quotes, and so change the user's cells."""
     from pyarrow import compute
 
     from knowledge.reading.arrow import bytes_of, texts_to_arrow, to_arrow
@@ -72,7 +88,6 @@ def _joined_by_arrow(columns: Sequence[Column], separator: str) -> Iterator[Any]
         yield from on_all_cores(lines, starts[first : first + 2 * CORES], rows)
 
 
-def needs_signature(headings: Sequence[str], columns: Sequence[Column]) -> bool:
-    """Whether to begin with a byte order mark, without which Excel misreads UTF-8."""
+def is_ascii(headings: Sequence[str], columns: Sequence[Column]) -> bool:
     words = (words_of(column.texts) for column in columns)
-    return not all("".join(texts).isascii() for texts in (headings, *words))
+    return all("".join(texts).isascii() for texts in (headings, *words))
