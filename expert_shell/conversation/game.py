@@ -80,7 +80,7 @@ def _is_a_name(tree: Tree, text: str) -> bool:
 
 def lesson(session: Session, interview: Interview, outcome: str) -> Steps[None]:
     """Add a row for the right outcome, and tell it from each row that fits the same answers."""
-    from knowledge.tables.taught import write_cell
+    from knowledge.teaching.corrections import write_cell
     from knowledge.teaching.growth import Difference, add_row
 
     source, consultation = interview.source, interview.consultation

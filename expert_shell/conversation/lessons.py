@@ -30,7 +30,7 @@ from knowledge.text import Vocabulary, amount, counted, fold, listing, rows_name
 from knowledge.values.conditions import NOT_KNOWN, Condition, example_of, overlap
 
 if TYPE_CHECKING:
-    from knowledge.tables.taught import Lesson
+    from knowledge.teaching.corrections import Lesson
 
 
 def ask_what_matters(interview: Interview) -> Iterator[Reply]:
@@ -145,7 +145,7 @@ def correct(session: Session, outcome: str) -> Iterator[Reply]:
 
 def tell_apart(session: Session, outcome: str, rival: str, typed: str = "") -> Steps[None]:
     """Teach by a further question, which is kept with the corrections."""
-    from knowledge.tables.taught import Lesson
+    from knowledge.teaching.corrections import Lesson
 
     consultation = session.current_interview().consultation
     tree, answers = consultation.tree, consultation.answers
@@ -174,7 +174,7 @@ def tell_apart(session: Session, outcome: str, rival: str, typed: str = "") -> S
 
 def teach(session: Session, outcome: str, conditions: Mapping[str, Condition]) -> Iterator[Reply]:
     """Store a correction, and go on with the tree that has it."""
-    from knowledge.tables.taught import Lesson
+    from knowledge.teaching.corrections import Lesson
 
     interview = session.current_interview()
     rival = rival_of(interview.consultation, outcome)
@@ -188,11 +188,12 @@ def teach(session: Session, outcome: str, conditions: Mapping[str, Condition]) -
 
 def _store(session: Session, *lessons: Lesson) -> Iterator[Reply]:
     from knowledge.tables import taught
+    from knowledge.teaching import corrections
 
     interview = session.current_interview()
     session.interview = interview = interview._replace(teaching=None)
     before, outcome = interview.source, lessons[-1].outcome
-    taught.teach(before.own_table(), before.tree, *lessons)
+    corrections.teach(before.own_table(), before.tree, *lessons)
     after = before.with_lessons()
     if session.source is before:
         session.source, session.is_unsaved = after, True

@@ -1,20 +1,18 @@
-"""Taught corrections. They live in a CSV file beside the table, which is never rewritten."""
+"""Reads the taught corrections that are kept in a CSV file beside a table."""
 
-import csv
-import io
 import re
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from knowledge.errors import InputError
-from knowledge.files import naming, read_text, update
+from knowledge.files import naming
 from knowledge.model.attributes import TICKED, Attribute, Outcome
 from knowledge.model.questions import name_for
 from knowledge.model.tree import Row, Tree
 from knowledge.options import Options
-from knowledge.tables.formulas import defused, restored
+from knowledge.tables.csv_file import CsvFile
+from knowledge.tables.formulas import restored
 from knowledge.tables.table import Table
 from knowledge.text import Vocabulary, clip, fold, listing, tidy
 from knowledge.values.conditions import NOT_KNOWN, Condition, OneOf, point
@@ -23,14 +21,14 @@ from knowledge.values.marks import ANYTHING_ELSE
 from knowledge.values.numerals import COMMA, POINT, read_number
 from knowledge.values.scale import Scale
 
-_ANY, _UNKNOWN = "*", "?"
-_ASK = "ask: "  # begins the heading of a question that the table does not have
-_OWNER = "taught for"  # the suffix of the table, unless that is .csv
+ANY, UNKNOWN = "*", "?"
+ASK = "ask: "  # begins the heading of a question that the table does not have
+OWNER = "taught for"  # heads a column with the table's suffix, unless that is .csv
 
 AnyTable = TypeVar("AnyTable", bound=Table)
 
 
-class _File(NamedTuple):
+class Taught(NamedTuple):
     names: list[str]  # The outcome's is the last.
     rows: dict[int, dict[str, str]]  # by row number
 
@@ -42,52 +40,13 @@ def taught_path(table: Path, options: Options) -> Path:
         table.with_name(".".join(filter(None, [name, sheet, "taught.csv"])))
         for name in (table.stem, table.name)
     )
-    if own.exists() or not usual.exists():
-        return own if own.exists() else usual
-    owner = next((row.get(_OWNER) for row in _read(usual).rows.values()), None) or ".csv"
+    if own.exists():
+        return own
+    if not usual.exists():
+        return usual
+    owner = next((row.get(OWNER) for row in read_taught(usual).rows.values()), None) or ".csv"
     is_anothers = owner != table.suffix and table.with_name(table.stem + owner).exists()
     return own if is_anothers else usual
-
-
-class Lesson(NamedTuple):
-    outcome: str
-    conditions: Mapping[str, Condition]
-    asking: tuple[str, str] | None = None  # a new question, and this outcome's answer to it
-
-
-def teach(table: Table, tree: Tree, *lessons: Lesson) -> None:
-    """Store corrections beside the table."""
-    path = taught_path(table.path, table.options)
-
-    def cells_of(lesson: Lesson) -> dict[str, str]:
-        cells = {}
-        for each in tree.attributes:
-            heading = each.name if each.name in table.position else _ASK + each.question
-            condition = lesson.conditions.get(each.name)
-            cells[heading] = _ANY if condition is None else write_cell(each, condition)
-        if lesson.asking:
-            question, answer = lesson.asking
-            cells[_ASK + question] = answer
-        return cells | {table.target: lesson.outcome}
-
-    def with_lesson() -> bytes:
-        earlier = _read(path, table) if path.exists() else _File([table.target], {})
-        *names, target = earlier.names
-        if target != table.target:
-            raise InputError(f"Nothing can be added here: its rows conclude {target}.")
-        added = [cells_of(lesson) for lesson in lessons]
-        rows = [*earlier.rows.values(), *added]
-        if table.path.suffix != ".csv":
-            names.insert(0, _OWNER)
-            rows = [row | {_OWNER: table.path.suffix} for row in rows]
-        header = [*dict.fromkeys([*names, *added[-1]])]
-        text = io.StringIO()
-        writer = csv.writer(text, lineterminator="\n")
-        writer.writerow(map(defused, header))
-        writer.writerows([defused(row.get(name, _ANY)) for name in header] for row in rows)
-        return text.getvalue().encode("utf-8-sig")
-
-    update(path, with_lesson)
 
 
 def with_lessons(table: AnyTable) -> AnyTable:
@@ -96,7 +55,7 @@ def with_lessons(table: AnyTable) -> AnyTable:
     if not path.exists():
         return table
     with naming(path):
-        file = _read(path, table)
+        file = read_taught(path, table)
         if reason := _why_not_used(file, table):
             return replace(table, remarks=(*table.remarks, f"{path.name} is not used: {reason}."))
         lessons = []
@@ -109,13 +68,13 @@ def with_lessons(table: AnyTable) -> AnyTable:
 def laid_over(tree: Tree, table: Table) -> Tree:
     """Give a tree its table's corrections, and the questions that only they ask.
 
-    Those are no columns of the table, so that they cannot sway what is learned from it.
+    Those questions are kept out of the table, so that they do not change what is learned from it.
     """
     taken = [*table.position, *table.left_out, *table.details, table.target]
     questions: dict[str, Attribute] = {}
     for heading in {name: None for each in table.lessons[::-1] for name in each.conditions}:
         if heading not in table.position:
-            question = heading.removeprefix(_ASK)
+            question = heading.removeprefix(ASK)
             name = question if Vocabulary(taken).get(name_for(question)) else name_for(question)
             conditions = (each.conditions.get(heading) for each in table.lessons[::-1])
             words = [word for each in conditions if isinstance(each, OneOf) for word in each.values]
@@ -133,7 +92,7 @@ def laid_over(tree: Tree, table: Table) -> Tree:
 
 def read_condition(attribute: Attribute, text: str) -> Condition | None:
     """Read a cell as `teach` writes it, or as a person might. A new word is a new value."""
-    if text in (_UNKNOWN, ""):
+    if text in (UNKNOWN, ""):
         return NOT_KNOWN
     if attribute.is_number:
         if attribute.is_stored_as_fraction and (fraction := read_number(text)) is not None:
@@ -147,54 +106,34 @@ def read_condition(attribute: Attribute, text: str) -> Condition | None:
     return OneOf(tuple(attribute.value_spelled(word) or word for word in words))
 
 
-def write_cell(attribute: Attribute, condition: Condition) -> str:
-    if not isinstance(condition, OneOf):
-        sign = "%" if attribute.is_stored_as_fraction else ""
-        return re.sub(r"(?<=\d)(?= |$)", sign, str(condition))
-    if len(condition.values) == 1 and condition.values[0] not in (_ANY, _UNKNOWN):
-        return condition.values[0]
-    return ",".join('"' + value.replace('"', '""') + '"' for value in condition.values)
-
-
-def separator_of(text: str) -> str:
-    """Return the separator of a file that was written here, and may have been saved again."""
-    header = next(iter(text.splitlines()), "")
-    return max(",;\t", key=lambda each: len(next(csv.reader([header], delimiter=each), [])))
-
-
-def _read(path: Path, table: Table | None = None) -> _File:
-    """Read the file as it was written, or as a spreadsheet saves it with semicolons or tabs."""
-    text = read_text(path)
-    separator = separator_of(text)
+def read_taught(path: Path, table: Table | None = None) -> Taught:
+    """Read a file of corrections, with its headings spelled as the table spells them."""
+    file = CsvFile.read(path)
+    if not file.rows:
+        return Taught([table.target] if table else [], {})
+    known = Vocabulary([*table.position, *table.left_out, table.target] if table else [])
+    names = [known.get(name) or name for name in map(restored, map(tidy, file.header))]
+    rows = {}
     with naming(path):
-        try:
-            lines = list(csv.reader(io.StringIO(text), delimiter=separator, strict=True))
-        except csv.Error as error:
-            raise InputError(f"This is not valid CSV ({error}).") from None
-        numbered = {
-            number: [restored(tidy(cell)) for cell in line]
-            for number, line in enumerate(lines, 1)
-            if any(map(str.strip, line))
-        }
-        if not numbered:
-            return _File([table.target] if table else [], {})
-        known = Vocabulary([*table.position, *table.left_out, table.target] if table else [])
-        names = [known.get(name) or name for name in numbered.pop(min(numbered))]
-        for number, cells in numbered.items():
+        for number, cells in file.body.items():
             if len(cells) != len(names):
                 raise InputError(f"Row {number} has {len(cells)} cells, not {len(names)}.")
-    return _File(names, {n: dict(zip(names, row, strict=True)) for n, row in numbered.items()})
+            rows[number] = dict(zip(names, map(restored, map(tidy, cells)), strict=True))
+    return Taught(names, rows)
 
 
-def _why_not_used(file: _File, table: Table) -> str:
-    """Options can make the corrections beside the point. A change to the table must not."""
+def _why_not_used(file: Taught, table: Table) -> str:
+    """Say why the corrections do not apply under these options, or return "" if they do.
+
+    If the table has lost a column that they need, that is an error, so that none is dropped unseen.
+    """
     *names, target = file.names
     needed = [
         name
         for name in names
-        if name != _OWNER
-        and not name.startswith(_ASK)
-        and any(row[name] != _ANY for row in file.rows.values())
+        if name != OWNER
+        and not name.startswith(ASK)
+        and any(row[name] != ANY for row in file.rows.values())
     ]
     asked = {*table.position, *(attribute.column for attribute in table.attributes)}
     columns = {*asked, *table.left_out, *table.details, table.target}
@@ -213,31 +152,27 @@ def _why_not_used(file: _File, table: Table) -> str:
 
 
 def _with_lesson(table: AnyTable, number: int, cells: dict[str, str]) -> tuple[AnyTable, Row]:
+    """Read a row. Also return the table with any value or outcome that the row adds."""
     conditions = {}
     for attribute in table.attributes:
-        text = cells.get(attribute.name, _ANY)
-        if (
-            attribute.ticked_in
-            and text == _ANY
-            and (listed := cells.get(attribute.column, _ANY)) != _ANY
-        ):
-            text = listed if listed == _UNKNOWN else attribute.answer_in(listed)
-        if text == _ANY:
+        text = cells.get(attribute.name, ANY)
+        listed = cells.get(attribute.column, ANY)
+        if attribute.ticked_in and text == ANY and listed != ANY:
+            text = listed if listed == UNKNOWN else attribute.answer_in(listed)
+        if text == ANY:
             continue
         if (condition := read_condition(attribute, text)) is None:
             raise InputError(f"Row {number}, {attribute.name}: '{clip(text)}' is not a number.")
         conditions[attribute.name] = condition
         if isinstance(condition, OneOf):
-            known = [v for v in condition.values if attribute.value_spelled(v) is not None]
-            table = table.with_values(
-                attribute.name, [v for v in condition.values if v not in known]
-            )
+            new = [value for value in condition.values if attribute.value_spelled(value) is None]
+            table = table.with_values(attribute.name, new)
     for heading, text in cells.items():
-        is_question = heading.startswith(_ASK) and heading not in (*table.position, table.target)
-        if is_question and text != _ANY:
+        is_question = heading.startswith(ASK) and heading not in (*table.position, table.target)
+        if is_question and text != ANY:
             answer = read_condition(Attribute(heading, TICKED), text)
             conditions[heading] = answer or NOT_KNOWN
-    if (text := cells[table.target]) in ("", _ANY, _UNKNOWN):
+    if (text := cells[table.target]) in ("", ANY, UNKNOWN):
         raise InputError(f"Row {number} has no outcome.")
     outcome = Vocabulary(each.name for each in table.outcomes).get(text)
     if outcome is None:
