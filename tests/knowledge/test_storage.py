@@ -54,6 +54,21 @@ def test_format_version_1_still_loads():
     assert "black band" in result.advice
 
 
+def test_format_version_4_still_loads():
+    tree = load(Path(__file__).with_name("fixtures") / "dosis-version-4.pkl")
+    cases = [(3, "12,4"), (3, "12,5"), (10, "30"), (40, "70")]
+    results = [
+        consult(tree, {"Alter (years)": age, "Gewicht": weight, "Saft": "gelb"})
+        for age, weight in cases
+    ]
+    assert [each.conclusion for each in results] == ["wenig", "viel", "mittel", "viel"]
+    # With no policy, the row for red juice is in doubt beside the wider row above it.
+    assert not consult(tree, {"Alter (years)": 3, "Gewicht": 8, "Saft": "rot"}).decided
+    age, weight, juice = map(tree.attribute, ["Alter (years)", "Gewicht", "Saft"])
+    assert (age.seams[0], age.unit_is_declared) == ((4, 5), True)
+    assert (weight.has_decimal_comma, juice.others_are_declared) == (True, True)
+
+
 def test_format_version_3_still_loads():
     tree = load(Path(__file__).with_name("fixtures") / "pilze-version-3.pkl")
     result = consult(tree, {"Geruch": "weiß nicht", "Sporen": "hell"})
