@@ -12,17 +12,18 @@ from knowledge.errors import InputError
 
 PathLike = str | os.PathLike[str]
 
-# What editors and spreadsheets save today. Rarer code pages only win wrong guesses on short files.
+# What editors and spreadsheets save today. Rarer ones are often guessed wrongly for short files.
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _CODE_PAGES = ("cp1252", "cp1251", "gb18030", "big5hkscs", "cp932", "cp949")
-# Signs such as ° and £ score next to nothing in any code page. Words in another script score more.
+# Signs such as ° and £ score next to nothing in any code page, so cp1252 wins unless another code
+# page finds real words.
 _HEAD_START: dict[str | None, float] = {"cp1252": 0.07}
 _ASCII = bytes(range(128))
 # A word with a byte beyond ASCII. The second byte of a character may be a letter or a sign.
 _FOREIGN_WORD = re.compile(rb"[A-Za-z]{0,20}+(?:[\x80-\xff][@-~]*+(?:\d[\x81-\xfe]\d)?)++")
 
 
-class _Named(InputError):
+class _NamedError(InputError):
     """Its message already names the file at fault."""
 
 
@@ -31,14 +32,14 @@ def naming(path: Path) -> Iterator[None]:
     """Put the file's name on any bad input or system error that comes up inside."""
     try:
         yield
-    except _Named:
+    except _NamedError:
         raise
     except InputError as error:
-        named = _Named(f"{path}: {error}")
+        named = _NamedError(f"{path}: {error}")
         named.doubt = error.doubt
         raise named from None
     except OSError as error:
-        raise _Named(f"{path}: {error.strerror or error}.") from None
+        raise _NamedError(f"{path}: {error.strerror or error}.") from None
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -53,7 +54,7 @@ def encoding_of(data: bytes) -> str:
     import chardet
 
     ranked = chardet.detect_all(
-        _evidence(data),
+        _telling_bytes(data),
         ignore_threshold=True,
         include_encodings=_UNICODE + _CODE_PAGES,
         compat_names=False,
@@ -62,7 +63,7 @@ def encoding_of(data: bytes) -> str:
     return best["encoding"] or "utf-8"
 
 
-def _evidence(data: bytes) -> bytes:
+def _telling_bytes(data: bytes) -> bytes:
     """Return what shows an encoding: the different words that are not ASCII.
 
     chardet expects prose. A table's numbers and repeats would outweigh its few such words.
@@ -120,7 +121,7 @@ def write_bytes(path: Path, data: bytes) -> None:
 
 
 def update(path: Path, revise: Callable[[], bytes]) -> None:
-    """Replace a file by a revision of itself. A lock keeps two programs from crossing."""
+    """Replace a file by a revision of itself. A lock keeps other writers out meanwhile."""
     from filelock import SoftFileLock, Timeout
 
     with naming(path):

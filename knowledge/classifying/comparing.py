@@ -52,7 +52,7 @@ def _replies(tree: Tree, results: Results) -> np.ndarray:
 
 
 def _meaning(rule: Rule) -> object:
-    """The order of a rule's clauses, and of a clause's values, means nothing."""
+    """Return a key that ignores the order of a rule's clauses, and of a clause's values."""
     clauses = frozenset(
         (attribute.name, frozenset(each.values) if isinstance(each, OneOf) else each)
         for attribute, each in rule.clauses

@@ -1,4 +1,4 @@
-"""Reads further cases with the types of attributes that are already known."""
+"""Reads a table of new cases as answers to a tree's questions."""
 
 from __future__ import annotations
 
@@ -74,13 +74,13 @@ def match_for(
 ) -> tuple[Cases, list[str]]:
     """Match what a tree asks and, if some of that is missing, what its stand-ins might ask.
 
-    Unless it is done `exactly`, a number may become another that takes the same branches.
+    To save time, a number is replaced by one that takes the same branches, unless `exactly`.
     """
 
     def is_present(attribute: Attribute) -> bool:
         return attribute.name in sheet.index or attribute.column in sheet.index
 
-    # A table that served before a lesson still does, though it lacks what only the lesson asks.
+    # The table may lack a column that only a taught correction asks.
     own = {each.name for each in tree.untaught.asked}
     asked = tuple(each for each in tree.asked if each.name in own or is_present(each))
     absent = [
@@ -88,12 +88,12 @@ def match_for(
         for each in tree.asked
         if each not in asked
     ]
-    rough = [tree] if isinstance(tree, LearnedTree) and not (exactly or tree.lessons) else []
-    cases, notes = match_cases(sheet, rows, asked, options, thresholds_of(rough))
+    rounded = [tree] if isinstance(tree, LearnedTree) and not (exactly or tree.lessons) else []
+    cases, notes = _match_cases(sheet, rows, asked, options, thresholds_of(rounded))
     if isinstance(tree, LearnedTree) and cases.codes.min(initial=0) == MISSING and tree.stand_ins:
         asked += tuple(filter(is_present, tree.asked_instead))
-        thresholds = thresholds_of(tree.with_stand_ins() if rough else [])
-        cases, notes = match_cases(sheet, rows, asked, options, thresholds)
+        thresholds = thresholds_of(tree.with_stand_ins() if rounded else [])
+        cases, notes = _match_cases(sheet, rows, asked, options, thresholds)
     return cases, absent + notes
 
 
@@ -105,6 +105,7 @@ def require_columns(sheet: Sheet, names: Sequence[str]) -> None:
 
 
 def match_column(values: Values, attribute: Attribute, thresholds: Floats | None = None) -> Matched:
+    """Code a column's cells as an attribute's values. Any other cell is MISSING."""
     if attribute.ticked_in and values.name != attribute.name:
         levels, is_unseen = np.array(attribute.values, object), np.zeros(len(values.texts), bool)
         return Matched(levels, tick_codes(values, attribute), is_unseen)
@@ -119,7 +120,7 @@ def match_column(values: Values, attribute: Attribute, thresholds: Floats | None
     code_of: dict[str | None, int] = {value: code for code, value in enumerate(levels)}
     by_text = np.full(len(values.texts), MISSING, narrow_type(len(levels)))
     present = np.flatnonzero(values.tallies).tolist()
-    truths = _truths(attribute, [values.texts[i] for i in present if values.is_filled[i]])
+    truths = _yes_no_as_digits(attribute, [values.texts[i] for i in present if values.is_filled[i]])
     for index in present:
         text = values.texts[index]
         value = attribute.vocabulary.get(text or BLANK) or truths.get(text)
@@ -130,7 +131,7 @@ def match_column(values: Values, attribute: Attribute, thresholds: Floats | None
     return Matched(levels, by_text.take(values.codes), values.is_filled & (by_text == MISSING))
 
 
-def _truths(attribute: Attribute, texts: list[str]) -> dict[str, str]:
+def _yes_no_as_digits(attribute: Attribute, texts: list[str]) -> dict[str, str]:
     """Match a column of nothing but 1 and 0 to yes and no, or the other way round."""
     if len(attribute.values) != 2 or len(texts) > 8:
         return {}
@@ -144,7 +145,7 @@ def _truths(attribute: Attribute, texts: list[str]) -> dict[str, str]:
     return {}
 
 
-def match_cases(
+def _match_cases(
     sheet: Sheet,
     rows: Ints | slice,
     attributes: tuple[Attribute, ...],

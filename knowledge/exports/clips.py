@@ -12,7 +12,7 @@ from knowledge.progress import Progress
 from knowledge.values.conditions import Condition, NotKnown, OneOf
 from knowledge.values.marks import ANYTHING_ELSE
 
-_TOP_SALIENCE = 9999  # CLIPS goes from 10,000 down to its negative, and reading comes first.
+_TOP_SALIENCE = 9999  # Salience runs from 10,000, which the reading rules take, to -10,000.
 _USAGE = (
     'After (reset), assert (answer "ATTRIBUTE" "VALUE") for each choice and (answer "ATTRIBUTE" '
     'NUMBER) for each number. A blank cell is "". (run) then asserts (conclusion "OUTCOME").'
@@ -71,7 +71,7 @@ def write(tree: Tree, progress: Progress) -> str:
     lines, numbers, written = header(tree, _USAGE, ";"), count(1), cache(_pattern)
 
     def add(step: Step, place: int, facts: str) -> None:
-        parts = [written(test, step.is_lenient, n) for n, test in enumerate(step.tests, 1)]
+        parts = [written(test, step.passes_unknown, n) for n, test in enumerate(step.tests, 1)]
         first = [f"(declare (salience {_TOP_SALIENCE - place})) (not (settled))"] if ordered else []
         opening = f"\n(defrule rule-{next(numbers)} {_text(step.remark)}"
         lines.append("\n  ".join([opening, *first, *parts, f"=> (assert {facts}))"]))
@@ -90,8 +90,8 @@ def write(tree: Tree, progress: Progress) -> str:
     return "\n".join([*lines, *map(_input, inputs, count(1)), ""])
 
 
-def _pattern(test: Test, is_lenient: bool, place: int) -> str:
-    """A lenient test passes unless there is a clean value that fails it."""
+def _pattern(test: Test, passes_unknown: bool, place: int) -> str:
+    """With `passes_unknown`, a test passes unless there is a clean value that fails it."""
     name, condition, x = _text(test.name), test.condition, f"?x{place}"
     if isinstance(condition, NotKnown):
         return f"(not (clean {name} ?))"
@@ -100,7 +100,7 @@ def _pattern(test: Test, is_lenient: bool, place: int) -> str:
         passes, fails = "|".join(values), "~" + "&~".join(values)
     else:
         passes, fails = f"{x}&:{_within(x, condition)}", f"{x}&~:{_within(x, condition)}"
-    return f"(not (clean {name} {fails}))" if is_lenient else f"(clean {name} {passes})"
+    return f"(not (clean {name} {fails}))" if passes_unknown else f"(clean {name} {passes})"
 
 
 def _within(x: str, numbers: Condition) -> str:
@@ -114,8 +114,8 @@ def _input(each: Input, number: int) -> str:
     matches += [f"(member$ ?word (create$ {_texts(w)})) {_text(v)}" for v, w in each.words.items()]
     matches += [f"(and ?x {_within('?x', interval)}) {_text(v)}" for interval, v in each.numbers]
     matches += ["TRUE ?x"] if each.is_number else []
-    if each.signs:
-        has_sign = _joined("or", [f"(str-index {_text(sign)} ?word)" for sign in each.signs])
+    if each.barred:
+        has_sign = _joined("or", [f"(str-index {_text(sign)} ?word)" for sign in each.barred])
         matches.append(f"(and (stringp ?cell) (not {has_sign})) {_text(ANYTHING_ELSE)}")
     name, column = _text(each.name), _text(each.column)
     sources = {f"(answer {name if each.tick else column} ?cell)": "?cell"}

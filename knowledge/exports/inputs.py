@@ -1,4 +1,7 @@
-"""Which cells an exported program takes for clean, and the value that each stands for."""
+"""Which cells an exported program takes, and the value that each stands for.
+
+A cell is "clean" if it is one of the table's words, a boolean or a plain number.
+"""
 
 import math
 from array import array
@@ -21,20 +24,21 @@ _NOT_IN_A_WORD = (*",;[{#\t\r\n\xa0", "  ")  # signs of a list, an error or stra
 
 
 class Input(NamedTuple):
-    """How a cell gets its value. The first of `exact`, `words` and `numbers` to match gives it.
+    """How a cell gets its value: from the first match in `exact`, then `words`, then `numbers`.
 
-    A value of None means that the cell is not clean. So does no match, unless a later field helps.
+    A match whose value is None means that the cell is not clean. With no match it is not clean
+    either, unless `is_number` or `barred` lets it in.
     """
 
     name: str
     column: str
-    exact: Sequence[str]  # values that count only as the table writes them
+    exact: Sequence[str]  # values that count only in the table's own letter case
     words: Mapping[str | None, Sequence[str]]  # each value's spellings, in small letters
     numbers: Sequence[tuple[Interval, str | None]]
     is_number: bool = False  # Any other number is its own value.
-    signs: Sequence[str] = ()  # If there are some, any text without them is "anything else".
-    takes_bits: bool = False  # 1 and 0 mean nothing else, so they can be true and false.
-    capitals: str = ""  # that it may have, beyond the A to Z that SQLite and CLIPS lower
+    barred: Sequence[str] = ()  # If given, any text that has none of these is "anything else".
+    takes_1_and_0: bool = False  # They mean nothing else here, so they can be true and false.
+    capitals: str = ""  # its capitals beyond A to Z, which SQLite and CLIPS cannot lower
     tick: str = ""  # what it looks for in a column of lists
     items: Sequence[str] = ()  # all that such a list may hold
 
@@ -45,15 +49,16 @@ def lowered(text: str) -> str:
 
 
 def input_for(attribute: Attribute, tree: Tree, tested: Iterable[Interval]) -> Input:
-    spellings, bins, marks = [*_spellings(attribute)], _bins(attribute), _marks(tree)
-    words, numbers, signs = _words(spellings), list[tuple[Interval, str | None]](), list[str]()
+    """`tested` holds the intervals that the program compares this attribute with."""
+    spellings, bins, marks = [*_spellings(attribute)], _bins(attribute), _missing_marks(tree)
+    words, numbers, barred = _words(spellings), list[tuple[Interval, str | None]](), list[str]()
     exact = [value for value in attribute.values if lowered(value) in words.get(None, ())]
     if attribute.is_number or bins or attribute.others_are_declared:
         unclean = [*_points(marks), *_overlaps(bins.values())]
         unclean += [Interval(just_above(low), high) for low, high in attribute.seams]
         if attribute.is_stored_as_fraction:  # The workbook itself holds 0.6 for 60%.
             unclean.append(Interval(just_above(0), just_above(LARGEST_FRACTION)))
-        unclean += _blurred_ends([*tested, *bins.values()])
+        unclean += _float32_ends([*tested, *bins.values()])
         numbers += [(interval, None) for interval in dict.fromkeys(unclean)]
         numbers += [(interval, value) for value, interval in bins.items()]
     if attribute.others_are_declared:
@@ -61,7 +66,7 @@ def input_for(attribute: Attribute, tree: Tree, tested: Iterable[Interval]) -> I
         words[None] = [*words.pop(None, ()), *marks, *_OTHER_TYPES, lowered(attribute.column)]
         numbers.append((EVERY_NUMBER, ANYTHING_ELSE))
         are_numbers = attribute.choices.bins or len(bins) == len(attribute.values) - 1
-        signs += [*_NOT_IN_A_WORD, *("0123456789" if are_numbers else "")]
+        barred += [*_NOT_IN_A_WORD, *("0123456789" if are_numbers else "")]
     ticks = [each.ticked_in[1] for each in tree.lists.get(attribute.column, ()) if each.ticked_in]
     letters = "".join([*(text for text, _ in spellings), *ticks])
     capitals = {c for c in letters + letters.upper() if not c.isascii() and c != lowered(c)}
@@ -72,8 +77,8 @@ def input_for(attribute: Attribute, tree: Tree, tested: Iterable[Interval]) -> I
         words,
         numbers,
         attribute.is_number,
-        signs,
-        takes_bits=not bins and not {"0", "1"} & {*marks},
+        barred,
+        takes_1_and_0=not bins and not {"0", "1"} & {*marks},
         capitals="".join(sorted(capitals)),
         tick=lowered(attribute.ticked_in[1]) if attribute.ticked_in else "",
         items=[*map(lowered, ticks), "", *({"none"} - {*marks})] if ticks else [],
@@ -82,11 +87,11 @@ def input_for(attribute: Attribute, tree: Tree, tested: Iterable[Interval]) -> I
 
 def missing_input(name: str, column: str, tree: Tree) -> Input:
     """Return an input that is "yes" where a cell has a mark for a missing value."""
-    marks = _marks(tree)
+    marks = _missing_marks(tree)
     return Input(name, column, [], {"yes": marks}, [(each, "yes") for each in _points(marks)])
 
 
-def _marks(tree: Tree) -> list[str]:
+def _missing_marks(tree: Tree) -> list[str]:
     declared = [*tree.reading.get("missing", ()), *tree.reading.get("wildcard", ())]
     return [*dict.fromkeys([*_MISSING, *map(lowered, declared)])]
 
@@ -128,6 +133,7 @@ def _bins(attribute: Attribute) -> dict[str, Interval]:
 
 
 def _overlaps(bins: Iterable[Interval]) -> Iterator[Interval]:
+    """Yield the numbers that lie in two ranges, and so have no single value."""
     reach = -math.inf
     for low, high in sorted(bins):
         if low < reach:
@@ -135,11 +141,14 @@ def _overlaps(bins: Iterable[Interval]) -> Iterator[Interval]:
         reach = max(reach, high)
 
 
-def _blurred_ends(intervals: Iterable[Interval]) -> Iterator[Interval]:
-    """A float32's 37.3 may arrive as 37.29999923706055, on the wrong side of a threshold."""
+def _float32_ends(intervals: Iterable[Interval]) -> Iterator[Interval]:
+    """Yield each end as a float32 has it, if that is on the end's other side.
+
+    37.3 may arrive as 37.29999923706055, which would wrongly pass the test `< 37.3`.
+    """
     for interval in intervals:
         for _, end in interval.bounds():
-            [blurred] = array("f", [end])
-            is_odd = len(write_number(blurred)) > 12  # 500000.01 becomes 500000, which is clean.
-            if is_odd and interval.holds(blurred) != interval.holds(end):
-                yield point(blurred)
+            [rounded] = array("f", [end])
+            is_long = len(write_number(rounded)) > 12  # 500000.01 becomes 500000, which is clean.
+            if is_long and interval.holds(rounded) != interval.holds(end):
+                yield point(rounded)

@@ -44,8 +44,8 @@ class Step(NamedTuple):
 
     tests: Sequence[Test]
     outcome: str | None
-    remark: str  # This never holds a user's text.
-    is_lenient: bool = False  # A test then also passes where its input has no clean value.
+    remark: str  # It goes into a comment, so it never holds a user's text.
+    passes_unknown: bool = False  # A test then also passes where its input has no clean value.
 
 
 class Program(NamedTuple):
@@ -62,10 +62,10 @@ def program_for(tree: Tree, progress: Progress) -> Program:
         leaves = [*_leaves(tree.untaught, progress)]
     elif isinstance(tree, WrittenTree) and tree.kind == KEY:
         for each in tree.untaught.asked:
-            tests = [Test(each.name, NOT_KNOWN), Test(_missing(each.name), NOT_KNOWN)]
+            tests = [Test(each.name, NOT_KNOWN), Test(_missing_name(each.name), NOT_KNOWN)]
             ordered.append(Step(tests, None, "a cell is there, and is not clean"))
         for row in sorted(filter(_can_fit, tree.rows), key=lambda row: tree.rank[row.outcome]):
-            key.append(Step(_asked(row, tree.withheld), row.outcome, f"row {row.number}", True))
+            key.append(Step(_tests_of(row, tree.withheld), row.outcome, f"row {row.number}", True))
     elif isinstance(tree, WrittenTree):
         ordered += _first_match(tree.rows, "row", tree.withheld, tree.undecided_rows)
     inputs = [*_inputs(tree, [*ordered, *leaves, *key])]
@@ -73,7 +73,7 @@ def program_for(tree: Tree, progress: Progress) -> Program:
 
 
 def header(tree: Tree, usage: str, mark: str) -> list[str]:
-    """Return the opening comment. The title is past the lines where an encoding is declared."""
+    """Return the opening comment. The title is on line 3, where it cannot set an encoding."""
     text = (
         f"{usage} Clean values are the table's words in any letter case, booleans and plain "
         "numbers. Where a value is needed and is not clean, there is no conclusion."
@@ -84,7 +84,7 @@ def header(tree: Tree, usage: str, mark: str) -> list[str]:
 
 
 def comparisons(numbers: Condition) -> list[list[tuple[str, float]]]:
-    """Return the signs and ends of each interval. "Any number" becomes two, which have ends."""
+    """Return each interval's comparisons, such as ("<", 5). Any number is `< 0` or `>= 0`."""
     parts = [part.bounds() for part in intervals_of(numbers)]
     return parts if all(parts) else [[("<", 0)], [(">=", 0)]]
 
@@ -108,20 +108,24 @@ def _numeral(number: float) -> str:
 def _first_match(
     rows: Sequence[Row], label: str, withheld: Collection[str] = (), clashing: Collection[int] = ()
 ) -> Iterator[Step]:
-    """A row that may apply, for want of a clean value, stops the rows with other outcomes below."""
+    """Yield the steps of rows among which the first that fits wins.
+
+    A row might fit if a value that it needs is not clean. A lower row with another outcome must
+    not win then, so each run of rows with one outcome is followed by steps that conclude nothing.
+    """
     rows = [*filter(_can_fit, rows)]
     for outcome, alike in groupby(rows, lambda r: None if r.number in clashing else r.outcome):
-        stops = []
+        guards = []
         for row in alike:
-            tests, name = _asked(row, withheld), f"{label} {row.number}"
+            tests, name = _tests_of(row, withheld), f"{label} {row.number}"
             if outcome is not None and len(tests) == len(row.conditions):
                 unknown = [test.name for test in tests if isinstance(test.condition, NotKnown)]
-                marked = [Test(_missing(each), OneOf(("yes",))) for each in unknown]
+                marked = [Test(_missing_name(each), OneOf(("yes",))) for each in unknown]
                 yield Step([*tests, *marked], outcome, name)
             if outcome is None or row.conditions:
                 why = "disagrees with another" if outcome is None else "may apply"
-                stops.append(Step(tests, None, f"{name} {why}", is_lenient=True))
-        yield from stops
+                guards.append(Step(tests, None, f"{name} {why}", passes_unknown=True))
+        yield from guards
 
 
 def _leaves(tree: LearnedTree, progress: Progress) -> Iterator[Step]:
@@ -134,7 +138,7 @@ def _leaves(tree: LearnedTree, progress: Progress) -> Iterator[Step]:
             yield Step(tests, rule.conclusion, rule.remark)
 
 
-def _asked(row: Row, withheld: Collection[str]) -> list[Test]:
+def _tests_of(row: Row, withheld: Collection[str]) -> list[Test]:
     return [Test(name, each) for name, each in row.conditions.items() if name not in withheld]
 
 
@@ -142,16 +146,18 @@ def _can_fit(row: Row) -> bool:
     return _NOTHING not in row.conditions.values()
 
 
-def _missing(name: str) -> str:
+def _missing_name(name: str) -> str:
+    """Name the input that says whether an attribute's cell is marked as missing."""
     return f"{name} (is missing)"
 
 
 def _inputs(tree: Tree, steps: list[Step]) -> Iterator[Input]:
+    """Yield an input for each name that some step tests."""
     tested = defaultdict[str, list[Interval]](list)
     for test in dict.fromkeys(chain.from_iterable(step.tests for step in steps)):
         tested[test.name] += intervals_of(test.condition)
     for attribute in tree.attributes:
         if attribute.name in tested:
             yield input_for(attribute, tree, tested[attribute.name])
-        if _missing(attribute.name) in tested:
-            yield missing_input(_missing(attribute.name), attribute.column, tree)
+        if _missing_name(attribute.name) in tested:
+            yield missing_input(_missing_name(attribute.name), attribute.column, tree)

@@ -52,7 +52,8 @@ def write(tree: Tree, progress: Progress) -> str:
     lines, written = [*header(tree, "Call conclude().", "#"), _OPENING], cache(_test)
 
     def add(step: Step, action: str) -> None:
-        premise = " and ".join([written(test, step.is_lenient) for test in step.tests]) or "True"
+        tests = [written(test, step.passes_unknown) for test in step.tests]
+        premise = " and ".join(tests) or "True"
         comment = f"  # {step.remark}" if step.remark else ""
         lines.append(f"    if {premise}:\n        {action}{comment}")
 
@@ -69,15 +70,15 @@ def write(tree: Tree, progress: Progress) -> str:
     return "\n".join([*lines, _TICKED] if any(each.tick for each in inputs) else lines)
 
 
-def _test(test: Test, is_lenient: bool) -> str:
+def _test(test: Test, passes_unknown: bool) -> str:
     value, condition = f"clean[{test.name!r}]", test.condition
     if isinstance(condition, NotKnown):
         return f"{value} is UNKNOWN"
     if isinstance(condition, OneOf):
-        values = [*map(repr, condition.values), *["UNKNOWN"] * is_lenient]
+        values = [*map(repr, condition.values), *["UNKNOWN"] * passes_unknown]
         return f"{value} in [{', '.join(values)}]"
     is_met = within(value, condition, _WORDS)
-    return f"({is_met} or {value} is UNKNOWN)" if is_lenient else is_met
+    return f"({is_met} or {value} is UNKNOWN)" if passes_unknown else is_met
 
 
 def _input(each: Input) -> str:
@@ -88,8 +89,8 @@ def _input(each: Input) -> str:
     matches += [f"word in {words!r}, {value!r}" for value, words in each.words.items()]
     matches += [f"{within('x', interval, _WORDS)}, {value!r}" for interval, value in each.numbers]
     matches += ["True, x"] if each.is_number else []
-    if each.signs:
-        has_sign = f"any(sign in word for sign in {each.signs!r})"
+    if each.barred:
+        has_sign = f"any(sign in word for sign in {each.barred!r})"
         matches.append(f"isinstance(cell, str) and not {has_sign}, {ANYTHING_ELSE!r}")
     lines = [f"cell = {cell}", "word, x = lowered(cell), number(cell)"]
     lines += [f"clean[{each.name!r}] = first(", *(f"    ({match})," for match in matches), ")"]

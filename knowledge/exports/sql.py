@@ -28,7 +28,8 @@ class Sql:
     lowering = """(WITH RECURSIVE lowering(n, word) AS (SELECT 1, {word} UNION ALL SELECT n + 1,
     REPLACE(word, SUBSTR('{capitals}', n, 1), SUBSTR('{small}', n, 1)) FROM lowering
     WHERE n <= {count}) SELECT word FROM lowering WHERE n > {count})"""
-    # SQLite sorts numbers before any text. The others give a literal the column's own type.
+    # Whether a cell's type is text. SQLite sorts numbers before any text. The others give the
+    # literal '00' the column's own type, so it stays '00' only in a column of text.
     is_text = """CASE CAST(TRUE AS TEXT) WHEN '1' THEN COALESCE({cell}, {cell}) > '\t0'
     ELSE CAST(COALESCE(NULLIF({cell}, {cell}), '00') AS TEXT) = '00' END"""
     # These engines have no regular expressions in common.
@@ -75,7 +76,10 @@ class Sql:
         return self.quote + name.replace(self.quote, self.quote * 2) + self.quote
 
     def cell(self, each: Input) -> str:
-        """SQLite reads a column that is not there as its own name, unless its table is named."""
+        """SQLite reads an absent column "red" as the text 'red', but refuses cases."red".
+
+        So the table is named wherever the column's name would pass for a clean value.
+        """
         words = [word for value, words in each.words.items() if value for word in words]
         is_clean = lowered(each.column) in (*words, *each.items) or each.column in each.exact
         is_numeral = read_number(each.column) is not None
@@ -84,8 +88,9 @@ class Sql:
     def cast(self, cell: str, word: str) -> str:
         """SQLite's text has only 15 digits, so there the cell itself is cast to a number.
 
-        PostgreSQL would refuse that cast of an interval. It alone tells two names apart by letter
-        case, so it takes the second of these columns where the others take the first.
+        PostgreSQL would refuse that cast for an interval, even in a branch that it never takes.
+        So there are two columns: "cell #1" is the cell, and "CELL #1" is its text. Asked for
+        "CELL #1", PostgreSQL takes the text. The others ignore letter case, and take the cell.
         """
         name = self._named(self.texts, cell, "cell").upper()
         self.texts[f"CAST({cell} AS TEXT)"] = name
@@ -98,7 +103,7 @@ class Sql:
 
     def _branch(self, step: Step) -> str:
         premise = " AND ".join(map(self.test, step.tests)) or "1 = 1"
-        premise = f"({premise}) IS NOT FALSE" if step.is_lenient else premise
+        premise = f"({premise}) IS NOT FALSE" if step.passes_unknown else premise
         comment = f"  -- {step.remark}" if step.remark else ""
         return f"  WHEN {premise}\n    THEN {self.literal(step.outcome)}{comment}"
 
@@ -123,14 +128,14 @@ class Sql:
         ]
         for value, words in each.words.items():
             spelled = [*map(self.literal, words)]
-            if value and each.takes_bits:
+            if value and each.takes_1_and_0:
                 spelled += [self.truth.format(word=w) for w in ("true", "false") if w in words]
             subject = f"COALESCE({word}, '')" if "" in words else word
             matches.append((_among(subject, spelled), value))
         number = self._number(each, word) if each.numbers or each.is_number else ""
         matches += [(within(number, interval), value) for interval, value in each.numbers]
-        if each.signs:
-            has_sign = " OR ".join(self._has(word, sign) for sign in each.signs)
+        if each.barred:
+            has_sign = " OR ".join(self._has(word, sign) for sign in each.barred)
             matches.append((f"NOT ({has_sign})", ANYTHING_ELSE))
         lines = [f"WHEN {match} THEN {self.literal(value)}" for match, value in matches]
         lines += [f"ELSE {number}"] if each.is_number else []
