@@ -22,7 +22,7 @@ _PICKLE_START = re.compile(
 _DICT_START = re.compile(rb"""[\x80-\xff]{0,3}\s*\{\s*u?('[^']*'|"[^"]*"|\d+)\s*:\s*\{""")
 # A saved tree ends with this and eight hex digits. They follow the pickle, so Python ignores them.
 _CHECKSUM = b"\ncrc32 "
-_FIRST_VERSION_WITH_CHECKSUM = 4
+_FIRST_VERSION_WITH_CHECKSUM = 5
 
 
 def is_pickle(path: Path) -> bool:

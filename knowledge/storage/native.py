@@ -27,7 +27,7 @@ from knowledge.values.conditions import (
 from knowledge.written.tree import FIRST, SPECIFIC, WrittenTree
 
 FORMAT = "expert-shell tree"
-VERSION = 4
+VERSION = 5
 _CONTAINERS = {list, tuple, dict}
 
 

@@ -37,7 +37,7 @@ def test_save_then_load_changes_nothing(seed):
 def test_a_saved_tree_is_plain_data_with_its_wording_and_no_path(lenses):
     save(lenses, "tree.pkl")
     plain = pickle.loads(Path("tree.pkl").read_bytes())
-    assert (plain["format"], plain["version"]) == ("expert-shell tree", 4)
+    assert (plain["format"], plain["version"]) == ("expert-shell tree", 5)
     assert "lenses.txt" not in repr(plain)
     assert load("tree.pkl").attribute("astigmatic").question == "Do you have astigmatism?"
 
@@ -54,8 +54,9 @@ def test_format_version_1_still_loads():
     assert "black band" in result.advice
 
 
-def test_format_version_4_still_loads():
-    tree = load(Path(__file__).with_name("fixtures") / "dosis-version-4.pkl")
+@pytest.mark.parametrize("version", [4, 5])
+def test_format_versions_4_and_5_still_load(version):
+    tree = load(Path(__file__).with_name("fixtures") / f"dosis-version-{version}.pkl")
     cases = [(3, "12,4"), (3, "12,5"), (10, "30"), (40, "70")]
     results = [
         consult(tree, {"Alter (years)": age, "Gewicht": weight, "Saft": "gelb"})
@@ -230,8 +231,8 @@ def test_a_file_with_any_one_byte_changed_is_refused(name):
 def test_damage_cannot_pass_for_a_version_without_a_checksum(lenses):
     save(lenses, "tree.pkl")
     sound = Path("tree.pkl").read_bytes()
-    older = sound.replace(b"version\x94K\x04", b"version\x94K\x03")
-    assert pickle.loads(older)["version"] == 3
+    older = sound.replace(b"version\x94K\x05", b"version\x94K\x04")
+    assert pickle.loads(older)["version"] == 4
     for data in (older, *(sound[:-size] for size in range(1, 20))):
         with pytest.raises(InputError, match="damaged"):
             load(write(data, "tree.pkl"))
