@@ -13,7 +13,7 @@ from knowledge.errors import InputError
 from knowledge.files import read_text
 from knowledge.text import counted
 from knowledge.values.numerals import write_number
-from knowledge.values.scale import TwoNumbers
+from knowledge.values.scale import AmbiguousNumber
 
 
 def run_file(session: Session, path: Path) -> Iterator[Reply]:
@@ -84,7 +84,7 @@ def _replay_line(session: Session, line: str) -> Iterator[Reply]:
     """In an answer file, a number that is spelled as `record` spells it means just that number."""
     try:
         yield from dispatch.respond(session, line)
-    except TwoNumbers as doubt:
+    except AmbiguousNumber as doubt:
         is_as_recorded = doubt.numeral == write_number(doubt.numbers[0]) and doubt.numeral in line
         if not (session.feed.path and is_as_recorded) or doubt.spellings[0] in line:
             raise

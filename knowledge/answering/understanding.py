@@ -89,7 +89,7 @@ def hear(tree: Tree, asked: Attribute | None, text: str, *, is_opening: bool) ->
 
 def as_anything_else(unnamed: NotAValue) -> dict[str, Answer]:
     """Take a value that was given by name and that no row names, unless it may be a slip."""
-    if not (unnamed.text and unnamed.attribute.takes_for_other(unnamed.text)):
+    if not (unnamed.text and unnamed.attribute.counts_as_other(unnamed.text)):
         raise unnamed
     return {unnamed.attribute.name: ANYTHING_ELSE}
 

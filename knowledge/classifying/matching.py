@@ -23,7 +23,7 @@ from knowledge.options import Options
 from knowledge.reading.layout import Sheet
 from knowledge.reading.sheet import path_of, read_sheet
 from knowledge.reading.totals import is_total_label
-from knowledge.tables.column import Values
+from knowledge.tables.column import ColumnCells
 from knowledge.tables.decimals import decimal_mark
 from knowledge.tables.profile import profile_beside
 from knowledge.tables.records import case_rows
@@ -104,7 +104,9 @@ def require_columns(sheet: Sheet, names: Sequence[str]) -> None:
         raise InputError(f"There is no column named {listing(absent, 'or', 5)}.{remedy}")
 
 
-def match_column(values: Values, attribute: Attribute, thresholds: Floats | None = None) -> Matched:
+def match_column(
+    values: ColumnCells, attribute: Attribute, thresholds: Floats | None = None
+) -> Matched:
     if attribute.ticked_in and values.name != attribute.name:
         levels, is_unseen = np.array(attribute.values, object), np.zeros(len(values.texts), bool)
         return Matched(levels, tick_codes(values, attribute), is_unseen)
@@ -125,7 +127,7 @@ def match_column(values: Values, attribute: Attribute, thresholds: Floats | None
         value = attribute.vocabulary.get(text or BLANK) or truths.get(text)
         if value is None and values.is_filled[index]:
             value = attribute.value_spelled(text)
-            value = value or (ANYTHING_ELSE if attribute.takes_for_other(text) else None)
+            value = value or (ANYTHING_ELSE if attribute.counts_as_other(text) else None)
         by_text[index] = code_of.get(value, MISSING)
     return Matched(levels, by_text.take(values.codes), values.is_filled & (by_text == MISSING))
 
@@ -160,7 +162,7 @@ def match_cases(
     def match(index: int) -> tuple[Matched, list[str]]:
         attribute = attributes[index]
         its_thresholds = thresholds.get(attribute.name)
-        values = Values(sheet, names[index], rows, options, attribute.scale, its_thresholds)
+        values = ColumnCells(sheet, names[index], rows, options, attribute.scale, its_thresholds)
         matched = match_column(values, attribute, its_thresholds)
         return matched, list(_notes(values, attribute, matched))
 
@@ -170,7 +172,7 @@ def match_cases(
     return cases, [note for _, notes in done for note in notes]
 
 
-def _notes(values: Values, attribute: Attribute, matched: Matched) -> Iterator[str]:
+def _notes(values: ColumnCells, attribute: Attribute, matched: Matched) -> Iterator[str]:
     def note(flags: Flags, noun: str, what: str, remedy: str = "") -> Iterator[str]:
         if cells := int(values.tallies[flags].sum()):
             yield f"{counted(cells, noun)} {what}. {values.cell(flags)} is the first.{remedy}"

@@ -17,7 +17,7 @@ from knowledge.reading.grid import HIDDEN, Column, Declared, Stored
 from knowledge.reading.layout import Sheet
 from knowledge.tables.formulas import defused
 from knowledge.text import counted, listing
-from knowledge.values.numerals import COMMA, EITHER, POINT, write_number
+from knowledge.values.numerals import COMMA, POINT, UNSETTLED, write_number
 
 _SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet", "")
 
@@ -149,7 +149,7 @@ class Output:
         if not sheet.is_verbatim:  # Its own format knew these for text. In CSV nothing says so.
             columns = [_spelled(column, ".") for column in columns]
         # Spreadsheets save with semicolons where the comma is the decimal mark.
-        has_commas = sheet.decimal == COMMA or (sheet.decimal, sheet.separator) == (EITHER, ";")
+        has_commas = sheet.decimal == COMMA or (sheet.decimal, sheet.separator) == (UNSETTLED, ";")
         sign = "," if has_commas and sheet.separator else "."
         added = [_spelled(column, sign) for column in self._added()]
         return [*headings, *map(defused, self.added)], [*columns, *added]

@@ -20,7 +20,7 @@ from knowledge.model.tree import KEY, Tree, describe_kind
 from knowledge.options import Options
 from knowledge.progress import Progress, unwatched
 from knowledge.reading.sheet import open_source, path_of
-from knowledge.tables.column import Values
+from knowledge.tables.column import ColumnCells
 from knowledge.tables.reader import read_table
 from knowledge.tables.records import case_rows, read_weights
 from knowledge.tables.table import Cases, Records, Table, row_keys
@@ -175,13 +175,13 @@ def evaluate_tree(
     with naming(path_of(source)):
         sheet, options = open_cases(source, tree, given)
         require_columns(sheet, [tree.target])
-        named = Values(sheet, tree.target, slice(None), options)
+        named = ColumnCells(sheet, tree.target, slice(None), options)
         is_tested = sheet.is_case & named.is_value.take(named.codes)
         rows = case_rows(is_tested)
         if not is_tested.any():
             raise InputError(f"No row has an outcome in {tree.target}.")
         cases, notes = match_for(tree, sheet, rows, options)
-        values = Values(sheet, tree.target, rows, options)
+        values = ColumnCells(sheet, tree.target, rows, options)
         names = [outcome.name for outcome in tree.outcomes]
         known = match_column(values, Attribute(tree.target, tuple(names))).codes
         actual, new = known.astype(np.intp), dict[str, int]()
@@ -192,7 +192,7 @@ def evaluate_tree(
             actual[values.codes == code] = new[value_key(text)]
         weights = None
         if (counts := sheet.vocabulary.get(options.weight or sheet.weight or "")) is not None:
-            weights = read_weights(Values(sheet, counts, rows, options))
+            weights = read_weights(ColumnCells(sheet, counts, rows, options))
         elif options.weight:
             notes.append(f"There is no column {options.weight}, so each row is one case.")
         if skipped := int(sheet.is_case.sum()) - len(cases):

@@ -22,7 +22,7 @@ from knowledge.values.conditions import (
     other_numbers,
 )
 from knowledge.values.marks import ANYTHING_ELSE
-from knowledge.values.numerals import EITHER, USUAL, write_number
+from knowledge.values.numerals import LIKELY_POINT, UNSETTLED, write_number
 from knowledge.values.ordering import natural_order
 from knowledge.values.scale import Scale, Seam
 from knowledge.values.units import unit_in_heading
@@ -80,7 +80,7 @@ class Attribute:
     @property
     def is_open(self) -> bool:
         """Whether "anything else" stands for every value that the table does not name."""
-        return self.values[-1:] == (ANYTHING_ELSE,)
+        return self.choices.is_open
 
     @property
     def column(self) -> str:
@@ -121,7 +121,7 @@ class Attribute:
         """How the numbers in answers are read. Each person may type either decimal mark."""
         unit, mark = (
             self.unit or unit_in_heading(self.name),
-            EITHER if self.has_decimal_comma else USUAL,
+            UNSETTLED if self.has_decimal_comma else LIKELY_POINT,
         )
         return Scale(unit, mark, self.span, self.unit == "%", self.is_stored_as_fraction)
 
@@ -130,7 +130,7 @@ class Attribute:
             return ANYTHING_ELSE
         return self.choices.spelled(text)
 
-    def takes_for_other(self, text: str) -> bool:
+    def counts_as_other(self, text: str) -> bool:
         """Whether a text that spells no value is "anything else", where nobody can be asked."""
         if self.others_are_declared:
             return self.choices.is_new(text)

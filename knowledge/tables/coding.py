@@ -1,8 +1,8 @@
 """Settles whether a column is a choice or a number, and codes its cells."""
 
-import math
 import re
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,20 +11,23 @@ from numpy.typing import NDArray
 from knowledge.arrays import Flags, Ints, narrow_type
 from knowledge.errors import InputError
 from knowledge.model.attributes import Attribute
-from knowledge.tables.cells import AS_A_CHOICE, CODE_NAME
-from knowledge.tables.column import Values
+from knowledge.tables.column import ColumnCells
+from knowledge.tables.dependence import differ_beyond_chance
 from knowledge.tables.profile import Section
 from knowledge.tables.table import MISSING
 from knowledge.text import fold, listing
 from knowledge.values.choices import Choices
-from knowledge.values.marks import ANYTHING_ELSE, BLANK, DASHES, TICKS
+from knowledge.values.marks import ANYTHING_ELSE, BLANK, DASHES, TICKS, YES
 from knowledge.values.notation import is_amount
 from knowledge.values.numerals import write_number
-from knowledge.values.spellings import spelling_keys
+from knowledge.values.spellings import commonest_spellings, spelling_keys
 from knowledge.values.units import unit_in_heading
 
 _MANY_NUMBERS = 10  # More different numbers than this are never codes among words.
-_TICKS = {*TICKS, "y", "yes", "true"}
+AS_A_CHOICE = 'If its column is a choice, set type = "choice" in the profile.'
+PADDED = re.compile(r"0\d\d+")  # as 007 is. Padding to two digits proves nothing.
+_TICKS = {*TICKS, *YES} - {"t"}  # Alone, T may be a size.
+_CODE_NAME = re.compile(r"(.*[\W_])?(code|version)|error")
 _CODE = re.compile(r"[A-Z\d][A-Z\d /.-]{0,11}|\d*[a-z]\d*")
 _TROUBLE_NAME = re.compile(r"error|fault\b|warning|alarm|alert|allerg|complication|defect")
 
@@ -37,180 +40,162 @@ class Coded(NamedTuple):
     codes: Ints
 
 
-def code_attribute(values: Values, section: Section, outcomes: Ints, notes: list[str]) -> Coded:
+def are_codes(name: str, numbers: Collection[float], *, has_slip: bool) -> bool:
+    """Whether a column's different numbers only name things, as the 1, 2 and 3 of a grade do.
+
+    `has_slip` says that a further text, such as 4O, may be meant for one more number.
+    """
+    are_digits = len(numbers) <= 5 and {*numbers} <= {*range(10)}
+    return len(numbers) + has_slip <= 2 or are_digits or bool(_CODE_NAME.fullmatch(fold(name)))
+
+
+def has_declared_unit(cells: ColumnCells, section: Section) -> bool:
+    """Whether the profile, the heading or the file's format gives the column's unit."""
+    return bool(section.get("unit") or unit_in_heading(cells.name) or cells.declared.unit)
+
+
+def code_attribute(cells: ColumnCells, section: Section, outcomes: Ints, notes: list[str]) -> Coded:
     """`section` is what the profile says of the column."""
     if "values" in section:
-        return _code_declared(values, section["values"])
-    declared = section.get("type") or values.declared.kind
-    if declared == "number" or (declared is None and _is_number(values)):
-        return _code_number(values, section, notes)
-    coded = code_choice(values, notes)
-    is_blank = values.flag({""})
+        return _code_declared(cells, section["values"])
+    declared = section.get("type") or cells.declared.kind
+    if declared == "number" or (declared is None and _is_number(cells)):
+        return _code_number(cells, section, notes)
+    coded = code_choice(cells, notes)
+    is_blank = cells.flag({""})
     is_ticked = len(coded.levels) == 1 and fold(coded.levels[0]) in _TICKS
-    if is_ticked and is_blank.any() and not values.declared.choices:
-        notes.append(f"{values.name} is ticked or blank, so a blank cell is a value; ? is missing.")
+    if is_ticked and is_blank.any() and not cells.declared.choices:
+        notes.append(f"{cells.name} is ticked or blank, so a blank cell is a value; ? is missing.")
         [tick] = coded.attribute.values
-        return _with_blanks(coded, is_blank[values.codes], {tick: "yes", BLANK: "no"})
-    if _blank_means_none(values, coded, is_blank, outcomes):
-        notes.append(f"A blank {values.name} is the answer none; ? is missing.")
-        return _with_blanks(coded, is_blank[values.codes], {BLANK: "none"})
+        return _with_blanks(coded, is_blank[cells.codes], {tick: "yes", BLANK: "no"})
+    if _blank_means_none(cells, coded, is_blank, outcomes):
+        notes.append(f"A blank {cells.name} is the answer none; ? is missing.")
+        return _with_blanks(coded, is_blank[cells.codes], {BLANK: "none"})
     return coded
 
 
-def _code_number(values: Values, section: Section, notes: list[str]) -> Coded:
-    unit_is_declared = bool(
-        section.get("unit") or unit_in_heading(values.name) or values.declared.unit
-    )
-    values.require_clear_numbers(unit_is_declared=unit_is_declared)
-    levels, codes = values.coded_numbers()
+def _code_number(cells: ColumnCells, section: Section, notes: list[str]) -> Coded:
+    unit_is_declared = has_declared_unit(cells, section)
+    cells.require_clear_numbers(unit_is_declared=unit_is_declared)
+    levels, codes = cells.coded_numbers()
     if not len(levels):
-        raise InputError(f"The column {values.name} holds no numbers.")
-    if (strays := values.is_word).any():
-        notes.append(f"{values.cell(strays)} is not a number; it and its like are missing.")
+        raise InputError(f"The column {cells.name} holds no numbers.")
+    if (strays := cells.is_word).any():
+        notes.append(f"{cells.cell(strays)} is not a number; it and its like are missing.")
     span = (float(levels[0]), float(levels[-1]))
-    if (limits := values.is_limit).any():
-        notes.append(f"{values.cell(limits)} and its like count as just beyond their limit.")
+    if (limits := cells.is_limit).any():
+        notes.append(f"{cells.cell(limits)} and its like count as just beyond their limit.")
         span = (round(span[0], 9), round(span[1], 9))
     attribute = Attribute(
-        values.name,
+        cells.name,
         span=span,
-        unit=values.unit,
+        unit=cells.unit,
         unit_is_declared=unit_is_declared,
-        is_stored_as_fraction=values.declared.unit == "%",
+        is_stored_as_fraction=cells.declared.unit == "%",
         is_whole=bool((levels == levels.round()).all()),
     )
     return Coded(attribute, levels, codes)
 
 
-def _code_declared(values: Values, declared: tuple[str, ...]) -> Coded:
+def _code_declared(cells: ColumnCells, declared: tuple[str, ...]) -> Coded:
     choices = Choices(declared, {})
-    by_text = np.full(len(values.texts), MISSING, narrow_type(len(declared)))
-    for index in np.flatnonzero(values.is_value).tolist():
-        if value := choices.spelled(values.texts[index]):
+    by_text = np.full(len(cells.texts), MISSING, narrow_type(len(declared)))
+    for index in np.flatnonzero(cells.is_value).tolist():
+        if value := choices.spelled(cells.texts[index]):
             by_text[index] = declared.index(value)
-        elif choices.is_open and values.is_filled[index]:
+        elif choices.is_open and cells.is_filled[index]:
             by_text[index] = declared.index(ANYTHING_ELSE)
-    if (strays := values.is_filled & (by_text == MISSING)).any():
+    if (strays := cells.is_filled & (by_text == MISSING)).any():
         raise InputError(
-            f"{values.cell(strays)} is not among the profile's values, {listing(declared)}."
+            f"{cells.cell(strays)} is not among the profile's values, {listing(declared)}."
         )
-    attribute = Attribute(values.name, declared, others_are_declared=choices.is_open)
-    return Coded(attribute, np.array(declared, object), by_text.take(values.codes))
+    attribute = Attribute(cells.name, declared, others_are_declared=choices.is_open)
+    return Coded(attribute, np.array(declared, object), by_text.take(cells.codes))
 
 
-def code_choice(values: Values, notes: list[str], *, is_outcome: bool = False) -> Coded:
+def code_choice(cells: ColumnCells, notes: list[str], *, is_outcome: bool = False) -> Coded:
     """Give the spellings of a value one code, and show the commonest of them."""
-    are_codes = bool(len(values.distinct_numbers)) and not values.is_word.any()
-    is_value = values.is_filled if are_codes and not is_outcome else values.is_value
-    keys = _keys(values, is_value, are_codes and not values.declared.choices)
-    spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for index, key in keys.items():
-        spellings[key][values.texts[index]] += int(values.tallies[index])
-    shown = {key: max(sorted(times), key=times.__getitem__) for key, times in spellings.items()}
-    if merged := [listing([*times], "=") for times in spellings.values() if len(times) > 1]:
-        notes.append(f"Merged spellings in {values.name}: {listing(merged, most=3)}.")
-    gaps = {"na", "n/a", "nan", "null", *(() if "+" in shown.values() else DASHES)}
-    if (marks := is_value & values.flag(gaps - values.literal)).any():
-        mark = next(values.chosen(marks))
-        notes.append(f"{mark} is a value of {values.name}; --missing {mark} makes it unknown.")
-    order = {key: code for code, key in enumerate(sorted(shown))}
-    by_text = np.full(len(values.texts), MISSING, narrow_type(len(order)))
-    by_text[list(keys)] = [order[key] for key in keys.values()]
-    levels = np.array([shown[key] for key in order], dtype=object)
-    return Coded(Attribute(values.name, tuple(shown.values())), levels, by_text.take(values.codes))
-
-
-def _keys(values: Values, is_value: Flags, are_numerals: bool) -> dict[int, str]:
-    """Return a key for each text, by its index, that is the same for spellings of one value."""
-    indexes = np.flatnonzero(is_value).tolist()
-    tallies: Counter[str] = Counter()
-    for index in indexes:
-        tallies[values.texts[index]] += int(values.tallies[index])
-    by_text = spelling_keys(tallies, {*values.declared.choices, *(values.options.literal or ())})
-    keys = {}
-    for index in indexes:
-        text, number = values.texts[index], float(values.numbers[index])
+    is_value = cells.is_filled if cells.are_numerals and not is_outcome else cells.is_value
+    texts = {index: cells.texts[index] for index in np.flatnonzero(is_value).tolist()}
+    tallies = Counter(dict.fromkeys(sorted(texts.values()), 0))  # so that row order breaks no tie
+    for index, text in texts.items():
+        tallies[text] += int(cells.tallies[index])
+    keys = spelling_keys(tallies, {*cells.declared.choices, *(cells.options.literal or ())})
+    for index, text in texts.items() if cells.are_numerals and not cells.declared.choices else ():
         # 1.0 is 1. But 007 is not 7, and a float cannot tell long numerals apart.
-        is_whole = are_numerals and number.is_integer() and not re.match(r"0\d|.{16}", text)
-        keys[index] = write_number(number) if is_whole else by_text[text]
-    return keys
+        if cells.numbers[index].is_integer() and not re.match(r"0\d|.{16}", text):
+            keys[text] = write_number(cells.numbers[index])
+    shown, spellings = commonest_spellings(tallies, keys), defaultdict[str, list[str]](list)
+    for text in dict.fromkeys(texts.values()):
+        spellings[shown[text]].append(text)
+
+    if merged := [listing(each, "=") for each in spellings.values() if len(each) > 1]:
+        notes.append(f"Merged spellings in {cells.name}: {listing(merged, most=3)}.")
+    like_missing = {"na", "n/a", "nan", "null", *(() if "+" in spellings else DASHES)}
+    for mark in cells.chosen(is_value & cells.flag(like_missing - cells.literal), 1):
+        notes.append(f"{mark} is a value of {cells.name}; --missing {mark} makes it unknown.")
+    code_of = {value: code for code, value in enumerate(sorted(spellings, key=keys.__getitem__))}
+    by_text = np.full(len(cells.texts), MISSING, narrow_type(len(code_of)))
+    by_text[list(texts)] = [code_of[shown[text]] for text in texts.values()]
+    levels = np.array([*code_of], dtype=object)
+    return Coded(Attribute(cells.name, tuple(spellings)), levels, by_text.take(cells.codes))
 
 
-def _blank_means_none(values: Values, coded: Coded, is_blank: Flags, outcomes: Ints) -> bool:
+def _blank_means_none(cells: ColumnCells, coded: Coded, is_blank: Flags, outcomes: Ints) -> bool:
     """Whether a column names what went wrong, if anything did, as one of error codes does."""
     names_none = any(map(coded.attribute.vocabulary.get, ("none", "no", "0", "ok")))
-    if values.declared.has_nulls or names_none:
+    share = cells.count(is_blank) / len(cells.codes)
+    if cells.declared.has_nulls or names_none or share < 0.1:
         return False
-    if values.tallies[is_blank].sum() < 0.1 * len(values.codes):
-        return False
-    are_codes = all(re.fullmatch(r"(?i)e(rr)?[- ]?\d+|0x[\da-f]+", each) for each in coded.levels)
-    is_called_so = bool(_TROUBLE_NAME.search(fold(values.name)))
-    return are_codes or is_called_so or _is_filled_for_a_reason(is_blank[values.codes], outcomes)
-
-
-def _is_filled_for_a_reason(is_blank: Flags, outcomes: Ints) -> bool:
-    """Whether most cells are blank, and the others' outcomes differ from theirs beyond chance."""
-    share = 1 - float(is_blank.mean())
-    if not 0 < share <= 0.5:
-        return False
-    cases = np.maximum(np.bincount(outcomes), 1)
-    filled = np.bincount(outcomes[~is_blank], minlength=len(cases))
-    chi_squared = ((filled - share * cases) ** 2 / (share * (1 - share) * cases)).sum()
-    freedom = len(cases) - 1
-    return bool(chi_squared > freedom + 7 * math.sqrt(2 * freedom))  # about one chance in 1,000
+    are_errors = all(re.fullmatch(r"(?i)e(rr)?[- ]?\d+|0x[\da-f]+", each) for each in coded.levels)
+    if are_errors or _TROUBLE_NAME.search(fold(cells.name)):
+        return True
+    # Seven deviations are about one chance in 1,000.
+    return 0.5 <= share < 1 and differ_beyond_chance(is_blank[cells.codes], outcomes, deviations=7)
 
 
 def _with_blanks(coded: Coded, is_blank: Flags, labels: dict[str, str]) -> Coded:
     attribute = Attribute(coded.attribute.name, (*coded.attribute.values, BLANK), labels=labels)
-    codes = np.where(is_blank, len(coded.levels), coded.codes).astype(
-        narrow_type(len(coded.levels))
-    )
-    return Coded(attribute, np.append(coded.levels, np.array([BLANK], object)), codes)
+    levels = np.append(coded.levels, np.array([BLANK], object))
+    codes = np.where(is_blank, len(coded.levels), coded.codes)
+    return Coded(attribute, levels, codes.astype(narrow_type(len(coded.levels))))
 
 
-def _is_number(values: Values) -> bool:
-    numbers = values.distinct_numbers
-    are_digits = len(numbers) <= 5 and np.isin(numbers, range(10)).all()
-    strays = values.is_word
-    is_mistyped = any(re.match(r"\d|.\d", text) for text in values.chosen(strays, 1))
-    are_few = len(numbers) + is_mistyped <= 2 or are_digits
-    if are_few or _are_labels(values) or _are_among_codes(values):
+def _is_number(cells: ColumnCells) -> bool:
+    numbers, strays = cells.distinct_numbers, cells.is_word
+    has_slip = any(re.match(r"\d|.\d", text) for text in cells.chosen(strays, 1))
+    if are_codes(cells.name, numbers, has_slip=has_slip) or _are_padded_codes(cells):
         return False
     if not strays.any():
         return True
-    stray_cells = values.tallies[strays].sum()
-    share = stray_cells / values.tallies[values.is_value | strays].sum()
-    is_lone_slip = share < 0.05 or stray_cells == 1
-    words = sum(not is_amount(text) for text in values.chosen(strays))
-    is_too_many = len(numbers) > max(_MANY_NUMBERS, words)
-    if is_too_many or is_lone_slip:
-        values.require_clear_numbers(unit_is_declared=True)
+    are_rare = cells.count(strays) == 1 or cells.count(strays) < 0.05 * cells.count(cells.is_value)
+    words = sum(not is_amount(text) for text in cells.chosen(strays))
+    if (are_rare or len(numbers) > max(_MANY_NUMBERS, words)) and not _are_among_codes(cells):
+        cells.require_clear_numbers(unit_is_declared=True)
         raise InputError(
-            f"{values.cell(strays)} is not a number, as the rest of its column is. Correct it, or "
+            f"{cells.cell(strays)} is not a number, as the rest of its column is. Correct it, or "
             f"give --missing with that word. {AS_A_CHOICE}"
         )
     return False
 
 
-def _are_labels(values: Values) -> bool:
-    """Whether the numerals are labels, as 007 and 042 are. Padding to two digits proves nothing."""
-    if CODE_NAME.fullmatch(fold(values.name)):
-        return True
-    if not any(re.fullmatch(r"0\d\d+", text) for text in values.chosen(values.is_value, 200)):
+def _are_padded_codes(cells: ColumnCells) -> bool:
+    """Whether the numerals are codes such as 007 and 042."""
+    if not any(map(PADDED.fullmatch, cells.chosen(cells.is_value, 200))):
         return False
     # Measurements are padded too, and fill their range. Postcodes are scattered, and come back.
-    numbers, cases = values.distinct_numbers, values.tallies[values.is_filled].sum()
+    numbers, cases = cells.distinct_numbers, cells.count(cells.is_filled)
     are_scattered = len(numbers) < 0.05 * (numbers[-1] - numbers[0])
     return len(numbers) <= _MANY_NUMBERS or (are_scattered and cases >= 3 * len(numbers))
 
 
-def _are_among_codes(values: Values) -> bool:
+def _are_among_codes(cells: ColumnCells) -> bool:
     """Whether whole numbers are mixed with codes of their own kind, such as D or 12a."""
-    numbers, codes = values.distinct_numbers, int(values.is_word.sum())
-    if values.tallies[values.is_word].sum() < 2 or (numbers % 1).any():
+    numbers, codes = cells.distinct_numbers, int(cells.is_word.sum())
+    if cells.count(cells.is_word) < 2 or (numbers % 1).any():
         return False
-    if not all(map(_CODE.fullmatch, values.chosen(values.is_word))):
+    if not all(map(_CODE.fullmatch, cells.chosen(cells.is_word))):
         return False
     # A mark such as NK among ages is one code among many numbers.
     are_few = len(numbers) <= 2 * _MANY_NUMBERS or codes >= max(3, len(numbers) / 10)
-    return are_few and (codes > 1 or values.tallies[values.is_filled].sum() >= 3 * len(numbers))
+    return are_few and (codes > 1 or cells.count(cells.is_filled) >= 3 * len(numbers))

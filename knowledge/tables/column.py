@@ -1,10 +1,8 @@
 """Reads what a column's different texts mean: numbers, words, or nothing."""
 
-from __future__ import annotations
-
 import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -21,18 +19,18 @@ from knowledge.text import clip, fold, tidy
 from knowledge.values.conditions import EVERY_NUMBER, Interval, just_above, point
 from knowledge.values.marks import MISSING_MARKS, NOT_A_NUMBER
 from knowledge.values.notation import bounds_in
-from knowledge.values.numerals import POINT, USUAL, readings, unambiguous, write_number
+from knowledge.values.numerals import LIKELY_POINT, POINT, readings, unambiguous, write_number
 from knowledge.values.scale import (
     LARGEST_FRACTION,
+    AmbiguousNumber,
     Scale,
-    TwoNumbers,
     column_unit,
     refuse_bare_numbers,
 )
 
 # Lines of these mean the same to NumPy as to `Scale`, which is a hundred times slower.
 _PLAIN_NUMBERS = re.compile(r"(?:-?\d{1,15}+(?:\.\d++)?+(?:e-\d\d?)?+\n)*+", re.ASCII)
-_FEW_NUMBERS = 5  # These, with <1 or >5 beside them, are choices.
+_FEW_NUMBERS = 5  # Beside so few numbers, <1 and >5 are choices, and not limits.
 
 
 class _Numbers(NamedTuple):
@@ -43,7 +41,7 @@ class _Numbers(NamedTuple):
     errors: list[CellError]  # They matter only if the column turns out to be one of numbers.
 
 
-class Values:
+class ColumnCells:
     """A column's cells in the rows that are cases. Each array has an entry for each text.
 
     `scale` has the unit that a profile declares. For further cases it is the tree's, with a span,
@@ -60,11 +58,12 @@ class Values:
         thresholds: Floats | None = None,
     ) -> None:
         self._thresholds = thresholds
-        self._scale = replace(scale or Scale(), decimal=sheet.decimal or USUAL)
+        self._scale = replace(scale or Scale(), decimal=sheet.decimal or LIKELY_POINT)
         self.name, self.sheet, self.options, self._rows = name, sheet, options, rows
         texts, self.codes, self.declared = sheet.columns[sheet.index[name]].take(rows)
         self.tallies = np.bincount(self.codes, minlength=len(texts))
-        self.words = _each(tidy, words_of(texts))  # the first of the texts
+        self._occurs = self.tallies > 0
+        self.words = _each(tidy, words_of(texts))  # The texts after these are figures.
         self._figures = texts if isinstance(texts, Figures) else None
         self.texts = replace(self._figures, words=self.words) if self._figures else self.words
 
@@ -87,21 +86,15 @@ class Values:
         return _each(fold, self.words)
 
     @cached_property
-    def _occurs(self) -> Flags:
-        return self.tallies > 0
-
-    @cached_property
     def literal(self) -> set[str]:
         """The folded texts that are values, whatever they would otherwise stand for."""
-        declared = set(map(fold, self.declared.choices)) - set(
-            map(fold, self.options.missing or ())
-        )
-        return declared | set(map(fold, self.options.literal or ()))
+        declared = folded(self.declared.choices) - folded(self.options.missing)
+        return declared | folded(self.options.literal)
 
     @cached_property
     def is_missing(self) -> Flags:
-        named = [*(self.options.missing or ()), *(self.options.wildcard or ())]
-        return self.flag({*MISSING_MARKS, "*", *map(fold, named)} - self.literal)
+        named = folded(self.options.missing) | folded(self.options.wildcard)
+        return self.flag({*MISSING_MARKS, "*", *named} - self.literal)
 
     @cached_property
     def is_value(self) -> Flags:
@@ -109,18 +102,18 @@ class Values:
         return self._occurs & ~self.is_missing
 
     @cached_property
-    def is_not_a_number(self) -> Flags:
-        return self.is_value & self.flag(NOT_A_NUMBER - self.literal)
-
-    @cached_property
     def is_filled(self) -> Flags:
         """The values, less those such as NA that say there is none."""
-        return self.is_value & ~self.is_not_a_number
+        return self.is_value & ~self.flag(NOT_A_NUMBER - self.literal)
 
     @cached_property
     def is_word(self) -> Flags:
         """The values that could not stand in a column of numbers."""
         return self.is_filled & np.isnan(self.numbers)
+
+    @property
+    def are_numerals(self) -> bool:
+        return bool(len(self.distinct_numbers)) and not self.is_word.any()
 
     @property
     def is_limit(self) -> Flags:
@@ -157,10 +150,16 @@ class Values:
     def chosen(self, flags: Flags, most: int | None = None) -> Iterator[str]:
         return (self.texts[index] for index in np.flatnonzero(flags)[:most].tolist())
 
+    def count(self, flags: Flags) -> int:
+        """Count the cells whose text is flagged."""
+        return int(self.tallies[flags].sum())
+
     def cell(self, flags: Flags) -> str:
         """Name the first cell whose text is flagged, as "Row 4, age: 'old'"."""
-        position = int(flags[self.codes].argmax())
-        return f"{self._place(position)}: '{clip(self.texts[self.codes[position]])}'"
+        return self.cell_at(int(flags[self.codes].argmax()))
+
+    def cell_at(self, position: int) -> str:
+        return f"{self.place(position)}: '{clip(self.texts[self.codes[position]])}'"
 
     def require_clear_numbers(self, *, unit_is_declared: bool) -> None:
         """Refuse a number that has two readings, or the wrong unit, or lacks one that it needs."""
@@ -171,10 +170,10 @@ class Values:
                 refuse_bare_numbers(self._read.spelled)
         except CellError as error:
             codes = [code for code, text in enumerate(self.texts) if text == error.text]
-            place = self._place(int(np.isin(self.codes, codes).argmax())) if codes else self.name
+            place = self.place(int(np.isin(self.codes, codes).argmax())) if codes else self.name
             raise error.at(place) from None
 
-    def _place(self, position: int) -> str:
+    def place(self, position: int) -> str:
         return f"Row {self.sheet.numbers[self._rows][position]}, {self.name}"
 
     @cached_property
@@ -183,13 +182,8 @@ class Values:
         numbers, stored_unit = self._plain_numbers(), self.declared.unit
         plain, texts = np.flatnonzero(~np.isnan(numbers)), self._other_texts(numbers)
         tallies = {text: int(self.tallies[index]) for index, text in texts.items()}
-        example = (
-            f"1{stored_unit}"
-            if stored_unit
-            else self.texts[int(np.nanargmax(numbers))]
-            if plain.size
-            else ""
-        )
+        largest = self.texts[int(np.nanargmax(numbers))] if plain.size else ""
+        example = f"1{stored_unit}" if stored_unit else largest  # It stands for the plain numbers.
         scale = self._scale
         if scale.span is None:
             tallies |= {example: int(self.tallies[plain].sum())} if plain.size else {}
@@ -197,9 +191,8 @@ class Values:
         if numbers[plain].max(initial=0) > LARGEST_FRACTION:  # Then none of them is a fraction.
             scale = replace(scale, shows_percent=False)
         if stored_unit != scale.unit and (stored_unit or scale.shows_percent):
-            texts |= {
-                i: unambiguous(write_number(numbers[i])) + stored_unit for i in plain.tolist()
-            }
+            for index in plain.tolist():
+                texts[index] = unambiguous(write_number(numbers[index])) + stored_unit
 
         limits, errors = {}, []
         for index, text in texts.items():
@@ -207,7 +200,7 @@ class Values:
                 interval = scale.interval(text)
             except CellError as error:
                 errors.append(error)
-                interval = point(error.numbers[0]) if isinstance(error, TwoNumbers) else None
+                interval = point(error.numbers[0]) if isinstance(error, AmbiguousNumber) else None
             numbers[index] = interval.low if interval and interval.is_point else math.nan
             if interval and not interval.is_point:
                 limits[index] = interval
@@ -218,9 +211,8 @@ class Values:
     def _other_texts(self, numbers: Floats) -> dict[int, str]:
         """Return the texts that are no plain numbers, unless a sample shows them to be words."""
         others = np.flatnonzero(self.is_filled & np.isnan(numbers)).tolist()
-        if len(others) > 200 and not any(
-            bounds_in(self.texts[i]) for i in others[:: len(others) // 100]
-        ):
+        sample = (self.texts[index] for index in others[:: len(others) // 100 or 1])
+        if len(others) > 200 and not any(map(bounds_in, sample)):
             return {}
         return {index: self.texts[index] for index in others}
 
@@ -229,7 +221,7 @@ class Values:
         numbers, mark = np.full(len(self.texts), np.nan), self._scale.decimal
         if self.declared.numbers is not None:
             numbers[:] = self.declared.numbers
-        figures, mark = self._figures, POINT if mark == USUAL else mark
+        figures, mark = self._figures, POINT if mark == LIKELY_POINT else mark
         if figures and figures.numbers is not None and figures.mark in (None, mark):
             numbers[len(self.words) :] = figures.numbers
         numbers[~self.is_filled] = np.nan
@@ -243,12 +235,13 @@ class Values:
 
     def _beyond_limits(self, limits: list[Interval], numbers: Floats) -> list[float]:
         """A laboratory writes <0.5 for what is too small to measure. That counts as just under."""
-        ends = (
-            self._thresholds if self._thresholds is not None else np.array(self._scale.span or ())
-        )
-        if limits and self._scale.span is None:
+        if not limits:
+            return []
+        if self._scale.span is None:
             ends = numbers[~np.isnan(numbers)]
             ends = ends if len(ends) > _FEW_NUMBERS else ends[:0]
+        else:
+            ends = np.array(self._scale.span) if self._thresholds is None else self._thresholds
         least, most = (ends.min(), ends.max()) if ends.size else EVERY_NUMBER
         if self._thresholds is None:  # Then <=0.5 is a limit too, where 0.5 is the least.
             least = just_above(least)
@@ -259,6 +252,10 @@ class Values:
             return limit.low if limit.high == math.inf and limit.low >= most else math.nan
 
         return [*map(beyond, limits)]
+
+
+def folded(texts: Iterable[str] | None) -> set[str]:
+    return set(map(fold, texts or ()))
 
 
 def _each(respell: Callable[[str], str], texts: Sequence[str]) -> list[str]:

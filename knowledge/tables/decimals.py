@@ -12,10 +12,9 @@ from knowledge.reading.figures import Figures
 from knowledge.reading.layout import Sheet
 from knowledge.values.lists import may_be_a_list
 from knowledge.values.notation import bounds_in
-from knowledge.values.numerals import COMMA, EITHER, POINT, USUAL, readings
+from knowledge.values.numerals import COMMA, LIKELY_POINT, POINT, UNSETTLED, readings
 
-_FIGURES = 300
-_ROWS, _COLUMNS, _TEXTS = 5000, 100, 20  # The texts of each column are from this many rows.
+_ROWS, _COLUMNS, _FIGURES, _TEXTS = 5000, 100, 300, 20  # the most that are looked at
 # Most numerals with a mark show which it is. Those with just three digits after it do not.
 _TELLING = re.compile(r"[.,](?:\d\d?|\d{4,}|\d+[.,]\d+)(?!\d)|(?:\d{4}|\b0)[.,]\d")
 
@@ -34,13 +33,13 @@ def decimal_mark(sheet: Sheet, options: Options, *, has_lists: bool = False) -> 
         else:
             marks.update(readings(bound.numeral).needed_mark for bound in bounds_in(text))
     may_have_commas = sheet.separator == ";" or sheet.decimal == COMMA
-    if POINT in marks:  # It may be from a clause 4.1, so there a 1,500 is still in doubt.
-        return EITHER if COMMA in marks else USUAL if may_have_commas else POINT
+    if POINT in marks:  # The point may be that of a clause number, such as 4.1.
+        return UNSETTLED if COMMA in marks else LIKELY_POINT if may_have_commas else POINT
     if COMMA in marks:  # Where commas part the cells, 3,4 may as well be a list.
-        return EITHER if sheet.separator == "," else COMMA
+        return UNSETTLED if sheet.separator == "," else COMMA
     if sheet.separator == "," and not may_have_lists:
-        return EITHER if may_have_commas else POINT
-    return sheet.decimal or (EITHER if may_have_commas else USUAL)
+        return UNSETTLED if may_have_commas else POINT
+    return sheet.decimal or (UNSETTLED if may_have_commas else LIKELY_POINT)
 
 
 def _marked_texts(sheet: Sheet) -> Iterator[str]:
@@ -51,9 +50,7 @@ def _marked_texts(sheet: Sheet) -> Iterator[str]:
         if declared.numbers is not None:
             used = used[np.isnan(declared.numbers[used])]
         if isinstance(texts, Figures):  # These are many, and slow to fetch.
-            used = used[
-                : len(texts.words)
-                + (0 if texts.numbers is not None and not texts.mark else _FIGURES)
-            ]
+            are_whole = texts.numbers is not None and not texts.mark
+            used = used[: len(texts.words) + (0 if are_whole else _FIGURES)]
         found = map(texts.__getitem__, used.tolist())
         yield from islice(filter(_TELLING.search, found), _TEXTS)

@@ -4,25 +4,30 @@ import math
 
 import numpy as np
 
-from knowledge.arrays import Floats, Ints
-from knowledge.tables.column import Values
+from knowledge.arrays import Flags, Floats, Ints
+from knowledge.tables.column import ColumnCells
 from knowledge.tables.table import row_keys
 
 
-def depends_on(values: Values, others: list[Values], outcomes: Ints) -> bool:
+def depends_on(cells: ColumnCells, others: list[ColumnCells], outcomes: Ints) -> bool:
     """Whether the outcomes depend on a column of numbers that could also be serials."""
-    numbers = values.numbers[values.codes]
+    numbers = cells.numbers[cells.codes]
     counts_up = np.mean(np.diff(numbers) > 0) > 0.9
-    is_run = np.ptp(values.distinct_numbers) < 1.25 * len(values.distinct_numbers)
+    is_run = np.ptp(cells.distinct_numbers) < 1.25 * len(cells.distinct_numbers)
     if len(numbers) < 6 or not any(
         _sorts_outcomes(numbers, columns, outcomes) for columns in ([], others)
     ):
-        return not is_run and len(numbers) >= 20 and _differ_by_quarter(numbers, outcomes)
-    # A table that is sorted by its outcome follows its serials too, but can do without them.
-    return not (is_run and counts_up) or overruled(others, outcomes) > overruled([], outcomes) / 2
+        quarters = np.arange(len(numbers)) * 4 // len(numbers)
+        in_order = outcomes[np.argsort(numbers)]
+        return not is_run and len(numbers) >= 20 and differ_beyond_chance(quarters, in_order, 2)
+    # In a table sorted by outcome, serials seem to matter. So see whether the others are enough.
+    return (
+        not (is_run and counts_up)
+        or fewest_errors(others, outcomes) > fewest_errors([], outcomes) / 2
+    )
 
 
-def _sorts_outcomes(numbers: Floats, columns: list[Values], outcomes: Ints) -> bool:
+def _sorts_outcomes(numbers: Floats, columns: list[ColumnCells], outcomes: Ints) -> bool:
     """Whether, among cases alike in some columns, the outcome seldom changes as a number rises."""
     groups = _groups(columns, outcomes)
     order = np.lexsort((numbers, groups))
@@ -33,17 +38,17 @@ def _sorts_outcomes(numbers: Floats, columns: list[Values], outcomes: Ints) -> b
     return fewest + 0.5 < by_chance and changes <= max(by_chance / 2, fewest)
 
 
-def _differ_by_quarter(numbers: Floats, outcomes: Ints) -> bool:
-    """Whether the outcomes of low and high numbers differ by more than chance, by chi-squared."""
-    _, in_order = np.unique(outcomes[np.argsort(numbers)], return_inverse=True)
-    kinds = int(in_order.max()) + 1
-    found = np.array([np.bincount(part, minlength=kinds) for part in np.array_split(in_order, 4)])
+def differ_beyond_chance(groups: Ints | Flags, outcomes: Ints, deviations: float) -> bool:
+    """Whether groups of cases differ in outcome: chi-squared is so many deviations too high."""
+    found = np.array([np.bincount(outcomes, groups == each) for each in range(groups.max() + 1)])
+    found = found[:, found.any(axis=0)]
     expected = np.outer(found.sum(axis=1), found.sum(axis=0)) / len(outcomes)
-    freedom = 3 * (kinds - 1)
-    return bool(((found - expected) ** 2 / expected).sum() > freedom + 2 * math.sqrt(2 * freedom))
+    chi_squared = ((found - expected) ** 2 / expected).sum()
+    freedom = (found.shape[0] - 1) * (found.shape[1] - 1)
+    return bool(chi_squared > freedom + deviations * math.sqrt(2 * freedom))
 
 
-def overruled(columns: list[Values], outcomes: Ints) -> int:
+def fewest_errors(columns: list[ColumnCells], outcomes: Ints) -> int:
     """Count the cases that the best tree on these columns would still get wrong."""
     owners, sizes = _tally_outcomes(_groups(columns, outcomes), outcomes)
     largest = np.zeros(owners.max() + 1, np.intp)
@@ -51,9 +56,9 @@ def overruled(columns: list[Values], outcomes: Ints) -> int:
     return len(outcomes) - int(largest.sum())
 
 
-def _groups(columns: list[Values], outcomes: Ints) -> Ints:
+def _groups(columns: list[ColumnCells], outcomes: Ints) -> Ints:
     """Number the cases from 0 up, alike where they have the same cells in these columns."""
-    rows = row_keys(np.stack([np.zeros_like(outcomes), *(values.codes for values in columns)]))
+    rows = row_keys(np.stack([np.zeros_like(outcomes), *(cells.codes for cells in columns)]))
     return np.unique(rows, return_inverse=True)[1]
 
 

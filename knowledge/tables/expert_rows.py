@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 
 from knowledge.errors import CellError, InputError
@@ -9,34 +10,28 @@ from knowledge.model.attributes import Attribute
 from knowledge.model.tree import KEY, RULES, Row
 from knowledge.options import Options
 from knowledge.reading.layout import Sheet
-from knowledge.tables.cells import NOT_COMPARED, Reading, read_conditions
+from knowledge.tables.cells import NOT_COMPARED, ColumnSettings, read_conditions
+from knowledge.tables.coding import has_declared_unit
+from knowledge.tables.column import folded
 from knowledge.tables.decimals import decimal_mark
 from knowledge.tables.formulas import restored
-from knowledge.tables.kinds import Guess
+from knowledge.tables.kinds import KindGuess
 from knowledge.tables.pitfalls import refuse_another_order, refuse_groups, refuse_or
 from knowledge.tables.profile import Profile, Section
-from knowledge.tables.roles import DATES, LABELS, Cells, Roles
+from knowledge.tables.roles import DATES, LABELS, Roles, WrittenCells
 from knowledge.tables.table import WrittenTable
 from knowledge.tables.taught import taught_path
-from knowledge.text import clip, counted, fold, rows_named, tidy
+from knowledge.text import counted, fold, rows_named
+from knowledge.values import marks
 from knowledge.values.conditions import Condition, OneOf, either
 from knowledge.values.lists import unquoted
-from knowledge.values.marks import (
-    BLANK,
-    DITTO,
-    FORMULA_ERRORS,
-    MISSING_MARKS,
-    OTHER,
-    TICKS,
-    UNKNOWN,
-)
-from knowledge.values.spellings import spelling_keys
+from knowledge.values.spellings import commonest_spellings, spelling_keys
 
 _AMOUNTS = {"none", "no", "one", "few", "some", "several", "most", "part", "partial"}
 
 
 def read_written(
-    path: Path, sheet: Sheet, options: Options, profile: Profile, guess: Guess, roles: Roles
+    path: Path, sheet: Sheet, options: Options, profile: Profile, guess: KindGuess, roles: Roles
 ) -> WrittenTable:
     reader = _Reader(sheet, options, guess.kind, roles)
     if profile.grows:  # Its lessons were written so that a spreadsheet would not run them.
@@ -46,7 +41,7 @@ def read_written(
     sections, left_out = profile.for_columns(sheet.vocabulary), dict(roles.left_out)
     for name, reason in left_out.items() if guess.kind == RULES else ():
         if reason == DATES:
-            raise InputError(f"The column {name}: '{roles.cells[name].texts[0]}' {NOT_COMPARED}")
+            raise InputError(f"The column {name}: '{roles.cells[name].stated[0]}' {NOT_COMPARED}")
         if reason == LABELS:
             refuse_another_order(roles.cells[name])
     if RULES in guess and not options.kind and len(roles.conditions) > 1:
@@ -96,7 +91,7 @@ class _Reader:
     def __init__(self, sheet: Sheet, options: Options, kind: str, roles: Roles) -> None:
         self.sheet, self.options, self.kind, self.roles = sheet, options, kind, roles
         self.numbers = sheet.numbers[sheet.is_case]
-        self.literal = set(map(fold, options.literal or ()))
+        self.literal = folded(options.literal)
         self.decimal = decimal_mark(sheet, options, has_lists=True)
         self.texts = {name: _filled_down(cells) for name, cells in roles.cells.items()}
 
@@ -104,10 +99,12 @@ class _Reader:
         """Return the outcome of each row that has one, in its commonest spelling."""
         cells = self.roles.outcome
         if cells.is_star.any():
-            cell = self._cell(cells.name, int(cells.is_star.argmax()))
+            cell = cells.cell_at(int(cells.is_star.argmax()))
             raise InputError(f"{cell} cannot be an outcome. Name one.")
         texts = dict(enumerate(map(unquoted, self.texts[cells.name])))
-        lacking = [position for position, text in texts.items() if fold(text) in MISSING_MARKS]
+        lacking = [
+            position for position, text in texts.items() if fold(text) in marks.MISSING_MARKS
+        ]
         for position in lacking:
             if self.kind == RULES and not self._is_heading(position):
                 raise InputError(
@@ -121,56 +118,51 @@ class _Reader:
             skipped = rows_named(self.numbers[lacking].tolist())
             notes.append(f"Skipped {counted(len(lacking), 'row')} with no outcome: {skipped}.")
         tallies = Counter(texts.values())
-        keys, shown = spelling_keys(tallies, ()), dict[str, str]()
-        for text, _ in tallies.most_common():
-            shown.setdefault(keys[text], text)
-        return {position: shown[keys[text]] for position, text in texts.items()}
+        shown = commonest_spellings(tallies, spelling_keys(tallies))
+        return {position: shown[text] for position, text in texts.items()}
 
     def details(self, position: int) -> dict[str, str]:
         cells = {name: self.texts[name][position] for name in self.roles.details}
         return {name: unquoted(text) for name, text in cells.items() if text not in ("", "-")}
 
     def column(
-        self, cells: Cells, positions: list[int], section: Section
+        self, cells: WrittenCells, positions: list[int], section: Section
     ) -> tuple[Attribute, dict[int, Condition]] | None:
         """Return a column's attribute and its conditions by position, unless it sets none."""
         texts = self._conditions(cells, positions)
         if not texts:
             return None
         blanks = [position for position in positions if not self.texts[cells.name][position]]
-        are_ticks = len({*texts.values()}) == 1 and fold(texts[min(texts)]) in TICKS
-        reading = Reading(
+        are_ticks = len({*texts.values()}) == 1 and fold(texts[min(texts)]) in marks.TICKS
+        settings = ColumnSettings(
+            cells.name,
             self.decimal,
             literal=self.literal,
             has_others=self.kind == RULES and len(texts) < len(positions),
+            unit_is_declared=has_declared_unit(cells, section),
             type=section.get("type"),
             unit=section.get("unit", ""),
             values=section.get("values", ()),
         )
         try:
-            attribute, conditions = read_conditions(cells.name, Counter(texts.values()), reading)
+            attribute, conditions = read_conditions(Counter(texts.values()), settings)
         except CellError as error:
-            holding = sorted(
-                (text != error.text, at) for at, text in texts.items() if error.text in text
-            )
-            row = self.numbers[holding[0][1] if holding else min(texts)]
-            raise error.at(f"Row {row}, {cells.name}") from None
-        if self.kind == KEY:  # A number that some row describes is no doubt to a key.
-            seams = [
-                each
-                for each in attribute.seams
-                if not any(c.holds(sum(each) / 2) for c in conditions.values())
-            ]
-            attribute = replace(attribute, seams=tuple(seams))
+            exact = [at for at, text in texts.items() if text == error.text]
+            holding = [at for at, text in texts.items() if error.text in text]
+            raise error.at(cells.place(min(exact or holding or texts))) from None
+        if self.kind == KEY and attribute.seams:  # A space is no seam if some row covers it.
+            covered = either(conditions.values())
+            seams = tuple(each for each in attribute.seams if not covered.holds(sum(each) / 2))
+            attribute = replace(attribute, seams=seams)
         by_position = {position: conditions[text] for position, text in texts.items()}
         if are_ticks and self.kind == KEY:  # Where a species has no tick, it lacks the character.
-            by_position |= dict.fromkeys(blanks, OneOf((BLANK,)))
+            by_position |= dict.fromkeys(blanks, OneOf((marks.BLANK,)))
         if self.kind == RULES:
             by_position |= self._others_in_groups(cells, attribute, by_position)
         return attribute, by_position
 
     def _others_in_groups(
-        self, cells: Cells, attribute: Attribute, by_position: dict[int, Condition]
+        self, cells: WrittenCells, attribute: Attribute, by_position: dict[int, Condition]
     ) -> dict[int, Condition]:
         """Widen "other" to all that is not named by the rows which start as its own row does."""
         conditions = self.roles.conditions
@@ -180,30 +172,24 @@ class _Reader:
             groups[tuple(fold(texts[position]) for texts in before)].append(position)
         widened: dict[int, Condition] = {}
         for group in groups.values():
-            others = [each for each in group if fold(self.texts[cells.name][each]) in OTHER]
+            others = [each for each in group if fold(self.texts[cells.name][each]) in marks.OTHER]
             if others and (named := [by_position[each] for each in group if each not in others]):
                 widened |= dict.fromkeys(others, attribute.other_than(either(named)))
         return widened
 
-    def _conditions(self, cells: Cells, positions: list[int]) -> dict[int, str]:
+    def _conditions(self, cells: WrittenCells, positions: list[int]) -> dict[int, str]:
         """Return the texts that set a condition."""
-        free_texts = set(map(tidy, cells.column.cells(cells.is_free.nonzero()[0])))
+        is_free = cells.is_free
         if not cells.among(_AMOUNTS).any():  # Beside `some` or `none`, `all` is a value.
-            free_texts.update(map(tidy, cells.column.cells(cells.among({"all"}).nonzero()[0])))
-        texts = {}
-        for position in positions:
-            text = self.texts[cells.name][position]
-            is_error = fold(text) in FORMULA_ERRORS
-            if is_error and self.kind == RULES:
-                raise InputError(f"{self._cell(cells.name, position)} is a spreadsheet's error.")
-            is_unknown = self.kind == KEY and (is_error or fold(text) in UNKNOWN - self.literal)
-            if not (
-                text in free_texts
-                or is_unknown
-                or (position == self.roles.otherwise and cells is self.roles.conditions[0])
-            ):
-                texts[position] = text
-        return texts
+            is_free = is_free | cells.among({"all"})
+        if self.kind == KEY:
+            is_free = is_free | cells.among(marks.UNKNOWN | marks.FORMULA_ERRORS)
+        free_texts, texts = set(compress(cells.by_row, is_free)), self.texts[cells.name]
+        for position in positions if self.kind == RULES else ():
+            if fold(texts[position]) in marks.FORMULA_ERRORS:
+                raise InputError(f"{cells.cell_at(position)} is a spreadsheet's error.")
+        skipped = self.roles.otherwise if cells is self.roles.conditions[0] else None
+        return {at: texts[at] for at in positions if texts[at] not in free_texts and at != skipped}
 
     def _is_heading(self, position: int) -> bool:
         """Whether a row is a heading such as "Red flags", and not a rule that lacks its outcome."""
@@ -212,14 +198,11 @@ class _Reader:
         is_wordy = len(text) > 3 and not any(map(str.isdigit, text))
         return is_wordy and first.count(text) == 1 and not any(each[position] for each in others)
 
-    def _cell(self, name: str, position: int) -> str:
-        return f"Row {self.numbers[position]}, {name}: '{clip(self.texts[name][position])}'"
 
-
-def _filled_down(cells: Cells) -> list[str]:
+def _filled_down(cells: WrittenCells) -> list[str]:
     """Return a column's texts, with each ditto mark as the text above it."""
-    texts = list(map(tidy, cells.column.cells(slice(None))))
-    for position in cells.among(set(DITTO)).nonzero()[0].tolist():
+    texts = [*cells.by_row]
+    for position in cells.among(marks.DITTO).nonzero()[0].tolist():
         if position:
             texts[position] = texts[position - 1]
     return texts

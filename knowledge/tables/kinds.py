@@ -7,12 +7,11 @@ import numpy as np
 from knowledge.arrays import distinct
 from knowledge.errors import Doubt, in_doubt
 from knowledge.model.tree import KEY, RECORDS, RULES, describe_kind
-from knowledge.reading.layout import Sheet
-from knowledge.tables.cells import any_overlap
-from knowledge.tables.roles import Cells, Roles, is_outcome_heading
+from knowledge.tables.roles import Roles, WrittenCells, is_outcome_heading
 from knowledge.tables.table import row_keys
 from knowledge.tables.ticks import find_ticks
 from knowledge.text import fold
+from knowledge.values.conditions import any_overlap
 from knowledge.values.marks import ANY, FORMULA_ERRORS, NOT_APPLICABLE, OTHERWISE, TICKS
 from knowledge.values.notation import is_amount
 from knowledge.values.scale import intervals_in
@@ -31,7 +30,7 @@ _INSTEAD = {
 }
 
 
-class Guess(NamedTuple):
+class KindGuess(NamedTuple):
     kind: str
     could_be: str | None = None
 
@@ -44,10 +43,10 @@ class Guess(NamedTuple):
         return [Doubt("What is each row of this table?", ways, note)]
 
 
-def guess_kind(sheet: Sheet, roles: Roles) -> Guess:
+def guess_kind(roles: Roles) -> KindGuess:
     columns, outcome = roles.conditions, roles.outcome
     if not columns:
-        return Guess(RECORDS)
+        return KindGuess(RECORDS)
     stars = sum(int(cells.is_star.sum()) for cells in [*columns, outcome])
     is_blank_row = (
         np.logical_and.reduce([c.is_free & ~c.is_unknown for c in columns]) & ~outcome.is_free
@@ -56,13 +55,13 @@ def guess_kind(sheet: Sheet, roles: Roles) -> Guess:
         is_outcome_heading(outcome.name) or is_blank_row.any()
     )
     if roles.otherwise is not None or columns[0].among(OTHERWISE).any():
-        return Guess(RULES)
+        return KindGuess(RULES)
     if outcome.are_species or has_names:
-        return Guess(KEY, RULES if stars > 1 and not outcome.are_species else None)
+        return KindGuess(KEY, RULES if stars > 1 and not outcome.are_species else None)
     if stars == 1 and len(outcome.codes) >= _LONG:
-        raise in_doubt(_about_a_lone_star(sheet, [*columns, outcome]))
+        raise in_doubt(_about_a_lone_star([*columns, outcome]))
     if stars:
-        return Guess(RULES)
+        return KindGuess(RULES)
 
     dashes = sum(int(cells.among(NOT_APPLICABLE).sum()) for cells in columns)
     has_dashes = dashes > (len(outcome.codes) >= _LONG) and _cover(columns) >= 0.1
@@ -75,21 +74,21 @@ def guess_kind(sheet: Sheet, roles: Roles) -> Guess:
     signs = sum(map(bool, (has_dashes, has_any, is_blank_row.any(), overlapping)))
 
     if _rows_have_own_outcomes(roles):
-        is_ladder = any(text[0] in "<>≤≥" for cells in overlapping for text in cells.texts)
+        is_ladder = any(text[0] in "<>≤≥" for cells in overlapping for text in cells.stated)
         if has_dashes or has_any or is_blank_row.any() or is_ladder or blanks > 0.5:
-            return Guess(RULES, None if is_blank_row.any() else KEY)
-        return Guess(KEY, RULES if overlapping or dashes or blanks else None)
+            return KindGuess(RULES, None if is_blank_row.any() else KEY)
+        return KindGuess(KEY, RULES if overlapping or dashes or blanks else None)
     if _rows_repeat(columns) and not has_any:
-        return Guess(RECORDS)
+        return KindGuess(RECORDS)
     if signs and (has_any or not any(map(_has_marks_of_a_log, columns))):
-        return Guess(RULES, RECORDS if signs == 1 else None)
+        return KindGuess(RULES, RECORDS if signs == 1 else None)
     is_in_doubt = (signs or dashes or blanks >= 0.2) and len(outcome.codes) <= _LONGEST_IN_DOUBT
-    return Guess(RECORDS, RULES if is_in_doubt else None)
+    return KindGuess(RECORDS, RULES if is_in_doubt else None)
 
 
-def _about_a_lone_star(sheet: Sheet, columns: list[Cells]) -> Doubt:
+def _about_a_lone_star(columns: list[WrittenCells]) -> Doubt:
     [cells] = [each for each in columns if each.is_star.any()]
-    cell = f"Row {sheet.numbers[sheet.is_case][cells.is_star][0]}, {cells.name}: '*'"
+    cell = cells.cell_at(int(cells.is_star.argmax()))
     return Doubt(
         f"{cell} is the only star in the table. What is each row?",
         {_ROW_IS[kind]: {"kind": kind} for kind in (RECORDS, RULES)},
@@ -98,11 +97,11 @@ def _about_a_lone_star(sheet: Sheet, columns: list[Cells]) -> Doubt:
     )
 
 
-def _has_overlap(cells: Cells) -> bool:
+def _has_overlap(cells: WrittenCells) -> bool:
     """Whether one answer could meet two of a column's different cells."""
     if cells.ranges:
-        return any_overlap(intervals_in(cells.texts).values())
-    named = set(map(fold, cells.texts))
+        return any_overlap(intervals_in(cells.stated).values())
+    named = set(map(fold, cells.stated))
     for text in named:
         parts = text.removeprefix("not ").split(" or ")
         is_pair = text.startswith("not ") and len(named) == 2
@@ -111,28 +110,28 @@ def _has_overlap(cells: Cells) -> bool:
     return False
 
 
-def _are_ticks(cells: Cells) -> bool:
-    return len(cells.texts) == 1 and fold(cells.texts[0]) in TICKS
+def _are_ticks(cells: WrittenCells) -> bool:
+    return len(cells.stated) == 1 and fold(cells.stated[0]) in TICKS
 
 
-def _has_marks_of_a_log(cells: Cells) -> bool:
+def _has_marks_of_a_log(cells: WrittenCells) -> bool:
     """Rules compare numbers, where a log measures them and has formulas that failed."""
-    figures, filled = sum(map(is_amount, cells.texts[:50])), np.count_nonzero(~cells.is_free)
+    figures, filled = sum(map(is_amount, cells.stated[:50])), np.count_nonzero(~cells.is_free)
     are_measured = figures > max(5, cells.ranges * 5) or figures == filled > 3
     return bool(are_measured or cells.among(FORMULA_ERRORS).any())
 
 
-def _rows_repeat(columns: list[Cells]) -> bool:
+def _rows_repeat(columns: list[WrittenCells]) -> bool:
     """An author repeats a row only by mistake, and one such slip does not count."""
     keys = row_keys(np.stack([cells.codes for cells in columns]))
     return len(keys) - len(distinct(keys)) - 1 > 0.05 * len(keys)
 
 
-def _cover(columns: list[Cells]) -> float:
+def _cover(columns: list[WrittenCells]) -> float:
     """Return the share of all possible cases that the rows would cover. A log covers few."""
     shares = np.ones(len(columns[0].codes))
     for cells in columns:
-        shares *= np.where(cells.is_free, 1, 1 / max(len(cells.texts), 2))
+        shares *= np.where(cells.is_free, 1, 1 / max(len(cells.stated), 2))
     return float(np.sort(shares)[len(shares) // 2]) * len(shares)
 
 
@@ -142,4 +141,4 @@ def _rows_have_own_outcomes(roles: Roles) -> bool:
     rows = rows[rows > 0]
     if len(rows) < 2 or np.count_nonzero(rows == 1) < rows.sum() / 2:
         return False
-    return rows.max() == 1 or not any(find_ticks(cells.texts) for cells in roles.conditions)
+    return rows.max() == 1 or not any(find_ticks(cells.stated) for cells in roles.conditions)

@@ -15,7 +15,7 @@ from knowledge.options import Options
 from knowledge.reading.grid import Column, encode_rows
 from knowledge.reading.layout import Sheet
 from knowledge.reading.names import column_names
-from knowledge.tables.roles import Cells, is_action_heading, is_outcome_heading
+from knowledge.tables.roles import WrittenCells, is_action_heading, is_outcome_heading
 from knowledge.tables.steps import are_steps, as_paths
 from knowledge.text import fold, listing, tidy
 from knowledge.values.marks import DASHES, NO, NO_CONDITION, TICKS, YES
@@ -137,16 +137,16 @@ _LAYOUTS: dict[str, Callable[[list[str], Lines], Rewritten]] = {
 
 def refuse_other_layouts(sheet: Sheet, options: Options) -> None:
     """Rules in columns and keys in steps are no table of any kind, as they stand."""
-    first = Cells(sheet, sheet.names[0], options)
+    first = WrittenCells(sheet, sheet.names[0], options)
     if _number_rules(sheet.headings) and first.is_all_different:
         question = f"The headings run to {sheet.names[-1]}. How is this sheet arranged?"
         way, layout, sign = "a rule in each column", "columns", "The rules run down the columns"
     elif (
-        all(text[:1].isdigit() for text in first.texts[:20])
+        all(text[:1].isdigit() for text in first.stated[:20])
         and len(first.codes) < 5000
         and are_steps(_lines(sheet))
     ):
-        question = f"The rows are numbered {listing(first.texts, most=3)}. What is this sheet?"
+        question = f"The rows are numbered {listing(first.stated, most=3)}. What is this sheet?"
         way, layout, sign = "a key in steps", "steps", "This is a key in numbered steps"
     else:
         return
@@ -154,16 +154,16 @@ def refuse_other_layouts(sheet: Sheet, options: Options) -> None:
     raise in_doubt(Doubt(question, {way: {"layout": layout}, **_AS_IT_STANDS}, note))
 
 
-def layout_doubt(columns: Sequence[Cells]) -> Doubt | None:
+def layout_doubt(columns: Sequence[WrittenCells]) -> Doubt | None:
     """Where each row has its own label, the sheet may be a grid, or be turned on its side."""
     side, *others = columns
-    is_serial = side.texts[1:3] in (["1", "2"], ["2", "3"]) and len(side.texts) > 10
+    is_serial = side.stated[1:3] in (["1", "2"], ["2", "3"]) and len(side.stated) > 10
     if len(others) < 2 or not side.is_all_different or is_serial or len(side.codes) > _LARGEST:
         return None
     if is_outcome_heading(others[-1].name) or side.are_species:
         return None
-    if _have_one_vocabulary(others) or {cells.name for cells in others} <= {*side.texts}:
-        example = f"{side.column.cell(0)} with {others[0].name} gives {others[0].column.cell(0)}"
+    if _have_one_vocabulary(others) or {cells.name for cells in others} <= {*side.stated}:
+        example = f"{side.by_row[0]} with {others[0].name} gives {others[0].by_row[0]}"
         layout, way = "grid", f"a grid, in which {example}"
     elif _repeat_along_rows(others):
         layout, way = (
@@ -179,21 +179,21 @@ def layout_doubt(columns: Sequence[Cells]) -> Doubt | None:
     return Doubt("What is this sheet?", ways, f"If this is {way}, give --layout {layout}.")
 
 
-def _have_one_vocabulary(columns: Sequence[Cells]) -> bool:
+def _have_one_vocabulary(columns: Sequence[WrittenCells]) -> bool:
     """In a grid the headings are of one form, or else the columns share their words."""
     forms = {re.sub(r"\d+|(?<= )\w$", "", cells.heading) for cells in columns}
     if len(forms) == 1 or all(bounds_in(cells.name) for cells in columns):
         return True
-    values = [set(map(fold, cells.texts)) for cells in columns]
+    values = [set(map(fold, cells.stated)) for cells in columns]
     words = set.union(*values)
     are_answers = words <= {*YES, *NO, *TICKS} or any(map(bounds_in, words))
     is_shared = all(first & second for first, second in pairwise(values))
     return is_shared and not are_answers and not _repeat_along_rows(columns)
 
 
-def _repeat_along_rows(columns: Sequence[Cells]) -> bool:
+def _repeat_along_rows(columns: Sequence[WrittenCells]) -> bool:
     """A value such as `red` comes back where the same question is answered again."""
-    down = [cells.column.cells(slice(None)) for cells in columns]
+    down = [cells.by_row for cells in columns]
 
     def shared_by(lines: Iterable[Sequence[str]]) -> int:
         tallies = Counter(text for line in lines for text in set(line) if not bounds_in(text))

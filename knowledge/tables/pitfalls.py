@@ -1,22 +1,22 @@
 """Refuses the rules that would be followed in another way than their author meant."""
 
 from knowledge.errors import InputError
-from knowledge.tables.roles import Cells
+from knowledge.tables.roles import WrittenCells
 from knowledge.text import fold
 
 
-def refuse_or(cells: Cells) -> None:
-    if {"and", "or"} <= set(map(fold, cells.texts[:10])) <= {"and", "or", "and/or"}:
+def refuse_or(cells: WrittenCells) -> None:
+    if {"and", "or"} <= set(map(fold, cells.stated[:10])) <= {"and", "or", "and/or"}:
         raise InputError(
             f"The column {cells.name} joins conditions with 'or', and a row applies only where all "
             "its cells do. Give each side of an 'or' its own row, with * for the other."
         )
 
 
-def refuse_another_order(cells: Cells) -> None:
+def refuse_another_order(cells: WrittenCells) -> None:
     """The upper row wins, so a column of priorities must not say otherwise."""
     if cells.heading in ("priority", "order"):
-        texts = cells.column.cells(slice(None))
+        texts = cells.by_row
         numbers = [int(text) for text in texts if text.strip().isdecimal()]
         if numbers != sorted(numbers):
             raise InputError(

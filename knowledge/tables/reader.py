@@ -12,9 +12,9 @@ from knowledge.options import Options
 from knowledge.reading.grid import OUTCOME, WEIGHT
 from knowledge.reading.layout import Sheet
 from knowledge.reading.sheet import FRAME, open_source, path_of, read_sheet
-from knowledge.tables.column import Values
+from knowledge.tables.column import ColumnCells
 from knowledge.tables.expert_rows import read_written
-from knowledge.tables.kinds import Guess, guess_kind
+from knowledge.tables.kinds import KindGuess, guess_kind
 from knowledge.tables.layouts import (
     layout_doubt,
     refuse_other_layouts,
@@ -24,11 +24,11 @@ from knowledge.tables.layouts import (
 from knowledge.tables.profile import Profile, profile_beside, read_profile
 from knowledge.tables.records import case_rows, read_records
 from knowledge.tables.relevance import refuse_unlikely_outcome
-from knowledge.tables.roles import Cells, Roles, is_outcome_heading, outcome_doubt
+from knowledge.tables.roles import Roles, WrittenCells, is_outcome_heading, outcome_doubt
 from knowledge.tables.table import Table
 from knowledge.tables.taught import with_lessons
 from knowledge.values.marks import ANY, NOT_APPLICABLE
-from knowledge.values.numerals import COMMA, EITHER
+from knowledge.values.numerals import COMMA, UNSETTLED
 
 
 def read_table(path: Any, *, profile: PathLike | None = None, **options: Any) -> Table:
@@ -46,7 +46,7 @@ def read_table(path: Any, *, profile: PathLike | None = None, **options: Any) ->
         wording = profile_beside(path) if profile is None else read_profile(Path(profile))
         settled = wording.options.overridden(**options)
         table = _table(path, _sheet(source, settled), settled, wording)
-        has_comma = table.decimal in (COMMA, EITHER)
+        has_comma = table.decimal in (COMMA, UNSETTLED)
         table = replace(
             table,
             profile=wording.path,
@@ -100,7 +100,7 @@ def _in_rows(path: Path, sheet: Sheet, options: Options, profile: Profile) -> Ta
     if options.layout is None:
         refuse_other_layouts(sheet, options)
     roles = Roles(sheet, options)
-    guess = Guess(kind) if kind else guess_kind(sheet, roles)
+    guess = KindGuess(kind) if kind else guess_kind(roles)
     layout = (
         layout_doubt([*roles.cells.values()])
         if not (options.layout or options.target or kind)
@@ -110,7 +110,7 @@ def _in_rows(path: Path, sheet: Sheet, options: Options, profile: Profile) -> Ta
     if not kind and (
         options.method == "brief" or options.brevity is not None
     ):  # It is to be learned.
-        guess = Guess(RECORDS) if guess.kind == KEY or guess.could_be == RECORDS else guess
+        guess = KindGuess(RECORDS) if guess.kind == KEY or guess.could_be == RECORDS else guess
     if guess.kind == RECORDS and guess.could_be:
         # If it holds rules after all, these marks must not be taken for values.
         marks = [
@@ -126,7 +126,7 @@ def _in_rows(path: Path, sheet: Sheet, options: Options, profile: Profile) -> Ta
         options.target or kind or any(c.ranges for c in roles.conditions)
     ):
         refuse_unlikely_outcome(
-            Values(sheet, roles.outcome.name, case_rows(sheet.is_case), options)
+            ColumnCells(sheet, roles.outcome.name, case_rows(sheet.is_case), options)
         )
     if (joined := with_ranges_joined(sheet)) is not sheet:
         sheet, roles = joined, Roles(joined, options)
@@ -138,6 +138,6 @@ def _records(path: Path, sheet: Sheet, options: Options, profile: Profile) -> Ta
     last = sheet.outcomes[-1]
     others = [name for name in sheet.outcomes if is_outcome_heading(name)]
     if others and not (options.target or is_outcome_heading(last) or sheet.doubts):
-        taken, other = (Cells(sheet, name, options) for name in (last, others[0]))
+        taken, other = (WrittenCells(sheet, name, options) for name in (last, others[0]))
         sheet = replace(sheet, doubts=(outcome_doubt(taken, other, is_other_likelier=True),))
     return read_records(path, sheet, options, profile)

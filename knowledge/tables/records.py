@@ -13,7 +13,7 @@ from knowledge.model.attributes import Outcome
 from knowledge.options import Options
 from knowledge.reading.layout import Sheet
 from knowledge.tables.coding import Coded, code_attribute, code_choice
-from knowledge.tables.column import Values
+from knowledge.tables.column import ColumnCells
 from knowledge.tables.decimals import decimal_mark
 from knowledge.tables.profile import Profile
 from knowledge.tables.relevance import (
@@ -36,13 +36,13 @@ def case_rows(is_case: Flags) -> Ints | slice:
     return slice(None) if is_case.all() else np.flatnonzero(is_case)
 
 
-def read_weights(values: Values) -> Floats:
+def read_weights(cells: ColumnCells) -> Floats:
     """Return a column of counts, checked."""
-    values.require_clear_numbers(unit_is_declared=True)
-    bad = (values.tallies > 0) & ~((values.numbers >= 0) & (values.numbers <= 1e12))
+    cells.require_clear_numbers(unit_is_declared=True)
+    bad = (cells.tallies > 0) & ~((cells.numbers >= 0) & (cells.numbers <= 1e12))
     if bad.any():
-        raise InputError(f"{values.cell(bad)} is not a count, which --weight needs in every row.")
-    return values.numbers[values.codes]
+        raise InputError(f"{cells.cell(bad)} is not a count, which --weight needs in every row.")
+    return cells.numbers[cells.codes]
 
 
 def read_records(path: Path, sheet: Sheet, options: Options, profile: Profile) -> Records:
@@ -54,7 +54,7 @@ def read_records(path: Path, sheet: Sheet, options: Options, profile: Profile) -
     unused.update(details)
     rows, weights = _cases(sheet, options, target, counts, notes)
 
-    outcome_values = Values(sheet, target, rows, options)
+    outcome_values = ColumnCells(sheet, target, rows, options)
     if not options.target:
         refuse_unlikely_outcome(outcome_values)
     outcome = code_choice(outcome_values, notes, is_outcome=True)
@@ -70,24 +70,24 @@ def read_records(path: Path, sheet: Sheet, options: Options, profile: Profile) -
         sheet.vocabulary.get(n): each.get("unit", "") for n, each in profile.attributes.items()
     }
     columns = on_all_cores(
-        lambda name: Values(sheet, name, rows, options, Scale(units.get(name, ""))), names, size
+        lambda name: ColumnCells(sheet, name, rows, options, Scale(units.get(name, ""))),
+        names,
+        size,
     )
     ticks = _ticks(columns, profile, notes)
     of_ticks = [each.attribute.name for listed in ticks.values() for each in listed]
     sections = profile.for_columns(Vocabulary([*sheet.names, *of_ticks]))
     unasked = left_out(columns, {*kept, *sections, *ticks}, weights, outcome.codes)
-    for name in (values.name for values in columns if not counts and looks_like_counts(values)):
+    for name in (cells.name for cells in columns if not counts and looks_like_counts(cells)):
         notes.append(f"If {name} is how many cases a row stands for, give --weight {name}.")
 
-    def code(values: Values) -> tuple[list[Coded], list[str]]:
+    def code(cells: ColumnCells) -> tuple[list[Coded], list[str]]:
         its_notes: list[str] = []
-        section = sections.get(values.name, {})
-        found = ticks.get(values.name) or [
-            code_attribute(values, section, outcome.codes, its_notes)
-        ]
+        section = sections.get(cells.name, {})
+        found = ticks.get(cells.name) or [code_attribute(cells, section, outcome.codes, its_notes)]
         return found, its_notes
 
-    done = on_all_cores(code, (values for values in columns if values.name not in unasked), size)
+    done = on_all_cores(code, (cells for cells in columns if cells.name not in unasked), size)
     coded = [each for found, _ in done for each in found]
     notes += (note for _, its_notes in done for note in its_notes)
     outcomes = profile.word_outcomes(
@@ -95,7 +95,7 @@ def read_records(path: Path, sheet: Sheet, options: Options, profile: Profile) -
     )
     outcome_codes = np.argsort(order).astype(outcome.codes.dtype).take(outcome.codes)
     for name in details:
-        outcomes = _with_detail(outcomes, outcome_codes, Values(sheet, name, rows, options))
+        outcomes = _with_detail(outcomes, outcome_codes, ColumnCells(sheet, name, rows, options))
     return Records(
         tuple(
             profile.word_attribute(c.attribute, sections.get(c.attribute.name, {})) for c in coded
@@ -127,34 +127,36 @@ def _targets(sheet: Sheet, options: Options, unused: set[str]) -> list[str]:
     return usable if named else usable[-1:]
 
 
-def _ticks(columns: list[Values], profile: Profile, notes: list[str]) -> dict[str, list[Coded]]:
+def _ticks(
+    columns: list[ColumnCells], profile: Profile, notes: list[str]
+) -> dict[str, list[Coded]]:
     """Return the attributes of each column of lists, unless the profile words it as one choice."""
     worded = {
         fold(name)
         for name, section in profile.attributes.items()
         if {"type", "labels", "values"} & section.keys()
     }
-    taken = {fold(name) for values in columns[:1] for name in values.sheet.names}
+    taken = {fold(name) for cells in columns[:1] for name in cells.sheet.names}
     found = {}
-    for values in columns:
-        if fold(values.name) not in worded and (coded := code_ticks(values, taken)):
-            found[values.name] = coded
+    for cells in columns:
+        if fold(cells.name) not in worded and (coded := code_ticks(cells, taken)):
+            found[cells.name] = coded
             taken.update(fold(each.attribute.name) for each in coded)
-            notes.append(
-                f"{values.name} lists ticks: {len(coded)} things, each asked as yes or no."
-            )
+            notes.append(f"{cells.name} lists ticks: {len(coded)} things, each asked as yes or no.")
     return found
 
 
-def _with_detail(outcomes: tuple[Outcome, ...], codes: Ints, values: Values) -> tuple[Outcome, ...]:
+def _with_detail(
+    outcomes: tuple[Outcome, ...], codes: Ints, cells: ColumnCells
+) -> tuple[Outcome, ...]:
     """Give each outcome its text in a further column, if all its cases that have one agree."""
     texts: defaultdict[int, list[str]] = defaultdict(list)
-    pairs = distinct(codes.astype(np.intp) * len(values.texts) + values.codes)
-    for outcome, code in (divmod(pair, len(values.texts)) for pair in pairs.tolist()):
-        if values.is_value[code]:
-            texts[outcome].append(values.texts[code])
+    pairs = distinct(codes.astype(np.intp) * len(cells.texts) + cells.codes)
+    for outcome, code in (divmod(pair, len(cells.texts)) for pair in pairs.tolist()):
+        if cells.is_value[code]:
+            texts[outcome].append(cells.texts[code])
     return tuple(
-        outcome._replace(details={**outcome.details, values.name: texts[index][0]})
+        outcome._replace(details={**outcome.details, cells.name: texts[index][0]})
         if len(set(map(fold, texts[index]))) == 1
         else outcome
         for index, outcome in enumerate(outcomes)
@@ -165,9 +167,9 @@ def _cases(
     sheet: Sheet, options: Options, target: str, counts: list[str], notes: list[str]
 ) -> tuple[Ints | slice, Floats | None]:
     """Return the rows that have an outcome and some weight, and their weights."""
-    outcome = Values(sheet, target, case_rows(sheet.is_case), options)
+    outcome = ColumnCells(sheet, target, case_rows(sheet.is_case), options)
     is_named = outcome.is_value
-    if len(outcome.distinct_numbers) and not outcome.is_word.any():  # R writes NA for a gap.
+    if outcome.are_numerals:  # R writes NA for a missing number.
         is_named = is_named & ~outcome.flag(NO_DATA - outcome.literal)
     is_case = sheet.is_case.copy()
     is_case[sheet.is_case] = is_named.take(outcome.codes)
@@ -184,7 +186,7 @@ def _cases(
         notes.append(f"Skipped {counted(len(skipped), 'row')} with no outcome: {named}.")
     if not counts:
         return case_rows(is_case), None
-    weights = read_weights(Values(sheet, counts[0], case_rows(is_case), options))
+    weights = read_weights(ColumnCells(sheet, counts[0], case_rows(is_case), options))
     if not (is_counted := weights > 1e-9).any():
         raise InputError(f"Every count in {counts[0]} is zero.")
     is_case[is_case.copy()] = is_counted

@@ -11,6 +11,7 @@ from knowledge.errors import Doubt, InputError
 from knowledge.options import Options
 from knowledge.reading.grid import HIDDEN
 from knowledge.reading.layout import Sheet
+from knowledge.tables.column import ColumnCells, folded
 from knowledge.tables.ticks import find_ticks
 from knowledge.text import clip, fold
 from knowledge.values.dates import is_date
@@ -33,53 +34,40 @@ _OUTCOME = re.compile(r"class|label|target|result|diagnosis|verdict|treatment|fi
 _SPECIES = re.compile(r"species|taxon|taxa|genus|(scientific|latin|common|english|species) name")
 
 
-class Cells:
-    """One column's cells in the rows that are cases, looked at before anything is parsed."""
+class WrittenCells(ColumnCells):
+    """A column's cells as they would be in rules or a key. Here the flags are for each row."""
 
     def __init__(self, sheet: Sheet, name: str, options: Options) -> None:
-        self.name, self.heading, self._options = name, fold(name), options
-        self.column = sheet.columns[sheet.index[name]].take(sheet.is_case)
-        self.codes = self.column.codes
-        self._keys = [text.strip().lower() for text in self.column.texts]
-        self._literal = set(map(fold, options.literal or ()))
-        if any(key.startswith("+") for key in self._keys):  # A test may be + or -.
-            self._literal |= DASHES
+        super().__init__(sheet, name, np.flatnonzero(sheet.is_case), options)
+        self.heading = fold(name)
+        has_plus = any(word.startswith("+") for word in self.words)  # Then - is a test's result.
+        self._not_marks = folded(options.literal) | (DASHES if has_plus else set())
+        self.is_star = self.among(STARS | folded(options.wildcard))
+        self.is_unknown = self.among({"?", *folded(options.missing)})
+        self.is_free = self.is_star | self.is_unknown | self.among(NO_CONDITION | {""})
 
     def among(self, marks: frozenset[str] | set[str]) -> Flags:
         """Flag the rows that have one of some marks."""
-        marks = marks - self._literal
-        if marks.isdisjoint(self._keys):
-            return np.zeros(len(self.codes), bool)
-        return np.array([key in marks for key in self._keys], bool)[self.codes]
+        return self.flag(marks - self._not_marks)[self.codes]
 
     @cached_property
-    def is_star(self) -> Flags:
-        return self.among(STARS | set(map(fold, self._options.wildcard or ())))
+    def by_row(self) -> list[str]:
+        return [self.texts[code] for code in self.codes.tolist()]
 
     @cached_property
-    def is_unknown(self) -> Flags:
-        return self.among({"?", *map(fold, self._options.missing or ())})
-
-    @cached_property
-    def is_free(self) -> Flags:
-        """The cells that set no condition."""
-        return self.is_star | self.is_unknown | self.among(NO_CONDITION | {""})
-
-    @cached_property
-    def texts(self) -> list[str]:
-        """The different texts of the other cells."""
-        codes = np.flatnonzero(np.bincount(self.codes[~self.is_free])).tolist()
-        return [self.column.texts[code].strip() for code in codes]
+    def stated(self) -> list[str]:
+        """The different texts that set a condition. A cell that sets none is called free."""
+        return [*self.chosen(np.bincount(self.codes[~self.is_free]) > 0)]
 
     @property
     def is_all_different(self) -> bool:
         """A few slips do not count, such as a row that was pasted twice."""
-        return len(self.texts) >= len(self.codes) - len(self.codes) // 8 and len(self.texts) > 1
+        return len(self.stated) >= len(self.codes) - len(self.codes) // 8 and len(self.stated) > 1
 
     @property
     def are_names(self) -> bool:
         """Whether each row has a word of its own. Codes such as X1 and X2 are no names."""
-        sample = self.texts[:50]
+        sample = self.stated[:50]
         are_figures = (
             sum(bool(bounds_in(text)) or is_date(text) for text in sample) > len(sample) / 2
         )
@@ -95,18 +83,18 @@ class Cells:
     @cached_property
     def ranges(self) -> int:
         """How many of its first texts are ranges or comparisons."""
-        return sum(bool(bounds_in(text)) and not is_amount(text) for text in self.texts[:200])
+        return sum(bool(bounds_in(text)) and not is_amount(text) for text in self.stated[:200])
 
     @cached_property
     def lists(self) -> int:
         """How many of them are alternatives, such as `red or brown`."""
         pattern = re.compile(r"[^\W\d]{3}(?: ?[/|] ?| or )[^\W\d]{3}")
-        return sum(bool(pattern.search(t)) and not is_web_address(t) for t in self.texts[:200])
+        return sum(bool(pattern.search(t)) and not is_web_address(t) for t in self.stated[:200])
 
     def described(self) -> str:
         """Name the column with examples, as in "the animal (camel, frog, ...)"."""
-        examples = ", ".join(clip(text, 24) for text in self.texts[:2])
-        return f"{self.name} ({examples}{', ...' * (len(self.texts) > 2)})"
+        examples = ", ".join(clip(text, 24) for text in self.stated[:2])
+        return f"{self.name} ({examples}{', ...' * (len(self.stated) > 2)})"
 
 
 def is_action_heading(name: str) -> bool:
@@ -125,7 +113,7 @@ def named_targets(sheet: Sheet, options: Options) -> list[str]:
     return [*dict.fromkeys(sheet.vocabulary.find(name, "column") for name in names)]
 
 
-def outcome_doubt(taken: Cells, other: Cells, *, is_other_likelier: bool) -> Doubt:
+def outcome_doubt(taken: WrittenCells, other: WrittenCells, *, is_other_likelier: bool) -> Doubt:
     order = (other, taken) if is_other_likelier else (taken, other)
     return Doubt(
         "What should I conclude?",
@@ -150,7 +138,7 @@ class Roles:
             self.left_out[names.pop()] = HIDDEN  # Before the outcome it is still part of each rule.
         if len(names) < 2:
             raise InputError("There is no column to ask about.")
-        self.cells = {name: Cells(sheet, name, options) for name in names}
+        self.cells = {name: WrittenCells(sheet, name, options) for name in names}
         columns = [*self.cells.values()]
 
         # The names of a key stand first, or after a column that numbers the rows.
@@ -178,7 +166,7 @@ class Roles:
         self.conditions = [c for c in asked if c is not self.outcome and c.name not in self.details]
         self.left_out |= labels
 
-    def _outcomes(self, columns: list[Cells]) -> list[Cells]:
+    def _outcomes(self, columns: list[WrittenCells]) -> list[WrittenCells]:
         """Return the conclusion's column, and then its details."""
         usual, names = _last_columns(columns, self.otherwise), self.names
         if self.targets:
@@ -195,7 +183,7 @@ class Roles:
         # Ranges and alternatives describe a kind of thing. A case has just one value.
         has_stars = sum(cells.is_star.sum() for cells in columns) > 1
         last, lists = usual[0], sum(cells.lists for cells in columns)
-        is_described = last.ranges > len(last.texts) / 2 or lists > (len(last.codes) >= 10)
+        is_described = last.ranges > len(last.stated) / 2 or lists > (len(last.codes) >= 10)
         is_described |= bool(last.is_free.mean() > 0.5)
         taken, other = (names, last) if is_described and not has_stars else (last, names)
         if not (taken is names and (last.ranges or last.lists or last.is_free.mean() > 0.5)):
@@ -204,35 +192,39 @@ class Roles:
         return [names] if taken is names else usual
 
 
-def _numbers_rows(cells: Cells) -> bool:
-    is_numbered = all(re.fullmatch(r"\d+|(?:R|[Rr]ule) ?\d+", text) for text in cells.texts)
+def _numbers_rows(cells: WrittenCells) -> bool:
+    is_numbered = all(re.fullmatch(r"\d+|(?:R|[Rr]ule) ?\d+", text) for text in cells.stated)
     return is_numbered and cells.is_all_different
 
 
-def _labels(columns: list[Cells], names: Cells | None, wanted: set[str]) -> dict[str, str]:
+def _labels(
+    columns: list[WrittenCells], names: WrittenCells | None, wanted: set[str]
+) -> dict[str, str]:
     """Return the columns of dates, and the first columns that only label the rows."""
     labels: dict[str, str] = {}
     for position, (cells, following) in enumerate(pairwise(columns)):
-        if cells.name in wanted or not cells.texts or len(labels) == len(columns) - 2:
+        if cells.name in wanted or not cells.stated or len(labels) == len(columns) - 2:
             continue
-        if all(map(is_date, cells.texts[:20])):
+        if all(map(is_date, cells.stated[:20])):
             labels[cells.name] = DATES
         elif position == len(labels) and _is_label(cells, following, names, columns[-1]):
             labels[cells.name] = LABELS
     return labels
 
 
-def _is_label(cells: Cells, following: Cells, names: Cells | None, last: Cells) -> bool:
+def _is_label(
+    cells: WrittenCells, following: WrittenCells, names: WrittenCells | None, last: WrittenCells
+) -> bool:
     """A label is different in every row. So may a condition be, so it takes another sign too."""
     if (
         cells.is_star.any()
-        or len(cells.texts) < np.count_nonzero(~cells.is_free) - len(cells.codes) // 8
+        or len(cells.stated) < np.count_nonzero(~cells.is_free) - len(cells.codes) // 8
     ):
         return False
     if _LABEL.fullmatch(cells.heading) or (following.among(OTHERWISE) & ~cells.is_free).any():
         return True
     if _numbers_rows(cells):
-        counts_up = cells.texts[:3] in (["0", "1", "2"], ["1", "2", "3"])
+        counts_up = cells.stated[:3] in (["0", "1", "2"], ["1", "2", "3"])
         is_corner = following is names or cells.heading in _HIT_POLICIES
         return cells.heading in ("number", "priority", "order", "column1") or (
             counts_up and is_corner
@@ -241,44 +233,40 @@ def _is_label(cells: Cells, following: Cells, names: Cells | None, last: Cells) 
     return is_a_title and is_outcome_heading(last.name) and not last.are_species
 
 
-def _describes_each_row(cells: Cells, last: Cells) -> bool:
+def _describes_each_row(cells: WrittenCells, last: WrittenCells) -> bool:
     """Another name, a link or a closing description is no help in telling what a thing is."""
     is_prose = (
-        cells is last and cells.is_all_different and all(t.count(" ") > 3 for t in cells.texts)
+        cells is last and cells.is_all_different and all(t.count(" ") > 3 for t in cells.stated)
     )
-    return cells.are_species or is_prose or any(map(is_web_address, cells.texts[:3]))
+    return cells.are_species or is_prose or any(map(is_web_address, cells.stated[:3]))
 
 
-def _otherwise_row(columns: list[Cells]) -> int | None:
+def _otherwise_row(columns: list[WrittenCells]) -> int | None:
     """Return the position of the row whose first cell says "otherwise", or the like."""
     first, second = columns[:2]
-    if (
-        len(columns) > 2
-        and _LAST_RESORT.fullmatch(fold(first.column.cell(-1)))
-        and second.is_free[-1]
-    ):
+    if len(columns) > 2 and _LAST_RESORT.fullmatch(fold(first.by_row[-1])) and second.is_free[-1]:
         return len(first.codes) - 1
     rows = np.flatnonzero(first.among(OTHERWISE)).tolist()
     # Several of them each stand for "any other value" in a rule with further conditions.
     return rows[-1] if len(rows) == 1 or (rows and second.is_free[rows[-1]]) else None
 
 
-def _last_columns(columns: list[Cells], otherwise: int | None) -> list[Cells]:
+def _last_columns(columns: list[WrittenCells], otherwise: int | None) -> list[WrittenCells]:
     """Return the last column, and those before it that are evidently outcomes too."""
     first, *_, last = columns
     sets_nothing = first.is_free  # the rows that have no condition so far
     for position, cells in enumerate(columns[1:-1], 1):
-        gaps = np.count_nonzero(cells.is_free & ~last.is_free)
-        holds_answers = cells.ranges + cells.lists or {*map(fold, cells.texts)} <= {*YES, *NO}
+        empty = np.count_nonzero(cells.is_free & ~last.is_free)
+        holds_answers = cells.ranges + cells.lists or {*map(fold, cells.stated)} <= {*YES, *NO}
         if is_action_heading(cells.name) and not is_outcome_heading(last.name):
             has_stars = any(each.is_star.any() for each in columns[position + 1 :])
             is_outcome = not has_stars and cells.is_free.sum() <= (otherwise is not None)  # a slip
         elif otherwise is not None:
-            is_outcome = not (cells.is_free[otherwise] or holds_answers) and gaps <= 1
+            is_outcome = not (cells.is_free[otherwise] or holds_answers) and empty <= 1
         else:
-            are_phrases = sum(" " in text for text in cells.texts) > len(cells.texts) / 2
+            are_phrases = sum(" " in text for text in cells.stated) > len(cells.stated) / 2
             is_likely = (are_phrases or is_outcome_heading(cells.name)) and not holds_answers
-            is_outcome = is_likely and sets_nothing.any() and not gaps
+            is_outcome = is_likely and sets_nothing.any() and not empty
         if is_outcome:
             return columns[position:]
         sets_nothing = sets_nothing & cells.is_free

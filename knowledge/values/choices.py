@@ -9,35 +9,29 @@ from knowledge.errors import CellError, suggestion
 from knowledge.text import Vocabulary, fold
 from knowledge.values.conditions import Interval, point
 from knowledge.values.dates import day_or_month
-from knowledge.values.marks import (
-    ANYTHING_ELSE,
-    MISSING_MARKS,
-    NO,
-    NO_CONDITION,
-    NOT_A_NUMBER,
-    OTHER,
-    UNKNOWN,
-    YES,
-)
+from knowledge.values.marks import ANYTHING_ELSE, NO, NO_VALUE, NONE_OF_THESE, YES
 from knowledge.values.notation import bounds_in, is_amount, shape_of
 from knowledge.values.numerals import read_number
 from knowledge.values.scale import Scale, column_unit, intervals_in
 from knowledge.values.units import unit_of
 
 _ENDS = re.compile(r"\d ?[-–—] ?\d|\b\w ?[-–—] ?\w$|[<>≤≥]")
-_NONE_OF_THESE = {*OTHER, "none", "neither", "none of these", "no", "normal"}
 
 
 class Choices:
     def __init__(self, values: tuple[str, ...], labels: Mapping[str, str]) -> None:
-        self.values, self.vocabulary = values, Vocabulary(values, labels.items())
-        self.is_open = values[-1:] == (ANYTHING_ELSE,)
+        self.values, self._labels = values, labels
+        self.is_open = values[-1:] == (ANYTHING_ELSE,)  # It stands for every unnamed value.
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary(self.values, self._labels.items())
 
     def spelled(self, text: str) -> str | None:
         """Return the value that a text spells: `1.0` spells 1, `y` true, and `35` 31...40."""
         if (value := self.vocabulary.get(text)) is not None:
             return value
-        if self.is_open and fold(text) in _NONE_OF_THESE and not self.vocabulary.get("yes"):
+        if self.is_open and fold(text) in NONE_OF_THESE and not self.vocabulary.get("yes"):
             return ANYTHING_ELSE
         if name := day_or_month(text):
             return next((value for value in self.values if day_or_month(value) == name), None)
@@ -56,10 +50,9 @@ class Choices:
         return None
 
     def is_new(self, text: str) -> bool:
-        """Whether a text is a value at all, and holds none of these, as `red or amber` does."""
+        """Whether a text could be a further value. `n/a` is not, nor `red or pink` beside red."""
         words = re.split(r"[\s,;/|?!]+", text)
-        is_a_mark = fold(text) in MISSING_MARKS | NOT_A_NUMBER | NO_CONDITION | UNKNOWN
-        return not (is_a_mark or any(map(self.vocabulary.get, filter(None, words))))
+        return fold(text) not in NO_VALUE and not any(map(self.vocabulary.get, filter(None, words)))
 
     def is_plainly_other(self, text: str) -> bool:
         """Whether a new value can be taken for "anything else" without asking.

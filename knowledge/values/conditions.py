@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
 from knowledge.text import listing
@@ -140,6 +141,15 @@ def other_numbers(condition: Condition) -> Condition:
 
 def overlap(first: Condition, second: Condition) -> bool:
     return example_of(both(first, second)) is not None
+
+
+def any_overlap(conditions: Iterable[Condition]) -> bool:
+    """Whether some number meets two of them. Bins such as 0-5 and 5-10 are not meant to overlap."""
+    parts = sorted({part for each in conditions for part in intervals_of(each)})
+    return any(
+        overlap(first, second) and (first.is_point or first.bounds()[-1][1] != second.low)
+        for first, second in pairwise(parts)
+    )
 
 
 def _bound(end: float, sign: str, sign_if_nudged: str) -> tuple[str, float]:

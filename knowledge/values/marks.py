@@ -8,6 +8,7 @@ NO = ("no", "n", "false", "f")
 TICKS = ("x", "×", "✓", "✔", "√")
 CROSSES = ("✗", "✘")
 OTHER = (ANYTHING_ELSE, "other", "others", "any other", "something else")
+NONE_OF_THESE = frozenset({*OTHER, "none", "neither", "none of these", "no", "normal"})
 
 # These always mean that a value is missing.
 FORMULA_ERRORS = frozenset({"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"})
@@ -19,6 +20,7 @@ DASHES = frozenset({"-", "–", "—"})
 NOT_APPLICABLE = DASHES | {"--", "n/a", "n.a."}  # as people write it
 NO_DATA = frozenset({"na", "nan", "null", "<na>", "\\n", "."})  # as programs write it
 NOT_A_NUMBER = NOT_APPLICABLE | NO_DATA
+LISTED_LAST = frozenset({ANYTHING_ELSE, BLANK, "other", "unknown", "n/a", "na", "-"})  # in a menu
 
 # What the author of a rule or a key writes in place of a condition.
 STARS = frozenset({"*", "＊"})
@@ -27,4 +29,5 @@ ANY |= {"egal", "beliebig", "peu importe"}
 OTHERWISE = frozenset({"otherwise", "else", "otherwise:", "else:", "sonst", "sinon"})
 NO_CONDITION = STARS | ANY | OTHERWISE | NOT_APPLICABLE
 UNKNOWN = frozenset({"?", "unknown"})
-DITTO = ('"', "〃", "”", "''", "ditto", "as above", "same as above")
+NO_VALUE = MISSING_MARKS | NOT_A_NUMBER | NO_CONDITION | UNKNOWN
+DITTO = frozenset({'"', "〃", "”", "''", "ditto", "as above", "same as above"})

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 # A decimal mark says how to read a numeral such as 1.234 or 1,234, which could be two numbers.
 POINT, COMMA = "point", "comma"
-USUAL = "usual"  # Nothing shows the mark. 1.234 is a little over one, and 1,234 is in doubt.
-EITHER = "either"  # Both are in doubt.
+LIKELY_POINT = "likely point"  # 1.234 is taken for a little over one, and 1,234 is in doubt.
+UNSETTLED = "unsettled"  # Either may be the decimal mark, so both numerals are in doubt.
 
 
 def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:

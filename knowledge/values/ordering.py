@@ -1,15 +1,16 @@
 """The natural order of a choice's values: numbers, bins, days, months and scales."""
 
+import math
 import re
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
 
 from knowledge.text import fold
-from knowledge.values.conditions import Interval
 from knowledge.values.dates import DAYS, MONTHS, day_or_month
+from knowledge.values.marks import LISTED_LAST
 from knowledge.values.scale import intervals_in
 
-Place = tuple[float, ...]
+Place = tuple[float, ...]  # where a text stands in some order, or () if it has no place there
 
 # Each scale rises. Words with a bar between them are level.
 _SCALES = (
@@ -31,49 +32,31 @@ _SCALES = (
     "first second third fourth fifth sixth",
 )
 _STRESSED = re.compile(r"(?:very|extra|extremely|strongly|v) ?(.+)")
-_NO_ANSWERS = {"anything else", "other", "unknown", "(blank)", "n/a", "na", "-"}
 
 
 def natural_order(texts: Sequence[str]) -> list[int] | None:
     """Return the texts' indexes in their natural order, with `other` and its like at the end."""
-    last = [index for index, text in enumerate(texts) if fold(text) in _NO_ANSWERS]
+    last = [index for index, text in enumerate(texts) if fold(text) in LISTED_LAST]
     placed = {index: text for index, text in enumerate(texts) if index not in last}
-    readers: list[Callable[[str], Place | None]] = [
-        _as_day_or_month,
-        partial(_as_amount, intervals_in(texts)),
-    ]
-    if len({re.sub(r"\d+", "0", fold(text)) for text in placed.values()}) == 1:
-        readers.append(_as_numbered)
-    if len(placed) > 2:  # Two words are in order either way round.
-        readers += [partial(_on_scale, levels.split()) for levels in _SCALES]
-    for read in readers if len(placed) > 1 else ():
-        places = {}
-        for index, text in placed.items():
-            if (place := read(text)) is None:
-                break
-            places[index] = place
-        else:
-            return [*sorted(places, key=places.__getitem__), *last]
+    for places in _ways_to_place(texts, [*placed.values()]) if len(placed) > 1 else ():
+        found = [*takewhile(bool, places)]
+        if len(found) == len(placed):
+            return [*(index for _, index in sorted(zip(found, placed, strict=True))), *last]
     return None
 
 
-def _as_amount(intervals: Mapping[str, Interval], text: str) -> Place | None:
-    if fold(text) in ("none", "more"):
-        return (0.0,) if fold(text) == "none" else (float("inf"),)
-    return intervals.get(text)
+def _ways_to_place(every_text: Sequence[str], texts: list[str]) -> Iterator[Iterable[Place]]:
+    """Yield the texts' places as days or months, as amounts, as numbered things, and on scales."""
+    yield (((DAYS + MONTHS).index(name),) if name else () for name in map(day_or_month, texts))
+    amounts, ends = intervals_in(every_text), {"none": (0.0,), "more": (math.inf,)}
+    yield (ends.get(fold(text)) or amounts.get(text, ()) for text in texts)
+    if len({re.sub(r"\d+", "0", fold(text)) for text in texts}) == 1:  # `stage 2`, `stage 10`
+        yield ((0, *map(float, re.findall(r"\d+", text))) for text in texts)
+    for levels in _SCALES if len(texts) > 2 else ():  # Two words are in order either way round.
+        yield (_on_scale(levels.split(), text) for text in texts)
 
 
-def _as_numbered(text: str) -> Place:
-    """As in `stage 2` and `stage 10`."""
-    return tuple(map(float, re.findall(r"\d+", text)))
-
-
-def _as_day_or_month(text: str) -> Place | None:
-    name = day_or_month(text)
-    return ((DAYS + MONTHS).index(name),) if name else None
-
-
-def _on_scale(levels: list[str], text: str) -> Place | None:
+def _on_scale(levels: list[str], text: str) -> Place:
     words = re.sub(r"[-_.\s]+", " ", fold(text))
     stressed = _STRESSED.fullmatch(words)
     for place, level in enumerate(levels):
@@ -82,4 +65,4 @@ def _on_scale(levels: list[str], text: str) -> Place | None:
             return (place,)
         if stressed and stressed[1] in names:  # "Very" leads away from the middle.
             return (place + (0.5 if 2 * place >= len(levels) - 1 else -0.5),)
-    return None
+    return ()

@@ -14,34 +14,12 @@ from itertools import pairwise
 
 from knowledge.errors import CellError, Doubt
 from knowledge.text import clip, fold
-from knowledge.values.conditions import (
-    EVERY_NUMBER,
-    Condition,
-    Interval,
-    either,
-    just_above,
-    other_numbers,
-)
+from knowledge.values import conditions, numerals, units
+from knowledge.values.conditions import EVERY_NUMBER, Condition, Interval, just_above
 from knowledge.values.lists import Listed
 from knowledge.values.notation import Bound, Bounds, bounds_in
-from knowledge.values.numerals import (
-    COMMA,
-    EITHER,
-    POINT,
-    USUAL,
-    readings,
-    unambiguous,
-    write_number,
-)
-from knowledge.values.units import (
-    CURRENCIES,
-    Unit,
-    converted,
-    converts,
-    unit_in_heading,
-    unit_named,
-    unit_of,
-)
+from knowledge.values.numerals import COMMA, LIKELY_POINT, POINT, UNSETTLED, readings, write_number
+from knowledge.values.units import Unit, converts, unit_named, unit_of
 
 LARGEST_FRACTION = 2  # A spreadsheet holds 200% as 2. A larger number is not taken for a share.
 Seam = tuple[float, float]  # what lies between two bands, as (4, 5) does in `1-4` and `5-9`
@@ -51,12 +29,12 @@ class WrongUnit(CellError):
     """A number has a known unit that does not convert to its column's."""
 
 
-class TwoNumbers(CellError):
+class AmbiguousNumber(CellError):
     """The `numeral` in a text could mean two numbers. The first is the one as written."""
 
     def __init__(self, text: str, numeral: str, numbers: tuple[float, float], unit: str) -> None:
         self.numeral, self.numbers = numeral, numbers
-        self.spellings = [unambiguous(write_number(number)) + unit for number in numbers]
+        self.spellings = [numerals.unambiguous(write_number(number)) + unit for number in numbers]
         first, second = (write_number(number) + unit for number in numbers)
         super().__init__(
             text, f"could be {first} or {second}. Write {' or '.join(self.spellings)}."
@@ -75,7 +53,7 @@ class Scale:
     """A column's unit and decimal mark. `span` is its range of numbers, once it has been read."""
 
     unit: str = ""
-    decimal: str = USUAL
+    decimal: str = LIKELY_POINT
     span: tuple[float, float] | None = None
     shows_percent: bool = False  # Its cells have a %, so a bare 0.6 may mean 60%.
     holds_fractions: bool = False  # Its workbook shows 60%, and holds 0.6.
@@ -99,10 +77,14 @@ class Scale:
         intervals = [*filter(None, map(self.interval, listed.parts))]
         if not intervals or len(intervals) < len(listed.parts):
             return None
-        return other_numbers(either(intervals)) if listed.is_negated else either(intervals)
+        named = conditions.either(intervals)
+        return conditions.other_numbers(named) if listed.is_negated else named
 
     def seams(self, texts: Iterable[str]) -> tuple[Seam, ...]:
-        """Return where one band ends, and the next begins one step on in the last written digit."""
+        """Return the spaces between bands, such as (4, 5) for `1-4` and `5-9`.
+
+        A band counts as the next one if it begins one step on, in the last written digit.
+        """
         ends, steps, of_bands = set[float](), set[Seam](), set[float]()
         lows, highs = set[float](), set[float]()
         for text in texts:
@@ -137,9 +119,9 @@ class Scale:
         if "," in numeral and (bound.unit or self.unit) in ("£", "$"):
             mark = POINT
         with_point, with_comma = found = readings(numeral)
-        is_in_doubt = mark == EITHER or (mark == USUAL and "," in numeral)
+        is_in_doubt = mark == UNSETTLED or (mark == LIKELY_POINT and "," in numeral)
         if is_in_doubt and with_point and with_comma and found.is_ambiguous:
-            raise TwoNumbers(text, numeral, (with_point, with_comma), "")
+            raise AmbiguousNumber(text, numeral, (with_point, with_comma), "")
         return found.preferring(mark) or 0.0
 
     def _number(self, text: str, bound: Bound, step: int = 0) -> float:
@@ -154,19 +136,15 @@ class Scale:
         if not bound.unit:
             return self._percentage(text, bound, number) if self.shows_percent else number
         if self.unit and converts(bound.unit, self.unit):
-            return converted(number, unit_of(bound.unit), unit_of(self.unit))
-        if not self.unit and bound.unit in CURRENCIES:
+            return units.converted(number, unit_of(bound.unit), unit_of(self.unit))
+        if not self.unit and bound.unit in units.CURRENCIES:
             return number
-        if not self.unit and bound.unit == "%" and self.span not in (None, EVERY_NUMBER):
-            assert self.span
+        if not self.unit and bound.unit == "%" and self.span and self.span != EVERY_NUMBER:
             return round(number / 100, 12) if self.span[1] <= LARGEST_FRACTION else number
         if bound.has_stuck_letter or not unit_named(bound.unit):
             return math.nan
-        own = (
-            f"is in {self.unit}"
-            if self.unit
-            else 'has no unit. Give it one in the profile: unit = "..."'
-        )
+        lack = 'has no unit. Give it one in the profile: unit = "..."'
+        own = f"is in {self.unit}" if self.unit else lack
         raise WrongUnit(text, f"is in {bound.unit}, and its column {own}.")
 
     def _percentage(self, text: str, bound: Bound, number: float) -> float:
@@ -182,7 +160,7 @@ class Scale:
             return scaled
         if not self.holds_fractions and (is_usual or abs(number) >= 1):
             return number
-        raise TwoNumbers(text, bound.numeral, (number, scaled), "%")
+        raise AmbiguousNumber(text, bound.numeral, (number, scaled), "%")
 
 
 def intervals_in(texts: Sequence[str]) -> dict[str, Interval]:
@@ -211,8 +189,8 @@ def column_unit(name: str, texts: Mapping[str, int], declared: str = "") -> str:
     if not written:
         return declared
     commonest = min(written, key=lambda unit: (-cells[unit], unit.size))
-    example, heading = examples[commonest], unit_in_heading(name)
-    if declared:  # It may only be another word for the one unit that every cell has.
+    example, heading = examples[commonest], units.unit_in_heading(name)
+    if declared:  # It gives way only to an unrelated unit that every cell has.
         return declared if len(cells) > 1 or converts(example.unit, declared) else example.unit
     if heading and converts(example.unit, heading):
         return heading
@@ -227,14 +205,14 @@ def refuse_bare_numbers(texts: Iterable[str]) -> None:
     """
     bounds = [(text, bound) for text in texts for bound in bounds_in(text)]
     with_units = [bound for _, bound in bounds if bound.unit]
-    units = {unit_of(bound.unit): bound.unit for bound in with_units}
-    is_time = any(unit.quantity == "time" for unit in units)
-    if len(units) > 1 or is_time or any(map(_is_doubtful, with_units)):
+    named = {unit_of(bound.unit): bound.unit for bound in with_units}
+    is_time = any(unit.quantity == "time" for unit in named)
+    if len(named) > 1 or is_time or any(map(_is_doubtful, with_units)):
         for text, bound in bounds:
             if not bound.unit and any(readings(bound.numeral)):
                 raise CellError(
                     text,
-                    f"has no unit, and its column has {' and '.join(units.values())}. Write its "
+                    f"has no unit, and its column has {' and '.join(named.values())}. Write its "
                     "unit, or give the column a unit in its heading or its profile.",
                 )
 

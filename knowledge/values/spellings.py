@@ -13,7 +13,7 @@ _PAIRS = re.compile(r"(?i)(?:([^\W\d_])\1)+")  # as genotypes are written: BB, A
 _SLIP = 0.25  # A slip is at most this common, beside the usual spelling.
 
 
-def spelling_keys(tallies: Mapping[str, int], exact: Collection[str]) -> dict[str, str]:
+def spelling_keys(tallies: Mapping[str, int], exact: Collection[str] = ()) -> dict[str, str]:
     """Return a key for each text that is the same only for spellings of one value.
 
     `tallies` has how often each text occurs. Texts in `exact` differ from each other.
@@ -35,6 +35,14 @@ def spelling_keys(tallies: Mapping[str, int], exact: Collection[str]) -> dict[st
             else:
                 keys[text] = _with_case(text) if keeps_case else key
     return keys
+
+
+def commonest_spellings(tallies: Counter[str], keys: Mapping[str, str]) -> dict[str, str]:
+    """Return, for each text, the commonest text with the same key. The earlier one wins a tie."""
+    commonest: dict[str, str] = {}
+    for text, _ in tallies.most_common():
+        commonest.setdefault(keys[text], text)
+    return {text: commonest[key] for text, key in keys.items()}
 
 
 def _with_case(text: str) -> str:

@@ -64,11 +64,8 @@ def unit_named(word: str) -> Unit | None:
     word = word.casefold().replace("°", "").strip(" .")
     if "/" in word:  # as in km/h
         top, bottom = (unit_named(part) for part in word.split("/", 1))
-        return (
-            Unit(f"{top.quantity}/{bottom.quantity}", top.size / bottom.size)
-            if top and bottom
-            else None
-        )
+        if top and bottom:
+            return Unit(f"{top.quantity}/{bottom.quantity}", top.size / bottom.size)
     return _UNITS.get(word) or (_UNITS.get(word.removesuffix("s")) if len(word) > 2 else None)
 
 
