@@ -49,42 +49,46 @@ def are_codes(name: str, numbers: Collection[float], *, has_slip: bool) -> bool:
     return len(numbers) + has_slip <= 2 or are_digits or bool(_CODE_NAME.fullmatch(fold(name)))
 
 
-def has_declared_unit(cells: ColumnCells, section: Section) -> bool:
-    """Whether the profile, the heading or the file's format gives the column's unit."""
-    return bool(section.get("unit") or unit_in_heading(cells.name) or cells.declared.unit)
+def has_declared_unit(name: str, section: Section) -> bool:
+    return bool(section.get("unit") or unit_in_heading(name))
 
 
-def code_attribute(cells: ColumnCells, section: Section, outcomes: Ints, notes: list[str]) -> Coded:
+def code_attribute(cells: ColumnCells, section: Section, outcomes: Ints) -> Coded:
     """`section` is what the profile says of the column."""
     if "values" in section:
         return _code_declared(cells, section["values"])
     declared = section.get("type") or cells.declared.kind
     if declared == "number" or (declared is None and _is_number(cells)):
-        return _code_number(cells, section, notes)
-    coded = code_choice(cells, notes)
+        return _code_number(cells, section)
+    coded = code_choice(cells)
     is_blank = cells.flag({""})
     is_ticked = len(coded.levels) == 1 and fold(coded.levels[0]) in _TICKS
     if is_ticked and is_blank.any() and not cells.declared.choices:
-        notes.append(f"{cells.name} is ticked or blank, so a blank cell is a value; ? is missing.")
-        [tick] = coded.attribute.values
-        return _with_blanks(coded, is_blank[cells.codes], {tick: "yes", BLANK: "no"})
-    if _blank_means_none(cells, coded, is_blank, outcomes):
-        notes.append(f"A blank {cells.name} is the answer none; ? is missing.")
-        return _with_blanks(coded, is_blank[cells.codes], {BLANK: "none"})
-    return coded
+        note = f"{cells.name} is ticked or blank, so a blank cell is a value; ? is missing."
+        labels = {coded.levels[0]: "yes", BLANK: "no"}
+    elif _blank_means_none(cells, coded, is_blank, outcomes):
+        note, labels = f"A blank {cells.name} is the answer none; ? is missing.", {BLANK: "none"}
+    else:
+        return coded
+    cells.notes.append(note)
+    attribute = Attribute(cells.name, (*coded.attribute.values, BLANK), labels=labels)
+    levels = np.array([*coded.levels, BLANK], object)
+    codes = coded.codes.astype(narrow_type(len(coded.levels)))
+    codes[is_blank[cells.codes]] = len(coded.levels)
+    return Coded(attribute, levels, codes)
 
 
-def _code_number(cells: ColumnCells, section: Section, notes: list[str]) -> Coded:
-    unit_is_declared = has_declared_unit(cells, section)
+def _code_number(cells: ColumnCells, section: Section) -> Coded:
+    unit_is_declared = has_declared_unit(cells.name, section) or bool(cells.declared.unit)
     cells.require_clear_numbers(unit_is_declared=unit_is_declared)
     levels, codes = cells.coded_numbers()
     if not len(levels):
         raise InputError(f"The column {cells.name} holds no numbers.")
     if (strays := cells.is_word).any():
-        notes.append(f"{cells.cell(strays)} is not a number; it and its like are missing.")
+        cells.notes.append(f"{cells.cell(strays)} is not a number; it and its like are missing.")
     span = (float(levels[0]), float(levels[-1]))
     if (limits := cells.is_limit).any():
-        notes.append(f"{cells.cell(limits)} and its like count as just beyond their limit.")
+        cells.notes.append(f"{cells.cell(limits)} and its like count as just beyond their limit.")
         span = (round(span[0], 9), round(span[1], 9))
     attribute = Attribute(
         cells.name,
@@ -113,7 +117,7 @@ def _code_declared(cells: ColumnCells, declared: tuple[str, ...]) -> Coded:
     return Coded(attribute, np.array(declared, object), by_text.take(cells.codes))
 
 
-def code_choice(cells: ColumnCells, notes: list[str], *, is_outcome: bool = False) -> Coded:
+def code_choice(cells: ColumnCells, *, is_outcome: bool = False) -> Coded:
     """Give the spellings of a value one code, and show the commonest of them."""
     is_value = cells.is_filled if cells.are_numerals and not is_outcome else cells.is_value
     texts = {index: cells.texts[index] for index in np.flatnonzero(is_value).tolist()}
@@ -130,10 +134,10 @@ def code_choice(cells: ColumnCells, notes: list[str], *, is_outcome: bool = Fals
         spellings[shown[text]].append(text)
 
     if merged := [listing(each, "=") for each in spellings.values() if len(each) > 1]:
-        notes.append(f"Merged spellings in {cells.name}: {listing(merged, most=3)}.")
+        cells.notes.append(f"Merged spellings in {cells.name}: {listing(merged, most=3)}.")
     like_missing = {"na", "n/a", "nan", "null", *(() if "+" in spellings else DASHES)}
     for mark in cells.chosen(is_value & cells.flag(like_missing - cells.literal), 1):
-        notes.append(f"{mark} is a value of {cells.name}; --missing {mark} makes it unknown.")
+        cells.notes.append(f"{mark} is a value of {cells.name}; --missing {mark} makes it unknown.")
     code_of = {value: code for code, value in enumerate(sorted(spellings, key=keys.__getitem__))}
     by_text = np.full(len(cells.texts), MISSING, narrow_type(len(code_of)))
     by_text[list(texts)] = [code_of[shown[text]] for text in texts.values()]
@@ -148,17 +152,10 @@ def _blank_means_none(cells: ColumnCells, coded: Coded, is_blank: Flags, outcome
     if cells.declared.has_nulls or names_none or share < 0.1:
         return False
     are_errors = all(re.fullmatch(r"(?i)e(rr)?[- ]?\d+|0x[\da-f]+", each) for each in coded.levels)
-    if are_errors or _TROUBLE_NAME.search(fold(cells.name)):
+    if are_errors or _TROUBLE_NAME.search(cells.heading):
         return True
     # Seven deviations are about one chance in 1,000.
     return 0.5 <= share < 1 and differ_beyond_chance(is_blank[cells.codes], outcomes, deviations=7)
-
-
-def _with_blanks(coded: Coded, is_blank: Flags, labels: dict[str, str]) -> Coded:
-    attribute = Attribute(coded.attribute.name, (*coded.attribute.values, BLANK), labels=labels)
-    levels = np.append(coded.levels, np.array([BLANK], object))
-    codes = np.where(is_blank, len(coded.levels), coded.codes)
-    return Coded(attribute, levels, codes.astype(narrow_type(len(coded.levels))))
 
 
 def _is_number(cells: ColumnCells) -> bool:
@@ -183,7 +180,7 @@ def _are_padded_codes(cells: ColumnCells) -> bool:
     """Whether the numerals are codes such as 007 and 042."""
     if not any(map(PADDED.fullmatch, cells.chosen(cells.is_value, 200))):
         return False
-    # Measurements are padded too, and fill their range. Postcodes are scattered, and come back.
+    # Measurements may be padded too. Postcodes differ in being scattered, and in repeating.
     numbers, cases = cells.distinct_numbers, cells.count(cells.is_filled)
     are_scattered = len(numbers) < 0.05 * (numbers[-1] - numbers[0])
     return len(numbers) <= _MANY_NUMBERS or (are_scattered and cases >= 3 * len(numbers))

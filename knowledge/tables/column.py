@@ -42,9 +42,11 @@ class _Numbers(NamedTuple):
 
 
 class ColumnCells:
-    """A column's cells in the rows that are cases. Each array has an entry for each text.
+    """A column's cells in some rows. Row i has the text `texts[codes[i]]`.
 
-    `scale` has the unit that a profile declares. For further cases it is the tree's, with a span,
+    Each different text is read once, so tallies, numbers and flags have an entry for each text.
+
+    `scale` has the unit that a profile declares. In cases to classify, it is the tree's own scale,
     and `thresholds` are the numbers that the tree compares with.
     """
 
@@ -52,7 +54,7 @@ class ColumnCells:
         self,
         sheet: Sheet,
         name: str,
-        rows: Ints | slice,
+        rows: Ints | Flags | slice,
         options: Options,
         scale: Scale | None = None,
         thresholds: Floats | None = None,
@@ -62,7 +64,9 @@ class ColumnCells:
         self.name, self.sheet, self.options, self._rows = name, sheet, options, rows
         texts, self.codes, self.declared = sheet.columns[sheet.index[name]].take(rows)
         self.tallies = np.bincount(self.codes, minlength=len(texts))
-        self._occurs = self.tallies > 0
+        self.occurs = self.tallies > 0
+        self.is_first, self.heading = name == sheet.names[0], fold(name)
+        self.notes: list[str] = []  # for the author, on what was merged or assumed
         self.words = _each(tidy, words_of(texts))  # The texts after these are figures.
         self._figures = texts if isinstance(texts, Figures) else None
         self.texts = replace(self._figures, words=self.words) if self._figures else self.words
@@ -79,7 +83,7 @@ class ColumnCells:
                 candidates = np.isin(self._figures.numbers, meant)
             for index in (np.flatnonzero(candidates) + len(self.words)).tolist():
                 flags[index] = fold(self.texts[index]) in marks
-        return flags & self._occurs
+        return flags & self.occurs
 
     @cached_property
     def _folded(self) -> list[str]:
@@ -99,7 +103,7 @@ class ColumnCells:
     @cached_property
     def is_value(self) -> Flags:
         """The texts that occur, and are not missing."""
-        return self._occurs & ~self.is_missing
+        return self.occurs & ~self.is_missing
 
     @cached_property
     def is_filled(self) -> Flags:

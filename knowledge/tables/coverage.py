@@ -30,9 +30,7 @@ def clashes(table: Records) -> list[Ints]:
     starts = np.flatnonzero(run_starts(keys[order]))
     outcomes, ends = table.outcome_codes[order], np.append(starts[1:], len(order))
     differ = np.minimum.reduceat(outcomes, starts) < np.maximum.reduceat(outcomes, starts)
-    groups: list[Ints] = [
-        order[start:end] for start, end in zip(starts[differ], ends[differ], strict=True)
-    ]
+    groups = (order[start:end] for start, end in zip(starts[differ], ends[differ], strict=True))
     return sorted(groups, key=lambda group: int(group[0]))
 
 
@@ -53,7 +51,7 @@ def coverage(table: Records, examples: int | None = 5) -> Coverage:
 
 
 def _uncovered(codes: Ints, widths: list[int]) -> Iterator[Region]:
-    """Yield regions that none of some different rows is in, the wider ones first."""
+    """Yield regions that hold no row, the wider ones first. The rows must all differ."""
     stack: list[tuple[Ints, Region]] = [(codes, {})]
     while stack:
         rows, region = stack.pop()

@@ -9,22 +9,28 @@ from knowledge.tables.column import ColumnCells
 from knowledge.tables.table import row_keys
 
 
+def counts_up(cells: ColumnCells) -> bool:
+    """Whether nearly every number is larger than the one above it."""
+    return bool(np.mean(np.diff(cells.numbers[cells.codes]) > 0) > 0.9)
+
+
+def is_dense(cells: ColumnCells) -> bool:
+    """Whether most whole numbers occur, from the column's least to its greatest."""
+    return bool(np.ptp(cells.distinct_numbers) < 1.25 * len(cells.distinct_numbers))
+
+
 def depends_on(cells: ColumnCells, others: list[ColumnCells], outcomes: Ints) -> bool:
     """Whether the outcomes depend on a column of numbers that could also be serials."""
     numbers = cells.numbers[cells.codes]
-    counts_up = np.mean(np.diff(numbers) > 0) > 0.9
-    is_run = np.ptp(cells.distinct_numbers) < 1.25 * len(cells.distinct_numbers)
-    if len(numbers) < 6 or not any(
-        _sorts_outcomes(numbers, columns, outcomes) for columns in ([], others)
-    ):
-        quarters = np.arange(len(numbers)) * 4 // len(numbers)
-        in_order = outcomes[np.argsort(numbers)]
-        return not is_run and len(numbers) >= 20 and differ_beyond_chance(quarters, in_order, 2)
-    # In a table sorted by outcome, serials seem to matter. So see whether the others are enough.
-    return (
-        not (is_run and counts_up)
-        or fewest_errors(others, outcomes) > fewest_errors([], outcomes) / 2
-    )
+    if len(numbers) >= 6 and any(_sorts_outcomes(numbers, each, outcomes) for each in ([], others)):
+        if not (is_dense(cells) and counts_up(cells)):
+            return True
+        # In a table sorted by outcome, serials seem to matter. So see whether the others will do.
+        return fewest_errors(others, outcomes) > fewest_errors([], outcomes) / 2
+    if len(numbers) < 20 or is_dense(cells):
+        return False
+    quarters = np.arange(len(numbers)) * 4 // len(numbers)
+    return differ_beyond_chance(quarters, outcomes[np.argsort(numbers)], deviations=2)
 
 
 def _sorts_outcomes(numbers: Floats, columns: list[ColumnCells], outcomes: Ints) -> bool:

@@ -18,10 +18,11 @@ from knowledge.tables.formulas import restored
 from knowledge.tables.kinds import KindGuess
 from knowledge.tables.pitfalls import refuse_another_order, refuse_groups, refuse_or
 from knowledge.tables.profile import Profile, Section
+from knowledge.tables.records import skipped_note
 from knowledge.tables.roles import DATES, LABELS, Roles, WrittenCells
 from knowledge.tables.table import WrittenTable
 from knowledge.tables.taught import taught_path
-from knowledge.text import counted, fold, rows_named
+from knowledge.text import fold
 from knowledge.values import marks
 from knowledge.values.conditions import Condition, OneOf, either
 from knowledge.values.lists import unquoted
@@ -51,10 +52,9 @@ def read_written(
     attributes, conditions = [], defaultdict[int, dict[str, Condition]](dict)
     for cells in roles.conditions:
         refuse_or(cells)
-        section = sections.get(cells.name, {})
-        if column := reader.column(cells, [*outcomes], section):
+        if column := reader.column(cells, [*outcomes], sections.get(cells.name, {})):
             attribute, by_position = column
-            attributes.append(profile.word_attribute(attribute, section))
+            attributes.append(profile.word_attribute(attribute, sections))
             for position, condition in by_position.items():
                 conditions[position][attribute.name] = condition
         else:
@@ -68,9 +68,7 @@ def read_written(
     )
     return WrittenTable(
         attributes=tuple(attributes),
-        outcomes=profile.word_outcomes(
-            [*dict.fromkeys(outcomes.values())], may_add=taught_path(path, options).exists()
-        ),
+        outcomes=profile.word_outcomes([*outcomes.values()], taught_path(path, options)),
         target=roles.outcome.name,
         details=tuple(roles.details),
         kind=guess.kind,
@@ -89,7 +87,7 @@ class _Reader:
     """Reads the cells. A position counts the rows that are cases, from 0."""
 
     def __init__(self, sheet: Sheet, options: Options, kind: str, roles: Roles) -> None:
-        self.sheet, self.options, self.kind, self.roles = sheet, options, kind, roles
+        self.kind, self.roles = kind, roles
         self.numbers = sheet.numbers[sheet.is_case]
         self.literal = folded(options.literal)
         self.decimal = decimal_mark(sheet, options, has_lists=True)
@@ -115,8 +113,7 @@ class _Reader:
         if not texts:
             raise InputError(f"The outcome's column, {cells.name}, is empty.")
         if lacking:
-            skipped = rows_named(self.numbers[lacking].tolist())
-            notes.append(f"Skipped {counted(len(lacking), 'row')} with no outcome: {skipped}.")
+            notes.append(skipped_note(self.numbers[lacking].tolist()))
         tallies = Counter(texts.values())
         shown = commonest_spellings(tallies, spelling_keys(tallies))
         return {position: shown[text] for position, text in texts.items()}
@@ -139,7 +136,7 @@ class _Reader:
             self.decimal,
             literal=self.literal,
             has_others=self.kind == RULES and len(texts) < len(positions),
-            unit_is_declared=has_declared_unit(cells, section),
+            unit_is_declared=has_declared_unit(cells.name, section),
             type=section.get("type"),
             unit=section.get("unit", ""),
             values=section.get("values", ()),
@@ -164,7 +161,7 @@ class _Reader:
     def _others_in_groups(
         self, cells: WrittenCells, attribute: Attribute, by_position: dict[int, Condition]
     ) -> dict[int, Condition]:
-        """Widen "other" to all that is not named by the rows which start as its own row does."""
+        """Make "other" mean all that is not named by the rows with the same earlier cells."""
         conditions = self.roles.conditions
         before = [self.texts[each.name] for each in conditions[: conditions.index(cells)]]
         groups = defaultdict[tuple[str, ...], list[int]](list)

@@ -7,6 +7,7 @@ import numpy as np
 from knowledge.arrays import distinct
 from knowledge.errors import Doubt, in_doubt
 from knowledge.model.tree import KEY, RECORDS, RULES, describe_kind
+from knowledge.tables.column import folded
 from knowledge.tables.roles import Roles, WrittenCells, is_outcome_heading
 from knowledge.tables.table import row_keys
 from knowledge.tables.ticks import find_ticks
@@ -17,7 +18,7 @@ from knowledge.values.notation import is_amount
 from knowledge.values.scale import intervals_in
 
 _LONG = 10  # From this many rows on, a lone mark is more likely a slip than a sign of rules.
-_LONGEST_IN_DOUBT = 100  # rows; a longer table that looks like a log is one
+_LONGEST_IN_DOUBT = 100  # rows. Nobody is asked about a longer table that looks like records.
 _ROW_IS = {
     RECORDS: "a case that happened, to learn from",
     RULES: "a rule; where several fit, the upper one wins",
@@ -48,12 +49,9 @@ def guess_kind(roles: Roles) -> KindGuess:
     if not columns:
         return KindGuess(RECORDS)
     stars = sum(int(cells.is_star.sum()) for cells in [*columns, outcome])
-    is_blank_row = (
-        np.logical_and.reduce([c.is_free & ~c.is_unknown for c in columns]) & ~outcome.is_free
-    )
-    has_names = outcome is roles.names and not (
-        is_outcome_heading(outcome.name) or is_blank_row.any()
-    )
+    is_left_open = np.all([cells.is_free & ~cells.is_unknown for cells in columns], axis=0)
+    has_blank_row = (is_left_open & ~outcome.is_free).any()  # an outcome, and no conditions
+    has_names = outcome is roles.names and not (is_outcome_heading(outcome.name) or has_blank_row)
     if roles.otherwise is not None or columns[0].among(OTHERWISE).any():
         return KindGuess(RULES)
     if outcome.are_species or has_names:
@@ -65,18 +63,16 @@ def guess_kind(roles: Roles) -> KindGuess:
 
     dashes = sum(int(cells.among(NOT_APPLICABLE).sum()) for cells in columns)
     has_dashes = dashes > (len(outcome.codes) >= _LONG) and _cover(columns) >= 0.1
-    has_any = any(
-        cells.among(ANY).any() or (cells.among({"all"}).any() and any(c.ranges for c in columns))
-        for cells in columns
-    )
+    words_for_any = (ANY | {"all"}) if any(cells.ranges for cells in columns) else ANY
+    has_any = any(cells.among(words_for_any).any() for cells in columns)
     overlapping = [cells for cells in columns if _has_overlap(cells)]
     blanks = np.mean([0 if _are_ticks(cells) else cells.among({""}).mean() for cells in columns])
-    signs = sum(map(bool, (has_dashes, has_any, is_blank_row.any(), overlapping)))
+    signs = sum(map(bool, (has_dashes, has_any, has_blank_row, overlapping)))
 
     if _rows_have_own_outcomes(roles):
         is_ladder = any(text[0] in "<>≤≥" for cells in overlapping for text in cells.stated)
-        if has_dashes or has_any or is_blank_row.any() or is_ladder or blanks > 0.5:
-            return KindGuess(RULES, None if is_blank_row.any() else KEY)
+        if has_dashes or has_any or has_blank_row or is_ladder or blanks > 0.5:
+            return KindGuess(RULES, None if has_blank_row else KEY)
         return KindGuess(KEY, RULES if overlapping or dashes or blanks else None)
     if _rows_repeat(columns) and not has_any:
         return KindGuess(RECORDS)
@@ -101,7 +97,7 @@ def _has_overlap(cells: WrittenCells) -> bool:
     """Whether one answer could meet two of a column's different cells."""
     if cells.ranges:
         return any_overlap(intervals_in(cells.stated).values())
-    named = set(map(fold, cells.stated))
+    named = folded(cells.stated)
     for text in named:
         parts = text.removeprefix("not ").split(" or ")
         is_pair = text.startswith("not ") and len(named) == 2
@@ -115,7 +111,7 @@ def _are_ticks(cells: WrittenCells) -> bool:
 
 
 def _has_marks_of_a_log(cells: WrittenCells) -> bool:
-    """Rules compare numbers, where a log measures them and has formulas that failed."""
+    """Whether it has measurements or failed formulas. Rules have comparisons instead."""
     figures, filled = sum(map(is_amount, cells.stated[:50])), np.count_nonzero(~cells.is_free)
     are_measured = figures > max(5, cells.ranges * 5) or figures == filled > 3
     return bool(are_measured or cells.among(FORMULA_ERRORS).any())

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import compress, pairwise
 from typing import Any, NamedTuple
@@ -10,13 +10,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from knowledge.errors import Doubt, InputError, in_doubt
-from knowledge.model.tree import RULES
+from knowledge.model.tree import KEY, RULES
 from knowledge.options import Options
 from knowledge.reading.grid import Column, encode_rows
 from knowledge.reading.layout import Sheet
 from knowledge.reading.names import column_names
+from knowledge.tables.profile import Profile, Section
 from knowledge.tables.roles import WrittenCells, is_action_heading, is_outcome_heading
-from knowledge.tables.steps import are_steps, as_paths
+from knowledge.tables.steps import NumberedRow, are_steps, as_rows
 from knowledge.text import fold, listing, tidy
 from knowledge.values.marks import DASHES, NO, NO_CONDITION, TICKS, YES
 from knowledge.values.notation import bounds_in
@@ -31,27 +32,23 @@ Lines = dict[int, list[str]]  # a sheet's rows, by number
 
 class Rewritten(NamedTuple):
     names: list[str]
-    rows: list[tuple[int, list[str]]]  # each with the number of the row that it came from
+    rows: list[NumberedRow]
     options: Mapping[str, Any]  # what the layout implies, unless the author says otherwise
-    sections: Mapping[str, Mapping[str, Any]] = {}  # likewise, of a profile
+    sections: Mapping[str, Section] = {}  # likewise, of a profile
 
 
-def rewritten(sheet: Sheet, layout: str) -> tuple[Sheet, Rewritten]:
-    result = _LAYOUTS[layout](sheet.headings, _lines(sheet))
-    if not result.rows:
-        raise InputError(f"There is nothing in this sheet to read with --layout {layout}.")
-    names = column_names(result.names, None, [])
-    numbers, cells = zip(*result.rows, strict=True)
-    is_case = np.ones(len(numbers), bool)
-    columns = encode_rows(cells)[0]
-    return replace(
-        sheet,
-        names=names,
-        headings=names,
-        columns=columns,
-        numbers=np.array(numbers),
-        is_case=is_case,
-    ), result
+def in_rows(sheet: Sheet, options: Options, profile: Profile) -> tuple[Sheet, Options, Profile]:
+    """Rewrite a sheet by `options.layout`, and add what that implies to the options and profile."""
+    names, rows, implied, sections = _LAYOUTS[options.layout or ""](sheet.headings, _lines(sheet))
+    if not rows:
+        raise InputError(f"There is nothing in this sheet to read with --layout {options.layout}.")
+    names = column_names(names, None, [])
+    numbers, cells = zip(*rows, strict=True)
+    sheet = replace(sheet, names=names, headings=names, columns=encode_rows(cells)[0])
+    sheet = replace(sheet, numbers=np.array(numbers), is_case=np.ones(len(rows), bool))
+    own = {name: {**sections.get(name, {}), **each} for name, each in profile.attributes.items()}
+    options = Options(**implied).overridden(**options.given())
+    return sheet, options, replace(profile, attributes={**sections, **own})
 
 
 def _lines(sheet: Sheet) -> Lines:
@@ -72,7 +69,7 @@ def _from_columns(headings: list[str], lines: Lines) -> Rewritten:
     return Rewritten([name, *names], rows, {"target": name})
 
 
-def _with_ticked_actions(names: list[str], rows: list[tuple[int, list[str]]]) -> Rewritten:
+def _with_ticked_actions(names: list[str], rows: list[NumberedRow]) -> Rewritten:
     """A decision table may list actions below its conditions, and tick those that a rule takes."""
     first = len(names)
     while first > 1 and all(fold(row[first - 1]) in ("", *DASHES, *TICKS) for _, row in rows):
@@ -108,44 +105,29 @@ def _from_grid(headings: list[str], lines: Lines) -> Rewritten:
 
 def _from_steps(headings: list[str], lines: Lines) -> Rewritten:
     """Each way through the steps becomes a row of a key, with a column for each step."""
-    leads, paths = as_paths(lines)
-    rows = [(row, [*(path.get(step, "") for step in leads), end]) for row, path, end in paths]
+    leads, rows = as_rows(lines)
     sections: dict[str, dict[str, Any]] = {}
     for step, its_leads in leads.items():
         sections[step] = {"question": f"Which fits? ({step})", "values": tuple(its_leads)}
-        if re.search(r"\d", "".join(its_leads)):  # Such a menu has no numbers to choose by.
-            sections[step]["labels"] = {
-                t: f"{chr(ord('a') + n)}) {t}" for n, t in enumerate(its_leads)
-            }
-    every_lead = [lead for its_leads in leads.values() for lead in its_leads]
-    options = {
-        "kind": "key",
-        "target": "name",
-        "ask_first": [*leads],
-        "keep": [*leads],
-        "literal": every_lead,
-    }
-    return Rewritten([*leads, "name"], rows, options, sections)
+        if re.search(r"\d", "".join(its_leads)):  # A menu with figures is lettered, not numbered.
+            lettered = {lead: f"{chr(ord('a') + n)}) {lead}" for n, lead in enumerate(its_leads)}
+            sections[step]["labels"] = lettered
+    literal = [lead for its_leads in leads.values() for lead in its_leads]
+    options = {"kind": KEY, "target": "name", "ask_first": [*leads], "keep": [*leads]}
+    return Rewritten([*leads, "name"], rows, options | {"literal": literal}, sections)
 
 
-_LAYOUTS: dict[str, Callable[[list[str], Lines], Rewritten]] = {
-    "columns": _from_columns,
-    "grid": _from_grid,
-    "steps": _from_steps,
-}
+_LAYOUTS = {"columns": _from_columns, "grid": _from_grid, "steps": _from_steps}
 
 
 def refuse_other_layouts(sheet: Sheet, options: Options) -> None:
-    """Rules in columns and keys in steps are no table of any kind, as they stand."""
+    """Stop at rules in columns, or a key in steps, since they make no sense as rows."""
     first = WrittenCells(sheet, sheet.names[0], options)
+    is_numbered = all(text[:1].isdigit() for text in first.stated[:20])
     if _number_rules(sheet.headings) and first.is_all_different:
         question = f"The headings run to {sheet.names[-1]}. How is this sheet arranged?"
         way, layout, sign = "a rule in each column", "columns", "The rules run down the columns"
-    elif (
-        all(text[:1].isdigit() for text in first.stated[:20])
-        and len(first.codes) < 5000
-        and are_steps(_lines(sheet))
-    ):
+    elif is_numbered and len(first.codes) < 5000 and are_steps(_lines(sheet)):
         question = f"The rows are numbered {listing(first.stated, most=3)}. What is this sheet?"
         way, layout, sign = "a key in steps", "steps", "This is a key in numbered steps"
     else:
@@ -154,29 +136,26 @@ def refuse_other_layouts(sheet: Sheet, options: Options) -> None:
     raise in_doubt(Doubt(question, {way: {"layout": layout}, **_AS_IT_STANDS}, note))
 
 
-def layout_doubt(columns: Sequence[WrittenCells]) -> Doubt | None:
+def doubts(columns: Sequence[WrittenCells]) -> list[Doubt]:
     """Where each row has its own label, the sheet may be a grid, or be turned on its side."""
     side, *others = columns
     is_serial = side.stated[1:3] in (["1", "2"], ["2", "3"]) and len(side.stated) > 10
     if len(others) < 2 or not side.is_all_different or is_serial or len(side.codes) > _LARGEST:
-        return None
+        return []
     if is_outcome_heading(others[-1].name) or side.are_species:
-        return None
+        return []
     if _have_one_vocabulary(others) or {cells.name for cells in others} <= {*side.stated}:
         example = f"{side.by_row[0]} with {others[0].name} gives {others[0].by_row[0]}"
         layout, way = "grid", f"a grid, in which {example}"
     elif _repeat_along_rows(others):
-        layout, way = (
-            "columns",
-            f"a table in which each column describes one thing, such as {others[0].name}",
-        )
+        layout = "columns"
+        way = f"a table in which each column describes one thing, such as {others[0].name}"
     else:
-        return None
-    ways: dict[str, Mapping[str, Any]] = {way: {"layout": layout}}
-    ways |= {
-        f"a table that concludes {c.described()}": {"target": c.name} for c in (side, others[-1])
-    }
-    return Doubt("What is this sheet?", ways, f"If this is {way}, give --layout {layout}.")
+        return []
+    ways = {way: {"layout": layout}}
+    for cells in (side, others[-1]):
+        ways[f"a table that concludes {cells.described()}"] = {"target": cells.name}
+    return [Doubt("What is this sheet?", ways, f"If this is {way}, give --layout {layout}.")]
 
 
 def _have_one_vocabulary(columns: Sequence[WrittenCells]) -> bool:
@@ -192,7 +171,7 @@ def _have_one_vocabulary(columns: Sequence[WrittenCells]) -> bool:
 
 
 def _repeat_along_rows(columns: Sequence[WrittenCells]) -> bool:
-    """A value such as `red` comes back where the same question is answered again."""
+    """Whether words are shared across a row, as they are if each row is one question."""
     down = [cells.by_row for cells in columns]
 
     def shared_by(lines: Iterable[Sequence[str]]) -> int:
@@ -222,9 +201,8 @@ def with_ranges_joined(sheet: Sheet) -> Sheet:
             names, headings, columns = [*sheet.names], [*sheet.headings], [*sheet.columns]
             names[index : index + 2] = headings[index : index + 2] = [name]
             columns[index : index + 2] = [Column(texts.tolist(), codes)]
-            return with_ranges_joined(
-                replace(sheet, names=names, headings=headings, columns=columns)
-            )
+            joined = replace(sheet, names=names, headings=headings, columns=columns)
+            return with_ranges_joined(joined)
     return sheet
 
 

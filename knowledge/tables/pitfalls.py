@@ -27,9 +27,9 @@ def refuse_another_order(cells: WrittenCells) -> None:
 
 
 def refuse_groups(name: str, rows: list[tuple[str, ...]], numbers: list[int]) -> None:
-    """A value that is written once, over several rows, may be meant for all of them.
+    """Refuse a first column such as `UK`, blank, `EU`, blank, where a blank may mean "as above".
 
-    `rows` has the conditions. The row below such a value goes on from a cell that is filled above.
+    `rows` has the conditions. A group's second row is indented: it starts under a filled cell.
     """
     starts = [position for position, row in enumerate(rows) if row[0]]
     groups = []

@@ -16,7 +16,7 @@ from knowledge.model.page_words import PAGE_WORDS, page_words
 from knowledge.model.tree import Language
 from knowledge.options import FLAG, LINE, OPTIONS, WORDS, Kind, Options, number, one_of
 from knowledge.reading.sheet import FRAME
-from knowledge.text import Vocabulary, fold, listing, tidy, value_key
+from knowledge.text import Vocabulary, fold, listing, value_key
 from knowledge.values.marks import ANYTHING_ELSE
 
 Section = Mapping[str, Any]
@@ -34,18 +34,13 @@ class Profile:
 
     def for_columns(self, columns: Vocabulary) -> dict[str, Section]:
         """Return the attributes' sections under the table's own spelling of their names."""
-        return {self._find(columns, n, "column"): part for n, part in self.attributes.items()}
+        return self._respelled(self.attributes, columns, "column")
 
-    def word_attribute(self, attribute: Attribute, section: Section) -> Attribute:
-        kind = f"{attribute.name} value"
-        labels = {
-            self._find(attribute.vocabulary, value, kind): label
-            for value, label in section.get("labels", {}).items()
-        }
-        words = {
-            self._find(attribute.vocabulary, value, kind): listed
-            for value, listed in section.get("words", {}).items()
-        }
+    def word_attribute(self, attribute: Attribute, sections: Mapping[str, Section]) -> Attribute:
+        """`sections` is what `for_columns` returned."""
+        section, kind = sections.get(attribute.name, {}), f"{attribute.name} value"
+        labels = self._respelled(section.get("labels", {}), attribute.vocabulary, kind)
+        words = self._respelled(section.get("words", {}), attribute.vocabulary, kind)
         shown = {value_key(value): value for value in attribute.values}
         more = ((value, word) for value, listed in words.items() for word in listed)
         for value, label in (*labels.items(), *more):
@@ -57,18 +52,18 @@ class Profile:
         wording |= {"labels": {**attribute.labels, **labels}, "words": words}
         return replace(attribute, **wording)
 
-    def word_outcomes(self, names: list[str], *, may_add: bool) -> tuple[Outcome, ...]:
-        """`may_add` leaves room for outcomes that only taught corrections have."""
-        known = Vocabulary(names)
-        if may_add:
-            names = names + [name for name in self.outcomes if known.get(name) is None]
-            known = Vocabulary(names)
-        sections = {self._find(known, n, "outcome"): part for n, part in self.outcomes.items()}
-        return tuple(Outcome(name, **sections.get(name, {})) for name in names)
+    def word_outcomes(self, names: list[str], taught: Path) -> tuple[Outcome, ...]:
+        """If there is a file of `taught` corrections, the profile may word their outcomes too."""
+        known = Vocabulary(dict.fromkeys(names))
+        if taught.exists():
+            known = Vocabulary([*known.words, *(n for n in self.outcomes if known.get(n) is None)])
+        sections = self._respelled(self.outcomes, known, "outcome")
+        return tuple(Outcome(name, **sections.get(name, {})) for name in known.words)
 
-    def _find(self, vocabulary: Vocabulary, name: str, kind: str) -> str:
+    def _respelled(self, items: Section, names: Vocabulary, kind: str) -> dict[str, Any]:
+        """Return items under the table's own spelling of their names."""
         with naming(self.path or Path()):
-            return vocabulary.find(name, kind)
+            return {names.find(name, kind): item for name, item in items.items()}
 
 
 def profile_path(table: Path) -> Path:
@@ -89,23 +84,13 @@ def read_profile(path: Path) -> Profile:
         except (ValueError, RecursionError) as error:
             raise InputError(f"This is not valid TOML: {error}.") from None
         top = _checked(content, _TOP, "")
-        attributes = {
-            name: _checked(section, _ATTRIBUTE, f"attributes.{name}.")
-            for name, section in top.pop("attributes", {}).items()
-        }
-        outcomes = {
-            name: _checked(section, _OUTCOME, f"outcomes.{name}.")
-            for name, section in top.pop("outcomes", {}).items()
-        }
-        language = Language(
-            top.pop("language", ""),
-            _checked(
-                top.pop("words", {}), dict.fromkeys(("yes", "no", "unknown"), WORDS), "words."
-            ),
-            _checked(top.pop("page", {}), dict.fromkeys(PAGE_WORDS, _TEXT), "page."),
-        )
-        _refuse_double_meanings(language.words)
-        page_words(language.page)  # A bad placeholder is told at once, and not on export.
+        attributes = _sections(top.pop("attributes", {}), _ATTRIBUTE, "attributes")
+        outcomes = _sections(top.pop("outcomes", {}), _OUTCOME, "outcomes")
+        words = _checked(top.pop("words", {}), _WORDS, "words.")
+        page = _checked(top.pop("page", {}), dict.fromkeys(PAGE_WORDS, _TEXT), "page.")
+        language = Language(top.pop("language", ""), words, page)
+        _refuse_double_meanings(words)
+        page_words(page)  # A bad placeholder is told at once, and not on export.
         title, grows = top.pop("title", ""), top.pop("grows", False)
         return Profile(title, Options(**top), attributes, outcomes, path, language, grows)
 
@@ -157,6 +142,10 @@ def as_toml(value: object) -> str:
     return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
+def _sections(group: Section, kinds: dict[str, Kind], prefix: str) -> dict[str, Section]:
+    return {name: _checked(each, kinds, f"{prefix}.{name}.") for name, each in group.items()}
+
+
 def _checked(section: object, kinds: dict[str, Kind], prefix: str) -> dict[str, Any]:
     if not isinstance(section, dict):
         raise InputError(f"{prefix[:-1]} must be a section: [{prefix[:-1]}].")
@@ -170,10 +159,16 @@ def _checked(section: object, kinds: dict[str, Kind], prefix: str) -> dict[str, 
     return checked
 
 
-def _labels(value: Any) -> dict[str, str] | None:
-    if isinstance(value, dict) and all(isinstance(v, str) and tidy(v) for v in value.values()):
-        return {key: tidy(label) for key, label in value.items()}
-    return None
+def _table_of(kind: Kind, example: str) -> Kind:
+    """Return the kind of a table whose items are all of one kind, with no empty text."""
+
+    def read(value: Any) -> dict[str, Any] | None:
+        if not isinstance(value, dict):
+            return None
+        items = {key: kind.read(item) for key, item in value.items()}
+        return items if all(item and all(item) for item in items.values()) else None
+
+    return Kind(f"a table such as {example}", read)
 
 
 def _values(value: Any) -> tuple[str, ...] | None:
@@ -183,13 +178,6 @@ def _values(value: Any) -> tuple[str, ...] | None:
     if not named or not all(named) or len({*values}) < len(values):
         return None
     return named if named == values else (*named, ANYTHING_ELSE)
-
-
-def _words(value: Any) -> dict[str, tuple[str, ...]] | None:
-    words = (
-        {key: WORDS.read(each) for key, each in value.items()} if isinstance(value, dict) else {}
-    )
-    return words if isinstance(value, dict) and all(w and all(w) for w in words.values()) else None
 
 
 def _language_tag(value: Any) -> str | None:
@@ -216,8 +204,9 @@ _ATTRIBUTE = {
     "help": _TEXT,
     "unit": LINE,
     "values": Kind('a list of different values, such as ["red", "amber"]', _values),
-    "labels": Kind('a table such as { y = "yes" }', _labels),
-    "words": Kind('a table such as { high = ["raised", "up"] }', _words),
+    "labels": _table_of(LINE, '{ y = "yes" }'),
+    "words": _table_of(WORDS, '{ high = ["raised", "up"] }'),
     "cost": number(0, 1e6),
 }
+_WORDS = dict.fromkeys(("yes", "no", "unknown"), WORDS)
 _OUTCOME = {"advice": _TEXT, "importance": number(0.001, 1e6)}

@@ -12,19 +12,19 @@ from knowledge.options import Options
 from knowledge.reading.grid import OUTCOME, WEIGHT
 from knowledge.reading.layout import Sheet
 from knowledge.reading.sheet import FRAME, open_source, path_of, read_sheet
-from knowledge.tables.column import ColumnCells
+from knowledge.tables import layouts
 from knowledge.tables.expert_rows import read_written
 from knowledge.tables.kinds import KindGuess, guess_kind
-from knowledge.tables.layouts import (
-    layout_doubt,
-    refuse_other_layouts,
-    rewritten,
-    with_ranges_joined,
-)
 from knowledge.tables.profile import Profile, profile_beside, read_profile
-from knowledge.tables.records import case_rows, read_records
+from knowledge.tables.records import read_records
 from knowledge.tables.relevance import refuse_unlikely_outcome
-from knowledge.tables.roles import Roles, WrittenCells, is_outcome_heading, outcome_doubt
+from knowledge.tables.roles import (
+    Roles,
+    WrittenCells,
+    is_outcome_heading,
+    outcome_doubt,
+    outcome_note,
+)
 from knowledge.tables.table import Table
 from knowledge.tables.taught import with_lessons
 from knowledge.values.marks import ANY, NOT_APPLICABLE
@@ -46,15 +46,10 @@ def read_table(path: Any, *, profile: PathLike | None = None, **options: Any) ->
         wording = profile_beside(path) if profile is None else read_profile(Path(profile))
         settled = wording.options.overridden(**options)
         table = _table(path, _sheet(source, settled), settled, wording)
-        has_comma = table.decimal in (COMMA, UNSETTLED)
-        table = replace(
-            table,
-            profile=wording.path,
-            language=wording.language,
-            attributes=tuple(
-                replace(a, has_decimal_comma=has_comma and a.is_number) for a in table.attributes
-            ),
-        )
+        table = replace(table, profile=wording.path, language=wording.language)
+        if table.decimal in (COMMA, UNSETTLED):
+            marked = (replace(each, has_decimal_comma=each.is_number) for each in table.attributes)
+            table = replace(table, attributes=tuple(marked))
         if path is FRAME:
             return replace(table, title=wording.title or table.target)
         return with_lessons(table)
@@ -77,16 +72,7 @@ def _sheet(source: Any, options: Options) -> Sheet:
 
 def _table(path: Path, sheet: Sheet, options: Options, profile: Profile) -> Table:
     if options.layout not in (None, "rows"):
-        sheet, implied = rewritten(sheet, options.layout or "")
-        options = Options(**implied.options).overridden(**options.given())
-        sections = {name: {**each} for name, each in implied.sections.items()}
-        for name, section in profile.attributes.items():
-            sections.setdefault(name, {}).update(section)
-        profile = replace(profile, attributes=sections)
-    return _in_rows(path, sheet, options, profile)
-
-
-def _in_rows(path: Path, sheet: Sheet, options: Options, profile: Profile) -> Table:
+        sheet, options, profile = layouts.in_rows(sheet, options, profile)
     kind, rows = options.kind or (RULES if options.policy else None), int(sheet.is_case.sum())
     # ARFF and Orange's files hold cases, and say so by declaring their columns.
     is_declared = sheet.frame is None and any(
@@ -98,37 +84,25 @@ def _in_rows(path: Path, sheet: Sheet, options: Options, profile: Profile) -> Ta
         return _records(path, sheet, options, profile)
 
     if options.layout is None:
-        refuse_other_layouts(sheet, options)
+        layouts.refuse_other_layouts(sheet, options)
     roles = Roles(sheet, options)
     guess = KindGuess(kind) if kind else guess_kind(roles)
-    layout = (
-        layout_doubt([*roles.cells.values()])
-        if not (options.layout or options.target or kind)
-        else None
-    )
-    doubts = [layout, *roles.doubts] if layout else roles.doubts
-    if not kind and (
-        options.method == "brief" or options.brevity is not None
-    ):  # It is to be learned.
-        guess = KindGuess(RECORDS) if guess.kind == KEY or guess.could_be == RECORDS else guess
-    if guess.kind == RECORDS and guess.could_be:
-        # If it holds rules after all, these marks must not be taken for values.
-        marks = [
-            m
-            for m in sorted(ANY | NOT_APPLICABLE)
-            if any(c.among({m}).any() for c in roles.conditions)
-        ]
-        options = options.overridden(missing=[*(options.missing or ()), *marks] or None)
-    sheet = replace(sheet, doubts=(*sheet.doubts, *doubts, *guess.doubts))
+    if not (options.layout or options.target or kind):
+        sheet = replace(sheet, doubts=(*sheet.doubts, *layouts.doubts([*roles.cells.values()])))
+    is_to_be_learned = options.method == "brief" or options.brevity is not None
+    if is_to_be_learned and not kind and (guess.kind == KEY or guess.could_be == RECORDS):
+        guess = KindGuess(RECORDS)
+    sheet = replace(sheet, doubts=(*sheet.doubts, *roles.doubts, *guess.doubts))
     if guess.kind == RECORDS:
+        # If it holds rules after all, marks such as `any` must not be taken for values.
+        marks = sorted(ANY | NOT_APPLICABLE) if guess.could_be else []
+        marks = [mark for mark in marks if any(c.among({mark}).any() for c in roles.conditions)]
+        options = options.overridden(missing=[*(options.missing or ()), *marks] or None)
         return _records(path, sheet, options, profile)
-    if guess.kind == KEY and not (
-        options.target or kind or any(c.ranges for c in roles.conditions)
-    ):
-        refuse_unlikely_outcome(
-            ColumnCells(sheet, roles.outcome.name, case_rows(sheet.is_case), options)
-        )
-    if (joined := with_ranges_joined(sheet)) is not sheet:
+    is_guessed_key = guess.kind == KEY and not (options.target or kind)
+    if is_guessed_key and not any(cells.ranges for cells in roles.conditions):
+        refuse_unlikely_outcome(roles.outcome)
+    if (joined := layouts.with_ranges_joined(sheet)) is not sheet:
         sheet, roles = joined, Roles(joined, options)
     return read_written(path, sheet, options, profile, guess, roles)
 
@@ -138,6 +112,6 @@ def _records(path: Path, sheet: Sheet, options: Options, profile: Profile) -> Ta
     last = sheet.outcomes[-1]
     others = [name for name in sheet.outcomes if is_outcome_heading(name)]
     if others and not (options.target or is_outcome_heading(last) or sheet.doubts):
-        taken, other = (WrittenCells(sheet, name, options) for name in (last, others[0]))
-        sheet = replace(sheet, doubts=(outcome_doubt(taken, other, is_other_likelier=True),))
+        offered = [WrittenCells(sheet, name, options) for name in (others[0], last)]
+        sheet = replace(sheet, doubts=(outcome_doubt(offered, outcome_note(last, others[0])),))
     return read_records(path, sheet, options, profile)

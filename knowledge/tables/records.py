@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -12,16 +13,11 @@ from knowledge.errors import InputError
 from knowledge.model.attributes import Outcome
 from knowledge.options import Options
 from knowledge.reading.layout import Sheet
+from knowledge.tables import relevance
 from knowledge.tables.coding import Coded, code_attribute, code_choice
-from knowledge.tables.column import ColumnCells
+from knowledge.tables.column import ColumnCells, folded
 from knowledge.tables.decimals import decimal_mark
 from knowledge.tables.profile import Profile
-from knowledge.tables.relevance import (
-    left_out,
-    looks_like_counts,
-    refuse_unlikely_outcome,
-    which_outcome,
-)
 from knowledge.tables.roles import named_targets
 from knowledge.tables.table import Records
 from knowledge.tables.taught import taught_path
@@ -36,10 +32,14 @@ def case_rows(is_case: Flags) -> Ints | slice:
     return slice(None) if is_case.all() else np.flatnonzero(is_case)
 
 
+def skipped_note(rows: list[int]) -> str:
+    return f"Skipped {counted(len(rows), 'row')} with no outcome: {rows_named(rows)}."
+
+
 def read_weights(cells: ColumnCells) -> Floats:
     """Return a column of counts, checked."""
     cells.require_clear_numbers(unit_is_declared=True)
-    bad = (cells.tallies > 0) & ~((cells.numbers >= 0) & (cells.numbers <= 1e12))
+    bad = cells.occurs & ~((cells.numbers >= 0) & (cells.numbers <= 1e12))
     if bad.any():
         raise InputError(f"{cells.cell(bad)} is not a count, which --weight needs in every row.")
     return cells.numbers[cells.codes]
@@ -54,10 +54,11 @@ def read_records(path: Path, sheet: Sheet, options: Options, profile: Profile) -
     unused.update(details)
     rows, weights = _cases(sheet, options, target, counts, notes)
 
-    outcome_values = ColumnCells(sheet, target, rows, options)
+    outcome_cells = ColumnCells(sheet, target, rows, options)
     if not options.target:
-        refuse_unlikely_outcome(outcome_values)
-    outcome = code_choice(outcome_values, notes, is_outcome=True)
+        relevance.refuse_unlikely_outcome(outcome_cells)
+    outcome = code_choice(outcome_cells, is_outcome=True)
+    notes += outcome_cells.notes
     if len(outcome.levels) == 1 and not options.target:
         notes.append(f"Every case has the same {target}. Is the outcome elsewhere? Give --target.")
     totals = np.bincount(outcome.codes, weights)
@@ -65,41 +66,39 @@ def read_records(path: Path, sheet: Sheet, options: Options, profile: Profile) -
     order = np.argsort(-np.round(totals / totals.sum(), 10), kind="stable")
 
     names = [name for name in sheet.names if name not in unused | {target}]
-    size = len(outcome.codes)
-    units = {
-        sheet.vocabulary.get(n): each.get("unit", "") for n, each in profile.attributes.items()
-    }
-    columns = on_all_cores(
-        lambda name: ColumnCells(sheet, name, rows, options, Scale(units.get(name, ""))),
-        names,
-        size,
-    )
-    ticks = _ticks(columns, profile, notes)
-    of_ticks = [each.attribute.name for listed in ticks.values() for each in listed]
-    sections = profile.for_columns(Vocabulary([*sheet.names, *of_ticks]))
-    unasked = left_out(columns, {*kept, *sections, *ticks}, weights, outcome.codes)
-    for name in (cells.name for cells in columns if not counts and looks_like_counts(cells)):
-        notes.append(f"If {name} is how many cases a row stands for, give --weight {name}.")
+    sections = {sheet.vocabulary.get(name): each for name, each in profile.attributes.items()}
 
-    def code(cells: ColumnCells) -> tuple[list[Coded], list[str]]:
-        its_notes: list[str] = []
+    def read(name: str) -> ColumnCells:
+        unit = sections.get(name, {}).get("unit", "")
+        return ColumnCells(sheet, name, rows, options, Scale(unit))
+
+    def code(cells: ColumnCells) -> list[Coded]:
         section = sections.get(cells.name, {})
-        found = ticks.get(cells.name) or [code_attribute(cells, section, outcome.codes, its_notes)]
-        return found, its_notes
+        return ticks.get(cells.name) or [code_attribute(cells, section, outcome.codes)]
 
-    done = on_all_cores(code, (cells for cells in columns if cells.name not in unasked), size)
-    coded = [each for found, _ in done for each in found]
-    notes += (note for _, its_notes in done for note in its_notes)
-    outcomes = profile.word_outcomes(
-        outcome.levels[order].tolist(), may_add=taught_path(path, options).exists()
-    )
+    columns = on_all_cores(read, names, len(outcome.codes))
+    ticks, taken = dict[str, list[Coded]](), folded(sheet.names)
+    for cells in columns:
+        is_one_choice = {"type", "labels", "values"} & {*sections.get(cells.name, {})}
+        if not is_one_choice and (found := code_ticks(cells, taken)):
+            ticks[cells.name] = found
+            taken |= folded(each.attribute.name for each in found)
+            notes.append(f"{cells.name} lists ticks: {len(found)} things, each asked as yes or no.")
+    of_ticks = [each.attribute.name for found in ticks.values() for each in found]
+    wording = profile.for_columns(Vocabulary([*sheet.names, *of_ticks]))
+    unasked = relevance.left_out(columns, {*kept, *wording, *ticks}, weights, outcome.codes)
+    for name in (each.name for each in columns if not counts and relevance.looks_like_counts(each)):
+        notes.append(f"If {name} is how many cases a row stands for, give --weight {name}.")
+    asked = [cells for cells in columns if cells.name not in unasked]
+    coded = [*chain.from_iterable(on_all_cores(code, asked, len(outcome.codes)))]
+    notes += (note for cells in asked for note in cells.notes)
+
+    outcomes = profile.word_outcomes(outcome.levels[order].tolist(), taught_path(path, options))
     outcome_codes = np.argsort(order).astype(outcome.codes.dtype).take(outcome.codes)
     for name in details:
-        outcomes = _with_detail(outcomes, outcome_codes, ColumnCells(sheet, name, rows, options))
+        outcomes = _with_detail(outcomes, outcome_codes, read(name))
     return Records(
-        tuple(
-            profile.word_attribute(c.attribute, sections.get(c.attribute.name, {})) for c in coded
-        ),
+        tuple(profile.word_attribute(column.attribute, wording) for column in coded),
         tuple(column.levels for column in coded),
         np.stack([column.codes for column in coded]),
         target=target,
@@ -127,25 +126,6 @@ def _targets(sheet: Sheet, options: Options, unused: set[str]) -> list[str]:
     return usable if named else usable[-1:]
 
 
-def _ticks(
-    columns: list[ColumnCells], profile: Profile, notes: list[str]
-) -> dict[str, list[Coded]]:
-    """Return the attributes of each column of lists, unless the profile words it as one choice."""
-    worded = {
-        fold(name)
-        for name, section in profile.attributes.items()
-        if {"type", "labels", "values"} & section.keys()
-    }
-    taken = {fold(name) for cells in columns[:1] for name in cells.sheet.names}
-    found = {}
-    for cells in columns:
-        if fold(cells.name) not in worded and (coded := code_ticks(cells, taken)):
-            found[cells.name] = coded
-            taken.update(fold(each.attribute.name) for each in coded)
-            notes.append(f"{cells.name} lists ticks: {len(coded)} things, each asked as yes or no.")
-    return found
-
-
 def _with_detail(
     outcomes: tuple[Outcome, ...], codes: Ints, cells: ColumnCells
 ) -> tuple[Outcome, ...]:
@@ -157,7 +137,7 @@ def _with_detail(
             texts[outcome].append(cells.texts[code])
     return tuple(
         outcome._replace(details={**outcome.details, cells.name: texts[index][0]})
-        if len(set(map(fold, texts[index]))) == 1
+        if len(folded(texts[index])) == 1
         else outcome
         for index, outcome in enumerate(outcomes)
     )
@@ -177,13 +157,11 @@ def _cases(
         problem = f"is empty in {counted(len(skipped), 'row')} of {sheet.is_case.sum():,}"
         is_a_tick = is_named.sum() == 1 and fold(next(outcome.chosen(is_named))) in TICKS
         if not options.target and (len(skipped) > is_case.sum() or is_a_tick):
-            raise which_outcome(outcome, problem)
+            raise relevance.which_outcome(outcome, problem)
         if is_a_tick or not is_case.any():
-            raise InputError(
-                f"The outcome's column, {target}, {problem}. Give each row an outcome."
-            )
-        named = rows_named(skipped.tolist())
-        notes.append(f"Skipped {counted(len(skipped), 'row')} with no outcome: {named}.")
+            remedy = "Give each row an outcome."
+            raise InputError(f"The outcome's column, {target}, {problem}. {remedy}")
+        notes.append(skipped_note(skipped.tolist()))
     if not counts:
         return case_rows(is_case), None
     weights = read_weights(ColumnCells(sheet, counts[0], case_rows(is_case), options))

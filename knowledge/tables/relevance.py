@@ -5,13 +5,20 @@ import re
 import numpy as np
 
 from knowledge.arrays import Floats, Ints
-from knowledge.errors import Doubt, InputError, in_doubt
+from knowledge.errors import InputError, in_doubt
 from knowledge.reading.grid import OUTCOME
 from knowledge.tables.column import ColumnCells
-from knowledge.tables.dependence import depends_on, fewest_errors
-from knowledge.tables.roles import DATES, WrittenCells, is_outcome_heading, target_option
+from knowledge.tables.dependence import counts_up, depends_on, fewest_errors, is_dense
+from knowledge.tables.roles import (
+    DATES,
+    WrittenCells,
+    is_outcome_heading,
+    outcome_doubt,
+    target_option,
+)
 from knowledge.text import fold, listing
 from knowledge.values.dates import is_date, may_be_date
+from knowledge.values.notation import differ_only_in_digits
 
 _EMPTY, _SERIALS, _NAMES, _PROSE = "empty", "serial numbers", "names or codes", "free text"
 _IDENTIFIER = re.compile(r"(.*[\W_])?(id|no|nr|number|name|notes?|comments?)\.?|.*[#号名]")
@@ -25,11 +32,8 @@ def left_out(
     reasons = {cells.name: _reason(cells, weights) for cells in columns}
     plain = [cells for cells in columns if not reasons[cells.name]]
     for cells in columns:
-        if (
-            reasons[cells.name] == _SERIALS
-            and not _is_an_index(cells)
-            and depends_on(cells, plain, outcomes)
-        ):
+        may_be_measured = reasons[cells.name] == _SERIALS and not _is_an_index(cells)
+        if may_be_measured and depends_on(cells, plain, outcomes):
             reasons[cells.name] = None
         elif cells in plain and _are_a_few_names(cells):
             others = [each for each in plain if each is not cells]
@@ -54,7 +58,7 @@ def refuse_unlikely_outcome(cells: ColumnCells) -> None:
         return
     if looks_like_counts(cells):
         holds = f"counts (--weight {cells.name} uses them)"
-    elif re.fullmatch(r"(note|comment|remark)s?", fold(cells.name)) and reason:
+    elif re.fullmatch(r"(note|comment|remark)s?", cells.heading) and reason:
         holds = "remarks"
     elif reason in (DATES, _SERIALS):
         holds = reason
@@ -74,19 +78,13 @@ def which_outcome(cells: ColumnCells, problem: str) -> InputError:
     likely += [each for each in reversed(others) if 1 < len(each.stated) <= 20]
     offer = f" Did you mean {target_option(likely[0].name)}?" if likely else ""
     offered = [*[*dict.fromkeys(likely)][:5], last]
-    return in_doubt(
-        Doubt(
-            "What should I conclude?",
-            {each.described(): {"target": each.name} for each in offered},
-            f"The last column, {cells.name}, {problem}. "
-            f"Name the outcome with --target, even if it is this one.{offer}",
-        )
-    )
+    remedy = f"Name the outcome with --target, even if it is this one.{offer}"
+    return in_doubt(outcome_doubt(offered, f"The last column, {cells.name}, {problem}. {remedy}"))
 
 
 def looks_like_counts(cells: ColumnCells) -> bool:
-    """This decides nothing. It only prompts a word about --weight."""
-    if not _COUNTS.fullmatch(fold(cells.name)) or cells.is_word.any():
+    """Whether it may be meant for --weight. That is only suggested, and never assumed."""
+    if not _COUNTS.fullmatch(cells.heading) or cells.is_word.any():
         return False
     return len(cells.distinct_numbers) > 1 and not (cells.distinct_numbers % 1).any()
 
@@ -108,17 +106,11 @@ def _reason(cells: ColumnCells, weights: Floats | None) -> str | None:
     if not cells.declared.unit and sum(map(test, sample)) >= 0.8 * len(sample):
         return DATES
     if cells.count(cells.is_word) <= max(0.1 * cells.count(is_filled), 1):
-        if (
-            "date" in re.split(r"[\W_]", fold(cells.name))
-            and (cells.distinct_numbers > 20_000).all()
-        ):
-            return DATES  # as spreadsheets and clocks count them
         return _SERIALS if _may_be_serials(cells, cases) else None
     if different <= 10_000:
         different = len(set(map(fold, cells.chosen(is_filled))))
     words = sum(text.count(" ") + 1 for text in sample) / len(sample)
-    is_numbered = len({re.sub(r"\d+", "", text) for text in sample}) == 1  # D1, D2, D3
-    fewest = 2 if _is_identifier(cells.name) else 4 if is_numbered else 7
+    fewest = 2 if _is_identifier(cells.name) else 4 if differ_only_in_digits(sample) else 7
     is_each_own = different >= max(0.9 * cases, fewest)
     is_many = different > max(20, cases / (5 if words >= 6 or fewest == 2 else 2))
     return (_PROSE if words >= 4 else _NAMES) if is_each_own or is_many else None
@@ -129,22 +121,21 @@ def _may_be_serials(cells: ColumnCells, cases: float) -> bool:
     numbers = cells.distinct_numbers
     if len(numbers) < 3 or numbers[0] < 0 or (numbers % 1).any() or cells.unit:
         return False
-    if _is_identifier(cells.name) or _is_an_index(cells):  # It may come back with each visit.
+    if _is_identifier(cells.name) or _is_an_index(cells):  # A patient's id may repeat.
         return len(numbers) > cases * (0.2 if len(numbers) > 20 else 0.8)
     if len(numbers) < max(5, 0.9 * cases) or (numbers % 5 == 0).all():
         return False
-    is_first, digits = cells.name == cells.sheet.names[0], len(f"{numbers[0]:.0f}")
-    is_dense = numbers[-1] - numbers[0] < 1.25 * len(numbers) and digits != 2
-    counts_up = np.mean(np.diff(cells.numbers[cells.codes]) > 0) > 0.9
-    if is_first:
-        return bool(is_dense or digits >= 4 or len(numbers) >= 30 or (digits == 3 and counts_up))
-    return bool(digits >= 7 or (counts_up and (is_dense or digits >= 4)))
+    digits, rises = len(f"{numbers[0]:.0f}"), counts_up(cells)
+    is_long, is_a_run = digits >= 4, is_dense(cells) and digits != 2  # Ages may be dense too.
+    if cells.is_first:
+        return is_a_run or is_long or len(numbers) >= 30 or (digits == 3 and rises)
+    return digits >= 7 or (rises and (is_a_run or is_long))
 
 
 def _are_a_few_names(cells: ColumnCells) -> bool:
     texts = list(cells.chosen(cells.is_word, 10))
-    is_first = cells.name == cells.sheet.names[0]
-    return is_first and len(texts) == len(cells.codes) > 3 and all(t[0].isupper() for t in texts)
+    are_capitalised = all(text[0].isupper() for text in texts)
+    return cells.is_first and len(texts) == len(cells.codes) > 3 and are_capitalised
 
 
 def _is_identifier(name: str) -> bool:
@@ -153,4 +144,4 @@ def _is_identifier(name: str) -> bool:
 
 def _is_an_index(cells: ColumnCells) -> bool:
     """Programs write a frame's index as a first column with no heading."""
-    return cells.name == cells.sheet.names[0] and not cells.sheet.headings[0].strip()
+    return cells.is_first and not cells.sheet.headings[0].strip()

@@ -17,10 +17,10 @@ from knowledge.text import clip, fold
 from knowledge.values.dates import is_date
 from knowledge.values.lists import is_web_address
 from knowledge.values.marks import DASHES, NO, NO_CONDITION, OTHERWISE, STARS, YES
-from knowledge.values.notation import bounds_in, is_amount
+from knowledge.values.notation import bounds_in, differ_only_in_digits, is_amount
 
 DATES, LABELS = "dates", "the rows' labels"
-# These are values too, so they begin an otherwise row only where a table ends with them.
+# These could be ordinary values, so they mean "otherwise" only in the last row.
 _LAST_RESORT = re.compile(
     r"default|(all|any|every)(thing)? (else|other\w*( \w+)?)|(if )?none of (the above|these)"
 )
@@ -35,11 +35,13 @@ _SPECIES = re.compile(r"species|taxon|taxa|genus|(scientific|latin|common|englis
 
 
 class WrittenCells(ColumnCells):
-    """A column's cells as they would be in rules or a key. Here the flags are for each row."""
+    """A column's cells as they would be in rules or a key. Its own flags are for each row.
+
+    A cell is "free" if it sets no condition, as a blank, `*`, `?` or `any` does.
+    """
 
     def __init__(self, sheet: Sheet, name: str, options: Options) -> None:
-        super().__init__(sheet, name, np.flatnonzero(sheet.is_case), options)
-        self.heading = fold(name)
+        super().__init__(sheet, name, sheet.is_case, options)
         has_plus = any(word.startswith("+") for word in self.words)  # Then - is a test's result.
         self._not_marks = folded(options.literal) | (DASHES if has_plus else set())
         self.is_star = self.among(STARS | folded(options.wildcard))
@@ -56,7 +58,7 @@ class WrittenCells(ColumnCells):
 
     @cached_property
     def stated(self) -> list[str]:
-        """The different texts that set a condition. A cell that sets none is called free."""
+        """The different texts that set a condition."""
         return [*self.chosen(np.bincount(self.codes[~self.is_free]) > 0)]
 
     @property
@@ -68,13 +70,10 @@ class WrittenCells(ColumnCells):
     def are_names(self) -> bool:
         """Whether each row has a word of its own. Codes such as X1 and X2 are no names."""
         sample = self.stated[:50]
-        are_figures = (
-            sum(bool(bounds_in(text)) or is_date(text) for text in sample) > len(sample) / 2
-        )
-        are_codes = len({re.sub(r"\d+", "", text) for text in sample}) == 1
-        return self.is_all_different and not (
-            are_figures or are_codes or self.lists > len(sample) / 8 or find_ticks(sample)
-        )
+        figures = sum(bool(bounds_in(text)) or is_date(text) for text in sample)
+        if not self.is_all_different or figures > len(sample) / 2 or self.lists > len(sample) / 8:
+            return False
+        return not (differ_only_in_digits(sample) or find_ticks(sample))
 
     @property
     def are_species(self) -> bool:
@@ -113,13 +112,14 @@ def named_targets(sheet: Sheet, options: Options) -> list[str]:
     return [*dict.fromkeys(sheet.vocabulary.find(name, "column") for name in names)]
 
 
-def outcome_doubt(taken: WrittenCells, other: WrittenCells, *, is_other_likelier: bool) -> Doubt:
-    order = (other, taken) if is_other_likelier else (taken, other)
-    return Doubt(
-        "What should I conclude?",
-        {cells.described(): {"target": cells.name} for cells in order},
-        f"It concludes {taken.name}. To conclude {other.name}, give {target_option(other.name)}.",
-    )
+def outcome_doubt(offered: list[WrittenCells], note: str) -> Doubt:
+    """Ask which column is the outcome. The likeliest is offered first."""
+    ways = {cells.described(): {"target": cells.name} for cells in offered}
+    return Doubt("What should I conclude?", ways, note)
+
+
+def outcome_note(taken: str, other: str) -> str:
+    return f"It concludes {taken}. To conclude {other}, give {target_option(other)}."
 
 
 def target_option(name: str) -> str:
@@ -127,15 +127,20 @@ def target_option(name: str) -> str:
 
 
 class Roles:
-    """The columns' roles, as they would be in rules or a key."""
+    """The columns' roles, as they would be in rules or a key.
+
+    `names` is a column that has a word of its own in each row, and so may be a key's outcome.
+    `otherwise` is the position of the otherwise row.
+    """
 
     def __init__(self, sheet: Sheet, options: Options) -> None:
         self.targets, kept = named_targets(sheet, options), sheet.columns_named(options.keep)
         ignored = [name for name in sheet.columns_named(options.ignore) if name not in self.targets]
         names = [name for name in sheet.names if name not in ignored]
         self.left_out = dict.fromkeys(ignored, "ignored")
+        # A hidden column is left out only after the outcome. Before it, it is part of each rule.
         while names and names[-1] not in (*sheet.outcomes, *self.targets):
-            self.left_out[names.pop()] = HIDDEN  # Before the outcome it is still part of each rule.
+            self.left_out[names.pop()] = HIDDEN
         if len(names) < 2:
             raise InputError("There is no column to ask about.")
         self.cells = {name: WrittenCells(sheet, name, options) for name in names}
@@ -158,11 +163,8 @@ class Roles:
         self.outcome = outcomes[0]
         if self.outcome.are_species or self.outcome is self.names:
             outcomes += [cells for cells in asked if _describes_each_row(cells, asked[-1])]
-        self.details = [
-            c.name
-            for c in dict.fromkeys([*outcomes, *remarks])
-            if c.name not in kept and c is not self.outcome
-        ]
+        details = [c.name for c in dict.fromkeys([*outcomes, *remarks]) if c is not self.outcome]
+        self.details = [name for name in details if name not in kept]
         self.conditions = [c for c in asked if c is not self.outcome and c.name not in self.details]
         self.left_out |= labels
 
@@ -187,8 +189,8 @@ class Roles:
         is_described |= bool(last.is_free.mean() > 0.5)
         taken, other = (names, last) if is_described and not has_stars else (last, names)
         if not (taken is names and (last.ranges or last.lists or last.is_free.mean() > 0.5)):
-            is_likelier = other is names and not has_stars
-            self.doubts.append(outcome_doubt(taken, other, is_other_likelier=is_likelier))
+            offered = [last, names] if has_stars else [names, last]
+            self.doubts.append(outcome_doubt(offered, outcome_note(taken.name, other.name)))
         return [names] if taken is names else usual
 
 
@@ -207,38 +209,31 @@ def _labels(
             continue
         if all(map(is_date, cells.stated[:20])):
             labels[cells.name] = DATES
-        elif position == len(labels) and _is_label(cells, following, names, columns[-1]):
+        elif position == len(labels) and _is_label(cells, following is names, columns[-1]):
             labels[cells.name] = LABELS
     return labels
 
 
-def _is_label(
-    cells: WrittenCells, following: WrittenCells, names: WrittenCells | None, last: WrittenCells
-) -> bool:
-    """A label is different in every row. So may a condition be, so it takes another sign too."""
-    if (
-        cells.is_star.any()
-        or len(cells.stated) < np.count_nonzero(~cells.is_free) - len(cells.codes) // 8
-    ):
+def _is_label(cells: WrittenCells, is_before_names: bool, last: WrittenCells) -> bool:
+    """A label differs in every row. A condition may too, so the heading must also suggest one."""
+    repeats = np.count_nonzero(~cells.is_free) - len(cells.stated)
+    if cells.is_star.any() or repeats > len(cells.codes) // 8:
         return False
-    if _LABEL.fullmatch(cells.heading) or (following.among(OTHERWISE) & ~cells.is_free).any():
+    if _LABEL.fullmatch(cells.heading):
         return True
     if _numbers_rows(cells):
         counts_up = cells.stated[:3] in (["0", "1", "2"], ["1", "2", "3"])
-        is_corner = following is names or cells.heading in _HIT_POLICIES
-        return cells.heading in ("number", "priority", "order", "column1") or (
-            counts_up and is_corner
-        )
+        is_called_so = cells.heading in ("number", "priority", "order", "column1")
+        return is_called_so or (counts_up and (is_before_names or cells.heading in _HIT_POLICIES))
     is_a_title = cells.heading in ("name", "description", "scenario")
     return is_a_title and is_outcome_heading(last.name) and not last.are_species
 
 
 def _describes_each_row(cells: WrittenCells, last: WrittenCells) -> bool:
     """Another name, a link or a closing description is no help in telling what a thing is."""
-    is_prose = (
-        cells is last and cells.is_all_different and all(t.count(" ") > 3 for t in cells.stated)
-    )
-    return cells.are_species or is_prose or any(map(is_web_address, cells.stated[:3]))
+    is_prose = cells.is_all_different and all(text.count(" ") > 3 for text in cells.stated)
+    has_links = any(map(is_web_address, cells.stated[:3]))
+    return cells.are_species or has_links or (is_prose and cells is last)
 
 
 def _otherwise_row(columns: list[WrittenCells]) -> int | None:
@@ -260,7 +255,7 @@ def _last_columns(columns: list[WrittenCells], otherwise: int | None) -> list[Wr
         holds_answers = cells.ranges + cells.lists or {*map(fold, cells.stated)} <= {*YES, *NO}
         if is_action_heading(cells.name) and not is_outcome_heading(last.name):
             has_stars = any(each.is_star.any() for each in columns[position + 1 :])
-            is_outcome = not has_stars and cells.is_free.sum() <= (otherwise is not None)  # a slip
+            is_outcome = not has_stars and cells.is_free.sum() <= (otherwise is not None)
         elif otherwise is not None:
             is_outcome = not (cells.is_free[otherwise] or holds_answers) and empty <= 1
         else:

@@ -21,6 +21,9 @@ _STEP = re.compile(
 )
 
 
+NumberedRow = tuple[int, list[str]]  # with the number of the sheet's row that it came from
+
+
 class Lead(NamedTuple):
     row: int
     text: str
@@ -28,38 +31,35 @@ class Lead(NamedTuple):
     outcome: str
 
 
-class Path(NamedTuple):
-    row: int  # of its last lead
-    leads: dict[str, str]  # by the step's name
-    outcome: str
+def as_rows(lines: Mapping[int, list[str]]) -> tuple[dict[str, list[str]], list[NumberedRow]]:
+    """Return each step's leads, the earlier steps first, and a row for each way to an outcome.
 
-
-def as_paths(lines: Mapping[int, list[str]]) -> tuple[dict[str, list[str]], list[Path]]:
-    """Return each step's leads, the earlier steps first, and every way to an outcome."""
+    A row has the lead taken at each step, or a blank, and then the outcome.
+    """
     steps = _steps(lines)
     first = next(iter(steps))
-    paths, depths = [], {first: 0}
+    ends, depths = [], {first: 0}
     stack = [(first, dict[str, str]())]
     while stack:
         number, taken = stack.pop()
         depths[number] = max(depths.get(number, 0), len(taken))
         for row, text, goes_to, outcome in steps[number]:
-            path = {**taken, f"step {number}": text}
+            path = {**taken, number: text}
             if goes_to is None:
-                paths.append(Path(row, path, outcome))
-                limits.enforce("ways through the steps", len(paths), limits.WRITTEN_ROWS)
+                ends.append((row, path, outcome))
+                limits.enforce("ways through the steps", len(ends), limits.WRITTEN_ROWS)
             elif goes_to not in steps:
                 raise InputError(f"Row {row} goes to step {goes_to}, and there is no such step.")
-            elif f"step {goes_to}" in path:
+            elif goes_to in path:
                 raise InputError(f"Row {row} goes back to step {goes_to}, so it would never end.")
             else:
                 stack.append((goes_to, path))
     for number in steps.keys() - depths:
         raise InputError(f"Row {steps[number][0].row}: nothing goes to step {number}.")
     order = sorted(steps, key=depths.__getitem__)
-    return {f"step {n}": [lead.text for lead in steps[n]] for n in order}, sorted(
-        paths, key=lambda path: path.row
-    )
+    rows = [(row, [*(path.get(number, "") for number in order), end]) for row, path, end in ends]
+    leads = {f"step {number}": [lead.text for lead in steps[number]] for number in order}
+    return leads, sorted(rows, key=lambda each: each[0])
 
 
 def are_steps(lines: Mapping[int, list[str]]) -> bool:
@@ -76,13 +76,9 @@ def are_steps(lines: Mapping[int, list[str]]) -> bool:
 def _steps(lines: Mapping[int, list[str]]) -> dict[str, list[Lead]]:
     steps: defaultdict[str, list[Lead]] = defaultdict(list)
     rows = {row: _without_letter(cells) for row, cells in lines.items()}
-    # The next step has a column. The names are in it or after it, and the lead is all before it.
-    places = (
-        at
-        for cells in rows.values()
-        for at, cell in enumerate(cells)
-        if at > 1 and _STEP.fullmatch(cell)
-    )
+    # Find the column of next steps. The lead is all before it, and a name is in it or after it.
+    after_lead = (each for cells in rows.values() for each in enumerate(cells[2:], 2))
+    places = (place for place, cell in after_lead if _STEP.fullmatch(cell))
     go_to, number = min(places, default=len(next(iter(rows.values()))) - 1), ""
     for row, cells in rows.items():
         label, text = cells[0], "; ".join(filter(None, cells[1:go_to]))

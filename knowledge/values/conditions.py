@@ -46,7 +46,7 @@ class Interval(NamedTuple):
         return [(sign, end) for sign, end in ends if math.isfinite(end)]
 
     def example(self) -> float:
-        """Return a number inside that a person might have thought of."""
+        """Return a number inside it, and a round one if there is one."""
         ends = [end for _, end in self.bounds()] or [0.0]
         whole = [float(math.floor(ends[0]) + 1), float(math.ceil(ends[0]) - 1)]
         candidates = [*ends, *whole, ends[0] / 2 + ends[-1] / 2, self.low]

@@ -5,6 +5,7 @@ This is only grammar. What number a bound stands for depends on its column: see 
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -52,7 +53,7 @@ class Bound(NamedTuple):
     numeral: str
     in_thousands: bool
     unit: str
-    has_stuck_letter: bool  # As in 4O or 3l, its unit may be a slip for a digit.
+    has_stuck_letter: bool  # Its unit is one letter with no space, so may be a slip, as in 4O.
 
 
 Bounds = tuple[Bound, ...]  # one, or the lower and then the upper
@@ -81,6 +82,11 @@ def is_amount(text: str) -> bool:
 def shape_of(text: str) -> str:
     """Return what `E01` and `E7` share, or `1.5 kg` and `20 kg`."""
     return re.sub(r"\d+(?:[.,]\d+)*", "0", text)
+
+
+def differ_only_in_digits(texts: Iterable[str]) -> bool:
+    """As `D1`, `D2` and `D10` do."""
+    return len({re.sub(r"\d+", "", text) for text in texts}) == 1
 
 
 def looks_like_a_comparison(text: str) -> bool:
@@ -144,7 +150,7 @@ def _two_ends(text: str, divider: re.Pattern[str], lower: str, upper: str) -> Bo
     for found in divider.finditer(text, 1):
         ends = _comparison(text[: found.start()], lower) + _comparison(text[found.end() :], upper)
         if [end.sign[0] for end in ends] == [">", "<"]:
-            _, _, _, unit, is_stuck = ends[0] if ends[0].unit else ends[1]  # It is for both ends.
+            _, _, _, unit, is_stuck = ends[0] if ends[0].unit else ends[1]  # for both ends
             return tuple(
                 end if end.unit else end._replace(unit=unit, has_stuck_letter=is_stuck)
                 for end in ends

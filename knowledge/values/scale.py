@@ -1,7 +1,7 @@
 """Reads numbers, comparisons and ranges as their column means them.
 
-Rules, records, further cases and answers all come to `Scale.interval`. Only a table's plainest
-numerals are read in bulk, for speed.
+Rules, records, further cases and answers all come to `Scale.interval`. The one exception is that,
+for speed, a table's plain numerals, such as 38.5, are read in bulk by `tables/column.py`.
 """
 
 import math
@@ -22,7 +22,7 @@ from knowledge.values.numerals import COMMA, LIKELY_POINT, POINT, UNSETTLED, rea
 from knowledge.values.units import Unit, converts, unit_named, unit_of
 
 LARGEST_FRACTION = 2  # A spreadsheet holds 200% as 2. A larger number is not taken for a share.
-Seam = tuple[float, float]  # what lies between two bands, as (4, 5) does in `1-4` and `5-9`
+Seam = tuple[float, float]  # the space between two bands: (4, 5) for `1-4` and `5-9`
 
 
 class WrongUnit(CellError):
@@ -81,10 +81,7 @@ class Scale:
         return conditions.other_numbers(named) if listed.is_negated else named
 
     def seams(self, texts: Iterable[str]) -> tuple[Seam, ...]:
-        """Return the spaces between bands, such as (4, 5) for `1-4` and `5-9`.
-
-        A band counts as the next one if it begins one step on, in the last written digit.
-        """
+        """Return each space where a band ends, and the next begins one last digit further on."""
         ends, steps, of_bands = set[float](), set[Seam](), set[float]()
         lows, highs = set[float](), set[float]()
         for text in texts:
@@ -195,11 +192,11 @@ def column_unit(name: str, texts: Mapping[str, int], declared: str = "") -> str:
     if heading and converts(example.unit, heading):
         return heading
     is_in_most = cells[commonest] > max(cells.total() / 2, 1 if example.has_stuck_letter else 0)
-    return example.unit if is_in_most or not _is_doubtful(example) else ""
+    return example.unit if is_in_most or not _has_doubtful_unit(example) else ""
 
 
 def refuse_bare_numbers(texts: Iterable[str]) -> None:
-    """A number with no unit takes its neighbours', but only where no other could be meant.
+    """Refuse a number with no unit, where it may not have the unit of the other cells.
 
     `65+` beside `< 3 months` is not in months. The caller checks that no unit is declared.
     """
@@ -207,7 +204,7 @@ def refuse_bare_numbers(texts: Iterable[str]) -> None:
     with_units = [bound for _, bound in bounds if bound.unit]
     named = {unit_of(bound.unit): bound.unit for bound in with_units}
     is_time = any(unit.quantity == "time" for unit in named)
-    if len(named) > 1 or is_time or any(map(_is_doubtful, with_units)):
+    if len(named) > 1 or is_time or any(map(_has_doubtful_unit, with_units)):
         for text, bound in bounds:
             if not bound.unit and any(readings(bound.numeral)):
                 raise CellError(
@@ -217,5 +214,5 @@ def refuse_bare_numbers(texts: Iterable[str]) -> None:
                 )
 
 
-def _is_doubtful(bound: Bound) -> bool:
+def _has_doubtful_unit(bound: Bound) -> bool:
     return bound.has_stuck_letter or not unit_named(bound.unit)

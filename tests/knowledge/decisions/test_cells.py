@@ -146,6 +146,15 @@ def test_a_log_with_gaps_stays_records(rows, mark):
     assert table_of([*cases, [*[mark] * 5, "x"]]).kind == "records"
 
 
+def test_dashes_in_a_wide_survey_are_no_sign_of_rules():
+    chance = random.Random(0)
+    rows = [
+        [*chance.choices(["yes", "no", "-"], [10, 10, 1], k=16), chance.choice("xy")]
+        for _ in range(120)
+    ]
+    assert table_of([[*"abcdefghijklmnop", "party"], *rows]).kind == "records"
+
+
 def test_a_doubt_about_the_kind_names_the_option():
     assert "--kind records" in table_of(lines("a,b,action / yes,-,x / no,yes,y / no,no,y")).notes[0]
 

@@ -137,6 +137,7 @@ DATES = [
         ("First name", ["Ann", "Bob", "Cy"], "names or codes"),
         ("day", ["D1", "D2", "D3", "D4"], "names or codes"),
         ("shift", ["06:00", "14:00", "22:00"] * 4, None),
+        ("arrived", [f"09:{n % 15:02}" for n in range(90)], "dates"),
         ("firmware", ["2.1.10", "2.1.12", "3.0.11"] * 4, None),
         ("Product name", [f"model {n % 25}" for n in range(500)], None),
         ("Apnea index", [5, 31, 12, 44, 18], None),
@@ -347,6 +348,30 @@ def test_a_mostly_blank_column_is_none_where_that_tells_something(seed, is_telli
     if is_telling:
         answers = [{"observed": each, "line": "A"} for each in ("smoke", "none")]
         assert [consult(tree, each).conclusion for each in answers] == ["stop", "run"]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "label"),
+    [("shown", ["E01", "E02"], "none"), ("alarm", ["a", "b"], "none"), ("tint", ["a", "b"], None)],
+)
+def test_a_blank_among_faults_is_none(name, cells, label):
+    assert with_column([*cells, ""] * 4, name).attributes[0].labels.get("(blank)") == label
+
+
+@pytest.mark.parametrize("kind", ["records", "rules"])
+@pytest.mark.parametrize(
+    ("name", "cells", "is_number"),
+    [
+        ("q", [10, 20], False),
+        ("q", [1, 2, 3, 4, 5], False),
+        ("q", [1, 2, 3, 4, 5, 6], True),
+        ("q", ["007", "042", "101"], False),
+        ("area code", [20, 31, 44], False),
+        ("area", [20, 31, 44], True),
+    ],
+)
+def test_records_and_rules_agree_on_what_is_a_code(kind, name, cells, is_number):
+    assert with_column(cells * 3, name, kind=kind).attributes[0].is_number == is_number
 
 
 def test_amounts_in_the_accounting_format_are_numbers():
