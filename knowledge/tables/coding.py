@@ -23,9 +23,10 @@ from knowledge.values.numerals import write_number
 from knowledge.values.spellings import commonest_spellings, spelling_keys
 from knowledge.values.units import unit_in_heading
 
-_MANY_NUMBERS = 10  # More different numbers than this are never codes among words.
 AS_A_CHOICE = 'If its column is a choice, set type = "choice" in the profile.'
 PADDED = re.compile(r"0\d\d+")  # as 007 is. Padding to two digits proves nothing.
+
+_MANY_NUMBERS = 10  # More different numbers than this are never codes among words.
 _TICKS = {*TICKS, *YES} - {"t"}  # Alone, T may be a size.
 _CODE_NAME = re.compile(r"(.*[\W_])?(code|version)|error")
 _CODE = re.compile(r"[A-Z\d][A-Z\d /.-]{0,11}|\d*[a-z]\d*")

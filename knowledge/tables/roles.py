@@ -42,7 +42,7 @@ class WrittenCells(ColumnCells):
 
     def __init__(self, sheet: Sheet, name: str, options: Options) -> None:
         super().__init__(sheet, name, sheet.is_case, options)
-        has_plus = any(word.startswith("+") for word in self.words)  # Then - is a test's result.
+        has_plus = any(word.startswith("+") for word in self._folded)  # Then - means negative.
         self._not_marks = folded(options.literal) | (DASHES if has_plus else set())
         self.is_star = self.among(STARS | folded(options.wildcard))
         self.is_unknown = self.among({"?", *folded(options.missing)})

@@ -81,6 +81,8 @@ def test_numbers(cell, inside, outside):
         (["N"], ["Y", "N"]),
         (["TRUE", "false"], ["TRUE", "false"]),
         (["+", "-"], ["+", "-", "anything else"]),
+        (["＋", "－"], ["＋", "－", "anything else"]),
+        (["red", "don’t care", "blue"], ["red", "blue", "anything else"]),
         (["none", "1-2", "3+"], ["none", "1-2", "3+", "anything else"]),
     ],
 )
