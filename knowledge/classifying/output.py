@@ -15,7 +15,7 @@ from knowledge.reading.grid import HIDDEN, Column, Declared
 from knowledge.reading.layout import Sheet
 from knowledge.tables.formulas import defused
 from knowledge.text import counted, listing
-from knowledge.values.numerals import COMMA, EITHER, POINT
+from knowledge.values.numerals import COMMA, POINT, UNSETTLED
 
 
 def require_known_suffix(path: Path) -> None:
@@ -118,7 +118,7 @@ class Output:
         if not sheet.is_verbatim:
             own = [for_csv(column, ".") for column in own]
         # Spreadsheets save with semicolons where the comma is the decimal mark.
-        has_commas = sheet.decimal == COMMA or (sheet.decimal, sheet.separator) == (EITHER, ";")
+        has_commas = sheet.decimal == COMMA or (sheet.decimal, sheet.separator) == (UNSETTLED, ";")
         sign = "," if has_commas and sheet.separator else "."
         return headings, own + [for_csv(column, sign) for column in added]
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
 from knowledge.text import listing
@@ -45,7 +46,7 @@ class Interval(NamedTuple):
         return [(sign, end) for sign, end in ends if math.isfinite(end)]
 
     def example(self) -> float:
-        """Return a number inside that a person might have thought of."""
+        """Return a number inside it, and a round one if there is one."""
         ends = [end for _, end in self.bounds()] or [0.0]
         whole = [float(math.floor(ends[0]) + 1), float(math.ceil(ends[0]) - 1)]
         candidates = [*ends, *whole, ends[0] / 2 + ends[-1] / 2, self.low]
@@ -140,6 +141,15 @@ def other_numbers(condition: Condition) -> Condition:
 
 def overlap(first: Condition, second: Condition) -> bool:
     return example_of(both(first, second)) is not None
+
+
+def any_overlap(conditions: Iterable[Condition]) -> bool:
+    """Whether some number meets two of them. Bins such as 0-5 and 5-10 are not meant to overlap."""
+    parts = sorted({part for each in conditions for part in intervals_of(each)})
+    return any(
+        overlap(first, second) and (first.is_point or first.bounds()[-1][1] != second.low)
+        for first, second in pairwise(parts)
+    )
 
 
 def _bound(end: float, sign: str, sign_if_nudged: str) -> tuple[str, float]:

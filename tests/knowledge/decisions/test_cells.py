@@ -81,6 +81,8 @@ def test_numbers(cell, inside, outside):
         (["N"], ["Y", "N"]),
         (["TRUE", "false"], ["TRUE", "false"]),
         (["+", "-"], ["+", "-", "anything else"]),
+        (["＋", "－"], ["＋", "－", "anything else"]),
+        (["red", "don’t care", "blue"], ["red", "blue", "anything else"]),
         (["none", "1-2", "3+"], ["none", "1-2", "3+", "anything else"]),
     ],
 )
@@ -144,6 +146,15 @@ def test_a_log_with_gaps_stays_records(rows, mark):
         for row in random_rows(rows, rows=rows, gaps=0.2)
     ]
     assert table_of([*cases, [*[mark] * 5, "x"]]).kind == "records"
+
+
+def test_dashes_in_a_wide_survey_are_no_sign_of_rules():
+    chance = random.Random(0)
+    rows = [
+        [*chance.choices(["yes", "no", "-"], [10, 10, 1], k=16), chance.choice("xy")]
+        for _ in range(120)
+    ]
+    assert table_of([[*"abcdefghijklmnop", "party"], *rows]).kind == "records"
 
 
 def test_a_doubt_about_the_kind_names_the_option():
