@@ -22,11 +22,11 @@ from knowledge.learned.tree import LearnedTree
 from knowledge.model.tree import Tree
 from knowledge.options import Options
 from knowledge.reading.arrow import column_of, to_arrow
+from knowledge.reading.columns import OUTCOME, WEIGHT, Column, Declared
 from knowledge.reading.frames import Frame, Matrix, open_frame
-from knowledge.reading.grid import OUTCOME, WEIGHT, Column, Declared
-from knowledge.reading.layout import Sheet
 from knowledge.reading.names import column_names
-from knowledge.reading.sheet import FRAME
+from knowledge.reading.sheet import Sheet
+from knowledge.reading.sources import FRAME
 from knowledge.reading.typed import read_frame
 from knowledge.storage.native import from_plain, to_plain
 from knowledge.tables.profile import Profile

@@ -19,9 +19,9 @@ from knowledge.files import PathLike, naming
 from knowledge.model.tree import Tree
 from knowledge.options import Options
 from knowledge.progress import Progress, unwatched
-from knowledge.reading.grid import Column, Declared, Stored
-from knowledge.reading.layout import Sheet
-from knowledge.reading.sheet import FRAME, open_source, path_of, read_sheet
+from knowledge.reading.columns import Column, Declared, Stored
+from knowledge.reading.sheet import Sheet
+from knowledge.reading.sources import FRAME, open_source, path_of, read_sheet
 from knowledge.tables.records import case_rows
 from knowledge.text import Vocabulary, fold
 

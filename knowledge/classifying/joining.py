@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 
 from knowledge.cores import CORES, on_all_cores
-from knowledge.reading.figures import Figures, words_of
-from knowledge.reading.grid import Column
+from knowledge.reading.columns import ArrowTexts, Column, python_texts
 
 _CELLS_AT_ONCE = 400_000
 _MOST_PAIRS = 2000
@@ -24,7 +23,7 @@ def delimited(headings: Sequence[str], columns: Sequence[Column], separator: str
 
     def spelled(column: Column) -> Column:
         texts = column.texts
-        if isinstance(texts, Figures) and not special.search(texts.signs):
+        if isinstance(texts, ArrowTexts) and not special.search(texts.signs):
             return Column(replace(texts, words=list(map(quoted, texts.words))), column.codes)
         return Column(list(map(quoted, texts)), column.codes)
 
@@ -74,5 +73,5 @@ def _joined_by_arrow(columns: Sequence[Column], separator: str) -> Iterator[Any]
 
 def needs_signature(headings: Sequence[str], columns: Sequence[Column]) -> bool:
     """Whether to begin with a byte order mark, without which Excel misreads UTF-8."""
-    words = (words_of(column.texts) for column in columns)
+    words = (python_texts(column.texts) for column in columns)
     return not all("".join(texts).isascii() for texts in (headings, *words))

@@ -20,9 +20,9 @@ from knowledge.learned.tree import LearnedTree
 from knowledge.model.attributes import TICKED, Attribute
 from knowledge.model.tree import Tree
 from knowledge.options import Options
-from knowledge.reading.layout import Sheet
-from knowledge.reading.sheet import path_of, read_sheet
-from knowledge.reading.totals import is_total_label
+from knowledge.reading.non_cases import is_total_label
+from knowledge.reading.sheet import Sheet
+from knowledge.reading.sources import path_of, read_sheet
 from knowledge.tables.column import Values
 from knowledge.tables.decimals import decimal_mark
 from knowledge.tables.profile import profile_beside

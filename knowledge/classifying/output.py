@@ -12,9 +12,8 @@ from knowledge.arrays import Flags, Ints
 from knowledge.classifying.joining import delimited, needs_signature
 from knowledge.errors import InputError
 from knowledge.files import replacing, same_file
-from knowledge.reading.figures import Figures
-from knowledge.reading.grid import HIDDEN, Column, Declared, Stored
-from knowledge.reading.layout import Sheet
+from knowledge.reading.columns import HIDDEN, ArrowTexts, Column, Declared, Stored
+from knowledge.reading.sheet import Sheet
 from knowledge.tables.formulas import defused
 from knowledge.text import counted, listing
 from knowledge.values.numerals import COMMA, EITHER, POINT, write_number
@@ -159,7 +158,7 @@ def _spelled(column: Column, decimal_sign: str) -> Column:
     """Keep text from being taken for a formula, and write numbers with a decimal sign."""
     if column.declared.kind == "number":
         return column
-    if isinstance(figures := column.texts, Figures) and figures.numbers is not None:
+    if isinstance(figures := column.texts, ArrowTexts) and figures.numbers is not None:
         return Column(replace(figures, words=list(map(defused, figures.words))), column.codes)
     stored = column.declared.stored or [None] * len(column.texts)
     texts = [

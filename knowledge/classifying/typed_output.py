@@ -19,9 +19,8 @@ from knowledge.reading.arrow import (
     to_arrow,
     to_numpy,
 )
-from knowledge.reading.figures import words_of
+from knowledge.reading.columns import Column, Declared, Stored, python_texts
 from knowledge.reading.frames import is_number
-from knowledge.reading.grid import Column, Declared, Stored
 from knowledge.reading.typed import as_texts
 
 _TYPES = {bool: "bool", int: "int64", float: "float64", date: "M8[ms]", datetime: "M8[ms]"}
@@ -40,7 +39,7 @@ def unchanged(cells: pa.Array | pa.ChunkedArray, read: Column) -> Column:
         return read
     # Reading rounds a decimal, takes inf and nan for gaps, and may write ? for a null.
     has_inf = types.is_floating(kind) and not compute.all(compute.is_finite(cells)).as_py()
-    if zone or has_inf or types.is_decimal(kind) or "?" in words_of(read.texts):
+    if zone or has_inf or types.is_decimal(kind) or "?" in python_texts(read.texts):
         read = column_of(as_texts(cells))
     are_numbers = is_number(kind) or types.is_duration(kind)
     return read._replace(declared=Declared("number" if are_numbers else "choice"))
@@ -56,7 +55,7 @@ def typed(column: Column) -> pa.Array:
 def guessed(column: Column, mark: str | None) -> pa.Array:
     """As `typed`, for a column of a file, which is numbers if it has nothing but plain numerals."""
     is_used = np.bincount(column.codes, minlength=len(column.texts)) > 0
-    is_used[[index for index, word in enumerate(words_of(column.texts)) if not word]] = False
+    is_used[[index for index, word in enumerate(python_texts(column.texts)) if not word]] = False
     if cells := column.declared.stored:
         cells = [cell if used else None for cell, used in zip(cells, is_used, strict=True)]
         kinds = {type(cell and cell.value) for cell in compress(cells, is_used)}
@@ -93,6 +92,6 @@ def _values(cells: Sequence[Stored | None], kinds: set[type]) -> NDArray[Any] | 
 
 
 def _with_nulls(column: Column, values: NDArray[Any] | None) -> pa.Array:
-    is_null = column.where(lambda text: not text, figures=False)
+    is_null = column.where(lambda text: not text, in_arrow=False)
     cells = texts_to_arrow(column.texts) if values is None else to_arrow(values)
     return cells.take(to_arrow(column.codes, is_null if is_null.any() else None))

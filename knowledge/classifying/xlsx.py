@@ -14,7 +14,7 @@ from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 
 from knowledge.errors import InputError
-from knowledge.reading.grid import Column, Stored
+from knowledge.reading.columns import Column, Stored
 from knowledge.values.numerals import readings
 
 _MOST_ROWS = 1_048_576

@@ -19,7 +19,7 @@ from knowledge.model.attributes import Attribute
 from knowledge.model.tree import KEY, Tree, describe_kind
 from knowledge.options import Options
 from knowledge.progress import Progress, unwatched
-from knowledge.reading.sheet import open_source, path_of
+from knowledge.reading.sources import open_source, path_of
 from knowledge.tables.column import Values
 from knowledge.tables.reader import read_table
 from knowledge.tables.records import case_rows, read_weights

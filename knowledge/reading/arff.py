@@ -8,7 +8,8 @@ import numpy as np
 
 from knowledge.arrays import Ints
 from knowledge.errors import InputError
-from knowledge.reading.grid import WEIGHT, Column, Grid, as_choices, as_numbers, encode_rows
+from knowledge.reading.columns import WEIGHT, Column, as_choices, as_numbers, encode_rows
+from knowledge.reading.sheet import RawSheet
 
 # Commas and spaces only part the tokens, however many there are.
 _TOKEN = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|%.*|[{}'"]|[^\0- ,%{}'"]+""")
@@ -16,39 +17,32 @@ _NEEDS_CARE = re.compile(r"""[^\w ,\t.?+-]""")
 # A quoted ? or brace is a word. The bare ones are marked with a NUL, which text does not hold.
 _MISSING, _OPEN, _CLOSE = "\0?", "\0{", "\0}"
 _BARE = {"?": _MISSING, "{": _OPEN, "}": _CLOSE}
-_NUMERIC = ("numeric", "real", "integer")
 
 
 class _Attribute(NamedTuple):
     name: str
     type: str
     choices: list[str]
-
-    @property
-    def zero(self) -> str:
-        """What a sparse row means by leaving its cell out."""
-        if self.type in _NUMERIC:
-            return "0"
-        return self.choices[0] if self.choices else _MISSING
+    default: str  # what a sparse row means by leaving its cell out
 
 
 def is_arff(data: bytes) -> bool:
     return bool(re.match(rb"(?i)(?:\s*+%[^\r\n]*+)*+\s*+@relation\s", data))
 
 
-def read_arff(text: str) -> Grid:
+def read_arff(text: str) -> RawSheet:
     lines = _lines(text)
-    attributes = [*_attributes(lines), _Attribute("row weight", "numeric", [])]
-    zeros = [attribute.zero for attribute in attributes[:-1]]
+    attributes = [*_attributes(lines), _Attribute("row weight", "numeric", [], "1")]
+    defaults = [attribute.default for attribute in attributes[:-1]]
     numbers = [0]
 
     def rows() -> Iterator[list[str]]:
         yield [attribute.name for attribute in attributes]
         for number, tokens in lines:
             numbers.append(number)
-            yield _row(tokens, zeros, number)
+            yield _row(tokens, defaults, number)
 
-    columns, _ = encode_rows(rows())
+    columns, widths = encode_rows(rows())
     row_numbers = np.array(numbers)
     *columns, weights = (
         _declared(column, attribute, row_numbers)
@@ -56,7 +50,7 @@ def read_arff(text: str) -> Grid:
     )
     if set(weights.texts[1:]) - {"1"}:
         columns.append(weights.with_role(WEIGHT))
-    return Grid(columns, row_numbers, has_header=True)
+    return RawSheet(columns, row_numbers, widths, has_header=True)
 
 
 def _lines(text: str) -> Iterator[tuple[int, list[str]]]:
@@ -88,10 +82,12 @@ def _attributes(lines: Iterator[tuple[int, list[str]]]) -> Iterator[_Attribute]:
             case "@data", _:
                 return
             case "@attribute", [name, first, *choices] if first == _OPEN and _CLOSE in choices:
-                listed = choices[: choices.index(_CLOSE)]
-                yield _Attribute(name, "nominal", [each for each in listed if each != _MISSING])
-            case "@attribute", [name, kind, *_] if kind.lower() in (*_NUMERIC, "string", "date"):
-                yield _Attribute(name, kind.lower(), [])
+                listed = [each for each in choices[: choices.index(_CLOSE)] if each != _MISSING]
+                yield _Attribute(name, "nominal", listed, listed[0] if listed else _MISSING)
+            case "@attribute", [name, kind, *_] if kind.lower() in ("numeric", "real", "integer"):
+                yield _Attribute(name, "numeric", [], "0")
+            case "@attribute", [name, kind, *_] if kind.lower() in ("string", "date"):
+                yield _Attribute(name, kind.lower(), [], _MISSING)
             case _:
                 raise InputError(
                     f"Line {number} is not an @attribute with a name and a type: "
@@ -99,25 +95,25 @@ def _attributes(lines: Iterator[tuple[int, list[str]]]) -> Iterator[_Attribute]:
                 )
 
 
-def _row(tokens: list[str], zeros: list[str], number: int) -> list[str]:
+def _row(tokens: list[str], defaults: list[str], number: int) -> list[str]:
     """Return a row's cells, and then its weight."""
     weight = "1"
     if len(tokens) > 3 and tokens[-3] == _OPEN and tokens[-1] == _CLOSE:
         tokens, weight = tokens[:-3], tokens[-2]
-    cells = _sparse(tokens, zeros, number) if tokens[0] == _OPEN else tokens
-    if len(cells) != len(zeros):
+    cells = _sparse(tokens, defaults, number) if tokens[0] == _OPEN else tokens
+    if len(cells) != len(defaults):
         raise InputError(
-            f"Row {number} has {len(cells)} cells, not {len(zeros)}. "
+            f"Row {number} has {len(cells)} cells, not {len(defaults)}. "
             "Write ? for a missing value, and quotes round one that has a space."
         )
     return [*cells, weight]
 
 
-def _sparse(tokens: list[str], zeros: list[str], number: int) -> list[str]:
+def _sparse(tokens: list[str], defaults: list[str], number: int) -> list[str]:
     pairs = tokens[1:-1]
     if tokens[-1] != _CLOSE or len(pairs) % 2:
         raise InputError(f"Row {number} is not of the form {{index value, index value}}.")
-    cells = zeros.copy()
+    cells = defaults.copy()
     for index, value in zip(pairs[::2], pairs[1::2], strict=True):
         if not re.fullmatch(r"[0-9]{1,9}", index) or int(index) >= len(cells):
             raise InputError(f"Row {number} has a cell for attribute {index}, which is not there.")
@@ -126,7 +122,7 @@ def _sparse(tokens: list[str], zeros: list[str], number: int) -> list[str]:
 
 
 def _declared(column: Column, attribute: _Attribute, rows: Ints) -> Column:
-    if attribute.type in _NUMERIC:
+    if attribute.type == "numeric":
         return as_numbers(column, rows, {_MISSING})
     if attribute.type == "nominal":
         return as_choices(column, rows, set(attribute.choices), {_MISSING})

@@ -13,8 +13,7 @@ from numpy.typing import NDArray
 
 from knowledge import limits
 from knowledge.arrays import Flags, Floats, Ints, narrow_type
-from knowledge.reading.figures import FIGURE, Figures
-from knowledge.reading.grid import Column
+from knowledge.reading.columns import NUMERAL_OR_CODE, ArrowTexts, Column
 
 TEXT = pa.large_string()
 _MANY = 5000  # different texts. Fewer are quick enough to look at one by one.
@@ -37,7 +36,7 @@ def to_arrow(values: NDArray[Any], is_null: Flags | None = None) -> pa.Array:
 
 
 def texts_to_arrow(texts: Sequence[str]) -> pa.Array:
-    if isinstance(texts, Figures):
+    if isinstance(texts, ArrowTexts):
         return pa.concat_arrays([texts_to_arrow(texts.words), texts.cells.cast(TEXT)])
     encoded = [text.encode(errors="replace") for text in texts]
     ends = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
@@ -72,12 +71,12 @@ def is_varied(cells: pa.Array | pa.ChunkedArray) -> bool:
     """Whether the top of a column suggests thousands of different cells."""
     top = cells.slice(0, 2000)
     tallies = to_numpy(top.value_counts().field("counts"))
-    # The commonest cell may be the blank one.
+    # The commonest cell is not counted, since it may be the empty one.
     return bool(len(tallies) > 20 and len(tallies) > 0.8 * (len(top) - tallies.max()))
 
 
 def column_of(cells: pa.Array | pa.ChunkedArray) -> Column:
-    """Code some cells: numbers, TEXT, or a dictionary of TEXT. A null becomes an empty text."""
+    """Make a column of numbers, TEXT, or a dictionary of TEXT. A null becomes an empty text."""
     is_long = len(cells) > limits.WRITTEN_ROWS and not pa.types.is_dictionary(cells.type)
     if is_long and is_varied(cells) and (column := _with_numerals(whole(cells))):
         return column
@@ -85,16 +84,16 @@ def column_of(cells: pa.Array | pa.ChunkedArray) -> Column:
     if different.type == TEXT and len(different) <= _MANY:
         texts = [text or "" for text in different.to_pylist()]
         return Column(texts, indexes.astype(narrow_type(len(texts))))
-    column = _with_numerals(different) or _parted(different, _are_figures(different))
+    column = _with_numerals(different) or _partly_in_arrow(different, _may_stay(different))
     return column._replace(codes=column.codes.take(indexes))
 
 
 def _with_numerals(cells: pa.Array) -> Column | None:
-    """Return a row for each cell, if those that start and end like numerals are plain ones."""
+    """Make a column of numbers, or return None if a cell that looks like one does not parse."""
     if cells.type != TEXT:
         is_number = to_numpy(cells.is_valid())
         numbers = to_numpy(cells.drop_null()).astype(np.float64, copy=False)
-        return _parted(cells, is_number, numbers)
+        return _partly_in_arrow(cells, is_number, numbers)
     data, ends = bytes_of(cells)
     if not data.size:
         return None
@@ -117,32 +116,33 @@ def _with_numerals(cells: pa.Array) -> Column | None:
     if not np.isfinite(numbers).all() or np.diff(ends).max() > limits.CELL_LENGTH:
         return None
     mark = "point" if has_point else "comma" if has_comma else None
-    return _parted(cells, is_numeral, numbers, mark)
+    return _partly_in_arrow(cells, is_numeral, numbers, mark)
 
 
 def _is_digit(letters: NDArray[np.uint8]) -> Flags:
     return (letters >= ord("0")) & (letters <= ord("9"))
 
 
-def _are_figures(texts: pa.Array) -> Flags:
+def _may_stay(texts: pa.Array) -> Flags:
+    """Flag the numerals and codes, which need not become Python's strings."""
     from pyarrow import compute
 
-    matches = compute.match_substring_regex(texts, f"^(?:{FIGURE.pattern})$")
+    matches = compute.match_substring_regex(texts, f"^(?:{NUMERAL_OR_CODE.pattern})$")
     is_short = np.diff(bytes_of(texts)[1]) <= limits.CELL_LENGTH
     return to_numpy(compute.and_kleene(matches, texts.is_valid())) & is_short
 
 
-def _parted(
-    cells: pa.Array, is_figure: Flags, numbers: Floats | None = None, mark: str | None = None
+def _partly_in_arrow(
+    cells: pa.Array, stays: Flags, numbers: Floats | None = None, mark: str | None = None
 ) -> Column:
-    """Return a row for each cell. Only those that are no figures become Python's texts."""
-    if is_figure.all():
+    """Make a column of the cells. `stays` flags those that stay in Arrow."""
+    if stays.all():
         codes = np.arange(len(cells), dtype=narrow_type(len(cells)))
-        return Column(Figures([], cells, numbers, mark), codes)
-    others, indexes = encoded(cells.filter(to_arrow(~is_figure)))
+        return Column(ArrowTexts([], cells, numbers, mark), codes)
+    others, indexes = encoded(cells.filter(to_arrow(~stays)))
     words = [text or "" for text in others.to_pylist()]
-    figures = Figures(words, cells.filter(to_arrow(is_figure)), numbers, mark)
-    codes = np.cumsum(is_figure, dtype=narrow_type(len(figures))) + (len(words) - 1)
-    codes = codes.astype(narrow_type(len(figures)), copy=False)
-    codes[~is_figure] = indexes
-    return Column(figures, codes)
+    texts = ArrowTexts(words, cells.filter(to_arrow(stays)), numbers, mark)
+    codes = np.cumsum(stays, dtype=narrow_type(len(texts))) + (len(words) - 1)
+    codes = codes.astype(narrow_type(len(texts)), copy=False)
+    codes[~stays] = indexes
+    return Column(texts, codes)

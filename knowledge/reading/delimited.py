@@ -5,55 +5,55 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
-from itertools import compress, islice, repeat
-from typing import Any, NamedTuple
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
 from knowledge import limits
-from knowledge.arrays import Ints, narrow_type
-from knowledge.cores import on_all_cores
+from knowledge.arrays import Ints
 from knowledge.errors import InputError
-from knowledge.reading.figures import Figures, words_of
-from knowledge.reading.grid import Column, Grid, encode_rows
-from knowledge.reading.quotes import well_quoted, without_padding, without_single_quotes
+from knowledge.reading.columns import Column, encode_rows
+from knowledge.reading.sheet import RawSheet
 
-_MARKS = "\t;|,"  # The first wins a tie: commas are common inside cells, and tabs are not.
+_SEPARATORS = "\t;|,"  # The first wins a tie, since commas are the commonest inside cells.
 _ALIGNED = "  "  # Two or more spaces, so that a value may hold one.
+_SPACES = (" ", _ALIGNED)
 _ONE_COLUMN = "\x1f"
 _SAMPLE = 200_000  # characters
 _SAMPLE_LINES = 200
 _BULK = 1_500_000  # From this many bytes on, Arrow repays the time that it takes to import.
 
 
-def read_delimited(data: bytes, *, may_use_spaces: bool = True) -> Grid:
+def read_delimited(data: bytes, *, may_use_spaces: bool = True) -> RawSheet:
     """`data` is UTF-8. A large, regular file is never turned into one text."""
     if b"\0" in data:
         raise InputError("This is not a text file, or not in that encoding. Save it as CSV.")
     first_row, separator = 1, None
-    if declared := re.match(r'(?i)"?sep=(.)"?[,;\t ]*(\r\n?|\n)', _top(data)):
+    if declared := re.match(r'(?i)"?sep=(.)"?[,;\t ]*(\r\n?|\n)', _sample(data)):
         separator, data, first_row = declared[1], data[len(declared[0].encode()) :], 2
-    sample = "".join(islice(io.StringIO(_top(data), newline=""), _SAMPLE_LINES))
+    sample = _sample(data)
     separator = separator or _separator(sample, may_use_spaces)
 
     # Both readers get the same plain quoting, so that neither needs a dialect of its own.
-    has_single_quotes = without_single_quotes(sample, separator) is not sample
+    has_single_quotes = _without_single_quotes(sample, separator) is not sample
     if has_single_quotes:
-        data = without_single_quotes(data.decode(), separator).encode()
-    columns, widths = _columns(data, separator, first_row, _fit(sample, separator).width)
-    is_verbatim = not (has_single_quotes or _is_spaces(separator))
-    grid = Grid(columns, np.arange(len(widths)) + first_row, widths, separator, is_verbatim)
+        data = _without_single_quotes(data.decode(), separator).encode()
+    columns, widths = _columns(data, separator, first_row, _regularity(sample, separator).width)
+    is_verbatim = not (has_single_quotes or separator in _SPACES)
+    raw = RawSheet(columns, np.arange(len(widths)) + first_row, widths, separator, is_verbatim)
     if b'"' in data:
-        _refuse_swallowed_rows(grid)
-    return grid
+        _refuse_swallowed_rows(raw)
+    return raw
 
 
-def _top(data: bytes) -> str:
-    return data[: 4 * _SAMPLE].decode(errors="ignore")[:_SAMPLE]
+def _sample(data: bytes) -> str:
+    top = data[: 4 * _SAMPLE].decode(errors="ignore")[:_SAMPLE]
+    return "".join(islice(io.StringIO(top, newline=""), _SAMPLE_LINES))
 
 
-class _Fit(NamedTuple):
+class _Regularity(NamedTuple):
     """How well a separator parts some rows."""
 
     share: float  # of the rows that have the commonest width above one
@@ -61,20 +61,20 @@ class _Fit(NamedTuple):
 
 
 def _columns(data: bytes, separator: str, first_row: int, width: int) -> tuple[list[Column], Ints]:
-    is_large = separator in _MARKS and len(data) > _BULK
+    is_large = separator in _SEPARATORS and len(data) > _BULK
     # Looking for padding costs more than Arrow's whole read, so do it only if Arrow declines.
     if is_large and (found := _read_in_bulk(data, separator, width)):
         return found
     text = data.decode()
-    plain = text if _is_spaces(separator) else without_padding(text, separator)
+    plain = text if separator in _SPACES else _without_padding(text, separator)
     if is_large and plain != text and (found := _read_in_bulk(plain.encode(), separator, width)):
         return found
-    return encode_rows(_rows(_lines(plain, separator), separator, first_row))
+    return encode_rows(_rows(io.StringIO(plain, newline=""), separator, first_row))
 
 
 def _separator(sample: str, may_use_spaces: bool) -> str:
     """Choose the separator that gives the most rows the same width."""
-    fits = {mark: _fit(sample, mark) for mark in _MARKS}
+    fits = {mark: _regularity(sample, mark) for mark in _SEPARATORS}
     best = max(fits, key=lambda mark: fits[mark].share)
     has_decimal_commas_only = not re.search(r"\D,|,\D", sample)
     if fits[","] > fits[best] and not has_decimal_commas_only and best != "\t":
@@ -83,7 +83,7 @@ def _separator(sample: str, may_use_spaces: bool) -> str:
     if fits[best].share >= 0.5 and not may_be_decimal:
         return best
     if may_use_spaces:
-        aligned, single = _fit(sample, _ALIGNED), _fit(sample, " ")
+        aligned, single = _regularity(sample, _ALIGNED), _regularity(sample, " ")
         if aligned.share >= 0.9 and aligned >= single:
             return _ALIGNED
         if single.share >= max(0.5, fits[best].share) and ", " not in sample[-200:]:
@@ -91,44 +91,30 @@ def _separator(sample: str, may_use_spaces: bool) -> str:
     return best if fits[best].share >= 0.3 else _ONE_COLUMN
 
 
-def _fit(sample: str, separator: str) -> _Fit:
-    lines = _lines(without_single_quotes(sample, separator), separator)
-    reader = csv.reader(lines, delimiter=_delimiter(separator), skipinitialspace=True)
+def _regularity(sample: str, separator: str) -> _Regularity:
+    lines = io.StringIO(_without_single_quotes(sample, separator), newline="")
     widths: Counter[int] = Counter()
-    try:
-        for row in reader:
+    with suppress(csv.Error):  # The rows so far will do, and the real read names the fault.
+        for row in _reader(lines, separator, strict=False):
             if any(map(str.strip, row)) and not row[0].startswith("#"):
                 widths[len(row)] += 1
-    except csv.Error:
-        pass  # The rows so far are evidence enough, and reading in earnest names the fault.
     rows, width = max(((n, width) for width, n in widths.items() if width > 1), default=(0, 1))
-    return _Fit(rows / max(widths.total(), 1), width)
+    return _Regularity(rows / max(widths.total(), 1), width)
 
 
-def _is_spaces(separator: str) -> bool:
-    return separator in (" ", _ALIGNED)
-
-
-def _delimiter(separator: str) -> str:
-    return "\t" if separator == _ALIGNED else separator
-
-
-def _lines(text: str, separator: str) -> Iterator[str]:
-    lines = io.StringIO(text, newline="")
+def _reader(lines: Iterator[str], separator: str, *, strict: bool) -> Iterator[list[str]]:
+    skips = separator in _SPACES or not strict
     if separator == _ALIGNED:
-        return (re.sub(r"\s{2,}|\t", "\t", line.strip()) for line in lines)
-    if separator == " ":
-        return (line.strip().replace("\t", " ") for line in lines)
-    return lines
+        lines, separator = (re.sub(r"\s{2,}|\t", "\t", line.strip()) for line in lines), "\t"
+    elif separator == " ":
+        lines = (line.strip().replace("\t", " ") for line in lines)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=skips, strict=strict)
 
 
 def _rows(lines: Iterator[str], separator: str, first_row: int) -> Iterator[list[str]]:
-    reader = csv.reader(
-        lines, delimiter=_delimiter(separator), skipinitialspace=_is_spaces(separator), strict=True
-    )
     number = first_row
     try:
-        for row in reader:
+        for row in _reader(lines, separator, strict=True):
             yield row
             number += 1
     except csv.Error as error:
@@ -141,88 +127,72 @@ def _rows(lines: Iterator[str], separator: str, first_row: int) -> Iterator[list
 
 
 def _read_in_bulk(data: bytes, separator: str, width: int) -> tuple[list[Column], Ints] | None:
-    """Read a regular file with Arrow. Return None for any that the `csv` module may read otherwise.
+    """Read down to the first row of the table's width, and leave the rest to Arrow."""
+    from knowledge.reading.large_files import read_large
 
-    Arrow takes only rows of one width, so titles and the header are left to `csv` in any case.
-    """
-    limits.enforce("columns", width, limits.COLUMNS)
-    top, rows = io.StringIO(_top(data), newline=""), []
+    top, rows = io.StringIO(_sample(data), newline=""), []
     try:
         for row in _rows(top, separator, 1):
             rows.append(row)
             if len(row) >= width:
                 break
-    except InputError:
+    except InputError:  # The sample may end inside a quoted cell.
         return None
-    head = _top(data)[: top.tell()]
-    if len(rows[-1]) != width or len(head) == _SAMPLE or without_padding(head, separator) != head:
+    head = top.getvalue()[: top.tell()]
+    if len(rows[-1]) != width or len(head) == _SAMPLE or _without_padding(head, separator) != head:
         return None
-    start = len(head.encode())
-    if data.find(b'"', start) >= 0 and not well_quoted(data, start, separator):
-        return None
-    if (below := _read_with_arrow(memoryview(data)[start:], separator, width)) is None:
-        return None
-    from knowledge.reading.arrow import column_of
-
-    above, widths = encode_rows(rows)
-    columns = on_all_cores(
-        lambda index: _stacked(above[index], column_of(below[index])), range(width), len(below)
-    )
-    return columns, np.append(widths, np.full(len(below), width, np.int32))
+    return read_large(rows, data, len(head.encode()), separator)
 
 
-def _read_with_arrow(body: memoryview, separator: str, width: int) -> Any:
-    """Return an Arrow table of texts, or None. Columns of few texts are coded as they are read."""
-    import pyarrow as pa
-    from pyarrow import csv as arrow_csv
+def _without_single_quotes(text: str, separator: str) -> str:
+    """Write 'cells like this' with double quotes.
 
-    from knowledge.reading.arrow import TEXT, is_varied
+    If a cell opens a single quote and does not close it, they are apostrophes, and the same
+    string is returned.
+    """
+    if "'" not in text:
+        return text
+    mark = re.escape(separator[0])
+    end = rf" *(?:[{mark}\r\n]|\Z)"
+    quoted = rf"'((?:\\'|''(?!{end})|[^'\r\n]|'(?!{end}))*+)'"
+    cell = re.compile(rf"""(?<![^{mark}\r\n])( *+)(?:"(?:[^"]|"")*+"|{quoted}|('))""")
+    closed = unclosed = 0
 
-    def read(part: memoryview, kinds: dict[str, Any]) -> Any:
-        return arrow_csv.read_csv(
-            pa.py_buffer(part),
-            arrow_csv.ReadOptions(column_names=[*kinds], block_size=max(1 << 21, width << 12)),
-            arrow_csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
-            arrow_csv.ConvertOptions(column_types=kinds, check_utf8=False),
-        )
+    def doubled(match: re.Match[str]) -> str:
+        nonlocal closed, unclosed
+        padding, content, stray = match.groups()
+        if content is None:
+            unclosed += stray is not None
+            return match[0]
+        closed += 1
+        content = content.replace("\\'", "'").replace("''", "'").replace('"', '""')
+        return f'{padding}"{content}"'
 
-    names, coded = list(map(str, range(width))), pa.dictionary(pa.int32(), TEXT)
-    kinds = dict.fromkeys(names, coded)
-    end = bytes(body[:_SAMPLE]).rfind(b"\n") + 1
-    try:
-        if end:
-            top = read(body[:end], dict.fromkeys(names, TEXT))
-            kinds |= {name: TEXT for name in names if is_varied(top[name])}
-        table = read(body, kinds)
-    except pa.ArrowInvalid:
-        return None
-    limits.enforce("rows", len(table), limits.ROWS)
-    return table
-
-
-def _stacked(above: Column, below: Column) -> Column:
-    """Put a few cells on top of many, with each word still listed once, in order of appearance."""
-    known, words = {text: code for code, text in enumerate(above.texts)}, words_of(below.texts)
-    recoded = np.full(len(below.texts), -1, np.int32)
-    recoded[: len(words)] = np.fromiter(map(known.get, words, repeat(-1)), np.int32, len(words))
-    is_new = recoded < 0
-    words = [*above.texts, *compress(words, is_new[: len(words)].tolist())]
-    texts = replace(below.texts, words=words) if isinstance(below.texts, Figures) else words
-    recoded[is_new] = np.arange(len(above.texts), len(texts))
-    narrow = recoded.astype(narrow_type(len(texts)))
-    codes = below.codes + narrow[0] if is_new.all() else narrow.take(below.codes)  # + is faster
-    return Column(texts, np.concatenate([above.codes, codes]))
+    requoted = cell.sub(doubled, text)
+    return requoted if closed and not unclosed else text
 
 
-def _refuse_swallowed_rows(grid: Grid) -> None:
+def _without_padding(text: str, separator: str) -> str:
+    """Remove the spaces between a quoted cell and its separators.
+
+    Those before the cell move inside it, because they keep a spreadsheet from running =1+1.
+    """
+    mark = re.escape(separator)
+    if '"' not in text or not re.search(rf'"(?:(?<= ")| +(?:[{mark}\r\n]|\Z))', text):
+        return text
+    cell = rf'(?<![^{mark}\r\n])( *+)"((?:[^"]++|"")*+)" *+(?![^{mark}\r\n])'
+    return re.sub(cell, lambda match: f'"{match[1]}{match[2]}"', text)
+
+
+def _refuse_swallowed_rows(raw: RawSheet) -> None:
     """Two stray quotes in one column make a single, well-formed cell of the rows between them."""
-    marks = len(grid.columns) - 1
+    marks = len(raw.columns) - 1
 
     def holds_rows(text: str) -> bool:
-        return "\n" in text and text.count(grid.separator) == marks * text.count("\n") > 1
+        return "\n" in text and text.count(raw.separator) == marks * text.count("\n") > 1
 
-    for column in grid.columns:
-        if (rows := grid.numbers[column.where(holds_rows, figures=False)]).size:
+    for column in raw.columns:
+        if (rows := raw.numbers[column.where(holds_rows, in_arrow=False)]).size:
             raise _unclosed_quote(int(rows[0]))
 
 

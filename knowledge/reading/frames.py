@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from knowledge import limits
 from knowledge.arguments import is_a
 from knowledge.errors import InputError
-from knowledge.reading.arrow import TEXT, to_arrow
+from knowledge.reading.arrow import TEXT, to_arrow, whole
 from knowledge.text import clip
 
 _UNCONVERTIBLE = (pa.ArrowException, TypeError, ValueError, OverflowError)
@@ -152,9 +152,7 @@ def _heading(name: object) -> str:
 def _from_pandas(column: Any) -> pa.Array | pa.ChunkedArray:
     if column.dtype.name == "category":
         codes = pa.array(column.array.codes, mask=column.array.codes < 0)
-        categories = _from_pandas(column.dtype.categories)
-        if isinstance(categories, pa.ChunkedArray):
-            categories = categories.combine_chunks()
+        categories = whole(_from_pandas(column.dtype.categories))
         return pa.DictionaryArray.from_arrays(codes, categories, ordered=bool(column.dtype.ordered))
     if column.dtype != object:
         with suppress(*_UNCONVERTIBLE):
@@ -171,10 +169,10 @@ def _from_objects(cells: NDArray[Any]) -> pa.Array | pa.ChunkedArray:
         # Among numbers, Arrow would take True for 1.
         if not (is_number(typed.type) and bool in set(map(type, cells))):
             return typed
-    return pa.array([None if _is_gap(cell) else str(cell) for cell in cells], TEXT)
+    return pa.array([None if _is_missing(cell) else str(cell) for cell in cells], TEXT)
 
 
-def _is_gap(cell: Any) -> bool:
+def _is_missing(cell: Any) -> bool:
     """NaN and NaT differ from themselves. A dict is no answer to any question."""
     if cell is None or isinstance(cell, dict) or is_a(cell, "pandas.api.typing", "NAType"):
         return True

@@ -11,7 +11,7 @@ import numpy as np
 from knowledge.arrays import Flags
 from knowledge.errors import Doubt, in_doubt
 from knowledge.options import Options
-from knowledge.reading.grid import Grid
+from knowledge.reading.sheet import RawSheet
 from knowledge.text import Vocabulary, clip, fold
 from knowledge.values.dates import is_date
 from knowledge.values.marks import MISSING_MARKS, NO, NO_CONDITION, NOT_A_NUMBER, YES
@@ -28,7 +28,7 @@ class Line(NamedTuple):
     """A row that is not blank, with its cells folded."""
 
     row: int
-    number: int
+    number: int  # in the file
     cells: list[str]
     is_short: bool  # It has fewer separators than the table's rows.
     ends_block: bool  # A blank row follows it.
@@ -51,25 +51,25 @@ class Start(NamedTuple):
 
 
 class Fit(Enum):
-    """What a cell seems to be, beside the rest of its column."""
+    """Whether a cell seems to be one of its column's values, or the column's name."""
 
     VALUE = auto()
     NAME = auto()
     UNCLEAR = auto()
 
 
-def first_lines(grid: Grid, used: list[int], is_filled: Flags, is_short: Flags) -> list[Line]:
-    """Return the top of a grid, in the columns that are `used`."""
+def first_lines(raw: RawSheet, used: list[int], is_filled: Flags, is_short: Flags) -> list[Line]:
+    """Return the top of a sheet, in the columns that are `used`."""
     rows = np.flatnonzero(is_filled)[:_SAMPLE_ROWS]
     sampled = [*used[:-1][:_SAMPLE_COLUMNS], used[-1]]
     columns = []
     for index in sampled:
-        cells = grid.columns[index].cells(rows)
+        cells = raw.columns[index].cells(rows)
         folded = {text: fold(text) for text in set(cells)}
         columns.append([folded[text] for text in cells])
     ends_block = np.append(~is_filled[1:], False)
     return [
-        Line(row, int(grid.numbers[row]), cells, bool(is_short[row]), bool(ends_block[row]))
+        Line(row, int(raw.numbers[row]), cells, bool(is_short[row]), bool(ends_block[row]))
         for row, *cells in zip(rows.tolist(), *columns, strict=True)
     ]
 
@@ -93,7 +93,7 @@ def find_start(lines: Sequence[Line], options: Options, known: Vocabulary | None
     has_repeats = any(
         max(each.values(), default=0) > 1 for each in columns_of(lines[first + 1 :], len(fits))
     )
-    if names > values or (has_repeats and not values) or _head_a_grid(lines[first], fits):
+    if names > values or (has_repeats and not values) or _heads_a_grid(lines[first], fits):
         return Start(first, has_header=True)
     if values and (not names or (values >= 3 * names and fits[-1] is not Fit.NAME)):
         return Start(first, has_header=False)
@@ -107,8 +107,8 @@ def find_start(lines: Sequence[Line], options: Options, known: Vocabulary | None
     return Start(first, True, Doubt(question, ways, note))
 
 
-def _head_a_grid(line: Line, fits: list[Fit]) -> bool:
-    """After the corner, a grid's headings may be figures that rise: `drop, 60, 90, 120`."""
+def _heads_a_grid(line: Line, fits: list[Fit]) -> bool:
+    """After the corner, a grid's headings may be numbers that rise: `drop, 60, 90, 120`."""
     intervals = [*intervals_in(line.cells[1:]).values()]
     are_rising = len(intervals) == len(line.cells) - 1 > 2 and intervals == sorted(intervals)
     return are_rising and (fits[0] is Fit.NAME or not any(map(is_amount, line.cells)))
@@ -121,14 +121,17 @@ def columns_of(lines: Sequence[Line], width: int) -> list[Counter[str]]:
 
 
 def fits_of(line: Line, others: Sequence[Line]) -> list[Fit]:
-    """A header may be repeated further down, so a copy of the line is no evidence unless common."""
+    """Fit each cell. A few copies of the line are left out, since a header may be repeated."""
     unlike = [other for other in others if other.cells != line.cells]
     is_common = len(others) - len(unlike) > max(len(others) / 5, 1)
     return [*map(fit, line.cells, columns_of(others if is_common else unlike, len(line.cells)))]
 
 
 def fit(cell: str, column: Counter[str]) -> Fit:
-    """A value is like the cells of its column. A name is a new word, where new words are rare."""
+    """Over `red, blue, red`, the cell `red` is a value, and `colour` is a name.
+
+    Over numbers, `7` is a value, and `age` and `1st` are names.
+    """
     texts = [text for text in column if text not in _MARKS]
     if cell == "?" or cell in NO_CONDITION:
         return Fit.VALUE
@@ -137,8 +140,8 @@ def fit(cell: str, column: Counter[str]) -> Fit:
     if cell in column:  # The column "smoker" may well hold smoker and non-smoker.
         is_negated = any(prefix + cell in column for prefix in ("no ", "non-", "not "))
         return Fit.UNCLEAR if is_negated else Fit.VALUE
-    if holds_figures(column):
-        is_like_them = _is_figure(cell) and not (is_amount(cell) and cell[-1].isalpha())  # "1st"
+    if holds_numbers(column):
+        is_like_them = _is_number_or_date(cell) and not (is_amount(cell) and cell[-1].isalpha())
         return Fit.VALUE if is_like_them or shape_of(cell) in map(shape_of, texts) else Fit.NAME
     are_rare = sum(column[text] == 1 for text in texts) <= sum(column[t] for t in texts) / 4
     if are_rare or ({*texts} <= {*YES, *NO} and cell not in YES + NO):
@@ -149,12 +152,12 @@ def fit(cell: str, column: Counter[str]) -> Fit:
     return Fit.NAME if is_a_word_over_phrases else Fit.UNCLEAR
 
 
-def holds_figures(column: Counter[str]) -> bool:
+def holds_numbers(column: Counter[str]) -> bool:
     sample = [text for text in column if text not in _MARKS][:20]
-    return sum(map(_is_figure, sample)) > 0.8 * len(sample)
+    return sum(map(_is_number_or_date, sample)) > 0.8 * len(sample)
 
 
-def _is_figure(cell: str) -> bool:
+def _is_number_or_date(cell: str) -> bool:
     return bool(bounds_in(cell)) or is_date(cell)
 
 
@@ -178,8 +181,8 @@ def _is_title(lines: Sequence[Line], fullest: int) -> bool:
     if is_thin and Fit.VALUE not in fits_of(line, lines[1:]):
         return True
     is_merged = any(first == second != "" for first, second in pairwise(line.cells))
-    after_gap = [place + 1 for place, each in enumerate(lines[:5]) if each.ends_block][:1]
-    for place in (place for place in {1, *after_gap} if place < len(lines)):
+    after_blank = [place + 1 for place, each in enumerate(lines[:5]) if each.ends_block][:1]
+    for place in (place for place in {1, *after_blank} if place < len(lines)):
         if any(each.cells == lines[place].cells for each in lines[place + 1 : place + 5]):
             continue  # A header does not come again so soon.
         header, fits = lines[place], fits_of(lines[place], lines[place + 1 :])

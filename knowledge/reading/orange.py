@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from knowledge.arrays import Ints, distinct
-from knowledge.reading.grid import OUTCOME, WEIGHT, Column, Grid, as_choices, as_numbers
+from knowledge.reading.columns import OUTCOME, WEIGHT, Column, as_choices, as_numbers
+from knowledge.reading.sheet import RawSheet
 
 _NUMBER = ("c", "continuous")
 _CHOICE = ("d", "discrete")
@@ -22,20 +23,19 @@ _FLAGS = _ROLES | {word[0]: role for word, role in _ROLES.items()}
 _MISSING = frozenset({"", "?", "~", ".", "nan", "NA"})
 
 
-def with_orange_header(grid: Grid, *, is_expected: bool) -> Grid:
-    """Apply the rows of types and roles, if a grid has them. `is_expected`: the suffix is .tab."""
-    if len(grid.numbers) < 4 or not _has_header(grid, is_expected):
-        return grid
-    rows = np.delete(np.arange(len(grid.numbers)), [1, 2])
-    numbers = grid.numbers[rows]
-    columns = [_declared(column, rows, numbers) for column in grid.columns]
-    widths = None if grid.widths is None else grid.widths[rows]
-    return replace(grid, columns=columns, numbers=numbers, widths=widths, has_header=True)
+def with_orange_header(raw: RawSheet, *, is_expected: bool) -> RawSheet:
+    """Apply the rows of types and roles, if a sheet has them. `is_expected`: the suffix is .tab."""
+    if len(raw.numbers) < 4 or not _has_header(raw, is_expected):
+        return raw
+    rows = np.delete(np.arange(len(raw.numbers)), [1, 2])
+    numbers = raw.numbers[rows]
+    columns = [_declared(column, rows, numbers) for column in raw.columns]
+    return replace(raw, columns=columns, numbers=numbers, widths=raw.widths[rows], has_header=True)
 
 
-def _has_header(grid: Grid, is_expected: bool) -> bool:
-    types = [column.cell(1) for column in grid.columns]
-    flags = [word for column in grid.columns for word in _words(column.cell(2)) or [""]]
+def _has_header(raw: RawSheet, is_expected: bool) -> bool:
+    types = [column.cell(1) for column in raw.columns]
+    flags = [word for column in raw.columns for word in _words(column.cell(2)) or [""]]
     named = {*_NUMBER, *_CHOICE, *_OTHER}
     if not all(each in named or len(_words(each)) != 1 for each in types):
         return False

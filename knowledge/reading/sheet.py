@@ -1,120 +1,82 @@
-"""Opens a frame, or a file of any supported format, as a sheet. The content tells the format."""
+"""A sheet as its file has it, and the table that is found in it."""
 
 from __future__ import annotations
 
-import codecs
-import os
-import re
-from dataclasses import replace
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-from knowledge import limits
-from knowledge.errors import InputError
-from knowledge.files import decode, encoding_of, read_bytes
-from knowledge.options import Options
-from knowledge.reading.arff import is_arff, read_arff
-from knowledge.reading.delimited import read_delimited
-from knowledge.reading.grid import Grid
-from knowledge.reading.layout import Sheet, lay_out
-from knowledge.reading.orange import with_orange_header
-from knowledge.storage import is_pickle
+import numpy as np
+
+from knowledge.arrays import Flags, Ints
+from knowledge.errors import Doubt
+from knowledge.reading.columns import OUTCOME, WEIGHT, Column
 from knowledge.text import Vocabulary
 
 if TYPE_CHECKING:
     from knowledge.reading.frames import Frame
 
-FRAME = Path("<frame>")  # what messages call a table that is in no file
-_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_PARQUET = b"PAR1"
-_OTHER_FORMATS = {
-    "JSON": rb'\s*(?:\[\s*)*(?:\{\s*"[^"]*"\s*:|(?<=\[)\s*\[)',
-    "HTML": rb"(?i)\s*<(?:!doctype html|html|table)\b",
-    "XML": rb"\s*<(?:\?xml|!--|[A-Za-z][\w:.-]*\s+[\w:]+=|(\w+)>[^\0]*<(?!\1>)\w+>)",
-    "NEXUS": rb"(?i)\s*#nexus",
-    "DELTA": rb"\s*\*[A-Z]{4,}[ \r\n]",
-    "YAML": rb"%YAML|---\r?\n",
-    "PDF": rb"%PDF-",
-    "RTF": rb"\{\\rtf",
-    "SQLite": rb"SQLite format 3",
-    "gzip": rb"\x1f\x8b",
-}
+
+@dataclass(frozen=True)
+class RawSheet:
+    """Every row of a file, titles and blank rows included, before its table has been found."""
+
+    columns: list[Column]
+    numbers: Ints  # each row's number in the file
+    widths: Ints  # how many cells each row had, before the short ones were padded
+    separator: str = ""  # "" where the format is not delimited text
+    is_verbatim: bool = False  # whether a spreadsheet would see the texts as they are here
+    has_header: bool = False  # whether the format says that the first row is one
+    hidden_rows: frozenset[int] = frozenset()  # by number
+    notes: tuple[str, ...] = ()
 
 
-def open_source(given: Any) -> Path | Frame:
-    if isinstance(given, str | os.PathLike):
-        return Path(given)
-    from knowledge.reading.frames import open_frame
+@dataclass(frozen=True)
+class Sheet:
+    """A table: the rows under the header, in named columns."""
 
-    return open_frame(given)
+    names: list[str]
+    headings: list[str]  # the header's cells as they were written
+    columns: list[Column]
+    numbers: Ints  # each row's number in the file
+    is_case: Flags  # false for a blank row, a total and the like
+    notes: list[str]
+    has_header: bool = True
+    separator: str = ""  # "" unless the file is delimited text
+    is_verbatim: bool = False  # whether a spreadsheet would see the texts as they are here
+    hidden_rows: frozenset[int] = frozenset()  # by number
+    doubts: tuple[Doubt, ...] = ()
+    decimal: str | None = None  # the decimal mark to go by where its own numerals show none
+    frame: Frame | None = None  # what it was read from, if that has types
 
+    def without_blank_rows(self) -> Sheet:
+        is_filled = np.zeros(len(self.numbers), bool)
+        for column in self.columns:
+            if not is_filled.all():
+                is_filled |= column.where(str.strip, in_arrow=True)
+        return replace(self, is_case=self.is_case & is_filled)
 
-def path_of(source: Path | Frame) -> Path:
-    return source if isinstance(source, Path) else FRAME
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary(self.names)
 
+    @cached_property
+    def index(self) -> dict[str, int]:
+        return {name: index for index, name in enumerate(self.names)}
 
-def read_sheet(
-    source: Path | Frame,
-    options: Options,
-    known: Vocabulary | None = None,
-    wanted: Vocabulary | None = None,
-) -> Sheet:
-    """`known` holds names that the header should have. A frame gives only `wanted` columns."""
-    if isinstance(source, Path):
-        data = read_bytes(source, limits.TABLE_BYTES)
-        # A header may begin with those letters too, but no text goes on with a control character.
-        if not (data.startswith(_PARQUET) and b"\0" in data[:1000]):
-            return lay_out(_read_grid(source, data, options, known), options, known)
-        from knowledge.reading.frames import read_parquet
+    def columns_named(self, names: Iterable[str] | None) -> list[str]:
+        return [self.vocabulary.find(name, "column") for name in names or () if name]
 
-        source, wanted = read_parquet(data), None
-    from knowledge.reading.typed import read_frame
+    @property
+    def outcomes(self) -> list[str]:
+        """The columns that may be taken for the outcome. The last is the likeliest."""
+        return self._with_role(OUTCOME) or self._with_role(None) or self.names
 
-    if known and any(map(known.get, source.headings)):
-        options = replace(options, names=None)
-    sheet = read_frame(source, options, wanted)
-    return sheet if known else sheet.without_blank_rows()
+    @property
+    def weight(self) -> str | None:
+        """The column that the file declares to hold the rows' weights."""
+        return next(iter(self._with_role(WEIGHT)), None)
 
-
-def _read_grid(path: Path, data: bytes, options: Options, known: Vocabulary | None) -> Grid:
-    _refuse_other_formats(data)
-    if is_pickle(path):
-        raise InputError("This is a saved tree, and a table of cases is needed here.")
-    if data.startswith(_WORKBOOK_STARTS):
-        from knowledge.reading.workbook import read_workbook
-
-        return read_workbook(data, options.sheet)
-    if options.sheet:
-        raise InputError("This is not a workbook, so it has no sheets. Leave out --sheet.")
-    encoding = "utf-8"
-    if options.encoding or not data.isascii() or b"\0" in data[:1000]:
-        encoding = options.encoding or encoding_of(data)
-        data = _as_utf_8(data, encoding)
-    if is_arff(data):
-        grid = read_arff(data.decode())
-    else:
-        top = data[:2000].decode(errors="ignore").splitlines()
-        is_one_name = known is not None and any(map(known.get, top))
-        grid = read_delimited(data, may_use_spaces=not is_one_name)
-        grid = with_orange_header(grid, is_expected=path.suffix.lower() == ".tab")
-    if options.encoding or encoding.startswith("utf"):
-        return grid
-    note = f"Read as {encoding} text; if letters look wrong, give --encoding."
-    return replace(grid, notes=(note,))
-
-
-def _refuse_other_formats(data: bytes) -> None:
-    start = data[:2000].lstrip(b"\xef\xbb\xbf\xff\xfe").replace(b"\0", b"")  # UTF-16 has zeros.
-    for name, opening in _OTHER_FORMATS.items():
-        if re.match(opening, start):
-            raise InputError(
-                f"This is a file in the {name} format, which is not read. Save its table as CSV "
-                "or xlsx, with a column for each question."
-            )
-
-
-def _as_utf_8(data: bytes, encoding: str) -> bytes:
-    text = decode(data, encoding)
-    if encoding in ("utf-8", "utf-8-sig"):
-        return data.removeprefix(codecs.BOM_UTF8)
-    return text.encode(errors="replace")
+    def _with_role(self, role: str | None) -> list[str]:
+        return [self.names[i] for i, each in enumerate(self.columns) if each.declared.role == role]

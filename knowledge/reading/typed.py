@@ -24,11 +24,10 @@ from knowledge.reading.arrow import (
     to_numpy,
     whole,
 )
-from knowledge.reading.figures import words_of
+from knowledge.reading.columns import Column, Declared, python_texts, refuse_long_cells
 from knowledge.reading.frames import Frame, is_number, refusing
-from knowledge.reading.grid import Column, Declared, Grid
-from knowledge.reading.layout import Sheet
 from knowledge.reading.names import column_names
+from knowledge.reading.sheet import Sheet
 from knowledge.text import Vocabulary, fold, tidy
 from knowledge.values.marks import MISSING_MARKS
 
@@ -53,20 +52,10 @@ def read_frame(frame: Frame, options: Options, wanted: Vocabulary | None = None)
             return _column(frame.cells(position), frame)
 
     columns = on_all_cores(read, range(len(names)), frame.rows)
-    grid = Grid(columns, np.arange(frame.rows) + 2)
-    return Sheet(
-        names,
-        names if options.names else frame.headings,
-        grid.columns,
-        grid.numbers,
-        is_case=np.ones(frame.rows, bool),
-        has_header=True,
-        separator="",
-        is_verbatim=False,
-        hidden_rows=frozenset(),
-        notes=notes,
-        frame=frame,
-    )
+    numbers, is_case = np.arange(frame.rows) + 2, np.ones(frame.rows, bool)
+    refuse_long_cells(columns, numbers)
+    headings = names if options.names else frame.headings
+    return Sheet(names, headings, columns, numbers, is_case, notes, frame=frame)
 
 
 def _column(cells: pa.Array | pa.ChunkedArray, frame: Frame) -> Column:
@@ -96,7 +85,7 @@ def _text(cells: pa.Array | pa.ChunkedArray, frame: Frame) -> Column:
     column, has_nulls = column_of(cells), bool(cells.null_count)
     # Numerals that are kept as text, beside columns that are kept as numbers, are codes.
     are_codes = frame.has_numbers and all(text.isdecimal() for text in column.texts if text)
-    if words_of(column.texts).count("") > 1:
+    if python_texts(column.texts).count("") > 1:
         # Beside empty texts, which may mean "none", the nulls need a mark of their own.
         is_null, mark = to_numpy(whole(cells.is_null())), np.int32(len(column.texts))
         column = Column([*column.texts, "?"], np.where(is_null, mark, column.codes))
@@ -121,14 +110,14 @@ def _numbers(cells: pa.Array | pa.ChunkedArray, per_unit: float = 1) -> pa.Array
     numbers = numbers if per_unit == 1 else numbers / per_unit
     if (is_known := np.isfinite(numbers)).all():
         return to_arrow(numbers)
-    # pandas turns a column of whole numbers into floats as soon as it has a gap.
+    # pandas turns a column of whole numbers into floats as soon as it has a missing value.
     numbers = np.where(is_known, numbers, 0)
     are_whole = (np.rint(numbers) == numbers).all() and np.abs(numbers).max() < 2**53
     return to_arrow(numbers.astype(np.int64) if are_whole else numbers, ~is_known)
 
 
 def _dates(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
-    """Spell moments with no more detail than they have."""
+    """Write dates and times, leaving out the time or its fractions if all of them are zero."""
     if types.is_timestamp(cells.type):
         local = compute.local_timestamp(cells) if cells.type.tz else cells
         for coarser in (pa.date32(), pa.timestamp("s")):
@@ -149,7 +138,7 @@ def as_texts(cells: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
 
 
 def _spelled(cell: object) -> str:
-    """A list is spelled as a list of ticks is."""
+    """A list becomes `vpn; email`, as a cell with several ticks is written."""
     return "; ".join(map(str, cell)) if isinstance(cell, list) else str(cell)
 
 

@@ -6,7 +6,7 @@ import re
 import struct
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import time, timedelta
 from functools import partial
 from typing import Any
@@ -24,8 +24,9 @@ from knowledge import limits
 from knowledge.arrays import Ints
 from knowledge.errors import InputError
 from knowledge.reading import formatting
-from knowledge.reading.formatting import Corner, Formatting, is_padding, is_percentage
-from knowledge.reading.grid import HIDDEN, Column, Declared, Grid, Stored, encode_cells
+from knowledge.reading.columns import HIDDEN, Column, Declared, Stored, encode_rows
+from knowledge.reading.formatting import Formatting, Place, is_padding, is_percentage
+from knowledge.reading.sheet import RawSheet
 from knowledge.text import Vocabulary, fold, listing
 from knowledge.values.marks import MISSING_MARKS
 
@@ -45,7 +46,7 @@ _HOUR = timedelta(hours=1)
 _FILLED_CELL = re.compile(rb'<c r="[A-Z]+(\d{1,9})"[^>/]*>(?!</c>)')
 
 
-def read_workbook(data: bytes, wanted: str | None) -> Grid:
+def read_workbook(data: bytes, wanted: str | None) -> RawSheet:
     try:
         archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None
         if archive:
@@ -56,31 +57,32 @@ def read_workbook(data: bytes, wanted: str | None) -> Grid:
         sheet = open_sheet(_named(book, wanted)) if wanted else _first_table(book, open_sheet)
         limits.enforce("cells", sheet.total_height * sheet.total_width, limits.WORKBOOK_CELLS)
         if archive is None:
-            looks = formatting.of_xls(data, sheet.name)
+            details = formatting.of_xls(data, sheet.name)
         elif is_ods:
-            looks = formatting.of_ods(archive, sheet.name)
+            details = formatting.of_ods(archive, sheet.name)
         else:
-            looks = formatting.of_xlsx(archive, sheet.name)
-        rows = _rows(sheet, looks)
-        _fill_merges(rows, looks.merges if is_ods else sheet.merged_cell_ranges, sheet.width)
+            details = formatting.of_xlsx(archive, sheet.name)
+        rows = _rows(sheet, details)
+        _fill_merges(rows, details.merges if is_ods else sheet.merged_cell_ranges, sheet.width)
     except _UNREADABLE as error:
         raise InputError(f"This workbook cannot be read ({error}). Save it again.") from None
-    if looks.is_uncalculated:
+    if details.is_uncalculated:
         raise InputError(
             f"The formulas in the sheet '{sheet.name}' were never calculated. Open the workbook in "
             "Excel and save it. In LibreOffice, press Ctrl+Shift+F9 before you save."
         )
-    coded, _ = encode_cells(rows, blank="")
+    coded, widths = encode_rows(rows)
     columns = [
-        _column(cells, codes).with_role(HIDDEN if index in looks.hidden_columns else None)
-        for index, (cells, codes) in enumerate(coded)
+        _column(cells, codes).with_role(HIDDEN if index in details.hidden_columns else None)
+        for index, (cells, codes, _) in enumerate(coded)
     ]
     others = [name for name in book.sheet_names if name != sheet.name]
     note = f"Read the sheet '{sheet.name}'; --sheet chooses {listing(others, 'or', 5)}."
-    return Grid(
+    return RawSheet(
         columns,
         np.arange(len(rows)) + 1,
-        hidden_rows=frozenset(row + 1 for row in looks.hidden_rows),
+        widths,
+        hidden_rows=frozenset(row + 1 for row in details.hidden_rows),
         notes=(note,) if others and not wanted else (),
     )
 
@@ -103,26 +105,26 @@ def _first_table(
     return first
 
 
-def _rows(sheet: CalamineSheet, looks: Formatting) -> list[list[Any]]:
+def _rows(sheet: CalamineSheet, details: Formatting) -> list[list[Any]]:
     """Return the cells. Plain numbers and texts, which are nearly all, are left as they are."""
     rows: list[list[Any]] = [
-        [cell if type(cell) in (str, float) else _settled(cell) for cell in row]
+        [cell if type(cell) in (str, float) else _stored(cell) for cell in row]
         for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)
     ]
-    for (row, column), number_format in looks.formats.items():
-        if _holds(rows, (row, column)) and isinstance(rows[row][column], int | float):
+    for (row, column), number_format in details.formats.items():
+        if _has_cell(rows, (row, column)) and isinstance(rows[row][column], int | float):
             rows[row][column] = _number(rows[row][column], number_format)
-    for row, column in filter(partial(_holds, rows), looks.errors):
+    for row, column in filter(partial(_has_cell, rows), details.errors):
         rows[row][column] = "#N/A"
     return rows
 
 
-def _holds(rows: list[list[Any]], place: Corner) -> bool:
+def _has_cell(rows: list[list[Any]], place: Place) -> bool:
     row, column = place
     return row < len(rows) and column < len(rows[row])
 
 
-def _settled(cell: Any) -> str | float | Stored:
+def _stored(cell: Any) -> str | float | Stored:
     if isinstance(cell, CellError):
         return cell.value if fold(cell.value) in MISSING_MARKS else "#N/A"
     if isinstance(cell, bool):
@@ -148,15 +150,15 @@ def _digits(number: float) -> str:
     return f"{number:.0f}" if 1e15 <= abs(number) < 1e17 else f"{number:.15g}"
 
 
-def _fill_merges(rows: list[list[Any]], merges: list[tuple[Corner, Corner]], width: int) -> None:
+def _fill_merges(rows: list[list[Any]], merges: list[tuple[Place, Place]], width: int) -> None:
     for (top, left), (bottom, right) in merges:
         is_band = top == bottom and right - left + 1 >= width  # a title, a section's name or a note
-        if _holds(rows, (top, left)) and not is_band:
+        if _has_cell(rows, (top, left)) and not is_band:
             for row in rows[top : bottom + 1]:
                 row[left : right + 1] = [rows[top][left]] * len(row[left : right + 1])
 
 
-def _column(cells: list[Any], codes: Ints) -> Column:
+def _column(cells: Sequence[Any], codes: Ints) -> Column:
     """Declare a column's numbers, all in the unit that most of them are shown in."""
     cells = [_number(cell) if isinstance(cell, float) else cell for cell in cells]
     if any(isinstance(cell, str) and _ISO_DURATION.fullmatch(cell) for cell in cells):
@@ -178,7 +180,7 @@ def _as_duration(cell: Any) -> Any:
         hours, minutes, seconds = cell.value.hour, cell.value.minute, cell.value.second
     else:
         return cell
-    return _settled(timedelta(hours=hours, minutes=minutes, seconds=seconds))
+    return _stored(timedelta(hours=hours, minutes=minutes, seconds=seconds))
 
 
 def _unit(cell: Stored | None) -> str | None:

@@ -14,8 +14,8 @@ import numpy as np
 from knowledge.arrays import Flags, Floats, Ints, narrow_type, run_starts
 from knowledge.errors import CellError
 from knowledge.options import Options
-from knowledge.reading.figures import FIGURE, Figures, words_of
-from knowledge.reading.layout import Sheet
+from knowledge.reading.columns import NUMERAL_OR_CODE, ArrowTexts, python_texts
+from knowledge.reading.sheet import Sheet
 from knowledge.tables.table import MISSING
 from knowledge.text import clip, fold, tidy
 from knowledge.values.conditions import EVERY_NUMBER, Interval, just_above, point
@@ -64,8 +64,8 @@ class Values:
         self.name, self.sheet, self.options, self._rows = name, sheet, options, rows
         texts, self.codes, self.declared = sheet.columns[sheet.index[name]].take(rows)
         self.tallies = np.bincount(self.codes, minlength=len(texts))
-        self.words = _each(tidy, words_of(texts))  # the first of the texts
-        self._figures = texts if isinstance(texts, Figures) else None
+        self.words = _each(tidy, python_texts(texts))  # the first of the texts
+        self._figures = texts if isinstance(texts, ArrowTexts) else None
         self.texts = replace(self._figures, words=self.words) if self._figures else self.words
 
     def flag(self, marks: frozenset[str] | set[str]) -> Flags:
@@ -73,7 +73,7 @@ class Values:
         flags = np.zeros(len(self.texts), bool)
         if not marks.isdisjoint(self._folded):
             flags[: len(self.words)] = [text in marks for text in self._folded]
-        if self._figures and (figures := [mark for mark in marks if FIGURE.match(mark)]):
+        if self._figures and (figures := [mark for mark in marks if NUMERAL_OR_CODE.match(mark)]):
             candidates = np.ones(len(self._figures.cells), bool)
             if self._figures.numbers is not None:
                 meant = [each for mark in figures for each in readings(mark) if each is not None]

@@ -8,8 +8,8 @@ import numpy as np
 
 from knowledge.arrays import distinct
 from knowledge.options import Options
-from knowledge.reading.figures import Figures
-from knowledge.reading.layout import Sheet
+from knowledge.reading.columns import ArrowTexts
+from knowledge.reading.sheet import Sheet
 from knowledge.values.lists import may_be_a_list
 from knowledge.values.notation import bounds_in
 from knowledge.values.numerals import COMMA, EITHER, POINT, USUAL, readings
@@ -50,7 +50,7 @@ def _marked_texts(sheet: Sheet) -> Iterator[str]:
         used = distinct(codes[rows])
         if declared.numbers is not None:
             used = used[np.isnan(declared.numbers[used])]
-        if isinstance(texts, Figures):  # These are many, and slow to fetch.
+        if isinstance(texts, ArrowTexts):  # These are many, and slow to fetch.
             used = used[
                 : len(texts.words)
                 + (0 if texts.numbers is not None and not texts.mark else _FIGURES)

@@ -8,7 +8,7 @@ from knowledge.errors import CellError, InputError
 from knowledge.model.attributes import Attribute
 from knowledge.model.tree import KEY, RULES, Row
 from knowledge.options import Options
-from knowledge.reading.layout import Sheet
+from knowledge.reading.sheet import Sheet
 from knowledge.tables.cells import NOT_COMPARED, Reading, read_conditions
 from knowledge.tables.decimals import decimal_mark
 from knowledge.tables.formulas import restored

@@ -7,7 +7,7 @@ import numpy as np
 from knowledge.arrays import distinct
 from knowledge.errors import Doubt, in_doubt
 from knowledge.model.tree import KEY, RECORDS, RULES, describe_kind
-from knowledge.reading.layout import Sheet
+from knowledge.reading.sheet import Sheet
 from knowledge.tables.cells import any_overlap
 from knowledge.tables.roles import Cells, Roles, is_outcome_heading
 from knowledge.tables.table import row_keys

@@ -12,9 +12,9 @@ import numpy as np
 from knowledge.errors import Doubt, InputError, in_doubt
 from knowledge.model.tree import RULES
 from knowledge.options import Options
-from knowledge.reading.grid import Column, encode_rows
-from knowledge.reading.layout import Sheet
+from knowledge.reading.columns import Column, encode_rows
 from knowledge.reading.names import column_names
+from knowledge.reading.sheet import Sheet
 from knowledge.tables.roles import Cells, is_action_heading, is_outcome_heading
 from knowledge.tables.steps import are_steps, as_paths
 from knowledge.text import fold, listing, tidy

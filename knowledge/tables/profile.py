@@ -15,7 +15,7 @@ from knowledge.model.attributes import Attribute, Outcome
 from knowledge.model.page_words import PAGE_WORDS, page_words
 from knowledge.model.tree import Language
 from knowledge.options import FLAG, LINE, OPTIONS, WORDS, Kind, Options, number, one_of
-from knowledge.reading.sheet import FRAME
+from knowledge.reading.sources import FRAME
 from knowledge.text import Vocabulary, fold, listing, tidy, value_key
 from knowledge.values.marks import ANYTHING_ELSE
 

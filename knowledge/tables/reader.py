@@ -9,9 +9,9 @@ from knowledge.errors import InputError
 from knowledge.files import PathLike, naming
 from knowledge.model.tree import KEY, RECORDS, RULES
 from knowledge.options import Options
-from knowledge.reading.grid import OUTCOME, WEIGHT
-from knowledge.reading.layout import Sheet
-from knowledge.reading.sheet import FRAME, open_source, path_of, read_sheet
+from knowledge.reading.columns import OUTCOME, WEIGHT
+from knowledge.reading.sheet import Sheet
+from knowledge.reading.sources import FRAME, open_source, path_of, read_sheet
 from knowledge.tables.column import Values
 from knowledge.tables.expert_rows import read_written
 from knowledge.tables.kinds import Guess, guess_kind

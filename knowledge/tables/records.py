@@ -11,7 +11,7 @@ from knowledge.cores import on_all_cores
 from knowledge.errors import InputError
 from knowledge.model.attributes import Outcome
 from knowledge.options import Options
-from knowledge.reading.layout import Sheet
+from knowledge.reading.sheet import Sheet
 from knowledge.tables.coding import Coded, code_attribute, code_choice
 from knowledge.tables.column import Values
 from knowledge.tables.decimals import decimal_mark

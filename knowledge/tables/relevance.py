@@ -6,7 +6,7 @@ import numpy as np
 
 from knowledge.arrays import Floats, Ints
 from knowledge.errors import Doubt, InputError, in_doubt
-from knowledge.reading.grid import OUTCOME
+from knowledge.reading.columns import OUTCOME
 from knowledge.tables.column import Values
 from knowledge.tables.dependence import depends_on, overruled
 from knowledge.tables.roles import DATES, Cells, is_outcome_heading, target_option

@@ -9,8 +9,8 @@ import numpy as np
 from knowledge.arrays import Flags
 from knowledge.errors import Doubt, InputError
 from knowledge.options import Options
-from knowledge.reading.grid import HIDDEN
-from knowledge.reading.layout import Sheet
+from knowledge.reading.columns import HIDDEN
+from knowledge.reading.sheet import Sheet
 from knowledge.tables.ticks import find_ticks
 from knowledge.text import clip, fold
 from knowledge.values.dates import is_date

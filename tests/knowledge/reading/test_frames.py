@@ -47,8 +47,8 @@ def rules(source, **options):
 def example(name):
     """Return a bundled table as pandas reads it. It is copied to plain.csv, without its profile."""
     Path("plain.csv").write_bytes(example_path(name).read_bytes())
-    gaps = [""] if name in ("pump", "trees") else ["", "?", "NA"]
-    return pd.read_csv("plain.csv", keep_default_na=False, na_values=gaps)
+    missing = [""] if name in ("pump", "trees") else ["", "?", "NA"]
+    return pd.read_csv("plain.csv", keep_default_na=False, na_values=missing)
 
 
 @pytest.mark.parametrize("sort", READABLE)
@@ -87,7 +87,7 @@ COLUMNS = {
 
 @pytest.mark.parametrize("kind", COLUMNS)
 def test_each_type_of_column_reads_as_its_csv(kind):
-    frame = pd.DataFrame({"x": COLUMNS[kind], "nothing": None, "gaps": np.nan, "dx": OUTCOMES})
+    frame = pd.DataFrame({"x": COLUMNS[kind], "nothing": None, "missing": np.nan, "dx": OUTCOMES})
     frame.to_csv("plain.csv", index=False)
     assert rules(frame) == rules("plain.csv")
     tree = train(read_table(frame))
@@ -132,9 +132,9 @@ def test_a_null_is_unknown_where_an_empty_text_is_none(blank, missing):
     assert table.missing.tolist() == [missing]
 
 
-@pytest.mark.parametrize("gap", [None, np.nan, np.inf])
-def test_a_gap_among_numbers_is_unknown_even_where_it_tells_the_outcome(gap):
-    faults = [1.5 + n % 2 if n % 3 == 0 else gap for n in PICKS]
+@pytest.mark.parametrize("cell", [None, np.nan, np.inf])
+def test_a_missing_value_among_numbers_is_unknown_even_where_it_tells_the_outcome(cell):
+    faults = [1.5 + n % 2 if n % 3 == 0 else cell for n in PICKS]
     table = read_table(pl.DataFrame({"fault": faults, "dx": OUTCOMES}))
     assert table.missing.tolist() == [np.count_nonzero(PICKS % 3)]
 

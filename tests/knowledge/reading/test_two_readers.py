@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from knowledge import InputError
-from knowledge.reading import delimited
+from knowledge.reading import delimited, large_files
 
 PLAIN = ["yes", "no", "é", "1.5", "", " x", "x ", '"yes"', '""', '"a,b;c"', '"a ""b"""', '5"']
 AWKWARD = ['  "yes"', '"no" ', '"two\nlines"', '"a"b', '""x', '"open', '"', "'q'", "a,b;c", "\n"]
@@ -29,25 +29,25 @@ def random_text(seed):
 
 def outcome(text):
     try:
-        grid = delimited.read_delimited(text.encode())
+        raw = delimited.read_delimited(text.encode())
     except InputError as error:
         return str(error)
-    rows = zip(*(column.cells(slice(None)) for column in grid.columns), strict=True)
-    widths = [width for width, row in zip(grid.widths, rows, strict=True) if any(row)]
-    return [column.cells(slice(None)) for column in grid.columns], widths, grid.numbers.tolist()
+    rows = zip(*(column.cells(slice(None)) for column in raw.columns), strict=True)
+    widths = [width for width, row in zip(raw.widths, rows, strict=True) if any(row)]
+    return [column.cells(slice(None)) for column in raw.columns], widths, raw.numbers.tolist()
 
 
 @pytest.fixture
 def arrow_reads(monkeypatch):
     """The results of each read that Arrow completed."""
-    results, read = [], delimited._read_with_arrow
+    results, read = [], large_files.read_large
 
     def watched(*arguments):
         if (columns := read(*arguments)) is not None:
             results.append(columns)
         return columns
 
-    monkeypatch.setattr(delimited, "_read_with_arrow", watched)
+    monkeypatch.setattr(large_files, "read_large", watched)
     return results
 
 
@@ -71,5 +71,5 @@ def test_the_readers_agree_or_refuse_alike(monkeypatch, arrow_reads):
     ],
 )
 def test_a_file_that_is_really_large(header, row, cells, arrow_reads):
-    grid = delimited.read_delimited((f"{header}\n" + f"{row}\n" * 250_000).encode())
-    assert (grid.columns[0].cells([0, -1]), len(arrow_reads)) == (cells, 1)
+    raw = delimited.read_delimited((f"{header}\n" + f"{row}\n" * 250_000).encode())
+    assert (raw.columns[0].cells([0, -1]), len(arrow_reads)) == (cells, 1)

@@ -15,7 +15,7 @@ from samples import as_csv, example, rules_of, table_of, tree_of, write
 from expert_shell.conversation.sources import example_path
 from knowledge import InputError, read_table, train
 from knowledge.options import Options
-from knowledge.reading.sheet import read_sheet
+from knowledge.reading.sources import read_sheet
 
 HEADER = ["symptom", "temp", "smoker", "advice"]
 ROWS = [
@@ -468,24 +468,24 @@ RULES_AND_KEYS = [
 
 
 @pytest.mark.parametrize("opening", ["", "Our protocol / "])
-@pytest.mark.parametrize("gap", ["", " / "])
+@pytest.mark.parametrize("blank", ["", " / "])
 @pytest.mark.parametrize("text", RULES_AND_KEYS)
-def test_every_row_of_rules_and_keys_is_kept(text, gap, opening):
+def test_every_row_of_rules_and_keys_is_kept(text, blank, opening):
     header, *rows = text.split(" / ")
-    sheet = read_sheet(write(lines(f"{opening}{header} / {gap}{' / '.join(rows)}")), Options())
+    sheet = read_sheet(write(lines(f"{opening}{header} / {blank}{' / '.join(rows)}")), Options())
     assert (sheet.names, sheet.is_case.sum()) == (header.split(","), len(rows))
 
 
-@pytest.mark.parametrize("gap", ["", ",,, / ", " / "])
+@pytest.mark.parametrize("blank", ["", ",,, / ", " / "])
 @pytest.mark.parametrize(
     "last", ["otherwise,,,Home", "Else,,,Home", ",,,Home", ",,Home,", "-,-,-,Home", ">= 9,,,Home"]
 )
 @pytest.mark.parametrize("copies", [1, 100])
-def test_the_last_resort_is_kept(last, gap, copies):
+def test_the_last_resort_is_kept(last, blank, copies):
     body = " / ".join(
         ["yes,no,red,Call / no,yes,red,See / no,no,blue,See / yes,no,blue,Call"] * copies
     )
-    sheet = read_sheet(write(lines(f"a,b,c,do / {body} / {gap}{last}")), Options())
+    sheet = read_sheet(write(lines(f"a,b,c,do / {body} / {blank}{last}")), Options())
     assert sheet.is_case.sum() == 4 * copies + 1
 
 

@@ -1,4 +1,4 @@
-"""A file's cells as text, with whatever its format declares about them.
+"""A column's cells as text, with whatever its format declares about them.
 
 Each different text is stored, and later interpreted, only once.
 """
@@ -6,19 +6,19 @@ Each different text is stored, and later interpreted, only once.
 from __future__ import annotations
 
 import math
+import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, time, timedelta
 from itertools import chain, count, islice, repeat, zip_longest
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from knowledge import limits
 from knowledge.arrays import Flags, Floats, Ints, distinct, narrow_type
 from knowledge.errors import InputError
-from knowledge.reading.figures import words_of
 from knowledge.text import clip, listing
 from knowledge.values.marks import BLANK
 
@@ -27,7 +27,42 @@ OUTCOME = "the outcome"
 WEIGHT = "counts"
 HIDDEN = "hidden"
 
-Cell = TypeVar("Cell", bound=Hashable)
+# Such as 38.5 or P1042. It needs no tidying, and is never a list or a mark for "missing".
+NUMERAL_OR_CODE = re.compile(r"-?(?:[A-Za-z][\w.:/@+-]* ?)?\d(?: ?[\w.:/@+-])*", re.ASCII)
+
+
+@dataclass(frozen=True, eq=False)
+class ArrowTexts(Sequence[str]):
+    """A long column's texts: first its `words`, and then its numerals and codes, which may repeat.
+
+    Those stay in Arrow until one is asked for, since millions of Python strings would be slow.
+    """
+
+    words: list[str]
+    cells: Any  # the numerals and codes, in an Arrow array of texts or of numbers
+    numbers: Floats | None = None  # for each of the cells, if all are numerals
+    mark: str | None = None  # "point" or "comma", if `numbers` took that for the decimal mark
+
+    def __len__(self) -> int:
+        return len(self.words) + len(self.cells)
+
+    def __getitem__(self, index: Any) -> str:
+        if index < len(self.words):
+            return self.words[index]
+        return str(self.cells[index - len(self.words)].as_py())
+
+    def __iter__(self) -> Iterator[str]:
+        return chain(self.words, map(str, self.cells.to_pylist()))
+
+    @property
+    def signs(self) -> str:
+        """What the cells may hold besides letters and digits."""
+        return "+-.," if self.mark == "comma" else "+-." if self.numbers is not None else " _.:/@+-"
+
+
+def python_texts(texts: Sequence[str]) -> Sequence[str]:
+    """Return the texts that are not kept in Arrow. They always come first."""
+    return texts.words if isinstance(texts, ArrowTexts) else texts
 
 
 class Stored(NamedTuple):
@@ -63,10 +98,10 @@ class Column(NamedTuple):
     def with_role(self, role: str | None) -> Column:
         return self._replace(declared=self.declared._replace(role=role))
 
-    def where(self, test: Callable[[str], object], figures: bool | None = None) -> Flags:
-        """Flag the rows whose text passes a test. `figures` is its result for any figure."""
-        tried = self.texts if figures is None else words_of(self.texts)
-        passed = np.full(len(self.texts), bool(figures))
+    def where(self, test: Callable[[str], object], in_arrow: bool | None = None) -> Flags:
+        """Flag the rows whose text passes a test. `in_arrow` is its result for Arrow's texts."""
+        tried = self.texts if in_arrow is None else python_texts(self.texts)
+        passed = np.full(len(self.texts), bool(in_arrow))
         passed[: len(tried)] = np.fromiter(map(bool, map(test, tried)), bool, len(tried))
         if passed.all() or not passed.any():
             return np.full(len(self.codes), passed.any())
@@ -79,25 +114,11 @@ class Column(NamedTuple):
         return [self.texts[code] for code in self.codes[rows].tolist()]
 
 
-@dataclass(frozen=True)
-class Grid:
-    """Every row of a file, titles and blank rows included."""
-
-    columns: list[Column]
-    numbers: Ints  # each row's number in the file
-    widths: Ints | None = None  # how many cells each row really had, where rows can differ
-    separator: str = ""  # "" where the format is not delimited text
-    is_verbatim: bool = False  # whether a spreadsheet would see the texts as they are here
-    has_header: bool = False  # whether the format says that the first row is one
-    hidden_rows: frozenset[int] = frozenset()  # by number
-    notes: tuple[str, ...] = ()
-
-    def __post_init__(self) -> None:
-        limits.enforce("rows", len(self.numbers), limits.ROWS)
-        for column in self.columns:
-            if max(map(len, words_of(column.texts)), default=0) > limits.CELL_LENGTH:
-                row = self.numbers[column.where(lambda text: len(text) > limits.CELL_LENGTH)][0]
-                raise InputError(f"Row {row} has a cell of over {limits.CELL_LENGTH:,} characters.")
+def refuse_long_cells(columns: list[Column], numbers: Ints) -> None:
+    for column in columns:
+        if max(map(len, python_texts(column.texts)), default=0) > limits.CELL_LENGTH:
+            row = numbers[column.where(lambda text: len(text) > limits.CELL_LENGTH)][0]
+            raise InputError(f"Row {row} has a cell of over {limits.CELL_LENGTH:,} characters.")
 
 
 def as_numbers(column: Column, rows: Ints, missing: Collection[str]) -> Column:
@@ -128,38 +149,30 @@ def as_choices(
             f"of the declared values, {listing(sorted(choices))}."
         )
     spelled = {choice: choice or BLANK for choice in choices}
-    gap = "" if "?" in choices else "?"
-    texts = [spelled.get(text, gap if text in missing else text) for text in column.texts]
+    respelled = dict.fromkeys(missing, "" if "?" in choices else "?") | spelled
+    texts = [respelled.get(text, text) for text in column.texts]
     return Column(texts, column.codes, Declared("choice", choices=frozenset(spelled.values())))
 
 
-def encode_rows(rows: Iterable[Sequence[str]]) -> tuple[list[Column], Ints]:
+def encode_rows(rows: Iterable[Sequence[Any]]) -> tuple[list[Column], Ints]:
     """Turn rows into columns, padding the short ones. Also return each row's own width."""
-    coded, widths = encode_cells(rows, blank="")
-    return [Column(texts, codes) for texts, codes in coded], widths
-
-
-def encode_cells(
-    rows: Iterable[Sequence[Cell]], blank: Cell
-) -> tuple[list[tuple[list[Cell], Ints]], Ints]:
-    """As `encode_rows`, for cells of any type: each column's different cells, and its codes."""
-    books: list[defaultdict[Cell, int]] = []
+    codes_by_cell: list[defaultdict[Any, int]] = []  # for each column
     parts: list[list[Ints]] = []
     widths: list[int] = []
     remaining = iter(rows)
     while chunk := list(islice(remaining, 2000)):
         done = len(widths)
         widths += map(len, chunk)
-        width = max(len(books), *widths[done:])
+        width = max(len(codes_by_cell), *widths[done:])
         limits.enforce("columns", width, limits.COLUMNS)
         limits.enforce("rows", len(widths), limits.ROWS)
         limits.enforce("cells", width * len(widths), limits.CELLS)
-        while len(books) < width:
-            books.append(defaultdict(count().__next__))
-            parts.append([np.full(done, books[-1][blank], np.int8)] if done else [])
-        padded = chain(zip_longest(*chunk, fillvalue=blank), repeat([blank] * len(chunk)))
-        for book, part, cells in zip(books, parts, padded, strict=False):
-            codes = np.fromiter(map(book.__getitem__, cells), np.int32, len(chunk))
-            part.append(codes.astype(narrow_type(len(book))))
-    columns = [([*book], np.concatenate(part)) for book, part in zip(books, parts, strict=True)]
-    return columns, np.array(widths, dtype=np.int32)
+        while len(codes_by_cell) < width:
+            codes_by_cell.append(defaultdict(count().__next__))
+            parts.append([np.full(done, codes_by_cell[-1][""], np.int8)] if done else [])
+        padded = chain(zip_longest(*chunk, fillvalue=""), repeat([""] * len(chunk)))
+        for known, part, cells in zip(codes_by_cell, parts, padded, strict=False):
+            codes = np.fromiter(map(known.__getitem__, cells), np.int32, len(chunk))
+            part.append(codes.astype(narrow_type(len(known))))
+    columns = map(Column, map(list, codes_by_cell), map(np.concatenate, parts))
+    return [*columns], np.array(widths, dtype=np.int32)

@@ -1,4 +1,4 @@
-"""Long columns of different figures stay in Arrow. That must change nothing but the time."""
+"""Long columns of numerals or codes stay in Arrow. That must change nothing but the time."""
 
 from pathlib import Path
 
@@ -10,8 +10,8 @@ from knowledge import InputError, classify, read_table, train
 from knowledge.classifying import joining
 from knowledge.options import Options
 from knowledge.reading import delimited
-from knowledge.reading.figures import Figures
-from knowledge.reading.sheet import read_sheet
+from knowledge.reading.columns import ArrowTexts
+from knowledge.reading.sources import read_sheet
 
 ROWS = 7000
 RANDOM = np.random.default_rng(0)
@@ -20,7 +20,7 @@ SIZES = RANDOM.permutation(ROWS)
 # How to spell a size, the cells that are put among those, and options.
 COLUMNS = {
     "plain": (lambda n: f"{n / 8 - 100}", [], {}),
-    "gaps": (lambda n: f"{n / 8}", ["", "?", "NA", "-", "#DIV/0!", " 5 "], {}),
+    "missing": (lambda n: f"{n / 8}", ["", "?", "NA", "-", "#DIV/0!", " 5 "], {}),
     "the same number twice": (lambda n: f"{n}", ["1.0", "1e0", "1"], {}),
     "decimal commas": (lambda n: f"{n / 8}".replace(".", ","), [""], {}),
     "doubtful points": (lambda n: f"{1 + n / 1000:.3f}", [], {}),
@@ -72,7 +72,7 @@ def test_they_are_read_and_written_as_any_texts_are(kind, separator, monkeypatch
     expected = what_is_read(options)
     monkeypatch.setattr(delimited, "_BULK", 0)
     monkeypatch.setattr(joining, "_CELLS_AT_ONCE", 1000)
-    assert isinstance(read_sheet(Path("table.csv"), Options()).columns[0].texts, Figures)
+    assert isinstance(read_sheet(Path("table.csv"), Options()).columns[0].texts, ArrowTexts)
     assert what_is_read(options) == expected
 
 
