@@ -4,99 +4,87 @@ import math
 import re
 from dataclasses import replace
 
-from knowledge.answering.answers import (
-    Answer,
-    Guess,
-    Mixture,
-    Range,
-)
-from knowledge.answering.english import BREAK, CONTRARIES, NEGATIONS, stem, with_figures, words_in
+from knowledge.answering import english
+from knowledge.answering.answers import Answer, Guess, Range, either_of
+from knowledge.answering.english import BREAK, CONTRARIES, stem, with_figures
 from knowledge.answering.topics import SMALL_WORDS, Topic
 from knowledge.model.attributes import Attribute
 from knowledge.values.conditions import Interval, both, overlap, point
+from knowledge.values.notation import bounds_in
 from knowledge.values.numerals import read_number, write_number
-from knowledge.values.units import Unit, symbol_of, unit_named, unit_of
+from knowledge.values.units import CURRENCIES, Unit, symbol_of, unit_named, unit_of
 
-_HEDGES = {"about", "around", "round", "roughly", "approximately", "approx", "circa", "ca", "~"}
-_HEDGES |= {
-    "≈",
-    "ish",
-    "maybe",
-    "perhaps",
-    "near",
-    "somewhere",
-    "something",
-    "exactly",
-    "precisely",
-}
 _LEAD = re.compile(
     r"^(?:yes|yeah|no) , |^(?:the |my )?(?:\w*meter|gauge|scales?|display) (?=\w+s )"
 )
 _SCALING = re.compile(r"(?:\w+illion|thousand|hundred|dozen|grand|bn|half|quarter|third)s?")
 _DEGREES = ("°", "degree", "degrees", "deg")
-_BOUND = r"(?:[<>]=?|[≤≥=]|over|under|above|below|at (?:least|most)|up to|(?:not? )?\w+ than)"
-_FIGURE = r"(?:[-−+] )?\.?\d[\d.,]*k?"
-_STRETCH = re.compile(
-    rf"(?<!\S)(?:between |from |{_BOUND} )?{_FIGURE}"
-    rf"(?: (?:[-–—]|\.\.+|to|or|and|but)(?: {_BOUND})? {_FIGURE})?"
-    r"(?: \+| plus| (?:or|and) (?:more|less|fewer|over|under|above|below|up|\w+er))?(?!\S)"
-)
+# In a cell these compare. In a sentence they may not: "it rose to 39", "my max was 39".
+_NOT_COMPARING = ("to", "within", "min", "max", "minimum", "maximum")
 
 
 def find_amount(topic: Topic, words: list[str]) -> Answer | Guess:
     """Raise LookupError unless the words hold one number or range."""
-    attribute = topic.attribute
+    attribute, wanted = topic.attribute, _unit_of(topic)
     if "many" in topic.question and words in (["none"], ["none", "at", "all"]):
         words = ["0"]
     words, units = _without_units(topic, with_figures(words))
-    text = " ".join(word for word in words if word not in _HEDGES)
+    text = " ".join(word for word in words if word not in english.HEDGES)
     text = re.sub(r"between (?=\S+ (?:[-–]|to) )", "", _LEAD.sub("", text))
-    found = _STRETCH.search(text)
-    rest = f"{text[: found.start()]} {text[found.end() :]}".split() if found else []
-    if not found or " 1 of " in f" {text}":
-        raise LookupError
-    if len(units) > 1 or any(word[-1].isdigit() or word in NEGATIONS for word in rest):
-        raise LookupError
-    given, wanted = next(iter(units), None), _unit_of(topic)
-    after = next(iter(text[found.end() :].split()), "")
-    is_strange = after.isalpha() and not (after in SMALL_WORDS or topic.is_harmless(after))
-    if after in CONTRARIES or _SCALING.fullmatch(after) or (is_strange and wanted):
-        raise LookupError  # "5 below", "2 million", or another unit that is not known here
-
+    before, amounts, after = _around_amounts(text.split())
+    rest, next_word = before + after, next(iter(after), "")
+    if len(units) > 1 or english.is_negated(rest) or re.search(r"(?:^| )1 of |\d \d", text):
+        raise LookupError  # "1 of them", or "5 kg 100", which is not 5100
+    if CONTRARIES.intersection([*before[-1:], next_word]) or _SCALING.fullmatch(next_word):
+        raise LookupError  # "bigger than 5", "5 below", "2 million"
+    is_known = next_word in SMALL_WORDS or topic.is_harmless(next_word)
+    if (wanted and next_word.isalpha() and not is_known) or (next_word == "or" and after[1:]):
+        raise LookupError  # a unit that is not known here, or "39 or warmer"
     apart = {unit_named(word) for word in rest if len(word) > 2} - {wanted}
     if wanted and any(unit and unit.quantity == wanted.quantity for unit in apart):
         raise LookupError  # "10, in pounds"
 
-    # Another unit is converted without a question only if the column's own is certain.
-    is_foreign = given not in (None, wanted) and not (
-        attribute.scale.unit or attribute.choices.unit
-    )
-    is_foreign |= given is None and attribute.choices.has_mixed_units
-    if given and wanted and given.quantity != wanted.quantity:
-        raise LookupError
-
-    scale, unit = attribute.scale, ""
+    given, scale, unit = next(iter(units), None), attribute.scale, ""
     if given and wanted:
-        scale, unit = replace(scale, unit=symbol_of(wanted)), symbol_of(given)
-    intervals = []
-    for part in re.split(r" or (?=[-−+]? ?\.?\d)", found[0]):
-        written = re.sub(r"([-−]) ", r"\1", part)
-        if (interval := scale.interval(f"{written} {unit}".strip())) is None:
+        if given.quantity != wanted.quantity:
             raise LookupError
-        intervals.append(interval)
+        scale, unit = replace(scale, unit=symbol_of(wanted)), symbol_of(given)
+    intervals = [*filter(None, (scale.interval(f"{each} {unit}".strip()) for each in amounts))]
+    if len(intervals) < len(amounts):
+        raise LookupError
     answer = (_as_number if attribute.is_number else _as_value)(attribute, intervals)
+
+    # Another unit is converted without a question only if the column's own is certain.
+    is_certain = given == wanted or attribute.scale.unit or attribute.choices.unit
+    is_unit_clear = is_certain if given else not attribute.choices.has_mixed_units
     is_a_time = rest[:1] in (["at"], ["by"], ["on"]) and not units
     is_a_time |= rest[:2] == ["i", "was"] and "was" not in topic.question
-    is_plain = not (is_foreign or is_a_time) and all(
-        word == BREAK or _is_idle(topic, word) for word in rest
-    )
+    is_plain = is_unit_clear and not is_a_time and all(_is_idle(topic, word) for word in rest)
     return answer if is_plain or isinstance(answer, Guess) else Guess(answer)
 
 
+def _around_amounts(words: list[str]) -> tuple[list[str], list[str], list[str]]:
+    """Find the longest run of words that holds every number and reads as a table's cell would.
+
+    "it is 38 or 39 now" gives the words `it is`, the amounts `38` and `39`, and the word `now`.
+    """
+    numbers = [i for i, word in enumerate(words) if any(map(str.isdecimal, word))]
+    if len(numbers) not in (1, 2):
+        raise LookupError
+    for start in range(max(numbers[0] - 5, 0), numbers[0] + 1):  # Room for "no more than minus".
+        for end in range(min(numbers[-1] + 3, len(words)), numbers[-1], -1):
+            text = re.sub(r"([-−]) ", r"\1", " ".join(words[start:end]))
+            amounts = re.split(r" or (?=[-−+]? ?\.?\d)", text)
+            is_read = all(each and not each[-1].unit for each in map(bounds_in, amounts))
+            if is_read and words[start] not in _NOT_COMPARING:
+                return words[:start], amounts, words[end:]
+    raise LookupError
+
+
 def _is_idle(topic: Topic, word: str) -> bool:
-    """Names are often cut short, as `temp` is."""
+    """Whether a word adds nothing. `temperature` adds nothing if the column is called `temp`."""
     is_name = any(len(name) > 3 and word.startswith(name) for name in topic.name)
-    return (is_name or topic.is_harmless(word)) and not topic.is_doubt(word)
+    return (word == BREAK or is_name or topic.is_harmless(word)) and not topic.is_doubt(word)
 
 
 def names_its_unit(topic: Topic, words: list[str]) -> bool:
@@ -110,34 +98,22 @@ def _unit_of(topic: Topic) -> Unit | None:
     of_bins = attribute.choices.unit if attribute.choices.bins else ""
     if unit := attribute.unit or of_bins or attribute.scale.unit:
         return unit_named(unit.rpartition(" ")[2]) or unit_of(unit)
-    asked = re.findall(r"\b(?:many|in) (\w+)", " ".join(topic.question))
-    is_an_age = "age" in topic.name or "old" in topic.question
-    return next(
-        filter(
-            None,
-            map(
-                unit_named,
-                [
-                    *asked,
-                    *(word for word in topic.name[:1] if len(word) > 3),
-                    "years" if is_an_age else "",
-                ],
-            ),
-        ),
-        None,
-    )
+    hints = re.findall(r"\b(?:many|in) (\w+)", " ".join(topic.question))  # "How many days?"
+    hints += [word for word in topic.name[:1] if len(word) > 3]  # "days ill"
+    hints += ["years"] if "age" in topic.name or "old" in topic.question else []
+    return next(filter(None, map(unit_named, hints)), None)
 
 
 def _without_units(topic: Topic, words: list[str]) -> tuple[list[str], set[Unit]]:
     """Take out the unit that follows each number, and a currency's sign before it."""
     wanted = _unit_of(topic)
-    own = words_in(topic.attribute.unit or (wanted.quantity if wanted else ""))
+    own = english.words_in(topic.attribute.unit or (wanted.quantity if wanted else ""))
     kept: list[str] = []
     units, rest = set[Unit](), words[:]
     while rest:
         word = rest.pop(0)
-        if word in "$€£" and (sign := unit_named(word)):
-            units.add(sign)
+        if word in CURRENCIES:
+            units.add(unit_of(word))
             continue
         kept.append(word)
         if not word[-1].isdigit():
@@ -164,7 +140,7 @@ def _without_units(topic: Topic, words: list[str]) -> tuple[list[str], set[Unit]
 
 
 def _is_own_unit(topic: Topic, word: str) -> bool:
-    """Whether a word is to the column as `volts` or `v` is to `Voltage`, or `volts` to `V`."""
+    """Whether a word is an unlisted unit of the column, such as `volts` for `Voltage` or `V`."""
     symbol = topic.attribute.unit.casefold()
     if unit_named(word) or unit_named(symbol) or word in SMALL_WORDS or _SCALING.fullmatch(word):
         return False
@@ -179,8 +155,7 @@ def _begins_name(topic: Topic, word: str) -> bool:
 
 def _as_number(attribute: Attribute, intervals: list[Interval]) -> Answer | Guess:
     if all(each.is_point for each in intervals):
-        numbers = {each.low: 1 / len(intervals) for each in intervals}
-        return Mixture(tuple(numbers.items())) if len(numbers) > 1 else intervals[0].low
+        return either_of(each.low for each in intervals)
     if len(intervals) > 1:
         raise LookupError
     low, high = Range.of(intervals[0])
@@ -197,21 +172,15 @@ def _as_number(attribute: Attribute, intervals: list[Interval]) -> Answer | Gues
 
 def _as_value(attribute: Attribute, intervals: list[Interval]) -> Answer | Guess:
     """Return the bin or the numeral that takes in some numbers."""
-    [first, *others] = intervals
-    if (
-        first.is_point
-        and not others
-        and (value := attribute.value_spelled(write_number(first.low)))
-    ):
+    is_one_number = len(intervals) == 1 and intervals[0].is_point
+    if is_one_number and (value := attribute.value_spelled(write_number(intervals[0].low))):
         return value
-    stretches = dict(attribute.choices.bins)
+    bins = dict(attribute.choices.bins)
     for value in attribute.values:
         if (number := read_number(value)) is not None:
-            stretches.setdefault(value, point(number))
-    met = [v for v, each in stretches.items() if any(overlap(each, part) for part in intervals)]
+            bins.setdefault(value, point(number))
+    met = [v for v, each in bins.items() if any(overlap(each, part) for part in intervals)]
     if not met:
         raise LookupError
-    if len(met) > 1:
-        return Guess(Mixture(tuple((value, 1 / len(met)) for value in met)))
-    is_inside = all(both(stretches[met[0]], part) == part for part in intervals)
-    return met[0] if is_inside else Guess(met[0])
+    is_inside = len(met) == 1 and all(both(bins[met[0]], part) == part for part in intervals)
+    return met[0] if is_inside else Guess(either_of(met))

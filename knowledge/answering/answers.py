@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from knowledge.errors import InputError
@@ -25,7 +25,7 @@ from knowledge.values.scale import WrongUnit
 
 
 class Mixture(NamedTuple):
-    """Doubt among several values, each with its share."""
+    """An answer such as `young or pre`: several values, each with its share."""
 
     shares: tuple[tuple[str | float, float], ...]
 
@@ -38,7 +38,7 @@ class Mixture(NamedTuple):
 
 
 class Range(NamedTuple):
-    """Doubt about a number, which is equally likely anywhere from `low` to `high`, both in."""
+    """An answer such as `37 to 39`. Each number in it is equally likely, and both ends are in."""
 
     low: float
     high: float
@@ -61,7 +61,7 @@ class Range(NamedTuple):
         return max(self.high / 2 - self.low / 2, 0.0)  # Halves cannot overflow.
 
 
-# A value, a number, doubt, or None for "don't know".
+# A value, a number, several of them, or None for "don't know".
 Answer = str | float | Mixture | Range | None
 Answers = Mapping[str, Answer]  # by attribute name
 
@@ -96,11 +96,16 @@ class NotAValue(InputError):
 
 _DONT_KNOW = {"?", "don't know", "dont know"}
 _NEVER_PREFIXES = {"yes", "y", "no", "n"}
-_FAR = 1.0  # A number is far out once it is this many spans beyond the table's span.
 
 
 def is_definite(answer: Answer) -> bool:
     return isinstance(answer, str | float)
+
+
+def either_of(values: Iterable[str | float]) -> Answer:
+    """Return the one value, or several with equal shares."""
+    first, *others = different = dict.fromkeys(values)
+    return Mixture(tuple((each, 1 / len(different)) for each in different)) if others else first
 
 
 def as_condition(answer: Answer) -> Condition:
@@ -127,14 +132,14 @@ def may_meet(answer: Answer, condition: Condition) -> bool:
 def across_seams(attribute: Attribute, answer: Answer) -> Answer:
     """Between the bands `1-4` and `5-64`, the answer 4.5 is either 4 or 5."""
     seam = attribute.seam_at(answer)
-    return Mixture(tuple((end, 0.5) for end in seam)) if seam else answer
+    return either_of(seam) if seam else answer
 
 
 def has_menu(attribute: Attribute) -> bool:
     """Whether choices are numbered as they are shown.
 
-    Stored answers count in the table's order. So a menu in another order has no numbers, and no
-    number ever has two meanings. Nor has yes or no, or 1 would be now the one and now the other.
+    Menu numbers in answer files count in the table's order, so a menu in another order has none.
+    A menu of yes and no has none either, or 1 would mean yes in one question and no in the next.
     """
     if attribute.is_yes_or_no:
         return False
@@ -142,7 +147,7 @@ def has_menu(attribute: Attribute) -> bool:
 
 
 def takes_menu_numbers(attribute: Attribute) -> bool:
-    """It does not if a number could be taken for a value."""
+    """Whether 2 can mean the second value. It cannot if any value or label has a digit."""
     spellings = (*attribute.values, *attribute.labels.values())
     return not any(map(str.isdigit, "".join(spellings)))
 
@@ -159,9 +164,9 @@ def read_answer(attribute: Attribute, text: str, *, menu: bool = False) -> Answe
     try:
         return _read_definite(attribute, text, menu)
     except InputError:
-        if (doubt := _read_doubt(attribute, text, menu)) is None:
+        if (several := _read_several(attribute, text, menu)) is None:
             raise
-        return doubt
+        return several
 
 
 def write_answer(answer: Answer) -> str:
@@ -170,13 +175,9 @@ def write_answer(answer: Answer) -> str:
         case None:
             return "?"
         case Range(low, high):
-            ends = answer.interval.bounds()
-            is_closed = [sign for sign, _ in ends] == [">=", "<="]
-            return (
-                f"{write_number(low)} to {write_number(high)}"
-                if is_closed
-                else str(answer.interval)
-            )
+            is_closed = [sign for sign, _ in answer.interval.bounds()] == [">=", "<="]
+            closed = f"{write_number(low)} to {write_number(high)}"
+            return closed if is_closed else str(answer.interval)
         case Mixture(shares):
             return ", ".join(f"{write_answer(value)}:{share!r}" for value, share in shares)
         case str():
@@ -220,19 +221,25 @@ def is_far_out(attribute: Attribute, answer: Answer, *, or_tiny: bool = True) ->
 
 
 def plausible_range(attribute: Attribute, *, or_tiny: bool = True) -> tuple[float, float]:
-    """Return the table's span, widened on both sides but not across zero from above.
+    """Return the table's span, widened by its own length at each end, but not down past zero.
 
-    `or_tiny` keeps out a hundredth of a large lowest value: 200, where thousands were meant.
+    If the table starts at 30,000, the answer 200 may mean thousands. So with `or_tiny`, the range
+    also stops at about a hundredth of the table's lowest number.
     """
     low, high = attribute.span or (-math.inf, math.inf)
-    margin = _FAR * ((high - low) or abs(high))
+    margin = (high - low) or abs(high)
     least = low // 1000 * 10 if or_tiny else 0
     return max(low - margin, least) if low >= 0 else low - margin, high + margin
 
 
 def _read_definite(attribute: Attribute, text: str, menu: bool) -> str | float:
     if attribute.is_number:
-        return _read_number(attribute, text)
+        if (interval := _read_interval(attribute, text)) and interval.is_point:
+            return interval.low
+        unit = f" in {attribute.scale.unit}" if attribute.scale.unit else ""
+        raise InputError(
+            f"'{clip(text)}' is not a number{unit}. Give one, a range such as 10 to 20, or ?."
+        )
     if (value := attribute.value_spelled(text)) is not None:
         return value
     is_menu_number = menu and text.isdecimal() and len(text) < 9 and takes_menu_numbers(attribute)
@@ -251,15 +258,6 @@ def _read_definite(attribute: Attribute, text: str, menu: bool) -> str | float:
     raise NotAValue(attribute, text)
 
 
-def _read_number(attribute: Attribute, text: str) -> float:
-    if (interval := _read_interval(attribute, text)) and interval.is_point:
-        return interval.low
-    unit = f" in {attribute.scale.unit}" if attribute.scale.unit else ""
-    raise InputError(
-        f"'{clip(text)}' is not a number{unit}. Give one, a range such as 10 to 20, or ?."
-    )
-
-
 def _read_interval(attribute: Attribute, text: str) -> Interval | None:
     try:
         return attribute.scale.interval(text)
@@ -267,7 +265,7 @@ def _read_interval(attribute: Attribute, text: str) -> Interval | None:
         return None
 
 
-def _read_doubt(attribute: Attribute, text: str, menu: bool) -> Answer:
+def _read_several(attribute: Attribute, text: str, menu: bool) -> Answer:
     """Read "37 to 39", "young:0.7, pre:0.3" or "young or pre". Return None for anything else."""
     if attribute.is_number:
         turned = " to ".join(reversed(text.split(" to ")))
@@ -275,10 +273,9 @@ def _read_doubt(attribute: Attribute, text: str, menu: bool) -> Answer:
         # Cases are weighed over a range, so it needs two ends. Rules and keys also take `>= 38`.
         if interval and (all(map(math.isfinite, interval)) or not attribute.has_span):
             return Range.of(interval)
-    if not (parts := _weighted_parts(text)):
-        parts = [(part, 1.0) for part in re.split(r"(?i) or ", text)]
-        if len(parts) == 1:
-            return None
+    parts = _weighted_parts(text) or [(part, 1.0) for part in re.split(r"(?i) or ", text)]
+    if len(parts) == 1:
+        return None
     shares: dict[str | float, float] = {}
     total = math.fsum(weight for _, weight in parts)
     for part, weight in parts:

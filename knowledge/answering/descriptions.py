@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from knowledge.answering import english
 from knowledge.answering.amounts import names_its_unit
 from knowledge.answering.answers import Answer, Guess
-from knowledge.answering.english import BREAK, DOUBTS, GENERAL, NEGATIONS, SUBJECTS, split
+from knowledge.answering.english import BREAK, DOUBTS, NEGATIONS, SUBJECTS, is_negated, split
 from knowledge.answering.sentences import find_answer, is_question, words_said
-from knowledge.answering.topics import Topic, telling
+from knowledge.answering.topics import Topic, key_stems
 from knowledge.model.attributes import Attribute
 from knowledge.model.tree import Tree
 from knowledge.text import fold
@@ -17,7 +18,7 @@ from knowledge.text import fold
 _PLACES = ("on", "from")
 _OF_ONESELF = re.compile(r"i (?:am \d+(?: years old)?|feel (?!not)\w+)")
 _SUPPOSING = {"if", "unless", "whether", "when", "wish", "assuming", "pretend", "?"}
-_FRESH_STARTS = {*SUBJECTS, *english.LINKS, "no", "not", "but", "just", "only"}
+_FRESH_STARTS = {*SUBJECTS, *english.LINKING_VERBS, "no", "not", "but", "just", "only"}
 
 
 class Description(NamedTuple):
@@ -65,7 +66,7 @@ def read_description(
     unread += [clause for clause, fact in found if fact.name in doubted]
     kept = {name: answer for name, answer in facts.items() if name not in doubted}
     own = Topic(tree, asked).stems if asked else set()
-    names_others = any((telling(words) - own) & topic.stems for topic in topics)
+    names_others = any((key_stems(words) - own) & topic.stems for topic in topics)
     return Description(kept, is_plain, [*map(" ".join, unread)], names_others)
 
 
@@ -73,25 +74,25 @@ def _readings(
     topics: list[Topic], words: list[str], asked: Attribute | None
 ) -> Iterator[tuple[list[str], _Fact | None]]:
     """Yield each clause with its fact. A subject or a negation runs on into the next clauses."""
-    is_of_another, negation = False, list[str]()
+    is_of_someone_else, negation = False, list[str]()
     for whole in _clauses(topics, words):
         if not (clause := whole[1:] if whole[0] == "but" else whole):
             continue
-        if whole[0] in _FRESH_STARTS or (english.LINKS | NEGATIONS).intersection(clause):
+        if whole[0] in _FRESH_STARTS or (english.LINKING_VERBS | NEGATIONS).intersection(clause):
             negation = []
-        is_of_another &= clause[0] not in ("i", "my", "the", "there")
-        fact = None if is_of_another else _fact(topics, clause, asked)
+        is_of_someone_else &= clause[0] not in ("i", "my", "the", "there")
+        fact = None if is_of_someone_else else _fact(topics, clause, asked)
         yield clause, None if fact and negation and _may_be_negated(negation, fact) else fact
-        if NEGATIONS.intersection(clause) and len(clause) > 1:
+        if is_negated(clause) and len(clause) > 1:
             negation = clause
         if not (fact or _is_small_talk(clause)):  # "My dog is old and has a cough."
-            is_of_another |= not _is_of_the_case(topics, clause)
+            is_of_someone_else |= not _is_about_the_same_person(topics, clause)
 
 
 def _is_spoken_of_again(fact: _Fact, readings: list[tuple[list[str], _Fact | None]]) -> bool:
     """Whether another clause may overturn a fact, as in "no, I can't breathe"."""
     return any(
-        telling(clause) & fact.topic.stems
+        fact.topic.comes_up_in(clause)
         for clause, other in readings
         if other is None or not (fact.is_named or other.name == fact.name)
     )
@@ -101,21 +102,21 @@ def _is_small_talk(clause: list[str]) -> bool:
     return english.HARMLESS.issuperset(clause) or bool(_OF_ONESELF.fullmatch(" ".join(clause)))
 
 
-def _is_of_the_case(topics: list[Topic], clause: list[str]) -> bool:
+def _is_about_the_same_person(topics: list[Topic], clause: list[str]) -> bool:
     """Whether a clause that gave no fact at least brings in nobody else."""
     if clause[0] in SUBJECTS - {"i"}:
         return False
-    return any(telling(clause) & topic.stems for topic in topics) and DOUBTS.isdisjoint(clause)
+    return any(topic.comes_up_in(clause) for topic in topics) and DOUBTS.isdisjoint(clause)
 
 
 def _may_take_back(topics: list[Topic], clause: list[str]) -> bool:
     """Whether a clause is like "but not any more", which may be about any other."""
     is_shaky = bool((NEGATIONS | DOUBTS).intersection(clause))
-    return is_shaky and not any(telling(clause) & topic.stems for topic in topics)
+    return is_shaky and not any(topic.comes_up_in(clause) for topic in topics)
 
 
 def _may_be_negated(negation: list[str], fact: _Fact) -> bool:
-    """It may in "I don't have a fever, cough", and not in "no rash, mild pain"."""
+    """It may carry over in "I don't have a fever, cough", but not in "no rash, mild pain"."""
     is_terse = negation[0] in ("no", "not") and not fact.topic.yes_and_no
     return not (is_terse or fact.topic.attribute.is_number)
 
@@ -124,12 +125,11 @@ def _clauses(topics: list[Topic], words: list[str]) -> Iterator[list[str]]:
     """Yield the clauses, with one of its own for each item of "no fever, cough or rash"."""
     for clause in _with_lists_joined(_divided(topics, words)):
         first, *others = split(clause, "or") or [[]]
-        if others and NEGATIONS.intersection(first) and not _is_of_one(topics, clause):
-            stems = set().union(*(topic.stems for topic in topics))
+        if others and is_negated(first) and not _is_about_one_topic(topics, clause):
             named = [start for topic in topics for start, _, _ in topic.mentions(first) if start]
-            named += [i for i, word in enumerate(first) if english.stem(word) in stems]
+            named += [i for i, word in enumerate(first) if any(t.is_own(word) for t in topics)]
             lead = first[: min(named, default=len(first))]  # "I have no", of "... fever or cough"
-            if NEGATIONS.intersection(lead):
+            if is_negated(lead):
                 yield from [first, *([*lead, *each] for each in others)]
                 continue
         yield clause
@@ -144,11 +144,9 @@ def _divided(topics: list[Topic], words: list[str]) -> list[list[str]]:
         before, after = words[:position], english.with_figures(words[position + 1 :][:3])
         is_in_number = "hundred" in before[-1:] or after[:2] == ["a", "half"]
         is_in_number |= "between" in before[-4:] and "and" not in before[-3:]
-        is_joined = (
-            is_in_number if word == "and" else english.EVERYTHING.fullmatch("".join(before[-1:]))
-        )
+        is_anything_but = word == "but" and english.EVERYTHING.fullmatch("".join(before[-1:]))
         begins_phrase = word in ("with", "without") or (word in _PLACES and position + 1 in starts)
-        if position in inside or (word in ("and", "but") and is_joined):
+        if position in inside or is_anything_but or (word == "and" and is_in_number):
             marked.append(word)
         elif word in (BREAK, "and", "&"):
             marked.append("\0")
@@ -169,41 +167,37 @@ def _with_lists_joined(clauses: list[list[str]]) -> list[list[str]]:
             joined[start:] = [[word for item in joined[start:] for word in (*item, "or")] + clause]
             continue
         if not is_item:
-            start = len(joined) if NEGATIONS.intersection(clause) and len(clause) > 1 else None
+            start = len(joined) if is_negated(clause) and len(clause) > 1 else None
         joined.append(clause)
     return joined
 
 
-def _is_of_one(topics: list[Topic], clause: list[str]) -> bool:
+def _is_about_one_topic(topics: list[Topic], clause: list[str]) -> bool:
     """Whether an "or" is within one name, or between one attribute's values."""
-    said = telling(clause)
+    said = key_stems(clause)
     return any(said <= each.stems or len([*each.mentions(clause)]) > 1 for each in topics)
 
 
 def _fact(topics: list[Topic], clause: list[str], asked: Attribute | None) -> _Fact | None:
-    """Return the one attribute that a clause answers, its answer, and whether it is named."""
-    said, candidates = telling(clause), []
+    """Return the answer for the attribute that a clause names most fully, unless there is a tie."""
+    said, ranked = key_stems(clause), dict[tuple[int, bool], list[_Fact | None]]()
     for topic in topics:
-        named = said & topic.stems
-        values = {value for mention in topic.mentions(clause) for value in mention.values}
-        is_evident = any(
-            value not in (topic.yes_and_no or ())
-            and value[0].isalpha()
-            and len(value) > 2
-            and fold(value) not in GENERAL
-            for value in values
-        )
-        is_evident |= topic.attribute.is_number and names_its_unit(topic, clause)
-        is_evident |= "age" in topic.name and bool(re.fullmatch(r"i am \d+", " ".join(clause)))
-        if named or is_evident or topic.attribute is asked:
-            try:
+        named, is_asked = len(said & topic.stems), topic.attribute is asked
+        if named or is_asked or _shows_by_its_value(topic, clause):
+            with suppress(LookupError):
                 answer = find_answer(topic, clause)
-            except LookupError:
-                continue
-            candidates.append(((len(named), topic.attribute is asked), topic, answer))
-    best = max((rank for rank, _, _ in candidates), default=None)
-    leaders = [(topic, answer) for rank, topic, answer in candidates if rank == best]
-    if best is None or len(leaders) > 1:
-        return None
-    [(topic, answer)] = leaders
-    return None if isinstance(answer, Guess) else _Fact(topic, answer, bool(best[0]))
+                fact = None if isinstance(answer, Guess) else _Fact(topic, answer, bool(named))
+                ranked.setdefault((named, is_asked), []).append(fact)
+    leaders = ranked[max(ranked)] if ranked else []
+    return leaders[0] if len(leaders) == 1 else None
+
+
+def _shows_by_its_value(topic: Topic, clause: list[str]) -> bool:
+    """Whether a value alone shows the topic. "Sunny" and "70 kg" do, and "high" does not."""
+    if topic.attribute.is_number and names_its_unit(topic, clause):
+        return True
+    if "age" in topic.name and re.fullmatch(r"i am \d+", " ".join(clause)):
+        return True
+    values = {value for mention in topic.mentions(clause) for value in mention.values}
+    values.difference_update(topic.yes_and_no or ())
+    return any(v[0].isalpha() and len(v) > 2 and fold(v) not in english.GENERAL for v in values)

@@ -17,7 +17,7 @@ def _words(text: str) -> frozenset[str]:
 
 
 SUBJECTS = _words("i it he she they we there this that my its his her their our the")
-LINKS = _words(
+LINKING_VERBS = _words(
     "am is are was were be been has have had got do does did can look looks looked seem seems"
     " seemed appear appears feel feels sound sounds show shows showing showed read reads say says"
     " said told measure measures measured weigh weighs weighed make makes making get gets"
@@ -28,6 +28,7 @@ DEGREES = _words(
     " completely totally perfectly entirely fully extremely mostly mainly super much all so"
     " lot lots"
 )
+# These do not change the answer that they stand beside.
 HARMLESS = _words(
     "a an some any me mine you your them one ones these those here just simply only still now today"
     " currently moment present right always usually generally definitely certainly clearly surely"
@@ -37,19 +38,19 @@ HARMLESS = _words(
     " out outside again also too both side type person colour color coloured colored shaped"
     " mate sir madam lol lately asking nowadays overall basically"
 )
-HARMLESS |= SUBJECTS | LINKS | PREPOSITIONS | DEGREES
+HARMLESS |= SUBJECTS | LINKING_VERBS | PREPOSITIONS | DEGREES
 NEGATIONS = _words("not no non never without neither nor")
+QUESTION_WORDS = _words("what which who why how where")
 # With one of these anywhere, the value that a sentence names may not be its answer.
 DOUBTS = _words(
     "if unless whether when assuming either or but though although however almost nearly least"
     " sometimes occasionally partly half semi other else maybe perhaps possibly might may could"
     " should will ago before earlier since once last yesterday tomorrow soon later then yet anymore"
     " longer became hope want wanted expect expected thought wonder unsure uncertain wait claims"
-    " supposed supposedly what which who why how where mean means mother mum mom father dad brother"
-    " sister wife husband partner son daughter friend neighbour neighbor colleague someone somebody"
-    " everyone people"
+    " supposed supposedly mean means mother mum mom father dad brother sister wife husband partner"
+    " son daughter friend neighbour neighbor colleague someone somebody everyone people"
 )
-# With one of these it is likely not to be, so that it is not even suggested.
+# With one of these the opposite may be meant, so the value is not even suggested.
 CONTRARIES = _words(
     "! than less more above below over under beyond far opposite unlike except instead barely"
     " hardly scarcely rarely seldom un anti ex free used until previously formerly gone stopped"
@@ -57,9 +58,12 @@ CONTRARIES = _words(
     " denies denied lack lacks lacking ruled excluded nothing none nobody kidding joking lie lied"
     " pretend"
 )
-DOUBTS |= CONTRARIES
-QUESTION_WORDS = _words("what which who why how where")
+DOUBTS |= CONTRARIES | QUESTION_WORDS
 AUXILIARIES = _words("am is are was were do does did has have had can could should would will")
+HEDGES = _words(
+    "about around round roughly approximately approx circa ca ~ ≈ ish maybe perhaps near somewhere"
+    " something exactly precisely"
+)
 # Only these may come between a negation and what it denies. "Not very high" may still be high.
 AFTER_NOT = _words("a an the be have got get any look seem feel on in")
 IN_A_DENIAL = AFTER_NOT | SUBJECTS | AUXILIARIES | _words("think one now today currently")
@@ -103,11 +107,11 @@ DONT_KNOW = re.compile(
     r"|(?:not|never) (?:been )?(?:checked|measured|tested|looked)|did not (?:check|measure|look))"
     r"\b(?: what (?:that|it|this) (?:is|means))?"
 )
-# Of a temperature this says that it is not known. Of a pill it says no.
+# "Not taken" means "not known" for a number such as a temperature, but "no" for a pill.
 NOT_MEASURED = re.compile(r"\b(?:not|never) (?:been )?(?:taken?|weigh(?:ed)?|count(?:ed)?)\b")
 
 # Phrases that add nothing, and whose words would mislead if they were taken one by one.
-_ASIDES = re.compile(
+_FILLERS = re.compile(
     r"\b(?:to be honest|tbh|as far as i (?:know|can tell)|if i (?:remember|recall)(?: rightly| "
     r"correctly| right)?|let me (?:see|think|check)|let us (?:say|see|go with)|more or less|or so"
     r"|or thereabouts|give or take$|i mean|go(?:ing)? (?:with|for)"
@@ -141,13 +145,13 @@ _REWORDED = [
     }.items()
 ]
 _WORD = re.compile(r"(?:(?<![\w.])\.)?\d+(?:[.,]\d+)*(?:k\b)?|[^\W\d]+|\.\.+|[<>!]=|!(?=\w)|\S")
-_UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen"
-_UNITS += " fifteen sixteen seventeen eighteen nineteen"
+_ONES = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen"
+_ONES += " fifteen sixteen seventeen eighteen nineteen"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_NUMBERS = {word: n for n, word in enumerate(_UNITS.split())}
+_NUMBERS = {word: n for n, word in enumerate(_ONES.split())}
 _NUMBERS |= {word: 10 * n for n, word in enumerate(_TENS.split(), 2)}
-_DIGIT = "|".join(_UNITS.split()[:10])
-_SMALL = rf"(?:(?:{_TENS.replace(' ', '|')})(?: (?:{_DIGIT}))?|{_UNITS.replace(' ', '|')})\b"
+_DIGIT = "|".join(_ONES.split()[:10])
+_SMALL = rf"(?:(?:{_TENS.replace(' ', '|')})(?: (?:{_DIGIT}))?|{_ONES.replace(' ', '|')})\b"
 _HUNDREDS = rf"(?:(?:a|{_SMALL}) hundred(?:(?: and)? {_SMALL})?|{_SMALL})"
 _SPELLED = re.compile(
     rf"\b(?:(?:a|{_HUNDREDS}) thousand(?:(?: and)? {_HUNDREDS})?|{_HUNDREDS})"
@@ -165,17 +169,24 @@ def _words_in(text: str) -> list[str]:
     text = fold(text)
     for pattern, plain in _REWORDED:
         text = pattern.sub(plain, text)
-    words = _WORD.findall(text)
     words = [
         BREAK if word in ".,;:()!" and not (word == "!" and text[0] == "!") else word
-        for word in words
+        for word in _WORD.findall(text)
         if word not in "\"'"
     ]
     return _trimmed(words)
 
 
-def without_asides(words: list[str]) -> list[str]:
-    return _trimmed(_ASIDES.sub(BREAK, " ".join(words)).split())
+def is_negated(words: Iterable[str]) -> bool:
+    return not NEGATIONS.isdisjoint(words)
+
+
+def is_yes_or_no(text: str) -> bool:
+    return bool(YES.fullmatch(text) or NO.fullmatch(text))
+
+
+def without_fillers(words: list[str]) -> list[str]:
+    return _trimmed(_FILLERS.sub(BREAK, " ".join(words)).split())
 
 
 def with_figures(words: list[str]) -> list[str]:

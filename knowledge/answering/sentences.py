@@ -5,15 +5,10 @@ from contextlib import suppress
 
 from knowledge.answering import english
 from knowledge.answering.amounts import find_amount
-from knowledge.answering.answers import (
-    Answer,
-    Guess,
-    has_menu,
-    takes_menu_numbers,
-)
+from knowledge.answering.answers import Answer, Guess, has_menu, takes_menu_numbers
 from knowledge.answering.choices import find_choice, nearest_choice
-from knowledge.answering.english import BREAK, NEGATIONS, SUBJECTS
-from knowledge.answering.topics import Topic, telling
+from knowledge.answering.english import BREAK, SUBJECTS, is_negated
+from knowledge.answering.topics import Topic
 from knowledge.answering.yes_or_no import find_yes_or_no
 from knowledge.model.attributes import Attribute
 from knowledge.model.tree import Tree
@@ -42,8 +37,8 @@ def read_sentence(tree: Tree, attribute: Attribute, text: str, menu: bool) -> An
     if topic.yes_and_no and len(words) == 1:
         from difflib import get_close_matches
 
-        meanings = dict(zip(("yes", "no"), topic.yes_and_no, strict=True))
-        meanings |= {"yeah": meanings["yes"], "nope": meanings["no"]}
+        yes, no = topic.yes_and_no
+        meanings = {"yes": yes, "no": no, "yeah": yes, "nope": no}
         if near := get_close_matches(" ".join(words), meanings, n=1, cutoff=0.65):
             return Guess(meanings[near[0]])
     return nearest_choice(topic, words)
@@ -75,14 +70,14 @@ def words_said(tree: Tree, text: str) -> list[str]:
     if spellings := sorted(filter(None, meanings), key=len, reverse=True):
         pattern = rf"^(?:{'|'.join(map(re.escape, spellings))})(?= ?[,.!]|$)"
         text = re.sub(pattern, lambda found: meanings[found[0]], text)
-    return english.without_asides(english.words_in(text))
+    return english.without_fillers(english.words_in(text))
 
 
 def find_answer(topic: Topic, words: list[str]) -> Answer | Guess:
     """Raise LookupError if the words hold no answer."""
     attribute = topic.attribute
     if words[-1] == "free" and "free" not in topic.name and not any(topic.mentions(words)):
-        is_of_it = telling(words[-2:-1]) & topic.stems  # "pain free"
+        is_of_it = topic.comes_up_in(words[-2:-1])  # "pain free"
         words = [*words[:-2], "no", words[-2]] if is_of_it else words
     if around := _around_dont_know(topic, words):
         return None if _adds_no_answer(topic, *around) else Guess(None)
@@ -90,20 +85,18 @@ def find_answer(topic: Topic, words: list[str]) -> Answer | Guess:
         return find_amount(topic, words)
     named = [value for mention in topic.mentions(words) for value in mention.values]
     if topic.yes_and_no and {*named} <= {*topic.yes_and_no}:
-        yes, no = topic.yes_and_no
-        said = find_yes_or_no(topic, words)
-        if isinstance(said, Guess):
-            return Guess(yes if said.answer == "yes" else no)
-        if said is not None and {*named} <= {yes if said else no}:
-            return yes if said else no
-        if said is not None and not NEGATIONS.intersection(words[1:]):
+        said = find_yes_or_no(topic, words, *topic.yes_and_no)
+        if isinstance(said, Guess) or (said and {*named} <= {said}):
+            return said
+        if said and not is_negated(words[1:]):
             raise LookupError  # "No, it is true."
     if not takes_menu_numbers(attribute):
         with suppress(LookupError):
             amount = find_amount(topic, words)
             if not (named and isinstance(amount, Guess)):
                 return amount
-        if any(word[-1].isdigit() for word in _beside_values(topic, words)):
+        inside = {i for start, end, _ in topic.mentions(words) for i in range(start, end)}
+        if any(word[-1].isdigit() and i not in inside for i, word in enumerate(words)):
             raise LookupError
     return find_choice(topic, words)
 
@@ -131,19 +124,14 @@ def _adds_no_answer(topic: Topic, before: list[str], after: list[str]) -> bool:
         if "\0" in clause:
             if not all(topic.is_harmless(w) for w in clause if w not in ("\0", "yet")):
                 return False
-        elif telling(clause) & topic.stems or _holds_a_number_or_a_verdict(clause):
+        elif topic.comes_up_in(clause) or _may_be_an_answer(clause):
             return False
     return True
 
 
-def _holds_a_number_or_a_verdict(clause: list[str]) -> bool:
-    is_verdict = english.YES.fullmatch(clause[0]) or english.NO.fullmatch(" ".join(clause))
-    return bool(is_verdict) or any(word[0].isdigit() for word in english.with_figures(clause))
-
-
-def _beside_values(topic: Topic, words: list[str]) -> list[str]:
-    inside = {i for start, end, _ in topic.mentions(words) for i in range(start, end)}
-    return [word for i, word in enumerate(words) if i not in inside]
+def _may_be_an_answer(clause: list[str]) -> bool:
+    is_yes_or_no = english.YES.fullmatch(clause[0]) or english.NO.fullmatch(" ".join(clause))
+    return bool(is_yes_or_no) or any(word[0].isdigit() for word in english.with_figures(clause))
 
 
 def _pointed_at(attribute: Attribute, words: list[str]) -> str | Guess | None:

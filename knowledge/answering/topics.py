@@ -20,6 +20,7 @@ FRACTIONS = {
     "2/3": ("two thirds",),
     "3/4": ("three quarters",),
 }
+_LIKE_YES_AND_NO = (("1", "0"), ("1.0", "0.0"), ("present", "absent"), ("positive", "negative"))
 _AFTERTHOUGHTS = ("really", "actually", "now", "today")
 _LONGEST_VALUE = 20  # words
 
@@ -33,21 +34,23 @@ class Mention(NamedTuple):
 
 
 class Topic:
+    """One attribute as a sentence may speak of it. `name` and `question` are lists of words."""
+
     def __init__(self, tree: Tree, attribute: Attribute) -> None:
         self.tree, self.attribute = tree, attribute
         self.name = words_in(" ".join(words_of(attribute.name)))
         self.question = words_in(attribute.question)
 
     @cached_property
-    def namings(self) -> list[set[str]]:
-        """The stems of the telling words in the name, and in the question."""
+    def full_names(self) -> list[set[str]]:
+        """The two ways to name it in full: the stems of its name, and those of its question."""
         name = words_in(self.attribute.ticked_in[1]) if self.attribute.ticked_in else self.name
-        return [stems for words in (name, self.question) if (stems := telling(words))]
+        return [stems for words in (name, self.question) if (stems := key_stems(words))]
 
     @cached_property
     def stems(self) -> set[str]:
         """The stems of the words that show a sentence to be about this, and name no value."""
-        stems = telling([word for word in self.name + self.question if word not in self.spellings])
+        stems = key_stems([w for w in self.name + self.question if w not in self.spellings])
         if self.attribute.is_number:  # `temp` and `volts`
             stems |= {word[:4] for word in self.name if len(word) > 6} - SMALL_WORDS
         return stems | {"old", "aged"} if "age" in self.name and self.attribute.is_number else stems
@@ -55,43 +58,47 @@ class Topic:
     @cached_property
     def is_negative(self) -> bool:
         """Whether "it doesn't" could mean either yes or no, as it could to "No surfacing?"."""
-        return bool(NEGATIONS.intersection(self.name + self.question))
+        return english.is_negated(self.name + self.question)
+
+    def comes_up_in(self, words: list[str]) -> bool:
+        """Whether any word of the name or the question is there."""
+        return bool(key_stems(words) & self.stems)
 
     def is_named_in(self, words: list[str]) -> bool:
         """Whether all of the name is there. Part of it, as "breath" is, may mean the opposite."""
-        return any(naming <= telling(words) for naming in self.namings)
+        return any(name <= key_stems(words) for name in self.full_names)
 
     def is_about_another(self, words: list[str]) -> bool:
-        strange = telling(words) - self.stems - self._setting
+        strange = key_stems(words) - self.stems - self._setting
         topics = (Topic(self.tree, each) for each in (self.tree.attributes if strange else ()))
-        return any(strange & naming for topic in topics for naming in topic.namings)
+        return any(strange & name for topic in topics for name in topic.full_names)
 
     @cached_property
     def _setting(self) -> set[str]:
-        return telling(words_in(f"{self.tree.title} {self.tree.target} {self.attribute.help}"))
+        return key_stems(words_in(f"{self.tree.title} {self.tree.target} {self.attribute.help}"))
+
+    def is_own(self, word: str) -> bool:
+        """Whether a word is a form of one in the name or the question."""
+        return stem(word) in self.stems
 
     def is_harmless(self, word: str) -> bool:
-        return word in HARMLESS or stem(word) in self.stems or stem(word) in self._setting
+        return word in HARMLESS or self.is_own(word) or stem(word) in self._setting
 
     def is_doubt(self, word: str) -> bool:
-        """A word of the question itself casts none, as `last` in "since its last service"."""
-        is_own = word in self.name or word in self.question
-        is_idle = is_own and word not in english.QUESTION_WORDS and word not in ("or", "?")
+        """Whether a word casts doubt. `last` does not, if the question says "last service"."""
+        is_asked = word in self.name or word in self.question
+        is_idle = is_asked and word not in english.QUESTION_WORDS and word not in ("or", "?")
         return (word in DOUBTS or word == "?") and not is_idle
 
     @cached_property
     def yes_and_no(self) -> tuple[str, str] | None:
         """The values that mean yes and no, if the question is of that kind."""
         attribute = self.attribute
-        yes, no = (attribute.value_spelled(word) for word in ("yes", "no"))
-        if yes and no:
-            return yes, no
-        pairs = (("1", "0"), ("1.0", "0.0"), ("present", "absent"), ("positive", "negative"))
-        for pair in pairs if len(attribute.values) == 2 and not attribute.labels else ():
-            yes, no = map(attribute.vocabulary.get, pair)
-            if yes and no:
-                return yes, no
-        return None
+        pairs = [(attribute.value_spelled("yes"), attribute.value_spelled("no"))]
+        if len(attribute.values) == 2 and not attribute.labels:
+            spelled = attribute.vocabulary.get
+            pairs += [(spelled(yes), spelled(no)) for yes, no in _LIKE_YES_AND_NO]
+        return next(((yes, no) for yes, no in pairs if yes and no), None)
 
     @cached_property
     def spellings(self) -> dict[str, list[str]]:
@@ -121,15 +128,15 @@ class Topic:
             forms += _with_and_without_y(run[-1])
         keys = (_joined([*run[:-1], form]) for form in forms)
         values = next(filter(None, map(self.spellings.get, keys)), None)
-        if values is None and len(run) == 1 and run[0].isalpha() and not is_small:
+        is_one_word = len(run) == 1 and run[0].isalpha() and not is_small
+        if values is None and is_one_word and run[0] not in ("normal", "t", "f", "y", "n"):
             values = [*filter(None, [self.attribute.value_spelled(run[0])])]  # true, or other
-            values = values if run[0] not in ("normal", "t", "f", "y", "n") else None
         if values and len(run) > 1 and not self._may_be_apart(run, values[0]):
             return None
         return Mention(start, end, tuple(values)) if values else None
 
     def _may_be_apart(self, run: list[str], value: str) -> bool:
-        """`over cast` spells a value. `a typical` does not, and "no, rash" is not `no rash`."""
+        """Whether several words spell one value: `over cast` does, but `a typical` does not."""
         texts = (value, self.attribute.label(value), *self.attribute.words.get(value, ()))
         shapes = [words_in(text) for text in (*texts, *FRACTIONS.get(value, ()))]
         if BREAK in run:
@@ -138,7 +145,8 @@ class Topic:
         return is_plain or any(shape[:-1] == run[:-1] for shape in shapes)
 
 
-def telling(words: list[str]) -> set[str]:
+def key_stems(words: list[str]) -> set[str]:
+    """Return the stems of the words that say what a sentence is about."""
     return {stem(word) for word in words if word not in SMALL_WORDS and word.isalnum()}
 
 
@@ -160,10 +168,10 @@ def _spellings(
 
 
 def _is_used_as_a_value(small_word: str, after: list[str]) -> bool:
-    """It is in "it is on" and "half a tank", and not in "off on the left" or "it may be"."""
+    """`on` is a value in "it is on", but not in "off on the left". Nor is `may` in "it may be"."""
     if not after or after[0] in (BREAK, "or", "and", "?") or " ".join(after) in _AFTERTHOUGHTS:
         return True
-    begins_clause = after[0] in english.LINKS | english.SUBJECTS | NEGATIONS
+    begins_clause = after[0] in english.LINKING_VERBS | english.SUBJECTS | NEGATIONS
     return small_word in DOUBTS - english.CONTRARIES and not begins_clause
 
 

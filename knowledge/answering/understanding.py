@@ -27,9 +27,9 @@ from knowledge.model.tree import Tree
 from knowledge.text import Vocabulary, clip, fold, listing
 from knowledge.values.marks import ANYTHING_ELSE
 
-# These confirm what the shell says. To a question about a symptom they might mean either.
+# These are yes only when the shell asks "Did you mean...?". To "Any pain?", `fine` is not yes.
 _CONFIRMING = ("ok", "okay", "right", "fine", "good")
-_VERDICT = Attribute("", TICKED, words={"yes": _CONFIRMING, "no": ("wrong", "incorrect")})
+_CONFIRMATION = Attribute("", TICKED, words={"yes": _CONFIRMING, "no": ("wrong", "incorrect")})
 
 
 class Heard(NamedTuple):
@@ -41,12 +41,13 @@ class Unclear(InputError):
     """Some words may mean `facts`. A person can confirm that; anywhere else it is an error."""
 
     def __init__(self, tree: Tree, text: str, heard: Heard, asked: Attribute | None) -> None:
-        facts = heard.facts
-        self.facts, self.unread = heard
-        self.question = f"Did you mean {_meaning(tree, facts, asked)}?"
-        fault = "is not a plain answer"
+        self.facts, self.unread = facts, _ = heard
         if asked and [*facts] == [asked.name]:
-            fault = f"is not a value of {asked.name}"
+            fault, meaning = f"is not a value of {asked.name}", _meaning(asked, facts[asked.name])
+        else:
+            parts = [f"{n} is {describe_answer(tree.attribute(n), facts[n])}" for n in facts]
+            fault, meaning = "is not a plain answer", f"that {listing(parts)}"
+        self.question = f"Did you mean {meaning}?"
         super().__init__(
             f"'{clip(text.strip())}' {fault}. {self.question} If you don't know, answer ?."
         )
@@ -69,7 +70,10 @@ def understand(tree: Tree, attribute: Attribute, text: str, *, menu: bool = Fals
 
 
 def hear(tree: Tree, asked: Attribute | None, text: str, *, is_opening: bool) -> Heard:
-    """Read a line that may answer the open question, or others too. With none, it may be empty."""
+    """Read a line that may answer the open question, and others too.
+
+    If no question is open, a line that is not understood gives no facts, and is no error.
+    """
     if asked:
         with suppress(InputError):
             is_one_word = " " not in text and "," not in text  # It can answer nothing else.
@@ -126,7 +130,7 @@ def _names_other(attribute: Attribute, text: str) -> bool:
 
 
 def doubt_menu_number(tree: Tree, attribute: Attribute, text: str) -> InputError | None:
-    """A person who types a number may not mean what a stored menu number does."""
+    """Return what to ask if a typed number may not mean what it would in an answer file."""
     if not (any(map(str.isdigit, text)) and takes_menu_numbers(attribute)):
         return None
     from knowledge.answering.sentences import value_in_words
@@ -197,7 +201,7 @@ def is_answer(tree: Tree, attribute: Attribute, text: str) -> bool:
 def yes_or_no(tree: Tree, text: str) -> bool | None:
     """Read the reply to a question of the shell's own. Return None for anything but yes or no."""
     with suppress(InputError):
-        answer = understand(tree, _VERDICT, text.rstrip(".!"))
+        answer = understand(tree, _CONFIRMATION, text.rstrip(".!"))
         return answer == "yes" if isinstance(answer, str) else None
     return None
 
@@ -213,11 +217,8 @@ def _read_exactly(tree: Tree, attribute: Attribute, text: str, *, menu: bool) ->
     return read_answer(attribute, text, menu=menu)
 
 
-def _meaning(tree: Tree, facts: Answers, asked: Attribute | None) -> str:
-    if asked is None or [*facts] != [asked.name]:
-        parts = [f"{n} is {describe_answer(tree.attribute(n), each)}" for n, each in facts.items()]
-        return f"that {listing(parts)}"
-    match answer := facts[asked.name]:
+def _meaning(asked: Attribute, answer: Answer) -> str:
+    match answer:
         case None:
             return "that you don't know"
         case Mixture(shares):

@@ -210,6 +210,7 @@ def test_a_description_gives_the_facts_that_it_plainly_holds(source, text, facts
         ("cough", "can't stop coughing|my cough won't go away|the cough cleared up"),
         ("gills", "no it doesn't need to surface|yes it needs to surface"),
         ("noise", "it won't stop clicking|stopped clicking|not only clicking"),
+        ("pressure", "bigger than 3|3 or stronger|about 3 or 4 or 5k"),
         ("mood", "I have never been so happy"),
         ("fuel level", "3/4 full|three quarters full|three quarters"),
         ("sun", "no sun|a little sun|sunless|no shade"),
