@@ -17,7 +17,7 @@ from knowledge.values.conditions import (
     other_numbers,
 )
 from knowledge.values.marks import ANYTHING_ELSE
-from knowledge.written.rulebook import Column, SearchTooLongError, members
+from knowledge.written.rulebook import RuleColumn, SearchTooLongError, members
 from knowledge.written.tree import WrittenTree
 
 Example = dict[str, str | float | None]  # answers, by attribute name
@@ -130,7 +130,7 @@ def gaps_among(attribute: Attribute, conditions: Sequence[Condition]) -> list[Ga
     return [Gap((Clause(number, hole),)) for hole in holes]
 
 
-def _expected(column: Column) -> tuple[int, ...]:
+def _expected(column: RuleColumn) -> tuple[int, ...]:
     """An author need not cover "anything else", nor what lies below a scale that starts at 0."""
     unexpected = (OneOf((ANYTHING_ELSE,)), Interval(-math.inf, 0))
     return tuple(index for index, atom in enumerate(column.atoms) if atom not in unexpected)

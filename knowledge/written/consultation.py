@@ -21,13 +21,13 @@ from knowledge.model.attributes import Attribute
 from knowledge.model.tree import Row
 from knowledge.text import listing
 from knowledge.values.conditions import Condition, intervals_of
-from knowledge.written.rulebook import Atoms, Column, RowSet, SearchTooLongError, members
+from knowledge.written.rulebook import Atoms, RowSet, RuleColumn, SearchTooLongError, members
 from knowledge.written.tree import KeySituation, RulesSituation, Situation, WrittenTree
 
 _MOST_TRIES = 300  # sets of answers to change, for one row
 
 
-def atoms_of(column: Column, answer: Answer) -> Atoms:
+def atoms_of(column: RuleColumn, answer: Answer) -> Atoms:
     if isinstance(answer, str | float):
         return (column.atom_of(answer),)
     return column.whole.atoms if answer is None else column.within(as_condition(answer)).atoms

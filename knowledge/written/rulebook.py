@@ -59,7 +59,7 @@ def grouped(keys: Sequence[Hashable]) -> list[RowSet]:
     return [sets[key] for key in keys]
 
 
-class Column:
+class RuleColumn:
     """One attribute's atoms, and the rows that each leaves alive."""
 
     def __init__(self, attribute: Attribute, rows: Sequence[Row]) -> None:
@@ -126,7 +126,7 @@ class Rulebook:
     def __init__(self, attributes: Iterable[Attribute], rows: Sequence[Row]) -> None:
         tested = {name for row in rows for name in row.conditions}
         self.rows = rows
-        self.columns = {a.name: Column(a, rows) for a in attributes if a.name in tested}
+        self.columns = {a.name: RuleColumn(a, rows) for a in attributes if a.name in tested}
         self.every_row: RowSet = (1 << len(rows)) - 1
         self.everywhere: Region = {name: column.whole for name, column in self.columns.items()}
 
