@@ -13,9 +13,8 @@ from pyarrow import compute, types
 
 from knowledge.arrays import Flags, Floats
 from knowledge.reading.arrow import bytes_of, column_of, texts_to_arrow, to_arrow, to_numpy
-from knowledge.reading.figures import words_of
+from knowledge.reading.columns import Column, Declared, Stored, python_texts
 from knowledge.reading.frames import is_number
-from knowledge.reading.grid import Column, Declared, Stored
 from knowledge.reading.typed import as_texts
 
 _TYPES = {bool: "bool", int: "int64", float: "float64", date: "M8[ms]", datetime: "M8[ms]"}
@@ -34,7 +33,7 @@ def frame_column(cells: pa.Array | pa.ChunkedArray, read: Column) -> Column:
         return read
     # Reading rounds a decimal, takes inf and nan as missing, and may write ? for a null.
     has_inf = types.is_floating(kind) and not compute.all(compute.is_finite(cells)).as_py()
-    if zone or has_inf or types.is_decimal(kind) or "?" in words_of(read.texts):
+    if zone or has_inf or types.is_decimal(kind) or "?" in python_texts(read.texts):
         read = column_of(as_texts(cells))
     are_numbers = is_number(kind) or types.is_duration(kind)
     return read._replace(declared=Declared("number" if are_numbers else "choice"))
@@ -55,7 +54,7 @@ def added_array(column: Column) -> pa.Array:
 def _own_values(column: Column, pattern: str) -> NDArray[Any] | None:
     """Return a value for each of a column's texts, or None if they are to stay texts."""
     is_used = np.bincount(column.codes, minlength=len(column.texts)) > 0
-    is_used[[index for index, word in enumerate(words_of(column.texts)) if not word]] = False
+    is_used[[index for index, word in enumerate(python_texts(column.texts)) if not word]] = False
     values = None
     if cells := column.declared.stored:
         cells = [cell if used else None for cell, used in zip(cells, is_used, strict=True)]
@@ -91,6 +90,6 @@ def _stored_values(cells: Sequence[Stored | None], kinds: set[type]) -> NDArray[
 
 def _array(column: Column, values: NDArray[Any] | None) -> pa.Array:
     """Return each row's value, or its text if there are no values. An empty cell is null."""
-    is_null = column.where(lambda text: not text, figures=False)
+    is_null = column.where(lambda text: not text, in_arrow=False)
     cells = texts_to_arrow(column.texts) if values is None else to_arrow(values)
     return cells.take(to_arrow(column.codes, is_null if is_null.any() else None))

@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 
 from knowledge.cores import CORES, on_all_cores
-from knowledge.reading.figures import Figures, words_of
-from knowledge.reading.grid import Column
+from knowledge.reading.columns import ArrowTexts, Column, python_texts
 from knowledge.tables.formulas import defused
 
 _CELLS_AT_ONCE = 400_000
@@ -20,7 +19,7 @@ def for_csv(column: Column, decimal_sign: str) -> Column:
     """Keep text from being taken for a formula, and write stored numbers with a decimal sign."""
     if column.declared.kind == "number":
         return column
-    if isinstance(figures := column.texts, Figures) and figures.numbers is not None:
+    if isinstance(figures := column.texts, ArrowTexts) and figures.numbers is not None:
         return Column(replace(figures, words=list(map(defused, figures.words))), column.codes)
     stored = column.declared.stored or [None] * len(column.texts)
     texts = [
@@ -39,7 +38,7 @@ def csv_lines(headings: Sequence[str], columns: Sequence[Column], separator: str
 
     def with_quotes(column: Column) -> Column:
         texts = column.texts
-        if isinstance(texts, Figures) and not special.search(texts.signs):
+        if isinstance(texts, ArrowTexts) and not special.search(texts.signs):
             return Column(replace(texts, words=list(map(quoted, texts.words))), column.codes)
         return Column(list(map(quoted, texts)), column.codes)
 
@@ -89,5 +88,5 @@ def _joined_by_arrow(columns: Sequence[Column], separator: str) -> Iterator[Any]
 
 
 def is_ascii(headings: Sequence[str], columns: Sequence[Column]) -> bool:
-    words = (words_of(column.texts) for column in columns)
+    words = (python_texts(column.texts) for column in columns)
     return all("".join(texts).isascii() for texts in (headings, *words))

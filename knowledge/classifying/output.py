@@ -11,8 +11,8 @@ from knowledge.arrays import Flags
 from knowledge.classifying.csv_writer import csv_lines, for_csv, is_ascii
 from knowledge.errors import InputError
 from knowledge.files import replacing, same_file
-from knowledge.reading.grid import HIDDEN, Column, Declared
-from knowledge.reading.layout import Sheet
+from knowledge.reading.columns import HIDDEN, Column, Declared
+from knowledge.reading.sheet import Sheet
 from knowledge.tables.formulas import defused
 from knowledge.text import counted, listing
 from knowledge.values.numerals import COMMA, POINT, UNSETTLED

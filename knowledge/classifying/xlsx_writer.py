@@ -15,7 +15,7 @@ from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 
 from knowledge.errors import InputError
-from knowledge.reading.grid import Column, Stored
+from knowledge.reading.columns import Column, Stored
 
 _TIME_FORMATS = {
     date: "yyyy-mm-dd",

@@ -9,7 +9,7 @@ from knowledge.errors import CellError, InputError
 from knowledge.model.attributes import Attribute
 from knowledge.model.tree import KEY, RULES, Row
 from knowledge.options import Options
-from knowledge.reading.layout import Sheet
+from knowledge.reading.sheet import Sheet
 from knowledge.tables.cells import NOT_COMPARED, ColumnSettings, read_conditions
 from knowledge.tables.coding import has_declared_unit
 from knowledge.tables.column import folded

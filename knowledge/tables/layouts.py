@@ -12,9 +12,9 @@ import numpy as np
 from knowledge.errors import Doubt, InputError, in_doubt
 from knowledge.model.tree import KEY, RULES
 from knowledge.options import Options
-from knowledge.reading.grid import Column, encode_rows
-from knowledge.reading.layout import Sheet
+from knowledge.reading.columns import Column, encode_rows
 from knowledge.reading.names import column_names
+from knowledge.reading.sheet import Sheet
 from knowledge.tables.profile import Profile, Section
 from knowledge.tables.roles import WrittenCells, is_action_heading, is_outcome_heading
 from knowledge.tables.steps import NumberedRow, are_steps, as_rows

@@ -6,7 +6,7 @@ import numpy as np
 
 from knowledge.arrays import Floats, Ints
 from knowledge.errors import InputError, in_doubt
-from knowledge.reading.grid import OUTCOME
+from knowledge.reading.columns import OUTCOME
 from knowledge.tables.column import ColumnCells
 from knowledge.tables.dependence import counts_up, depends_on, fewest_errors, is_dense
 from knowledge.tables.roles import (
