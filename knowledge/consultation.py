@@ -13,7 +13,7 @@ from knowledge.answering.understanding import as_anything_else, read_facts
 from knowledge.model.attributes import Attribute
 from knowledge.model.rules import Clause
 from knowledge.model.tree import Row, Tree
-from knowledge.values.conditions import Condition, either, example_of
+from knowledge.values.conditions import Condition, Interval, either, example_of
 from knowledge.values.numerals import unambiguous
 
 
@@ -124,9 +124,35 @@ class Consultation(ABC):
         return ()
 
     @property
-    def is_taught(self) -> bool:
-        """Whether a taught correction gives the conclusion."""
+    def disputed_rows(self) -> list[Row]:
+        """The open rules that disagree, where the table does not say which wins."""
+        return []
+
+    @property
+    def may_be_uncovered(self) -> bool:
+        """Whether the open answers could be such that no rule fits."""
         return False
+
+    @property
+    def untaught(self) -> Consultation:
+        """The consultation as it would be if nothing had been taught."""
+        return self
+
+    @property
+    def lesson(self) -> Row | None:
+        """The taught correction that gives the conclusion, if one does."""
+        return None
+
+    @property
+    def objections(self) -> list[Row]:
+        """The taught corrections that may yet hold, and would then change the result."""
+        return []
+
+    @property
+    def is_overruled(self) -> bool:
+        """Whether a correction holds, and the tree alone would not have said the same."""
+        agrees = self.untaught.decided and self.untaught.conclusion == self.conclusion
+        return self.lesson is not None and not agrees
 
     @property
     def advice(self) -> str:
@@ -134,7 +160,7 @@ class Consultation(ABC):
 
     @cached_property
     def asked(self) -> tuple[str, ...]:
-        """The attributes that a consultation asks if it gets these answers only on request."""
+        """The attributes that were asked, or would have been if their facts had come later."""
         asked = self._plainly_asked()
         step = self.with_answers({name: self.answers[name] for name in asked})
         while len(asked) < len(self.answers) and (question := step.question):
@@ -146,14 +172,19 @@ class Consultation(ABC):
         return tuple(asked)
 
     def branches(self) -> list[tuple[Condition, Self]]:
-        """Return where the question can lead, with the answers that go on alike in one group."""
-        assert self.question
+        """Return where the question can lead. Answers that lead to one state share a branch."""
+        attribute = self.question
+        assert attribute
         groups: dict[Hashable, tuple[list[Condition], Self]] = {}
-        for atom in self.question.cut_by(self.tests_of(self.question.name)):
-            following = self.given(self.question.name, example_of(atom))
-            atoms, _ = groups.setdefault(following.outlook, ([], following))
-            atoms.append(atom)
-        return [(either(atoms), following) for atoms, following in groups.values()]
+        for part in attribute.cut_by(self.tests_of(attribute.name)):
+            following = self.given(attribute.name, example_of(part))
+            parts, _ = groups.setdefault(following.state, ([], following))
+            parts.append(part)
+        return [
+            (either(parts), following)
+            for parts, following in groups.values()
+            if not all(_is_between_bands(attribute, part) for part in parts)
+        ]
 
     @abstractmethod
     def tests_of(self, name: str) -> Iterable[Condition]:
@@ -161,12 +192,12 @@ class Consultation(ABC):
 
     @property
     @abstractmethod
-    def outlook(self) -> Hashable:
-        """What two consultations of a tree share if definite answers take them on alike."""
+    def state(self) -> Hashable:
+        """A key that is equal for two consultations if the same answers would end them alike."""
 
     @property
     @abstractmethod
-    def remark(self) -> str:
+    def support(self) -> str:
         """What backs the conclusion, such as "3 of 4 cases" or "row 7"."""
 
     @abstractmethod
@@ -195,3 +226,10 @@ class Consultation(ABC):
 
     def _facts_that_matter(self) -> list[str]:
         return [each.name for each in self.tree.asked if each.name in self.answers]
+
+
+def _is_between_bands(attribute: Attribute, part: Condition) -> bool:
+    """Between the bands `1-4` and `5-64` there is no answer to offer: 4.5 is either 4 or 5."""
+    return isinstance(part, Interval) and any(
+        low < part.low and part.high <= high for low, high in attribute.seams
+    )

@@ -10,7 +10,6 @@ from expert_shell.conversation.session import Session
 from expert_shell.lines.registry import Argument, command
 from expert_shell.output.replies import MOST_LINES, Aside, Grid, Reply, Say
 from knowledge.consulting import what_if
-from knowledge.consulting.corrected import CorrectedConsultation
 from knowledge.errors import InputError
 from knowledge.learned.consultation import LearnedConsultation
 from knowledge.learned.routing import reached
@@ -23,18 +22,18 @@ def why(session: Session, arguments: Namespace) -> Iterator[Reply]:
     """Show what is known, and where each answer would lead."""
     interview = session.current_interview()
     consultation, attribute = interview.consultation, interview.question
-    base = wording.untaught(consultation)
+    untaught = consultation.untaught
     known = wording.facts(consultation, tuple(consultation.answers)) or "Nothing is known yet"
     if attribute is None:
         yield from how(session, arguments)
     elif attribute != consultation.question:
         yield Say("You asked to change it.")
-    elif attribute != base.question or consultation.is_taught:
+    elif attribute != untaught.question or consultation.lesson:
         yield Say(f"{known}.\nA taught correction depends on this.")
         yield from of_rows.branches(consultation)
-    elif isinstance(base, LearnedConsultation):
-        yield from of_cases.why(base, known)
-        if isinstance(consultation, CorrectedConsultation) and consultation.objections:
+    elif isinstance(untaught, LearnedConsultation):
+        yield from of_cases.why(untaught, known)
+        if consultation.objections:
             yield Aside("A taught correction may overrule that; rules lists them first.")
     else:
         yield from of_rows.why(consultation, known)
@@ -44,33 +43,33 @@ def why(session: Session, arguments: Namespace) -> Iterator[Reply]:
 def how(session: Session, arguments: Namespace) -> Iterator[Reply]:
     """Show the rule behind the conclusion, step by step, or how things stand so far."""
     consultation = session.current_interview().consultation
-    base = wording.untaught(consultation)
-    if isinstance(consultation, CorrectedConsultation) and consultation.lesson:
+    untaught = consultation.untaught
+    if consultation.lesson:
         yield Say(f"The correction in row {consultation.lesson.number} of what was taught:")
         yield of_rows.steps(consultation, consultation.lesson)
-    elif isinstance(base, LearnedConsultation):
-        yield from of_cases.how(base, first_rule=len(consultation.tree.lessons) + 1)
+    elif isinstance(untaught, LearnedConsultation):
+        yield from of_cases.how(untaught, first_rule=len(consultation.tree.lessons) + 1)
     else:
-        assert isinstance(base, WrittenConsultation)
-        yield from of_rows.how(base)
+        assert isinstance(untaught, WrittenConsultation)
+        yield from of_rows.how(untaught)
 
 
 @command("cases", Argument("--all", action="store_true", help="list every row"), in_chat=True)
 def cases(session: Session, arguments: Namespace) -> Iterator[Reply]:
     """List the table's rows that fit the answers, with their row numbers."""
     interview = session.current_interview()
-    base, most = wording.untaught(interview.consultation), None if arguments.all else MOST_LINES
-    if isinstance(base, LearnedConsultation):
+    untaught, most = interview.consultation.untaught, None if arguments.all else MOST_LINES
+    if isinstance(untaught, LearnedConsultation):
         from knowledge.tables.selection import cases_at
 
         table = interview.source.needed_records()
-        found = cases_at(table, [stop.node for stop in base.endings if stop.weight]).tolist()
-        names = [node.attribute.name for node in reached(base.stops) if node.attribute]
+        found = cases_at(table, [stop.node for stop in untaught.endings if stop.weight]).tolist()
+        names = [node.attribute.name for node in reached(untaught.stops) if node.attribute]
         if len(table.attributes) <= 6:
             names = [*table.position]
         grid = of_cases.table_of(table, found[:most], [*dict.fromkeys(names)])
     else:
-        found, grid = base.rows, of_rows.table_of(base.tree, base.rows[:most])
+        found, grid = untaught.rows, of_rows.table_of(untaught.tree, untaught.rows[:most])
     yield Say(f"{counted(len(found), 'row')} of {interview.source.path.name}:")
     yield grid
     if len(grid.rows) < len(found):

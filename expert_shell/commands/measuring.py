@@ -7,7 +7,6 @@ from expert_shell.conversation.pictures import deliver, picture_path
 from expert_shell.conversation.session import Session
 from expert_shell.conversation.sources import Source, locate
 from expert_shell.conversation.targets import replaceable
-from expert_shell.conversation.wording import untaught
 from expert_shell.lines.registry import FORCE, JSON, PLOT, Argument, command
 from expert_shell.output.progress import working
 from expert_shell.output.replies import Data, Grid, Json, Note, Reply, Text
@@ -31,7 +30,7 @@ def gains(session: Session, arguments: Namespace) -> Iterator[Reply]:
     path = picture_path(session, arguments.plot, source.files, arguments.force)
     consultation = session.consultation_on(source)
     if consultation and consultation.question and consultation.answers:
-        base, where = untaught(consultation), " at this point"
+        base, where = consultation.untaught, " at this point"
         if isinstance(base, LearnedConsultation):
             records = source.needed_records()
             table = records.take(cases_at(records, [s.node for s in base.stops if s.weight]))

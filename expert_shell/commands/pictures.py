@@ -10,7 +10,7 @@ from expert_shell.lines.registry import FORCE, Argument, command, count
 from expert_shell.output.progress import working
 from expert_shell.output.replies import Reply
 from knowledge.answering.answers import Answer, is_definite
-from knowledge.consulting.unfolding import nodes_taken, root_of
+from knowledge.consulting.graph import nodes_taken, root_of
 from knowledge.errors import InputError
 
 

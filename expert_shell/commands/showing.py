@@ -7,7 +7,7 @@ from expert_shell.conversation.session import Session
 from expert_shell.lines.registry import JSON, Argument, command, count
 from expert_shell.output.progress import working
 from expert_shell.output.replies import Grid, Json, Outline, Reply, Text
-from knowledge.consulting.unfolding import root_of
+from knowledge.consulting.graph import root_of
 from knowledge.model.rules import Rule
 from knowledge.model.tree import RECORDS, RULES, Node, Tree, describe_kind, list_rules
 from knowledge.text import amount, counted, listing
@@ -36,13 +36,12 @@ def rules(session: Session, arguments: Namespace) -> Iterator[Reply]:
     elif wanted and wanted not in tree.concluded:
         yield Text(f"No rule concludes {wanted}.")
     else:
-        if tree.kind == RULES:
-            assert isinstance(tree, WrittenTree)
+        if isinstance(tree, WrittenTree) and tree.kind == RULES:
             unless = ", unless it is marked undecided" if tree.undecided_rows else ""
             yield Text(f"The first rule that fits wins{unless}.")
         elif tree.lessons:
             yield Text("The taught rules come first, and overrule the others.")
-        digits = len(str(len(tree.rows) if isinstance(tree, WrittenTree) else tree.size.leaves))
+        digits = len(str(tree.rule_count))
         yield Outline(
             (f"{rule.number:{digits}}. ", " " * (digits + 2), rule.in_full()) for rule in listed
         )
@@ -116,7 +115,7 @@ def _outline(tree: Tree, depth: int | None) -> Iterator[tuple[str, str, str]]:
         depth = _depth_that_fits(root)
     for node in root.walk(depth):
         if node.attribute is None:
-            text = f"{node.label} ({node.remark})" if node.remark else node.label
+            text = f"{node.label} ({node.support})" if node.support else node.label
         else:
             text = f"{node.attribute.name.rstrip('?')}?"
             if node.depth == depth:

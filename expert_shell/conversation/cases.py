@@ -1,15 +1,16 @@
 """How the expert speaks of a learned tree, whose evidence is its cases."""
 
-import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from expert_shell.output.replies import MOST_LINES, Aside, Grid, Reply, Say
 from knowledge.answering.answers import describe_answer
+from knowledge.consulting.result import is_sampled, leaning, weighted_shares
 from knowledge.learned.consultation import LearnedConsultation
 from knowledge.learned.routing import Stop
-from knowledge.learned.tree import DECIDING_SHARE, SIZEABLE_SHARE, evidence, part_of, rule_number
+from knowledge.learned.tree import DECIDING_SHARE, evidence, part_of, rule_number
 from knowledge.model.rules import Clause
 from knowledge.text import amount, counted, listing, percent
 
@@ -19,78 +20,25 @@ if TYPE_CHECKING:
 _RANKING_LENGTH = 8
 
 
-def support(consultation: LearnedConsultation) -> str:
-    """Return what stands in brackets after a decided conclusion."""
-    if consultation.is_estimate or consultation.tree.cases is None:
-        return ""
-    if len(consultation.stops) > 1:
-        return "every way that is open leads to it"
-    noun = "sampled case" if _is_sampled(consultation) else "matching case"
-    return evidence([stop.node for stop in consultation.endings], noun)
-
-
-def cautions(consultation: LearnedConsultation) -> Iterator[str]:
-    """Yield what a person should know about a decided conclusion."""
-    if consultation.is_estimate:
-        yield _estimate(consultation)
-    if consultation.without:
-        may_differ = ", which could still change it" if len(consultation.shares) > 1 else ""
-        yield f"This was reached without knowing {listing(consultation.without, 'or')}{may_differ}."
-    if not consultation.tree.has_evidence:
-        return
-    leader, shares = consultation.conclusion, consultation.shares
-    rival = max(shares.keys() - {leader}, key=lambda name: (shares[name], name), default=None)
-    if rival and shares[rival] >= SIZEABLE_SHARE - 1e-9:
-        yield f"It could also be {rival} ({_share_of(consultation, rival)})."
-    if shares.get(leader, 0) < DECIDING_SHARE - 1e-9 and _importance_counts(consultation):
-        yield f"{leader} is chosen because it is the more important not to miss."
-
-
-def undecided(consultation: LearnedConsultation, lead: str) -> Iterator[Reply]:
-    leader = consultation.conclusion
+def undecided(
+    consultation: LearnedConsultation, heading: str, reasons: list[str]
+) -> Iterator[Reply]:
+    """Give a result's reasons and the ranking, and say which answers could settle it."""
     if consultation.is_disputed:
-        lines = [
-            f"Without {listing(consultation.without, 'or')}, it leans to {leader}.",
-            "Yet the full tree would not give that, whatever the unknown answers are.",
-        ]
+        lines = reasons
     elif attribute := consultation.best_to_settle():
-        lines = [f"Knowing {attribute.name} would best settle it.", _leaning(consultation)]
+        lines = [f"Knowing {attribute.name} would best settle it.", *reasons]
     else:
-        lines = [_leaning(consultation), _disagreement(consultation)]
-    yield Say(f"{lead}. " + "\n".join(lines), is_key=True)
+        lines = [*reasons, _why_nothing_settles_it(consultation)]
+    yield Say(f"{heading} " + "\n".join(lines), is_key=True)
     yield _ranking(consultation)
     waiting = (stop.node.attribute for stop in consultation.stops if stop.is_halted)
     if names := [*dict.fromkeys(each.name for each in waiting if each)]:
         yield Aside(f"{listing(names, 'or', 3)} may settle it too. Type it as: {names[0]} = VALUE")
-    if consultation.is_estimate:
-        yield Aside(_estimate(consultation))
-    if consultation.tree.cases is None:
-        yield Aside("This tree has no case counts, so every branch weighs the same.")
 
 
-def _weighted_shares(consultation: LearnedConsultation) -> list[float]:
-    """Return the shares after importance, the leader's first."""
-    outcome, shares = consultation.tree.outcome, consultation.shares
-    weights = [share * outcome(name).importance for name, share in shares.items()]
-    return [weight / sum(weights) for weight in weights]
-
-
-def is_tie(consultation: LearnedConsultation) -> bool:
-    first, second, *_ = [*_weighted_shares(consultation), 0, 0]
-    return math.isclose(first, second)
-
-
-def _leaning(consultation: LearnedConsultation) -> str:
-    leader, shares = consultation.conclusion, consultation.shares
-    if is_tie(consultation):
-        return "It is a tie."
-    if max(shares.values()) > shares.get(leader, 0) + 1e-9:
-        return f"It leans to {leader}, the more important not to miss."
-    return f"It leans to {leader}."
-
-
-def _disagreement(consultation: LearnedConsultation) -> str:
-    is_backed = _weighted_shares(consultation)[0] >= DECIDING_SHARE - 1e-9
+def _why_nothing_settles_it(consultation: LearnedConsultation) -> str:
+    is_backed = weighted_shares(consultation)[0] >= DECIDING_SHARE - 1e-9
     if is_backed and None in consultation.answers.values():
         return "Too few cases back it to be sure, with an answer unknown."
     if is_backed and consultation.in_force.method == "id3":
@@ -99,13 +47,16 @@ def _disagreement(consultation: LearnedConsultation) -> str:
 
 
 def _ranking(consultation: LearnedConsultation) -> Grid:
+    """List the shares. Count the cases too, if there are some with these very answers."""
     shares = consultation.shares
-    rows = [[outcome, percent(share)] for outcome, share in [*shares.items()][:_RANKING_LENGTH]]
-    if _is_countable(consultation):
-        rows = [[*row, _share_of(consultation, row[0])] for row in rows]
+    rows = [[outcome, percent(share), ""] for outcome, share in shares.items()][:_RANKING_LENGTH]
+    is_one_way = len(consultation.stops) == len(consultation.endings) == 1
+    if is_one_way and consultation.tree.has_evidence and not consultation.is_estimate:
+        node = consultation.endings[0].node
+        for row in rows:
+            row[2] = part_of(node.counts[row[0]], node.weight, "case")
     if others := [*shares.values()][_RANKING_LENGTH:]:
-        summary = [f"{len(others):,} others", percent(sum(others))]
-        rows.append([*summary, ""] if _is_countable(consultation) else summary)
+        rows.append([f"{len(others):,} others", percent(sum(others)), ""])
     return Grid(rows, "<><", in_chat=True)
 
 
@@ -119,7 +70,8 @@ def why(consultation: LearnedConsultation, known: str) -> Iterator[Reply]:
     if len(consultation.stops) > 1:
         way = listing(_described(stop))
         yield Say(f"{known}.\nThis matters most where {way} ({percent(stop.weight)} likely).")
-    elif tree.has_evidence and given <= stop.node.conditions().keys():  # It counts by no others.
+    elif tree.has_evidence and given <= stop.node.conditions().keys():
+        # A node's count is true of the answers only if it was reached by all of them.
         yield Say(f"{known}, which leaves {counted(stop.node.weight, 'case')}.")
     else:
         yield Say(f"{known}.")
@@ -148,7 +100,7 @@ def how(consultation: LearnedConsultation, first_rule: int) -> Iterator[Reply]:
             [
                 percent(stop.weight),
                 f"{_title(consultation, stop, first_rule)}: "
-                f"{listing(_described(stop))}, so {_result(stop)}",
+                f"{listing(_described(stop))}, so {_conclusion(stop)}",
             ]
             for stop in endings[:MOST_LINES]
         ]
@@ -159,7 +111,7 @@ def how(consultation: LearnedConsultation, first_rule: int) -> Iterator[Reply]:
     [stop] = endings
     title = _title(consultation, stop, first_rule)
     yield Say(f"{title[0].upper()}{title[1:]}:")
-    rows = [*_steps(consultation, stop), ["then", stop.node.conclusion, _backing(stop)]]
+    rows = [*_steps(consultation, stop), ["then", stop.node.conclusion, _support(stop)]]
     yield Grid(rows, "><", in_chat=True)
 
 
@@ -168,7 +120,7 @@ def _so_far(consultation: LearnedConsultation) -> Iterator[Reply]:
     if len(stops) == 1 and (steps := _steps(consultation, stops[0])):
         yield Say("So far:")
         yield Grid(steps, "><", in_chat=True)
-    yield Say(f"Nothing is concluded yet. {_leaning(consultation)}")
+    yield Say(f"Nothing is concluded yet. {leaning(consultation)}")
     yield _ranking(consultation)
 
 
@@ -187,12 +139,8 @@ def _steps(consultation: LearnedConsultation, stop: Stop) -> list[list[str]]:
 def _stand_in(consultation: LearnedConsultation) -> Iterator[Reply]:
     if consultation.without:
         cases = consultation.in_force.cases or 0
-        sample = f", on a sample of {counted(cases, 'case')}" if _is_sampled(consultation) else ""
+        sample = f", on a sample of {counted(cases, 'case')}" if is_sampled(consultation) else ""
         yield Aside(f"This is a tree grown without {listing(consultation.without, 'or')}{sample}.")
-
-
-def _is_sampled(consultation: LearnedConsultation) -> bool:
-    return consultation.in_force.cases != consultation.tree.cases
 
 
 def table_of(table: "Records", cases: Sequence[int], names: Sequence[str]) -> Grid:
@@ -203,43 +151,18 @@ def table_of(table: "Records", cases: Sequence[int], names: Sequence[str]) -> Gr
     return Grid(rows, "><", header=["row", *names, table.target], in_chat=True)
 
 
-def _is_countable(consultation: LearnedConsultation) -> bool:
-    """Whether the answers lead one way only, to cases that have those very answers."""
-    is_one_way = len(consultation.stops) == len(consultation.endings) == 1
-    return is_one_way and consultation.tree.has_evidence and not consultation.is_estimate
-
-
-def _share_of(consultation: LearnedConsultation, outcome: str) -> str:
-    if not _is_countable(consultation):
-        return percent(consultation.shares[outcome])
-    node = consultation.endings[0].node
-    return part_of(node.counts[outcome], node.weight, "case")
-
-
-def _importance_counts(consultation: LearnedConsultation) -> bool:
-    return len({consultation.tree.outcome(name).importance for name in consultation.shares}) > 1
-
-
-def _estimate(consultation: LearnedConsultation) -> str:
-    fork = next(stop.node for stop in consultation.stops if stop.in_gap and stop.weight)
-    assert fork.attribute
-    lacking = "the tree has no branch" if consultation.tree.cases is None else "there is no case"
-    return f"This is an estimate: at this point {lacking} for that {fork.attribute.name}."
-
-
 def _leads_to(consultation: LearnedConsultation, stop: Stop) -> str:
-    counts: dict[str, float] = {}
+    counts: Counter[str] = Counter()
     for ending in consultation.beyond(stop):
-        for outcome, count in ending.node.counts.items() if ending.weight else ():
-            counts[outcome] = counts.get(outcome, 0) + count
-    outcomes = sorted(counts, key=lambda outcome: -counts[outcome])
+        counts.update(ending.node.counts if ending.weight else {})
+    outcomes = [outcome for outcome, _ in counts.most_common()]
     if consultation.tree.has_evidence:
-        outcomes = [f"{outcome} ({_cases(counts[outcome])})" for outcome in outcomes]
+        outcomes = [f"{outcome} ({_rounded(counts[outcome])})" for outcome in outcomes]
     return f"leads to {listing(outcomes, 'or', 3)}"
 
 
-def _cases(count: float) -> str:
-    return amount(round(count)) if count > 0.5 else "part of one"
+def _rounded(cases: float) -> str:
+    return amount(round(cases)) if cases > 0.5 else "under 1 case"
 
 
 def _described(stop: Stop) -> list[str]:
@@ -257,10 +180,10 @@ def _title(consultation: LearnedConsultation, stop: Stop, first_rule: int) -> st
     return f"rule {first_rule - 1 + rule_number(stop.node)}"
 
 
-def _backing(stop: Stop) -> str:
-    return evidence([stop.node]) if stop.is_halted else stop.node.remark
+def _support(stop: Stop) -> str:
+    return evidence([stop.node]) if stop.is_halted else stop.node.support
 
 
-def _result(stop: Stop) -> str:
+def _conclusion(stop: Stop) -> str:
     outcome = f"mostly {stop.node.conclusion}" if stop.is_halted else stop.node.conclusion
-    return f"{outcome} ({_backing(stop)})" if _backing(stop) else outcome
+    return f"{outcome} ({_support(stop)})" if _support(stop) else outcome

@@ -23,7 +23,7 @@ from knowledge.answering.answers import (
 )
 from knowledge.consultation import Consultation
 from knowledge.consulting import consultation_of
-from knowledge.consulting.unfolding import nodes_taken, root_of
+from knowledge.consulting.graph import nodes_taken, root_of
 from knowledge.errors import InputError
 from knowledge.model.tree import Row
 from knowledge.text import Vocabulary, amount, counted, fold, listing, rows_named

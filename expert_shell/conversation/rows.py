@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from expert_shell.output.replies import MOST_LINES, Aside, Grid, Reply, Say
 from knowledge.answering.answers import describe_answer, is_definite
 from knowledge.consultation import Consultation
+from knowledge.consulting.messages import Message
 from knowledge.model.tree import KEY, Row, Tree
 from knowledge.text import counted, listing, rows_named
-from knowledge.written.consultation import KeyConsultation, RulesConsultation, WrittenConsultation
+from knowledge.written.consultation import KeyConsultation, WrittenConsultation
 from knowledge.written.tree import WrittenTree
 
 _MOST_NEAREST = 3
@@ -36,34 +37,21 @@ def doubts(tree: WrittenTree, among: Sequence[Row]) -> list[str]:
     ]
 
 
-def undecided(consultation: WrittenConsultation, lead: str) -> Iterator[Reply]:
-    rows = consultation.rows
-    if isinstance(consultation, KeyConsultation) and not rows:
-        yield from _contradiction(consultation, lead)
-        return
-    if not rows:
-        yield Say(f"{lead}. No rule covers this.", is_key=True)
+def undecided(
+    consultation: WrittenConsultation, heading: str, reasons: list[str]
+) -> Iterator[Reply]:
+    """Give a result's reasons and the open rows, and say which answers could settle it."""
+    if isinstance(consultation, KeyConsultation):
+        yield from _undecided_key(consultation, " ".join([heading, *reasons]))
         return
     open_names = consultation.situation.region
-    unsure = [name for name in open_names if name in consultation.answers] or [*open_names]
-    if isinstance(consultation, KeyConsultation):
-        yield Say(f"{lead}: it could be {listing(consultation.possible, 'or')}.", is_key=True)
-        telling = [name for name, gain in consultation.gains()[1].items() if gain > 1e-9]
-        if len(consultation.possible) > MOST_LINES:
-            yield Aside("cases --all lists the rows that fit.")
-        if telling:
-            yield Aside(f"Knowing {listing(telling, 'or', 3)} would narrow it down.")
-        else:
-            yield Aside("The key has nothing more that tells them apart.")
-        return
-    in_doubt = doubts(consultation.tree, rows)
-    if unsure:
-        cause = f"It depends on {listing(unsure, most=4)}. These rules are still open:"
-    else:
-        cause = "These rules fit, and they disagree:" if in_doubt else "These rules clash:"
-    yield Say(f"{lead}. {cause}", is_key=True)
-    yield from _open_rules(consultation)
-    yield from map(Aside, in_doubt)
+    if unsure := [name for name in open_names if name in consultation.answers] or [*open_names]:
+        cause = f"It depends on {listing(unsure, most=4)}."
+        reasons = [cause, *reasons, "These rules are still open:"]
+    yield Say(" ".join([heading, *reasons]), is_key=True)
+    if consultation.rows:
+        yield from _open_rows(consultation)
+        yield from map(Aside, doubts(consultation.tree, consultation.rows))
 
 
 def why(consultation: Consultation, known: str) -> Iterator[Reply]:
@@ -103,10 +91,9 @@ def how(consultation: WrittenConsultation) -> Iterator[Reply]:
     elif rows:
         agree = ", and they agree" if consultation.decided else ""
         yield Say(f"{counted(len(rows), 'row')} may fit the answers{agree}:")
-        yield from _open_rules(consultation)
-    elif tree.kind == KEY:
-        assert isinstance(consultation, KeyConsultation)
-        yield from _contradiction(consultation, "Undecided")
+        yield from _open_rows(consultation)
+    elif isinstance(consultation, KeyConsultation):
+        yield from _nearest_rows(consultation, f"{Message('undecided')}. {Message('no_row')}")
     if tree.kind == KEY:
         return
     above = tree.rows[: tree.rows.index(rows[-1])] if rows else tree.rows
@@ -145,7 +132,7 @@ def table_of(tree: Tree, rows: Sequence[Row]) -> Grid:
     return Grid(lines, "><", header=["row", *names, tree.target], in_chat=True)
 
 
-def _open_rules(consultation: WrittenConsultation) -> Iterator[Reply]:
+def _open_rows(consultation: WrittenConsultation) -> Iterator[Reply]:
     """List the open rows, each with what it still depends on."""
     lines: list[list[str]] = []
     for row in consultation.rows[:MOST_LINES]:
@@ -159,38 +146,44 @@ def _open_rules(consultation: WrittenConsultation) -> Iterator[Reply]:
             not lines or consultation.tree.kind == KEY or not consultation.situation.region
         )
         lines.append([f"row {row.number}", row.outcome, "" if is_plain else needs])
-    if isinstance(consultation, RulesConsultation) and consultation.may_be_uncovered:
+    if consultation.may_be_uncovered:
         lines.append(["no rule", "", "otherwise"])
     yield Grid(lines, in_chat=True)
     yield from _more(len(consultation.rows))
 
 
-def _contradiction(consultation: KeyConsultation, lead: str) -> Iterator[Reply]:
+def _undecided_key(consultation: KeyConsultation, heading: str) -> Iterator[Reply]:
+    if not consultation.rows:
+        yield from _nearest_rows(consultation, heading)
+        return
+    outcomes = listing(consultation.possible, "or")
+    yield Say(f"{heading} {Message('one_of', outcomes=outcomes)}", is_key=True)
+    if len(consultation.possible) > MOST_LINES:
+        yield Aside("cases --all lists the rows that fit.")
+    if telling := [name for name, gain in consultation.gains()[1].items() if gain > 1e-9]:
+        yield Aside(f"Knowing {listing(telling, 'or', 3)} would narrow it down.")
+    else:
+        yield Aside("The key has nothing more that tells them apart.")
+
+
+def _nearest_rows(consultation: KeyConsultation, heading: str) -> Iterator[Reply]:
     """Say which answer rules out the row that the others lead to, and which rows are nearest."""
     answers = consultation.answers
     led_to = consultation.with_answers({name: answers[name] for name in consultation.asked})
-    lines = [f"{lead}: no row fits all of these answers."]
+    lines = [heading]
     if led_to.decided:
         row = led_to.rows[0]
         name = consultation.misfits(row)[0]
         given = describe_answer(consultation.tree.attribute(name), answers[name])
         lines.append(f"The questions lead to {row.outcome}, but {name} being {given} rules it out.")
-    yield Say("\n".join([*lines, "The nearest:"]), is_key=True)
+    yield Say("\n".join([*lines, str(Message("nearest"))]), is_key=True)
     fewest = len(consultation.nearest[0].misfits)
     nearest = [
-        near for near in consultation.nearest[:_MOST_NEAREST] if len(near.misfits) <= fewest + 1
+        [f"row {row.number}", row.outcome, "; ".join(_misfit(consultation, row, n) for n in names)]
+        for row, names in consultation.nearest[:_MOST_NEAREST]
+        if len(names) <= fewest + 1
     ]
-    yield Grid(
-        [
-            [
-                f"row {row.number}",
-                row.outcome,
-                "; ".join(_misfit(consultation, row, n) for n in names),
-            ]
-            for row, names in nearest
-        ],
-        in_chat=True,
-    )
+    yield Grid(nearest, in_chat=True)
 
 
 def _misfit(consultation: Consultation, row: Row, name: str) -> str:

@@ -7,27 +7,28 @@ from expert_shell.conversation.interview import Interview
 from expert_shell.output.replies import MOST_LINES, Aside, Grid, Json, Menu, Reply, Say
 from knowledge.answering.answers import Answer, describe_answer, has_menu
 from knowledge.consultation import Consultation
-from knowledge.consulting.corrected import CorrectedConsultation
+from knowledge.consulting.messages import Message
+from knowledge.consulting.result import Result, result_of
 from knowledge.learned.consultation import LearnedConsultation
 from knowledge.model.attributes import Attribute
-from knowledge.model.tree import KEY, Tree
+from knowledge.model.tree import KEY, RULES, Tree
 from knowledge.text import counted, listing
 from knowledge.written.consultation import WrittenConsultation
-from knowledge.written.tree import WrittenTree
 
 MENU_LENGTH = 24
 
 
 def banner(tree: Tree) -> str:
     title = tree.title if tree.title.endswith("?") else f"{tree.title}:"
-    if isinstance(tree, WrittenTree):
-        size = f"a key of {counted(len(tree.rows), 'row')}"
-        if tree.kind != KEY:
-            size = f"{len(tree.rows):,} written rules"
-        return f"{title} {size}, concluding {tree.target}."
-    records = "" if tree.cases is None else f"records of {counted(tree.cases, 'case')}, "
-    rules, most = counted(tree.size.leaves, "rule"), counted(tree.size.most_questions, "question")
-    return f"{title} {records}{rules}, at most {most}, concluding {tree.target}."
+    if tree.kind == KEY:
+        size = f"a key of {counted(tree.rule_count, 'row')}"
+    elif tree.kind == RULES:
+        size = f"{tree.rule_count:,} written rules"
+    else:
+        records = "" if tree.cases is None else f"records of {counted(tree.cases, 'case')}, "
+        most = counted(tree.size.most_questions, "question")
+        size = f"{records}{counted(tree.rule_count, 'rule')}, at most {most}"
+    return f"{title} {size}, concluding {tree.target}."
 
 
 def question(interview: Interview, attribute: Attribute) -> Iterator[Reply]:
@@ -63,71 +64,37 @@ def far_out(attribute: Attribute, answer: Answer) -> str:
 
 
 def conclusion(consultation: Consultation, *, is_trial: bool = False) -> Iterator[Reply]:
-    base = untaught(consultation)
-    if not consultation.decided:
-        yield from _undecided(consultation, "It would be undecided" if is_trial else "Undecided")
+    result = result_of(consultation)
+    if not result.decided:
+        yield from _undecided(result, f"{Message('trial_undecided' if is_trial else 'undecided')}.")
         return
-    if isinstance(consultation, CorrectedConsultation) and consultation.is_overruled:
-        support, cautions = "as taught", [*_what_was_overruled(base)]
-    elif isinstance(base, LearnedConsultation):
-        support, cautions = cases.support(base), [*cases.cautions(base)]
+    heading = Message("trial_conclusion" if is_trial else "conclusion", outcome=result.conclusion)
+    lines = [
+        f"{heading} ({result.evidence.brief})" if result.evidence.brief else str(heading),
+        *(f"{name}: {text}" for name, text in result.details.items()),
+        *map(str, result.reasons),
+        result.advice,
+    ]
+    yield Say("\n".join(filter(None, lines)), is_key=True)
+
+
+def _undecided(result: Result, heading: str) -> Iterator[Reply]:
+    consultation, reasons = result.consultation, [*map(str, result.reasons)]
+    untaught = consultation.untaught
+    if untaught.decided or consultation.lesson:
+        yield Say(" ".join([heading, *reasons]), is_key=True)
+    elif isinstance(untaught, LearnedConsultation):
+        yield from cases.undecided(untaught, heading, reasons)
     else:
-        support, cautions = base.remark, []
-    lead = "It would be" if is_trial else "Conclusion"
-    head = f"{lead}: {consultation.conclusion}" + (f" ({support})" if support else "")
-    details = [f"{name}: {text}" for name, text in consultation.details.items()]
-    yield Say(
-        "\n".join(filter(None, [head, *details, *cautions, consultation.advice])), is_key=True
-    )
-
-
-def untaught(consultation: Consultation) -> Consultation:
-    return consultation.base if isinstance(consultation, CorrectedConsultation) else consultation
-
-
-def _what_was_overruled(base: Consultation) -> Iterator[str]:
-    if isinstance(base, LearnedConsultation) and base.question is None and cases.is_tie(base):
-        yield "The table alone gives a tie."
-    elif base.question is None and base.possible:
-        verb = "gives" if base.decided else "leans to"
-        backing = f" ({base.remark})" if base.remark else ""
-        yield f"The table alone {verb} {base.conclusion}{backing}."
-
-
-def _undecided(consultation: Consultation, lead: str) -> Iterator[Reply]:
-    base = untaught(consultation)
-    objections = consultation.objections if isinstance(consultation, CorrectedConsultation) else []
-    if base.decided or consultation.is_taught:
-        yield Say(
-            f"{lead}. It is {consultation.conclusion}, unless a correction applies.", is_key=True
-        )
-    elif isinstance(base, LearnedConsultation):
-        yield from cases.undecided(base, lead)
-    else:
-        assert isinstance(base, WrittenConsultation)
-        yield from rows.undecided(base, lead)
-    lessons = [each.lesson for each in objections[:MOST_LINES]]
-    if lessons:
-        lines = [
-            ["taught", each.outcome, rows.premise(consultation.tree, each)] for each in lessons
-        ]
+        assert isinstance(untaught, WrittenConsultation)
+        yield from rows.undecided(untaught, heading, reasons)
+    if lessons := consultation.objections[:MOST_LINES]:
+        lines = [["taught", row.outcome, rows.premise(consultation.tree, row)] for row in lessons]
         yield Grid(lines, in_chat=True)
 
 
 def as_json(consultation: Consultation) -> Json:
-    return Json(
-        {
-            "asked": consultation.asked,
-            "conclusion": consultation.conclusion,
-            "decided": consultation.decided,
-            "shares": dict(consultation.shares),
-            "estimate": consultation.is_estimate,
-            "possible": consultation.possible,
-            "rows": [row.number for row in consultation.rows],
-            "details": dict(consultation.details),
-            "taught": consultation.is_taught,
-        }
-    )
+    return Json(result_of(consultation).to_dict())
 
 
 def path_taken(consultation: Consultation) -> str:

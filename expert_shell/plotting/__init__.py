@@ -1,4 +1,4 @@
-"""Pictures, with matplotlib. A tree goes select -> measure -> arrange -> draw."""
+"""Pictures, with matplotlib. A tree's boxes are selected, measured, arranged and drawn."""
 
 from pathlib import Path
 

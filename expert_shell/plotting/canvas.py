@@ -71,7 +71,7 @@ class Lettering:
             yield
 
     def _width(self, letter: str, is_bold: bool) -> float:
-        """Return a letter's advance at size 1. Between two bars, spaces and bearings count too."""
+        """Return a letter's width at size 1. A lone space measures 0, so it goes between bars."""
         if (letter, is_bold) not in self._widths:
             weight: Any = "bold" if is_bold else "normal"
             font = font_manager.FontProperties(family=self.families, size=25, weight=weight)
@@ -116,7 +116,7 @@ def _fonts_for(letters: frozenset[str]) -> tuple[list[str], bool]:
     families = [_BASE_FONT]
     lacking = _lacking(font_manager.findfont(_BASE_FONT), letters - {"\n"})
     # The system is searched afresh, since matplotlib's own list misses fonts installed later.
-    for path in sorted(font_manager.findSystemFonts(), key=_likelihood) if lacking else ():
+    for path in sorted(font_manager.findSystemFonts(), key=_search_order) if lacking else ():
         with suppress(RuntimeError, OSError, ValueError):
             if lacking and (fewer := _lacking(path, lacking)) != lacking:
                 font_manager.fontManager.addfont(path)
@@ -132,8 +132,8 @@ def _lacking(path: str, letters: frozenset[str]) -> frozenset[str]:
     return frozenset(letter for letter in letters if not font.get_char_index(ord(letter)))
 
 
-def _likelihood(path: str) -> tuple[int, str]:
+def _search_order(path: str) -> tuple[int, str]:
+    """Sort the fonts that are known to have many letters first."""
     name = Path(path).name
-    return next(
-        (i for i, part in enumerate(_LIKELY_FONTS) if part in name), len(_LIKELY_FONTS)
-    ), name
+    places = (place for place, part in enumerate(_LIKELY_FONTS) if part in name)
+    return next(places, len(_LIKELY_FONTS)), name

@@ -7,7 +7,7 @@ child's lane, just before the child, so labels cannot meet and no arrow crosses 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from expert_shell.plotting.selection import Shown
+from expert_shell.plotting.selection import Box
 
 Pair = tuple[float, float]
 
@@ -18,7 +18,7 @@ _WIDEST_DOWNWARDS = 1000
 
 
 class Placed(NamedTuple):
-    """The centres of a box and its label, and the course of the arrow that leads to it."""
+    """The centres of a box and its label, and the points of the arrow that leads to it."""
 
     box: Pair
     label: Pair
@@ -26,11 +26,11 @@ class Placed(NamedTuple):
 
 
 class Layout(NamedTuple):
-    places: dict[Shown, Placed]
+    places: dict[Box, Placed]
     size: Pair
 
 
-def arrange(boxes: Sequence[Shown], sizes: Mapping[Shown, tuple[Pair, Pair]]) -> Layout:
+def arrange(boxes: Sequence[Box], sizes: Mapping[Box, tuple[Pair, Pair]]) -> Layout:
     """Lay a tree out downwards or, if that is too wide, from left to right.
 
     `sizes` gives each box's width and height, and then its label's.
@@ -46,9 +46,9 @@ def arrange(boxes: Sequence[Shown], sizes: Mapping[Shown, tuple[Pair, Pair]]) ->
     return Layout(places, _flip(turned.size))
 
 
-def _downwards(boxes: Sequence[Shown], sizes: Mapping[Shown, tuple[Pair, Pair]]) -> Layout:
+def _downwards(boxes: Sequence[Box], sizes: Mapping[Box, tuple[Pair, Pair]]) -> Layout:
     own = {box: max(size[0], label[0]) + _LANE_GAP for box, (size, label) in sizes.items()}
-    lanes: dict[Shown, float] = {}
+    lanes: dict[Box, float] = {}
     for box in reversed(boxes):
         lanes[box] = max(own[box], sum(lanes[child] for child in box.children))
     lefts = {boxes[0]: 0.0}
@@ -56,7 +56,7 @@ def _downwards(boxes: Sequence[Shown], sizes: Mapping[Shown, tuple[Pair, Pair]])
         left = lefts[box] + (lanes[box] - sum(lanes[child] for child in box.children)) / 2
         for child in box.children:
             lefts[child], left = left, left + lanes[child]
-    across: dict[Shown, float] = {}
+    across: dict[Box, float] = {}
     for box in reversed(boxes):
         ends = [across[child] for child in box.children[:1] + box.children[-1:]]
         least, most = lefts[box] + own[box] / 2, lefts[box] + lanes[box] - own[box] / 2

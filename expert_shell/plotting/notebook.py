@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from expert_shell.plotting.trees import tree_picture
 from knowledge.arguments import checking
 from knowledge.consulting import consult
-from knowledge.consulting.unfolding import nodes_taken, root_of
+from knowledge.consulting.graph import nodes_taken, root_of
 from knowledge.model.tree import Tree
 
 

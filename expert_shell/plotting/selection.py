@@ -12,11 +12,11 @@ WIDEST_FORK = 24
 
 
 @dataclass(eq=False)
-class Shown:
+class Box:
     """A box in the picture: one node, or the siblings that a wide fork has no room for."""
 
     nodes: tuple[Node, ...]
-    children: list["Shown"] = field(default_factory=list)
+    children: list["Box"] = field(default_factory=list)
 
     @property
     def hides_more(self) -> bool:
@@ -25,17 +25,17 @@ class Shown:
 
     @property
     def hidden_rules(self) -> int:
-        """0 also where they could only be counted by unfolding them."""
+        """The leaves that it hides. Written rules have no such count, and give 0."""
         return sum(node.leaves or 0 for node in self.nodes) if self.hides_more else 0
 
 
-def select(start: Node, depth: int | None, taken: Collection[Node]) -> list[Shown]:
+def select(start: Node, depth: int | None, taken: Collection[Node]) -> list[Box]:
     """Return the boxes, parents first. Whole levels are added while they fit, then the path."""
-    boxes = [Shown((start,))]
+    boxes = [Box((start,))]
     level, ends = boxes[:], 1
     most = MOST_ENDS if depth is None else MOST_ENDS_ON_REQUEST
     for _ in range(MOST_LEVELS if depth is None else min(depth, 5 * MOST_LEVELS)):
-        forks = [box for box in level if _can_open(box)]
+        forks = [box for box in level if _is_fork(box)]
         ends += sum(min(len(box.nodes[0].children), WIDEST_FORK) - 1 for box in forks)
         if not forks or ends > most:
             break
@@ -43,23 +43,23 @@ def select(start: Node, depth: int | None, taken: Collection[Node]) -> list[Show
         boxes += level
     if depth is None:
         for box in boxes:
-            is_on_path = _can_open(box) and not box.children and box.nodes[0] in taken
+            is_on_path = _is_fork(box) and not box.children and box.nodes[0] in taken
             if is_on_path and len(boxes) < 3 * MOST_ENDS:
                 boxes += _open(box, taken)
     return boxes
 
 
-def _can_open(box: Shown) -> bool:
+def _is_fork(box: Box) -> bool:
     return len(box.nodes) == 1 and box.nodes[0].attribute is not None
 
 
-def _open(box: Shown, taken: Collection[Node]) -> list[Shown]:
+def _open(box: Box, taken: Collection[Node]) -> list[Box]:
     children = box.nodes[0].children
     kept = set(children)
     if len(children) > WIDEST_FORK:
         by_interest = sorted(children, key=lambda child: (child not in taken, -child.weight))
         kept = set(by_interest[: WIDEST_FORK - 1])
-    box.children = [Shown((child,)) for child in children if child in kept]
+    box.children = [Box((child,)) for child in children if child in kept]
     if others := tuple(child for child in children if child not in kept):
-        box.children.append(Shown(others))
+        box.children.append(Box(others))
     return box.children

@@ -11,8 +11,8 @@ from matplotlib.patches import FancyArrowPatch, FancyBboxPatch, Rectangle
 from matplotlib.path import Path
 
 from expert_shell.plotting.canvas import LINE_HEIGHT, Label, Lettering, Picture
-from expert_shell.plotting.layout import Layout, Pair, Placed, arrange
-from expert_shell.plotting.selection import Shown, select
+from expert_shell.plotting.layout import Pair, Placed, arrange
+from expert_shell.plotting.selection import Box, select
 from knowledge.model.tree import Node
 from knowledge.text import counted, listing
 from knowledge.values.conditions import OneOf
@@ -33,12 +33,14 @@ class _Words(NamedTuple):
     branch: str
 
 
-class _Sheet:
-    """A figure on which positions are in points from the top left."""
+class _Canvas:
+    """A figure with a margin round two corners. Positions are in points, with y downwards."""
 
-    def __init__(self, width: float, height: float) -> None:
-        self.figure = Figure(figsize=(width / 72, height / 72))
-        self.axes = self.figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(height, 0))
+    def __init__(self, top_left: Pair, bottom_right: Pair) -> None:
+        left, top = (each - _MARGIN for each in top_left)
+        right, bottom = (each + _MARGIN for each in bottom_right)
+        self.figure = Figure(figsize=((right - left) / 72, (bottom - top) / 72))
+        self.axes = self.figure.add_axes((0, 0, 1, 1), xlim=(left, right), ylim=(bottom, top))
         self.axes.set_axis_off()
 
     def write(self, label: Label, x: float, top: float, side: str = "center", **style: Any) -> None:
@@ -65,16 +67,15 @@ def tree_picture(
 
 
 class _Drawing:
-    def __init__(self, boxes: list[Shown], taken: set[Node], is_worded: bool) -> None:
+    def __init__(self, boxes: list[Box], taken: set[Node], is_worded: bool) -> None:
         self.boxes, self.taken, self.start = boxes, taken, boxes[0].nodes[0]
         self.tree = tree = self.start.tree
         words = {box: _words(box, box is boxes[0], is_worded) for box in boxes}
         self.fills = self._fills()
         self.hidden = self._hidden()
-        remarks = self._remarks()
-        texts = [tree.title, *remarks, *self.fills, *(t for each in words.values() for t in each)]
-        self.lettering = lettering = Lettering(texts)
-        self.remarks = remarks
+        self.captions = self._captions()
+        texts = [text for each in words.values() for text in each]
+        self.lettering = lettering = Lettering([tree.title, *self.captions, *self.fills, *texts])
         self.labels = {
             box: (
                 lettering.label(name, 11, 150),
@@ -89,23 +90,24 @@ class _Drawing:
         layout = arrange(self.boxes, sizes)
         room = max(layout.size[0], 340)
         headings = [self.lettering.label(self.tree.title, 15, room, is_bold=True)]
-        headings += [self.lettering.label(remark, 10, room) for remark in self.remarks]
+        headings += [self.lettering.label(caption, 10, room) for caption in self.captions]
         legend, legend_height = self._legend(room)
-        top = _MARGIN + sum(label.height for label in headings) + legend_height + _MARGIN
+        # The tree has its own top left at (0, 0), so the headings have a negative y.
+        left = (layout.size[0] - room) / 2
+        y = -sum(label.height for label in headings) - legend_height - _MARGIN
         with self.lettering.style():
-            sheet = _Sheet(room + 2 * _MARGIN, top + layout.size[1] + _MARGIN)
-            y: float = _MARGIN
+            canvas = _Canvas((left, y), (left + room, layout.size[1]))
             for label in headings:
-                sheet.write(label, _MARGIN, y, "left")
+                canvas.write(label, left, y, "left")
                 y += label.height
             for (x, down), label, fill in legend:
-                sheet.patch((_MARGIN + x, y + down + 1), _SWATCH, _SWATCH, fill)
-                sheet.write(label, _MARGIN + x + _SWATCH + 5, y + down, "left")
-            for box, place in _moved(layout, _MARGIN + (room - layout.size[0]) / 2, top).items():
-                self._draw_box(sheet, box, place.box)
+                canvas.patch((left + x, y + down + 1), _SWATCH, _SWATCH, fill)
+                canvas.write(label, left + x + _SWATCH + 5, y + down, "left")
+            for box, place in layout.places.items():
+                self._draw_box(canvas, box, place.box)
                 if place.arrow:
-                    self._draw_arrow(sheet, box, place)
-        return Picture(sheet.figure, self.lettering, self.tree.title, self.hidden)
+                    self._draw_arrow(canvas, box, place)
+        return Picture(canvas.figure, self.lettering, self.tree.title, self.hidden)
 
     def _fills(self) -> dict[str, tuple[str, str]]:
         """Give the outcomes in view their fills, in the tree's order so that pictures agree."""
@@ -127,14 +129,14 @@ class _Drawing:
         remedy = "plot --from ATTRIBUTE=VALUE starts further down."
         return f"{hidden} are hidden in the dashed boxes. {remedy}"
 
-    def _remarks(self) -> list[str]:
+    def _captions(self) -> list[str]:
         clauses = self.tree.clauses(self.start.conditions())
-        remarks = [
+        captions = [
             f"Where {listing(clauses, most=6)}." if clauses else "",
             self.hidden,
             "The black path is the one that the answers took." if self.taken else "",
         ]
-        return [remark for remark in remarks if remark]
+        return [caption for caption in captions if caption]
 
     def _legend(self, room: float) -> tuple[list[tuple[Pair, Label, tuple[str, str]]], float]:
         others = [("other outcomes", _OTHERS)] if len(self.start.counts) > len(self.fills) else []
@@ -147,16 +149,16 @@ class _Drawing:
             x, row = x + _SWATCH + 5 + label.width + 14, max(row, label.height)
         return entries, y + row
 
-    def _size(self, box: Shown) -> Pair:
+    def _size(self, box: Box) -> Pair:
         name, detail, _ = self.labels[box]
         bar = _BAR + 2 if self.tree.has_evidence else 0
         width = max(name.width, detail.width, 36) + 2 * _PADDING + 4
         return width, name.height + detail.height + bar + 2 * _PADDING - 4
 
-    def _label_size(self, box: Shown) -> Pair:
+    def _label_size(self, box: Box) -> Pair:
         return self.labels[box][2].width + 6, self.labels[box][2].height
 
-    def _draw_box(self, sheet: _Sheet, box: Shown, centre: Pair) -> None:
+    def _draw_box(self, canvas: _Canvas, box: Box, centre: Pair) -> None:
         node, (width, height) = box.nodes[0], self._size(box)
         left, top = centre[0] - width / 2, centre[1] - height / 2
         is_taken = node in self.taken and len(box.nodes) == 1
@@ -167,25 +169,26 @@ class _Drawing:
             tint = [0.75 + part / 4 for part in to_rgb(self.fills.get(node.label, _OTHERS)[0])]
             style = {"boxstyle": "round,pad=0,rounding_size=13", "facecolor": tint}
         edge = {"edgecolor": _INK, "linewidth": 1.8} if is_taken else {"edgecolor": _FAINT}
-        sheet.axes.add_artist(
+        canvas.axes.add_artist(
             FancyBboxPatch((left, top), width, height, zorder=2, gid="box", **style, **edge)
         )
         name, detail, _ = self.labels[box]
         y = top + _PADDING - 3
-        sheet.write(name, centre[0], y, zorder=4)
-        sheet.write(detail, centre[0], y + name.height, zorder=4, color="#4D4D4D")
+        canvas.write(name, centre[0], y, zorder=4)
+        canvas.write(detail, centre[0], y + name.height, zorder=4, color="#4D4D4D")
         if self.tree.has_evidence:
             parts: Counter[tuple[str, str]] = Counter()
             for each in box.nodes:
                 for outcome, cases in each.counts.items():
                     parts.update({self.fills.get(outcome, _OTHERS): cases})
             x, scale = left + _PADDING + 2, (width - 2 * _PADDING - 4) / parts.total()
+            y += name.height + detail.height + 1
             for fill, cases in parts.items():
                 if cases * scale > 0.05:
-                    sheet.patch((x, y + name.height + detail.height + 1), cases * scale, _BAR, fill)
+                    canvas.patch((x, y), cases * scale, _BAR, fill)
                 x += cases * scale
 
-    def _draw_arrow(self, sheet: _Sheet, box: Shown, place: Placed) -> None:
+    def _draw_arrow(self, canvas: _Canvas, box: Box, place: Placed) -> None:
         is_taken = box.nodes[0] in self.taken and len(box.nodes) == 1
         width = 1.0
         if self.tree.has_evidence:
@@ -197,13 +200,13 @@ class _Drawing:
             linewidth=max(width, 1.8) if is_taken else width,
             zorder=1.5 if is_taken else 1,
         )
-        sheet.axes.add_artist(arrow)
+        canvas.axes.add_artist(arrow)
         (width, height), (x, y) = self._label_size(box), place.label
-        sheet.patch((x - width / 2, y - height / 2), width, height, ("white", ""))
-        sheet.write(self.labels[box][2], x, y - height / 2, zorder=4, gid="branch")
+        canvas.patch((x - width / 2, y - height / 2), width, height, ("white", ""))
+        canvas.write(self.labels[box][2], x, y - height / 2, zorder=4, gid="branch")
 
 
-def _words(box: Shown, is_first: bool, is_worded: bool) -> _Words:
+def _words(box: Box, is_first: bool, is_worded: bool) -> _Words:
     node, tree = box.nodes[0], box.nodes[0].tree
     rules = counted(box.hidden_rules, "rule") if box.hidden_rules else "more"
     if len(box.nodes) > 1:
@@ -217,17 +220,7 @@ def _words(box: Shown, is_first: bool, is_worded: bool) -> _Words:
             listing(condition.values, "or", 6) if isinstance(condition, OneOf) else str(condition)
         )
     if node.attribute is None:
-        return _Words(node.label, node.remark, branch)
+        return _Words(node.label, node.support, branch)
     cases = counted(node.weight, "case") if tree.has_evidence else ""
     name = node.attribute.prompt if is_worded else node.attribute.name
     return _Words(name, f"{rules} hidden" if box.hides_more else cases, branch)
-
-
-def _moved(layout: Layout, right: float, down: float) -> dict[Shown, Placed]:
-    def move(point: Pair) -> Pair:
-        return point[0] + right, point[1] + down
-
-    return {
-        box: Placed(move(place.box), move(place.label), [*map(move, place.arrow)])
-        for box, place in layout.places.items()
-    }

@@ -5,7 +5,7 @@ from itertools import islice
 
 from knowledge.answering.answers import Answers
 from knowledge.consultation import Consultation, Proposal
-from knowledge.consulting.corrected import UNTAUGHT, CorrectedConsultation
+from knowledge.consulting.corrected import BY_KIND, CorrectedConsultation
 from knowledge.model.tree import Tree
 
 
@@ -19,7 +19,7 @@ def consult(tree: Tree, answers: Mapping[str, object] | None = None) -> Consulta
 
 def consultation_of(tree: Tree, answers: Answers) -> Consultation:
     """As `consult`, for exact names and answers that have been read already."""
-    kind = CorrectedConsultation if tree.lessons else UNTAUGHT[tree.kind]
+    kind = CorrectedConsultation if tree.lessons else BY_KIND[tree.kind]
     return kind(tree, answers)
 
 

@@ -19,7 +19,7 @@ from knowledge.model.tree import KEY, RECORDS, RULES, Row
 from knowledge.values.conditions import Condition, NotKnown
 from knowledge.written.consultation import KeyConsultation, RulesConsultation
 
-UNTAUGHT: dict[str, type[Consultation]] = {
+BY_KIND: dict[str, type[Consultation]] = {
     RECORDS: LearnedConsultation,
     RULES: RulesConsultation,
     KEY: KeyConsultation,
@@ -40,15 +40,14 @@ class OpenLesson(NamedTuple):
 
 class CorrectedConsultation(Consultation):
     @cached_property
-    def base(self) -> Consultation:
-        """The consultation as it would be if nothing had been taught."""
-        return UNTAUGHT[self.tree.kind](self.tree.untaught, self.answers)
+    def untaught(self) -> Consultation:
+        return BY_KIND[self.tree.kind](self.tree.untaught, self.answers)
 
     @cached_property
     def open_lessons(self) -> list[OpenLesson]:
-        """The latest first, down to one that holds."""
+        """The lessons that may hold, the latest first. None matters after one that does hold."""
         found = []
-        for each in filter(None, map(self._standing, self.tree.lessons)):
+        for each in filter(None, map(self._if_open, self.tree.lessons)):
             found.append(each)
             if each.holds:
                 break
@@ -56,19 +55,17 @@ class CorrectedConsultation(Consultation):
 
     @cached_property
     def lesson(self) -> Row | None:
-        """The lesson that holds, if one does."""
         return next((each.lesson for each in self.open_lessons if each.holds), None)
 
     @cached_property
-    def objections(self) -> list[OpenLesson]:
-        """The lessons that may hold, and would then change the reply."""
-        settled = self.conclusion if self.lesson or self.base.decided else None
-        return [each for each in self.open_lessons if each.lesson.outcome != settled]
+    def objections(self) -> list[Row]:
+        settled = self.conclusion if self.lesson or self.untaught.decided else None
+        return [each.lesson for each in self.open_lessons if each.lesson.outcome != settled]
 
     @cached_property
     def question(self) -> Attribute | None:
-        if not self.lesson and self.base.question:
-            return self.base.question
+        if not self.lesson and self.untaught.question:
+            return self.untaught.question
         needed = (name for each in self.open_lessons for name in each.unasked)
         name = next(needed, None) if self.objections else None
         return None if name is None else self.tree.attribute(name)
@@ -76,74 +73,64 @@ class CorrectedConsultation(Consultation):
     @property
     def questions_left(self) -> int:
         needed = {name for each in self.open_lessons for name in each.unasked}
-        return self.base.questions_left + len(needed) if self.question else 0
+        return self.untaught.questions_left + len(needed) if self.question else 0
 
     @property
     def conclusion(self) -> str | None:
-        return self.lesson.outcome if self.lesson else self.base.conclusion
+        return self.lesson.outcome if self.lesson else self.untaught.conclusion
 
     @property
     def decided(self) -> bool:
-        return (self.lesson is not None or self.base.decided) and not self.objections
-
-    @property
-    def is_overruled(self) -> bool:
-        """Whether a lesson holds, and the tree alone would not have said the same."""
-        agrees = self.base.decided and self.base.conclusion == self.conclusion
-        return self.lesson is not None and not agrees
+        return (self.lesson is not None or self.untaught.decided) and not self.objections
 
     @property
     def shares(self) -> Mapping[str, float]:
         if self.lesson and self.is_overruled:
             return {self.lesson.outcome: 1.0} if self.decided else {}
-        return self.base.shares
+        return self.untaught.shares
 
     @property
     def possible(self) -> tuple[str, ...]:
-        own = [self.lesson.outcome] if self.lesson else self.base.possible
-        return tuple(dict.fromkeys([*own, *(each.lesson.outcome for each in self.objections)]))
+        own = [self.lesson.outcome] if self.lesson else self.untaught.possible
+        return tuple(dict.fromkeys([*own, *(each.outcome for each in self.objections)]))
 
     @property
     def rows(self) -> list[Row]:
-        return [] if self.is_overruled else self.base.rows
+        return [] if self.is_overruled else self.untaught.rows
 
     @property
     def details(self) -> Mapping[str, str]:
-        return self.base.details if self.decided and not self.is_overruled else {}
+        return self.untaught.details if self.decided and not self.is_overruled else {}
 
     @property
     def is_estimate(self) -> bool:
-        return self.base.is_estimate and not self.lesson
+        return self.untaught.is_estimate and not self.lesson
 
     @property
     def without(self) -> tuple[str, ...]:
-        return self.base.without
+        return self.untaught.without
 
     @property
-    def is_taught(self) -> bool:
-        return self.lesson is not None
-
-    @property
-    def outlook(self) -> Hashable:
+    def state(self) -> Hashable:
         lessons = tuple((each.lesson.number, each.unasked) for each in self.open_lessons)
-        return None if self.lesson else self.base.outlook, lessons
+        return None if self.lesson else self.untaught.state, lessons
 
     @property
-    def remark(self) -> str:
-        return "taught" if self.lesson else self.base.remark
+    def support(self) -> str:
+        return "taught" if self.lesson else self.untaught.support
 
     def tests_of(self, name: str) -> list[Condition]:
         taught = [
             each.lesson.conditions[name] for each in self.open_lessons if name in each.unasked
         ]
-        return [*self.base.tests_of(name), *taught]
+        return [*self.untaught.tests_of(name), *taught]
 
     def proposals(self) -> Iterator[Proposal]:
         taught = [self.proposal(each.outcome, each.conditions) for each in self.tree.lessons]
         taught += self._ways_round_the_lesson()
         done = {None if self.question else self.conclusion}
         for each in merge(
-            sorted(filter(None, taught), key=nearness), self.base.proposals(), key=nearness
+            sorted(filter(None, taught), key=nearness), self.untaught.proposals(), key=nearness
         ):
             if (
                 each.outcome not in done
@@ -153,15 +140,15 @@ class CorrectedConsultation(Consultation):
                 yield each
 
     def _ways_round_the_lesson(self) -> list[Proposal | None]:
-        """The tree proposes no way to its own conclusion, which a lesson may have overruled."""
-        if self.lesson is None or (outcome := self.base.conclusion) is None:
+        """Return the changes that escape the lesson, and so bring back the tree's conclusion."""
+        if self.lesson is None or (outcome := self.untaught.conclusion) is None:
             return []
         return [
             self.proposal(outcome, {name: self.tree.attribute(name).other_than(condition)})
             for name, condition in self.lesson.conditions.items()
         ]
 
-    def _standing(self, lesson: Row) -> OpenLesson | None:
+    def _if_open(self, lesson: Row) -> OpenLesson | None:
         unasked, unsure = [], []
         for name, condition in lesson.conditions.items():
             answer = self.answers.get(name)

@@ -2,9 +2,9 @@
 
 import pickle
 import re
-from typing import Any
+from itertools import count
 
-from knowledge.consulting.unfolding import root_of
+from knowledge.consulting.graph import forks_of, root_of
 from knowledge.errors import InputError
 from knowledge.model.attributes import Attribute
 from knowledge.model.tree import RECORDS, Node, Tree
@@ -22,29 +22,28 @@ def write(tree: Tree, progress: Progress) -> bytes:
             kind = "thresholds" if attribute.is_number else '"anything else"'
             raise _refusal(f"{attribute.name} has {kind}, and they have only a branch per value")
     keys = {attribute.name: _keys(attribute) for attribute in tree.asked}
-    top: dict[Any, Any] = {}
-    queue: list[tuple[Node, dict[Any, Any], Any]] = [(root_of(tree), top, None)]
-    for done, (node, siblings, key) in enumerate(queue):
-        progress(done / _MOST_BRANCHES)
-        if len(queue) > _MOST_BRANCHES:
+    root, branch_numbers = root_of(tree), count(1)
+    forks = {fork.index: fork for fork in forks_of(root, progress=progress)}
+
+    def nested(node: Node, depth: int) -> object:
+        """Return a fork's dict, a leaf's outcome, or None where written rows decide nothing."""
+        if next(branch_numbers) > _MOST_BRANCHES:
             raise _refusal(f"it would take over {_MOST_BRANCHES:,} branches")
-        if node.depth > _DEEPEST:
+        if depth > _DEEPEST:
             raise _refusal(f"it is over {_DEEPEST} levels deep")
         if node.attribute is None:
-            if (
-                tree.kind == RECORDS or not node.undecided
-            ):  # Where rows decide nothing, there is no branch.
-                siblings[key] = node.conclusion
-            continue
-        branches: dict[Any, Any] = {}
-        siblings[key] = {node.attribute.name: branches}
-        for child in node.children:
-            condition = child.condition
-            assert isinstance(condition, OneOf)
-            queue += [(child, branches, keys[node.attribute.name][v]) for v in condition.values]
-    if None not in top:
+            return None if node.undecided and tree.kind != RECORDS else node.conclusion
+        branches = {}
+        for child in forks[node.index].children:
+            assert isinstance(child.condition, OneOf)
+            for value in child.condition.values:
+                if (subtree := nested(child, depth + 1)) is not None:
+                    branches[keys[node.attribute.name][value]] = subtree
+        return {node.attribute.name: branches}
+
+    if (dicts := nested(root, 0)) is None:
         raise _refusal("its rows decide nothing")
-    return pickle.dumps(top[None], protocol=2)
+    return pickle.dumps(dicts, protocol=2)
 
 
 def _keys(attribute: Attribute) -> dict[str, str | int]:

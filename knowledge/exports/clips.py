@@ -73,7 +73,7 @@ def write(tree: Tree, progress: Progress) -> str:
     def add(step: Step, place: int, facts: str) -> None:
         parts = [written(test, step.is_lenient, n) for n, test in enumerate(step.tests, 1)]
         first = [f"(declare (salience {_TOP_SALIENCE - place})) (not (settled))"] if ordered else []
-        opening = f"\n(defrule rule-{next(numbers)} {_text(step.remark)}"
+        opening = f"\n(defrule rule-{next(numbers)} {_text(step.support)}"
         lines.append("\n  ".join([opening, *first, *parts, f"=> (assert {facts}))"]))
 
     for place, step in enumerate(ordered):

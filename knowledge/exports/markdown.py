@@ -1,44 +1,34 @@
 """The questionnaire as numbered steps to print: "yes: go to 4"."""
 
 import re
-from collections.abc import Hashable
 
-from knowledge.consultation import Consultation
-from knowledge.consulting import consultation_of
-from knowledge.errors import InputError
+from knowledge.consulting.graph import MOST_FORKS, forks_of, unfold
+from knowledge.consulting.messages import Message
+from knowledge.consulting.result import Result
 from knowledge.exports.program import SIGNATURE
 from knowledge.model.attributes import Attribute
-from knowledge.model.tree import KEY, RECORDS, Tree
+from knowledge.model.tree import Tree
 from knowledge.progress import Progress
 from knowledge.text import listing, printable, tidy
 from knowledge.values.conditions import Condition, OneOf
 
-_MOST_STEPS = 10_000
 _USAGE = "Begin at step 1. If you do not know an answer, find it out: it is needed."
 
 
 def write(tree: Tree, progress: Progress) -> str:
-    start = consultation_of(tree, {})
+    root = unfold(tree)
+    steps = [*forks_of(root, MOST_FORKS, progress)]
+    numbers = {step.index: number for number, step in enumerate(steps, 1)}
     lines = [f"<!-- {SIGNATURE} -->", "", f"# {_text(tree.title or tree.target)}", ""]
-    lines.append(_USAGE if start.question else _ending(start))
-    # Answers that go on alike share a step, or a checklist would have no end of them.
-    steps, numbers = [start] if start.question else [], dict[Hashable, int]()
-    for number, step in enumerate(steps, 1):
-        assert step.question
-        progress(len(steps) / _MOST_STEPS)
-        lines += ["", f"## {number}. {_text(step.question.prompt)}", ""]
-        if step.question.help:
-            lines += [_text(step.question.help), ""]
-        for condition, following in step.branches():
-            if following.question and following.outlook not in numbers:
-                steps.append(following)
-                numbers[following.outlook] = len(steps)
-            then = (
-                f"Go to {numbers[following.outlook]}." if following.question else _ending(following)
-            )
-            lines.append(f"- {_answers(step.question, condition)} → {then}")
-        if len(steps) > _MOST_STEPS:
-            raise InputError("This tree has too many steps to print. Export .py or .sql.")
+    lines.append(_USAGE if steps else _ending(root.result))
+    for step in steps:
+        assert step.attribute
+        lines += ["", f"## {numbers[step.index]}. {_text(step.attribute.prompt)}", ""]
+        if step.attribute.help:
+            lines += [_text(step.attribute.help), ""]
+        for child in step.children:
+            then = f"Go to {numbers[child.index]}." if child.attribute else _ending(child.result)
+            lines.append(f"- {_answers(step.attribute, child.condition)} → {then}")
     return "\n".join([*lines, ""])
 
 
@@ -48,18 +38,17 @@ def _answers(attribute: Attribute, condition: Condition) -> str:
     return f"*{_text(attribute.describe(condition))}*"
 
 
-def _ending(ending: Consultation) -> str:
-    if not ending.possible:
-        nothing = "No row fits." if ending.tree.kind == KEY else "No rule covers this."
-        return f"**Undecided.** {nothing}"
-    remark = f" ({ending.remark})" if ending.remark else ""
-    if not ending.decided:
-        return f"**Undecided.** It could be {_text(listing(ending.possible, 'or', None))}{remark}."
-    # One taught ending may stand for several rows, whose details differ.
-    details = {} if ending.is_taught and ending.tree.kind != RECORDS else ending.details
-    notes = [*(f"{name}: {text}" for name, text in details.items()), ending.advice]
-    said = f"**Conclusion: {_text(ending.conclusion or '')}**{remark}"
-    return "".join([said, *(f"\n  - {_text(note)}" for note in notes if note)])
+def _ending(result: Result) -> str:
+    brief = f" ({result.evidence.brief})" if result.evidence.brief else ""
+    reasons = [*map(str, result.reasons)]
+    if not result.decided:
+        if outcomes := listing([each.outcome for each in result.possible], "or", None):
+            reasons.insert(0, str(Message("one_of", outcomes=outcomes + brief)))
+        return f"**{Message('undecided')}.** {_text(' '.join(reasons))}"
+    heading = _text(str(Message("conclusion", outcome=result.conclusion)))
+    details = [f"{name}: {text}" for name, text in result.details.items()]
+    notes = [f"\n  - {_text(note)}" for note in (*details, *reasons, result.advice) if note]
+    return "".join([f"**{heading}**{brief}", *notes])
 
 
 def _text(text: str) -> str:

@@ -44,7 +44,7 @@ class Step(NamedTuple):
 
     tests: Sequence[Test]
     outcome: str | None
-    remark: str  # This never holds a user's text.
+    support: str  # This never holds a user's text.
     is_lenient: bool = False  # A test then also passes where its input has no clean value.
 
 
@@ -131,7 +131,7 @@ def _leaves(tree: LearnedTree, progress: Progress) -> Iterator[Step]:
         progress(rule.number / rules)
         tests = [test(about.name, each) for about, each in rule.clauses if each != _NOTHING]
         if len(tests) == len(rule.clauses):
-            yield Step(tests, rule.conclusion, rule.remark)
+            yield Step(tests, rule.conclusion, rule.support)
 
 
 def _asked(row: Row, withheld: Collection[str]) -> list[Test]:

@@ -53,7 +53,7 @@ def write(tree: Tree, progress: Progress) -> str:
 
     def add(step: Step, action: str) -> None:
         premise = " and ".join([written(test, step.is_lenient) for test in step.tests]) or "True"
-        comment = f"  # {step.remark}" if step.remark else ""
+        comment = f"  # {step.support}" if step.support else ""
         lines.append(f"    if {premise}:\n        {action}{comment}")
 
     for step in ordered + leaves:

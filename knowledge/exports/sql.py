@@ -99,7 +99,7 @@ class Sql:
     def _branch(self, step: Step) -> str:
         premise = " AND ".join(map(self.test, step.tests)) or "1 = 1"
         premise = f"({premise}) IS NOT FALSE" if step.is_lenient else premise
-        comment = f"  -- {step.remark}" if step.remark else ""
+        comment = f"  -- {step.support}" if step.support else ""
         return f"  WHEN {premise}\n    THEN {self.literal(step.outcome)}{comment}"
 
     def _test(self, test: Test) -> str:

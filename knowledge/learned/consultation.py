@@ -119,13 +119,13 @@ class LearnedConsultation(Consultation):
         return any(stop.in_gap and stop.weight for stop in self.stops)
 
     @property
-    def remark(self) -> str:
+    def support(self) -> str:
         if self.is_estimate:
             return "an estimate"
         return evidence([ending.node for ending in self.endings]) if len(self.stops) == 1 else ""
 
     @property
-    def outlook(self) -> Hashable:
+    def state(self) -> Hashable:
         """Where the answers have led, and which way they will go where they are tested again."""
         places = ((s.node.index, s.in_gap, *self._turns_to_come(s)) for s in self.stops)
         return (*self.without, *places)

@@ -146,9 +146,9 @@ class LearnedTree(Tree):
     def own_rules(self, first: int, *, merged: bool, estimates: bool) -> Iterator[Rule]:
         for number, (path, nodes) in enumerate(_paths(self.root, merged, estimates), first):
             leaf, cases = nodes[0], self.cases and sum(node.weight for node in nodes)
-            remark = remark_on(nodes)
+            support = support_of(nodes)
             yield Rule(
-                number, tuple(path), leaf.conclusion, cases, remark, undecided=leaf.undecided
+                number, tuple(path), leaf.conclusion, cases, support, undecided=leaf.undecided
             )
 
     def _own_questions(self) -> Iterator[str]:
@@ -245,7 +245,7 @@ def part_of(part: float, whole: float, noun: str) -> str:
     return f"about {round(part):,} of {counted(round(whole), noun)}"
 
 
-def remark_on(nodes: Sequence[LearnedNode]) -> str:
+def support_of(nodes: Sequence[LearnedNode]) -> str:
     """Say what backs some leaves that share a verdict, or the gap of a fork."""
     remarks = [
         "an estimate" if nodes[0].attribute else evidence(nodes),
@@ -306,8 +306,8 @@ class LearnedNode(Node):
         return self.tree.arrays.doubt[self.index] == UNDECIDED
 
     @property
-    def remark(self) -> str:
-        return remark_on([self])
+    def support(self) -> str:
+        return support_of([self])
 
     @property
     def verdict(self) -> int:

@@ -53,7 +53,7 @@ class Rule(NamedTuple):
     clauses: tuple[Clause, ...]
     conclusion: str
     cases: float | None = None  # that it covers
-    remark: str = ""  # what backs it; this never holds a user's text
+    support: str = ""  # what backs it; this never holds a user's text
     details: Mapping[str, str] = MappingProxyType({})
     undecided: bool = False
     is_ordered: bool = False  # It applies only if no rule above it does.
@@ -66,6 +66,6 @@ class Rule(NamedTuple):
         )
 
     def in_full(self) -> str:
-        """Write the rule with its details and its remark."""
+        """Write the rule with its details and its support."""
         details = "".join(f"; {name}: {text}" for name, text in self.details.items())
-        return f"{self}{details} ({self.remark})" if self.remark else f"{self}{details}"
+        return f"{self}{details} ({self.support})" if self.support else f"{self}{details}"

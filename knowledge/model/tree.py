@@ -84,6 +84,11 @@ class Tree(ABC):
         """Yield the outcomes that it may conclude, lessons apart."""
 
     @property
+    def rule_count(self) -> int:
+        """Its leaves or its written rows, lessons apart."""
+        return self.size.leaves
+
+    @property
     def has_evidence(self) -> bool:
         """Whether its nodes have counts that mean something to a reader."""
         return False
@@ -159,7 +164,7 @@ def list_rules(tree: Tree, *, merged: bool = False, estimates: bool = False) -> 
     values that have no branch at a fork, so that the rules cover every possible answer.
     """
     for number, (_, conditions, outcome, _) in enumerate(tree.lessons, 1):
-        yield Rule(number, tree.clauses(conditions), outcome, remark="taught", is_ordered=True)
+        yield Rule(number, tree.clauses(conditions), outcome, support="taught", is_ordered=True)
     yield from tree.untaught.own_rules(len(tree.lessons) + 1, merged=merged, estimates=estimates)
 
 
@@ -199,7 +204,7 @@ class Node(ABC):
 
     @property
     @abstractmethod
-    def remark(self) -> str:
+    def support(self) -> str:
         """What backs a leaf, such as "3 of 4 cases" or "row 7"."""
 
     @property

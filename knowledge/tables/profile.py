@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from knowledge import limits
+from knowledge.consulting.messages import PAGE_WORDS, page_words
 from knowledge.errors import InputError, suggestion
 from knowledge.files import decode, naming, read_bytes, read_text, update
 from knowledge.model.attributes import Attribute, Outcome
-from knowledge.model.page_words import PAGE_WORDS, page_words
 from knowledge.model.tree import Language
 from knowledge.options import FLAG, LINE, OPTIONS, WORDS, Kind, Options, number, one_of
 from knowledge.reading.sheet import FRAME

@@ -6,7 +6,7 @@ from abc import abstractmethod
 from collections.abc import Hashable, Iterator, Mapping
 from functools import cached_property
 from itertools import chain, combinations, groupby, islice
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from knowledge.answering.answers import (
     Answer,
@@ -85,17 +85,23 @@ class WrittenConsultation(Consultation):
         return self.situation.details
 
     @property
-    def outlook(self) -> Hashable:
+    def state(self) -> Hashable:
         return self.situation.key
 
     @property
-    def remark(self) -> str:
+    def support(self) -> str:
         numbers = listing([row.number for row in self.rows], "or", 4)
         return f"row {numbers}" if numbers else ""
 
-    def tests_of(self, name: str) -> list[Condition]:
+    def tests_of(self, name: str) -> Iterator[Condition]:
         alive = (self.tree.rows[index] for index in members(self.situation.alive))
-        return [row.conditions[name] for row in alive if name in row.conditions]
+        return (row.conditions[name] for row in alive if name in row.conditions)
+
+    def given(self, name: str, answer: Answer) -> Self:
+        following = super().given(name, answer)
+        if name not in self.answers:  # This is quicker than starting again from the first answer.
+            following.situation = self._after(self.situation, name, following.answers[name])
+        return following
 
     def misfits(self, row: Row) -> list[str]:
         """Return the attributes whose answers rule a row out."""
@@ -164,7 +170,6 @@ class WrittenConsultation(Consultation):
 class RulesConsultation(WrittenConsultation):
     @property
     def may_be_uncovered(self) -> bool:
-        """Whether the open answers could be such that no rule fits."""
         assert isinstance(self.situation, RulesSituation)
         return self.situation.may_be_uncovered
 

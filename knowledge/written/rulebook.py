@@ -76,7 +76,7 @@ class Column:
         switches = [0] * (len(self.atoms) + 1)
         switches[0] = tests.get(None, 0)
         for condition in filter(None, tests):
-            for run in self._runs(condition):
+            for run in self.runs(condition):
                 switches[run.start] ^= tests[condition]
                 switches[run.stop] ^= tests[condition]
         # The last entry is for a value that is no atom, which only the free rows accept.
@@ -100,7 +100,7 @@ class Column:
 
     def within(self, condition: Condition) -> Freedom:
         if condition not in self._freedoms:
-            atoms = sorted({atom for run in self._runs(condition) for atom in run})
+            atoms = sorted({atom for run in self.runs(condition) for atom in run})
             self._freedoms[condition] = self.freedom(tuple(atoms))
         return self._freedoms[condition]
 
@@ -114,7 +114,7 @@ class Column:
     def condition(self, atoms: Iterable[int]) -> Condition:
         return either(self.atoms[atom] for atom in atoms)
 
-    def _runs(self, condition: Condition) -> list[range]:
+    def runs(self, condition: Condition) -> list[range]:
         if isinstance(condition, OneOf):
             places = [self._places[value] for value in condition.values if value in self._places]
             return [range(place, place + 1) for place in places]

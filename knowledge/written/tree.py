@@ -127,22 +127,26 @@ class WrittenTree(Tree):
         most = len(self.book.columns) if is_sampled else depth
         return Size(len(self.rows), most, most, mean)
 
+    @property
+    def rule_count(self) -> int:
+        return len(self.rows)  # `size` would unfold them.
+
     def own_rules(self, first: int, *, merged: bool, estimates: bool) -> Iterator[Rule]:
         is_ordered = self.kind == RULES
         for index, row in enumerate(self.rows):
-            remark, undecided = (
+            support, undecided = (
                 f"row {row.number}",
                 is_ordered and row.number in self.undecided_rows,
             )
             if is_ordered and (objectors := self.objectors(index)):
                 other = self.rows[next(members(objectors & ~self.same_outcome[index] or objectors))]
                 what = "undecided" if undecided else "details in doubt"
-                remark += f"; {what}, because row {other.number} also fits"
+                support += f"; {what}, because row {other.number} also fits"
             yield Rule(
                 first + index,
                 self.clauses(row.conditions),
                 row.outcome,
-                remark=remark,
+                support=support,
                 details=row.details,
                 undecided=undecided,
                 is_ordered=is_ordered,

@@ -13,7 +13,7 @@ from terminal import Terminal
 from expert_shell.plotting import canvas
 from expert_shell.plotting.trees import tree_picture
 from knowledge import train
-from knowledge.consulting.unfolding import root_of
+from knowledge.consulting.graph import root_of
 
 LONG = "a label that goes on and on until it has sixty characters: "
 CHINESE = "天气状况,气温,活动\n晴朗而且没有风,温暖,去公园散步\n晴朗而且没有风,寒冷,待在家里\n"

@@ -11,7 +11,7 @@ from samples import TRIAGE, as_csv, random_rows, write
 from terminal import Terminal
 
 from knowledge import classify, consult, load, read_table, save, train
-from knowledge.consulting.unfolding import nodes_taken, root_of
+from knowledge.consulting.graph import nodes_taken, root_of
 
 CLINIC = as_csv(
     [
@@ -114,7 +114,7 @@ def test_confirming_a_rule_keeps_its_cases(shell):
 def test_overruling_a_rule_says_what_the_cases_say(shell):
     out = shell(write(CLINIC), typed="yes / yes / teach home").out
     assert "It moves 50 of the table's 200 cases. The table has them as emergency (45) and" in out
-    assert "Conclusion: home (as taught)\n        The table alone gives emergency (45 of 50" in out
+    assert "home (as taught)\n        The table alone points to emergency (45 of 50" in out
 
 
 def test_the_table_is_not_touched(shell):

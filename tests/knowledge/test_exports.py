@@ -16,7 +16,7 @@ from samples import TRIAGE, example, random_answers, random_tree, tree_of, write
 
 from knowledge import InputError, export, load
 from knowledge.consulting import consultation_of
-from knowledge.consulting.unfolding import root_of
+from knowledge.consulting.graph import root_of
 from knowledge.exports import notes_on
 from knowledge.model.tree import list_rules
 

@@ -94,14 +94,18 @@ def test_the_profiles_wording_and_advice(lenses):
     page = rendered(lenses)
     assert words(page.find("h2")) == "1. Is your tear production reduced or normal?"
     ending = follow(lenses, page, {"tearRate": "reduced"})
-    assert ending == f"Conclusion: no lenses (12 of 12 cases) {lenses.outcome('no lenses').advice}"
+    advice = lenses.outcome("no lenses").advice
+    assert ending == f"Conclusion: no lenses (12 of 12 matching cases) {advice}"
 
 
 def test_details_and_undecided_endings():
     tree = tree_of("a,o,when\np,go,now\nq,go,soon\nq,stay,never\n", kind="rules", target="o,when")
     page = rendered(tree)
     assert follow(tree, page, {"a": "p"}) == "Conclusion: go (row 2) when: now"
-    assert follow(tree, page, {"a": "q"}) == "Undecided. It could be go or stay (row 3 or 4)."
+    assert follow(tree, page, {"a": "q"}) == (
+        "Undecided. It could be go or stay (row 3 or 4). "
+        "These rows of the table disagree, and it does not say which wins: 3, 4."
+    )
 
 
 def test_every_value_of_a_long_line_is_printed():
@@ -150,7 +154,7 @@ def test_a_checklist_has_two_steps_for_each_row():
 
 
 def test_too_many_steps_are_refused(monkeypatch):
-    monkeypatch.setattr(markdown, "_MOST_STEPS", 5)
+    monkeypatch.setattr(markdown, "MOST_FORKS", 5)
     with pytest.raises(InputError, match="too many steps"):
         export(example("soybean")[1], "steps.md")
 

@@ -8,7 +8,7 @@ from html import escape
 from importlib.resources import files
 
 from knowledge.exports.page.facts import facts_of
-from knowledge.exports.page.plain import EDITION, Plain
+from knowledge.exports.page.plain import EDITION, PlainPage
 from knowledge.exports.page.wording import Wording, language_and_direction
 from knowledge.exports.program import SIGNATURE
 from knowledge.model.tree import Tree
@@ -27,7 +27,7 @@ def write(tree: Tree, progress: Progress = unwatched) -> str:
         facts_of(tree, wording), ensure_ascii=False, allow_nan=False, separators=(",", ":")
     ).replace("<", "\\u003c")
     style, script = _source("page.css"), '"use strict";\n' + _source(*_REASONING, *_DRAWING)
-    plain = Plain(tree, wording, progress).html()
+    plain = PlainPage(tree, wording, progress).html()
     edition = hashlib.sha256(f"{title}{facts}{plain}".encode()).hexdigest()[:8]
     plain = plain.replace(EDITION, edition)
     # A browser that runs scripts skips <noscript> unread, which opens a large page quickly. A small

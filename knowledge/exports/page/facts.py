@@ -1,8 +1,9 @@
-"""What the page's script is told of a tree. Names become indexes, so no name is ever a key."""
+"""What the page's script is told of a tree.
+
+Names become indexes, because a name such as `__proto__` is not safe as a key in JavaScript.
+"""
 
 import math
-from bisect import bisect_right
-from collections import defaultdict
 from itertools import count, pairwise
 from typing import Any
 
@@ -16,89 +17,63 @@ from knowledge.learned.tree import (
 )
 from knowledge.model.attributes import Attribute
 from knowledge.model.tree import Row, Tree
-from knowledge.values.conditions import Condition, NotKnown, OneOf, intervals_of
-from knowledge.written.rulebook import members
+from knowledge.values.conditions import Condition, NotKnown, intervals_of
+from knowledge.written.rulebook import Rulebook, members
 from knowledge.written.tree import WrittenTree
 
 Facts = dict[str, Any]
+TestNumbers = dict[tuple[str, Condition], int]
 
 
 def facts_of(tree: Tree, wording: Wording) -> Facts:
-    base = tree.untaught
-    rows = base.rows if isinstance(base, WrittenTree) else ()
-    atoms = _Atoms(tree, [*tree.lessons, *rows], wording)
+    untaught = tree.untaught
+    rows = [*tree.lessons, *(untaught.rows if isinstance(untaught, WrittenTree) else ())]
+    book = Rulebook(tree.attributes, rows)
+    # Many rows share a test, so each different one is listed once, and rows give its number.
+    distinct = dict.fromkeys(test for row in rows for test in row.conditions.items())
+    numbers = {test: number for number, test in enumerate(distinct)}
     facts = {
         "kind": tree.kind,
         "words": wording.words,
-        "attributes": [_attribute(each, wording, atoms) for each in tree.attributes],
+        "attributes": [_attribute(each, wording, book) for each in tree.attributes],
         "outcomes": [
             each._asdict() | {"details": [*each.details.items()]} for each in tree.outcomes
         ],
-        "tests": atoms.tests,
-        "lessons": [atoms.row(each) for each in tree.lessons],
+        "tests": [_test(tree, name, condition, wording, book) for name, condition in distinct],
+        "lessons": [_row(tree, each, numbers) for each in tree.lessons],
     }
-    if isinstance(base, WrittenTree):
-        return facts | _written(base, atoms)
-    assert isinstance(base, LearnedTree)
-    return facts | _learned(base)
+    if isinstance(untaught, WrittenTree):
+        return facts | _written(untaught, numbers)
+    assert isinstance(untaught, LearnedTree)
+    return facts | _learned(untaught)
 
 
-class _Atoms:
-    """Numbers the stretches of each attribute that no row tells apart, as a rulebook does.
-
-    `tests` lists each different condition once: its attribute, its runs of atoms, and its words.
-    """
-
-    def __init__(self, tree: Tree, rows: list[Row], wording: Wording) -> None:
-        distinct = dict.fromkeys(test for row in rows for test in row.conditions.items())
-        tests: defaultdict[str, list[Condition]] = defaultdict(list)
-        for name, condition in distinct:
-            tests[name].append(condition)
-        self.tree, self.wording = tree, wording
-        self.places = {a.name: {v: i for i, v in enumerate(a.values)} for a in tree.attributes}
-        self.cuts = {
-            each.name: [intervals_of(atom)[0].low for atom in each.cut_by(tests[each.name])[1:]]
-            for each in tree.attributes
-            if each.is_number
-        }
-        self.tests = [self._test(*each) for each in distinct]
-        self._numbers = {test: number for number, test in enumerate(distinct)}
-
-    def row(self, row: Row) -> Facts:
-        return {
-            "number": row.number,
-            "tests": [self._numbers[test] for test in row.conditions.items()],
-            "outcome": self.tree.rank[row.outcome],
-            "details": [*row.details.items()],
-        }
-
-    def _test(self, name: str, condition: Condition) -> tuple[object, ...]:
-        column = self.tree.position[name]
-        text = self.wording.describe(self.tree.attributes[column], condition)
-        return column, self._runs(name, condition), text
-
-    def _runs(self, name: str, condition: Condition) -> list[tuple[int, int]] | None:
-        """Return the start and the stop of each run of atoms, or None for "not known"."""
-        if isinstance(condition, NotKnown):
-            return None
-        if isinstance(condition, OneOf):
-            places = self.places[name]
-            return [(places[v], places[v] + 1) for v in condition.values if v in places]
-        cuts = self.cuts[name]
-        return [
-            (bisect_right(cuts, low), bisect_right(cuts, high) + (high == math.inf))
-            for low, high in intervals_of(condition)
-        ]
+def _row(tree: Tree, row: Row, numbers: TestNumbers) -> Facts:
+    return {
+        "number": row.number,
+        "tests": [numbers[test] for test in row.conditions.items()],
+        "outcome": tree.rank[row.outcome],
+        "details": [*row.details.items()],
+    }
 
 
-def _attribute(attribute: Attribute, wording: Wording, atoms: _Atoms) -> Facts:
+def _test(tree: Tree, name: str, condition: Condition, wording: Wording, book: Rulebook) -> object:
+    """Return its attribute, the runs of atoms that meet it (None for "not known"), its words."""
+    runs = [(run.start, run.stop) for run in book.columns[name].runs(condition)]
+    text = wording.describe(tree.attribute(name), condition)
+    return tree.position[name], None if isinstance(condition, NotKnown) else runs, text
+
+
+def _attribute(attribute: Attribute, wording: Wording, book: Rulebook) -> Facts:
     facts: Facts = {"prompt": wording.prompt(attribute), "help": attribute.help}
     if not attribute.is_number:
-        places, choices = atoms.places[attribute.name], wording.choices(attribute)
+        places = {value: place for place, value in enumerate(attribute.values)}
+        choices = wording.choices(attribute)
         return facts | {"choices": [[places[value], label] for value, label in choices.items()]}
+    atoms = book.columns[attribute.name].atoms if attribute.name in book.columns else []
     facts |= {
         "unit": attribute.scale.unit,
-        "cuts": atoms.cuts[attribute.name],
+        "cuts": [intervals_of(atom)[0].low for atom in atoms[1:]],
         "seams": attribute.seams,
         "hasDecimalComma": attribute.has_decimal_comma,
         "showsPercent": attribute.scale.shows_percent,
@@ -142,11 +117,12 @@ def _nodes(tree: LearnedTree) -> Facts:
     }
 
 
-def _written(tree: WrittenTree, atoms: _Atoms) -> Facts:
+def _written(tree: WrittenTree, numbers: TestNumbers) -> Facts:
     position, columns = tree.position, tree.book.columns
-    ties = (next(members(each)) for each in tree.ties)  # Tied rows are known by their first.
+    firsts = (next(members(each)) for each in tree.ties)  # Tied rows are known by their first.
+    ties = zip(tree.rows, firsts, strict=True)
     return {
-        "rows": [atoms.row(row) | {"tie": tie} for row, tie in zip(tree.rows, ties, strict=True)],
+        "rows": [_row(tree, row, numbers) | {"tie": tie} for row, tie in ties],
         "columns": [[position[name], tree.first_written[name]] for name in columns],
         "askFirst": [position[name] for name in tree.ask_first if name in columns],
         "withheld": [position[name] for name in tree.withheld if name in columns],

@@ -1,42 +1,34 @@
 """The questionnaire for a browser that runs no script: definite answers only.
 
-Every state is a section, and every answer a link to another. A style rule shows the section that
-the address names. Each address begins with the edition, so it means nothing in any other.
+Every question or result is a section, and every answer a link to another. A style rule shows the
+section that the address names. Each address begins with the edition, so it means nothing in any
+other edition.
 """
 
-from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable
 from html import escape
 
-from knowledge.consultation import Consultation
 from knowledge.consulting import consultation_of
-from knowledge.consulting.corrected import CorrectedConsultation
-from knowledge.exports.page.wording import Wording
-from knowledge.learned.consultation import LearnedConsultation
-from knowledge.learned.tree import (
-    MIXED,
-    SIZEABLE_SHARE,
-    LearnedNode,
-    LearnedTree,
-    is_decided,
-    leading_outcome,
-)
+from knowledge.consulting.graph import forks_of, root_of, unfold
+from knowledge.consulting.result import Result, result_of
+from knowledge.exports.page.wording import Wording, isolated
+from knowledge.learned.tree import LearnedNode
 from knowledge.model.attributes import Attribute
-from knowledge.model.tree import KEY, Tree
+from knowledge.model.tree import Tree
 from knowledge.progress import Progress, unwatched
-from knowledge.text import amount, percent
-from knowledge.values.conditions import Condition, OneOf, both, example_of
-from knowledge.written.consultation import RulesConsultation
+from knowledge.text import percent
+from knowledge.values.conditions import Condition, OneOf, both, example_of, intervals_of
 
-# Asking each question once can take far more states than a tree has nodes. A link is an effort of
-# 10, and 1 more for each answer before it. Where going fork by fork will do, less is spent.
+# Asking each question once can take far more sections than a tree has nodes, so the effort is
+# limited. A link costs 10, and 1 more for each answer before it. A learned tree gives up sooner,
+# because it can fall back on its own forks.
 _MOST_EFFORT, _MOST_EFFORT_BEFORE_FORKS = 1_000_000, 60_000
-_MOST_NODES_BEFORE_FORKS = 1000
+_MOST_RULES_BEFORE_FORKS = 1000
 _LONGEST_RULE_SHOWN = 30
 EDITION = "<>"  # stands for the edition until that is known. No escaped text holds it.
 
 
-class Plain:
+class PlainPage:
     def __init__(self, tree: Tree, wording: Wording, progress: Progress) -> None:
         self.tree, self.wording, self.progress = tree, wording, progress
         self._labels = {
@@ -60,153 +52,97 @@ class Plain:
         )
 
     def _bodies(self) -> dict[int, str]:
-        tree = self.tree
-        if not isinstance(tree, LearnedTree) or tree.lessons:
+        """Return each section's content by its number, the first question's first."""
+        root = root_of(self.tree)
+        if not isinstance(root, LearnedNode):
             return self._by_states(_MOST_EFFORT, self.progress)[0]
-        if len(tree.arrays.attribute) <= _MOST_NODES_BEFORE_FORKS:
+        if self.tree.rule_count <= _MOST_RULES_BEFORE_FORKS or not root.attribute:
             bodies, is_whole = self._by_states(_MOST_EFFORT_BEFORE_FORKS, unwatched)
             if is_whole:
                 return bodies
-        return self._by_forks(tree)
+        return self._by_forks(root)
 
     def _by_states(self, most_effort: int, progress: Progress) -> tuple[dict[int, str], bool]:
-        """Ask as a consultation does, nearest states first. Also return whether none is left."""
-        states, numbers = [consultation_of(self.tree, {})], dict[Hashable, int]()
-        bodies, effort, is_whole = dict[int, str](), 0, True
-        for number, state in enumerate(states):
-            if (attribute := state.question) is None:
-                bodies[number] = self._ending(state)
-                continue
+        """Ask as a consultation does, as far as the effort allows. Also return if that is all."""
+        root, effort = unfold(self.tree), 0
+        out_of_reach = _paragraphs([self.wording.html("needs_script")])
+        bodies = {0: out_of_reach if root.attribute else self._result(root.result)}
+        for fork in forks_of(root, most_effort):
+            assert fork.attribute
             if effort > most_effort:
-                bodies[number], is_whole = _paragraphs([self.wording.html("needs_script")]), False
-                continue
-            ways = []
-            for atom in attribute.cut_by(state.tests_of(attribute.name)):
-                following = state.given(attribute.name, example_of(atom))
-                target = numbers.setdefault(following.outlook, len(states))
-                if target == len(states):
-                    states.append(following)
-                ways.append((atom, target))
-            bodies[number] = self._question(attribute, ways)
-            effort += len(ways) * (10 + len(state.answers))
+                return bodies, False
+            links = [(child.condition, child.index) for child in fork.children]
+            bodies[fork.index] = self._question(fork.attribute, links)
+            for child in fork.children:
+                if child.index not in bodies:
+                    body = out_of_reach if child.attribute else self._result(child.result)
+                    bodies[child.index] = body
+            effort += max(len(links), len(fork.attribute.values)) * (10 + fork.depth)
             progress(min(effort / most_effort, 1))
-        return bodies, is_whole
+        return bodies, True
 
-    def _by_forks(self, tree: LearnedTree) -> dict[int, str]:
+    def _by_forks(self, root: LearnedNode) -> dict[int, str]:
         """Give each fork a section, so that a question may come again with narrower answers."""
-        below, bodies, endings = tree.below, dict[int, str](), dict[Hashable, int]()
-
-        def ending(node: LearnedNode, name: int, in_gap: bool) -> int:
-            verdict = node.verdict if in_gap else below.verdict[node.index]
-            name = endings.setdefault((verdict, in_gap, *node.counts.items()), name)
-            if name not in bodies:
-                bodies[name] = self._fork_ending(node, verdict, in_gap)
-            return name
-
-        if below.verdict[0] != MIXED:
-            return {0: self._fork_ending(tree.root, below.verdict[0], in_gap=False)}
-        bodies[0], seen = "", 0
-        stack: list[tuple[LearnedNode, dict[str, Condition]]] = [(LearnedNode(tree, 0, None), {})]
-        while stack:
-            node, known = stack.pop()
-            assert node.attribute
-            name, ways = node.attribute.name, []
-            for child in node.children:
-                condition = both(known.get(name), child.condition)
-                if below.verdict[child.index] != MIXED:
-                    ways.append((condition, ending(child, child.index, in_gap=False)))
+        bodies, endings = {0: ""}, dict[Hashable, int]()
+        for fork in forks_of(root, progress=self.progress):
+            assert fork.attribute
+            name, known, links = fork.attribute.name, fork.conditions(), []
+            ways = [(both(known.get(name), child.condition), child) for child in fork.children]
+            for condition, node in [*ways, (fork.gap(), fork)] if fork.has_gap else ways:
+                if node.attribute and node is not fork:
+                    links.append((condition, node.index))
                     continue
-                ways.append((condition, child.index))
-                is_asked_again = below.attributes[child.index] >> tree.position[name] & 1
-                stack.append((child, known | {name: condition} if is_asked_again else known))
-            if node.has_gap:
-                possible = known.get(name, OneOf(node.attribute.values))
-                gap = [value for value in _values(possible) if node.branch(value) is None]
-                ways.append((OneOf(tuple(gap)), ending(node, -1 - node.index, in_gap=True)))
-            bodies[node.index] = self._question(node.attribute, ways)
-            seen += len(node.children)
-            self.progress(seen / len(below.verdict))
+                # Endings that say the same share a section, which therefore shows no rule.
+                key = (node is fork, node.conclusion, node.undecided, *node.counts.items())
+                if key not in endings:
+                    answers = {n: example_of(c) for n, c in (known | {name: condition}).items()}
+                    if None in answers.values():  # No answers lead here.
+                        continue
+                    result = result_of(consultation_of(self.tree, answers))
+                    endings[key] = -1 - len(endings)
+                    bodies[endings[key]] = self._result(result, with_rule=False)
+                links.append((condition, endings[key]))
+            bodies[fork.index] = self._question(fork.attribute, links)
         return bodies
 
-    def _question(self, attribute: Attribute, ways: list[tuple[Condition, int]]) -> str:
+    def _question(self, attribute: Attribute, targets: list[tuple[Condition, int]]) -> str:
+        """`targets` holds the section that each group of answers leads to."""
         if attribute.is_number:
+            ranges = sorted((part, to) for each, to in targets for part in intervals_of(each))
             describe = self.wording.describe
-            links = [self._link(to, escape(describe(attribute, each))) for each, to in ways]
+            links = [self._link(to, escape(describe(attribute, part))) for part, to in ranges]
         else:
-            targets = {value: to for each, to in ways for value in _values(each)}
+            by_value = {value: to for each, to in targets for value in _values(each)}
             labels = self._labels[attribute.name].items()
-            links = [self._link(targets[value], text) for value, text in labels if value in targets]
+            links = [self._link(by_value[v], label) for v, label in labels if v in by_value]
         prompt = escape(self.wording.prompt(attribute))
         return (
             f"<h2>{prompt}</h2>{_paragraphs([escape(attribute.help)])}"
             f"<nav>{''.join(links)}{self._dont_know}</nav>"
         )
 
-    def _ending(self, state: Consultation) -> str:
-        say, lines = self.wording.html, []
-        conditions: Mapping[str, Condition] = {}
-        base = state.base if isinstance(state, CorrectedConsultation) else state
-        if isinstance(state, CorrectedConsultation) and state.lesson:
-            lines, conditions = [say("taught")], state.lesson.conditions
-        elif isinstance(base, LearnedConsultation):
-            nodes = [each.node for each in base.endings]
-            lines = self._evidence(nodes, base.conclusion, base.decided, base.is_estimate)
-            conditions = base.stops[0].conditions()
-        elif not state.rows:
-            lines = [say("no_row" if self.tree.kind == KEY else "no_rule")]
-        elif not state.decided:
-            lines = [say("could_be"), *map(escape, state.possible)]
-            if isinstance(base, RulesConsultation) and (rows := base.disputed_rows):
-                lines.append(say("rows_disagree", rows=", ".join(str(row.number) for row in rows)))
-        elif len(state.rows) == 1:
-            lines, conditions = [say("row", row=state.rows[0].number)], state.rows[0].conditions
-        result = self._result(state.conclusion if state.decided else None, state.details, lines)
-        if not 0 < len(conditions) <= _LONGEST_RULE_SHOWN:
-            return result
-        reasons = "".join(map(self._reason, conditions, conditions.values()))
-        return f"{result}<h3>{say('why')}</h3><ul>{reasons}</ul>"
+    def _result(self, result: Result, *, with_rule: bool = True) -> str:
+        say, rule = self.wording.html, result.evidence.rule
+        if result.decided:
+            heading = say("conclusion", outcome=result.conclusion)
+            lines = [f"{isolated(n)}: {isolated(text)}" for n, text in result.details.items()]
+            lines.append(escape(result.advice))
+        else:
+            heading, lines = say("undecided"), [say("could_be")] if result.possible else []
+            for outcome, share in result.possible:
+                lines.append(isolated(outcome) + (f" ({escape(percent(share))})" if share else ""))
+        messages = filter(None, [*result.reasons, result.evidence.sentence])
+        lines += [say(message.key, **message.parts) for message in messages]
+        body = f"<h2>{heading}</h2>{_paragraphs(lines)}"
+        if with_rule and 0 < len(rule) <= _LONGEST_RULE_SHOWN:
+            clauses = "".join(map(self._clause, rule, rule.values()))
+            body += f"<h3>{say('why')}</h3><ul>{clauses}</ul>"
+        return body
 
-    def _reason(self, name: str, condition: Condition) -> str:
+    def _clause(self, name: str, condition: Condition) -> str:
         attribute = self.tree.attribute(name)
-        answers = escape(self.wording.describe(attribute, condition))
-        return (
-            f"<li><bdi>{escape(self.wording.prompt(attribute))}</bdi> <b><bdi>{answers}</bdi></b>"
-        )
-
-    def _fork_ending(self, node: LearnedNode, verdict: int, in_gap: bool) -> str:
-        outcome = self.tree.outcomes[leading_outcome(verdict)]
-        lines = self._evidence([node], outcome.name, is_decided(verdict), in_gap)
-        if is_decided(verdict):
-            return self._result(outcome.name, outcome.details, lines)
-        return self._result(None, {}, lines)
-
-    def _evidence(
-        self, nodes: list[LearnedNode], leader: str, is_firm: bool, is_estimate: bool
-    ) -> list[str]:
-        say, whole = self.wording.html, sum(node.weight for node in nodes)
-        counts: Counter[str] = Counter()
-        for node in nodes:
-            counts.update(node.counts)
-        lines = [] if is_firm else [say("leans", outcome=leader)]
-        if is_estimate:
-            lines.append(say("estimate"))
-        elif nodes[0].tree.has_evidence:
-            lines.append(say("cases", part=amount(counts[leader]), whole=amount(whole)))
-        return lines + [
-            say("could_also", outcome=name, share=percent(count / whole))
-            for name, count in counts.most_common()
-            if name != leader and count / whole >= SIZEABLE_SHARE - 1e-9
-        ]
-
-    def _result(self, outcome: str | None, details: Mapping[str, str], lines: list[str]) -> str:
-        if outcome is None:
-            return f"<h2>{self.wording.html('undecided')}</h2>{_paragraphs(lines)}"
-        facts = [
-            f"<bdi>{escape(n)}</bdi>: <bdi>{escape(text)}</bdi>" for n, text in details.items()
-        ]
-        advice = escape(self.tree.outcome(outcome).advice)
-        heading = self.wording.html("conclusion", outcome=outcome)
-        return f"<h2>{heading}</h2>{_paragraphs([*facts, advice, *lines])}"
+        answers = isolated(self.wording.describe(attribute, condition))
+        return f"<li>{isolated(self.wording.prompt(attribute))} <b>{answers}</b>"
 
     def _link(self, target: int | str, text: str) -> str:
         return f'<a href="#{EDITION}-{target}">{text}</a>'

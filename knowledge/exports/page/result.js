@@ -1,4 +1,5 @@
-// Draws the result of a consultation that has no question left.
+// Draws the result of a consultation that has no question left. It chooses the same messages as
+// knowledge/consulting/result.py.
 
 const RANKING_LENGTH = 8,
   MOST_RULES_SHOWN = 3;
@@ -26,7 +27,7 @@ function drawResult(consultation) {
 /** What backs a decided conclusion, and what a person should know about it. */
 function grounds({ base, isOverruled }) {
   if (isOverruled) {
-    const hasOwn = base.question === null && base.possible.length > 0;
+    const hasOwn = base.question === null && base.possible.length > 0 && !base.isTie;
     return [
       sentence("taught"),
       hasOwn && sentence("overruled", { outcome: nameOf(base.conclusion) }),

@@ -5,8 +5,8 @@ import unicodedata
 from collections import Counter
 from html import escape
 
+from knowledge.consulting.messages import PLACEHOLDER, page_words
 from knowledge.model.attributes import Attribute
-from knowledge.model.page_words import PLACEHOLDER, page_words
 from knowledge.model.tree import Tree
 from knowledge.values.conditions import (
     Condition,
@@ -25,6 +25,11 @@ _RIGHT_TO_LEFT = {"ar", "ckb", "dv", "fa", "he", "ks", "nqo", "ps", "sd", "syr",
 _RIGHT_TO_LEFT_SCRIPTS = {"adlm", "arab", "aran", "hebr", "nkoo", "rohg", "syrc", "thaa"}
 
 
+def isolated(text: object) -> str:
+    """Escape a text, and keep its direction of writing from reordering the words round it."""
+    return f"<bdi>{escape(str(text))}</bdi>"
+
+
 class Wording:
     def __init__(self, tree: Tree) -> None:
         self.words = page_words(tree.language.page)
@@ -35,10 +40,8 @@ class Wording:
         return PLACEHOLDER.sub(lambda found: str(parts[found[1]]), self.words[key])
 
     def html(self, key: str, **parts: object) -> str:
-        """As `say`. Each part is set apart, so that its direction cannot reorder the sentence."""
-        return PLACEHOLDER.sub(
-            lambda found: f"<bdi>{escape(str(parts[found[1]]))}</bdi>", escape(self.words[key])
-        )
+        """As `say`, in HTML."""
+        return PLACEHOLDER.sub(lambda found: isolated(parts[found[1]]), escape(self.words[key]))
 
     def prompt(self, attribute: Attribute) -> str:
         """A question that is made from a name is in English, so other pages ask the name alone."""
@@ -56,7 +59,7 @@ class Wording:
         if isinstance(condition, OneOf):
             parts = [self._label(attribute, value) for value in condition.values]
         else:
-            parts = [self._stretch(attribute, each) for each in intervals_of(condition)]
+            parts = [self._range(attribute, each) for each in intervals_of(condition)]
         if len(parts) < 2:
             return "".join(parts)
         return self.say("or", first=", ".join(parts[:-1]), second=parts[-1])
@@ -64,7 +67,7 @@ class Wording:
     def _label(self, attribute: Attribute, value: str) -> str:
         return attribute.labels.get(value) or self._own_labels.get(value, value)
 
-    def _stretch(self, attribute: Attribute, interval: Interval) -> str:
+    def _range(self, attribute: Attribute, interval: Interval) -> str:
         if attribute.is_whole and all(map(math.isfinite, interval)):
             first, final = math.ceil(interval.low), math.ceil(interval.high) - 1
             if first <= final:

@@ -10,7 +10,7 @@ from written import POLICIES, Scan, as_the_tree_spells, every_case, random_table
 
 from knowledge import classify, consult, list_rules, load, save, what_if
 from knowledge.consulting import consultation_of
-from knowledge.consulting.unfolding import nodes_taken, root_of
+from knowledge.consulting.graph import nodes_taken, root_of
 from knowledge.written import checking
 
 SEEDS = range(15)
@@ -188,8 +188,8 @@ def test_the_listed_rules_can_be_followed_from_the_top(policy, seed):
         fitting = (r for r in rules if all(c.holds(spelled[a.name]) for a, c in r.clauses))
         if rule := next(fitting, None):
             heard = {(row.outcome, row.urgency) for row in sample.scan.heard(case)}
-            assert ("undecided" in rule.remark) == (sample.scan.outcome(case) is None)
-            assert ("also fits" in rule.remark) == (len(heard) > 1)
+            assert ("undecided" in rule.support) == (sample.scan.outcome(case) is None)
+            assert ("also fits" in rule.support) == (len(heard) > 1)
             assert rule.undecided or rule.conclusion == sample.scan.outcome(case)
 
 

@@ -107,7 +107,7 @@ def test_pure_noise_gains_no_questions_from_the_test(rows, monkeypatch):
         ((13, 7), "benign 65% 13 of 20 cases malignant 35% 7 of 20 cases"),
         (
             (14, 7),
-            "(14 of 21 matching cases) It could also be malignant (7 of 21 cases).",
+            "(14 of 21 matching cases) It could also be malignant (33%).",
         ),
         ((99, 1), "Conclusion: benign (99 of 100 matching cases) Next"),
     ],
@@ -123,7 +123,7 @@ def test_importance_is_named_where_it_chose_the_outcome(shell):
     write("[outcomes.ill]\nimportance = 10", "table.toml")
     rows = [["high", "ill"]] * 15 + [["high", "well"]] * 45 + [["low", "well"]] * 200
     out = shell(write(as_csv([["risk", "o"], *rows])), typed="high").out
-    assert "ill is chosen because it is the more important not to miss." in out
+    assert "ill comes first because it is the more important not to miss." in out
 
 
 def test_no_count_stands_beside_an_estimate(shell):

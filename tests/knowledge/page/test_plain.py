@@ -63,7 +63,7 @@ def test_the_links_ask_and_conclude_as_the_engine_does(browser, name):
 
 @pytest.mark.parametrize("name", LEARNED)
 def test_going_fork_by_fork_concludes_the_same(browser, monkeypatch, name):
-    monkeypatch.setattr(plain, "_MOST_NODES_BEFORE_FORKS", 0)
+    monkeypatch.setattr(plain, "_MOST_RULES_BEFORE_FORKS", 0)
     for state, heading, _ in followed(browser, tree_named(name)):
         assert heading == heading_of(state), state
 

@@ -10,8 +10,8 @@ from pages import Person, tree_named
 from samples import TRIAGE, tree_of, write
 
 from knowledge import InputError, export, load, save
+from knowledge.consulting.messages import PAGE_WORDS
 from knowledge.exports import page
-from knowledge.model.page_words import PAGE_WORDS
 from knowledge.model.tree import Language
 
 HEBREW = "חום,תוצאה\nכן,רופא\nלא,בית\n"

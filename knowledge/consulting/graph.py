@@ -1,26 +1,57 @@
-"""Any tree as nodes, to draw or print. Rows and lessons are unfolded by consulting them."""
+"""Any tree as a graph of nodes, for definite answers. Exports and pictures are made from it.
+
+A fork is a node that asks a question. Different answers often lead to the same node, and it then
+has the same `index`. That is what keeps a checklist of 30 rules from having a billion leaves.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from functools import cached_property
-from typing import final
+from typing import TypeVar, final
 
 from knowledge.answering.answers import Answers, may_meet
 from knowledge.consultation import Consultation
 from knowledge.consulting import consultation_of
+from knowledge.consulting.result import Result, as_taught, result_of
+from knowledge.errors import InputError
 from knowledge.learned.tree import LearnedTree
 from knowledge.model.tree import KEY, RECORDS, Node, Tree
+from knowledge.progress import Progress, unwatched
 from knowledge.text import listing
 from knowledge.values.conditions import Condition
 
+MOST_FORKS = 10_000
 _MOST_ON_A_PATH = 2000  # Unknown answers follow every branch, and rules may have no end of them.
+
+AnyNode = TypeVar("AnyNode", bound=Node)
+
+
+def unfold(tree: Tree) -> UnfoldedNode:
+    """Return the root of a graph that asks as a consultation does, each question once."""
+    return UnfoldedNode(consultation_of(tree, {}), None, None, {})
 
 
 def root_of(tree: Tree) -> Node:
-    if isinstance(tree, LearnedTree) and not tree.lessons:
-        return tree.root
-    return UnfoldedNode(consultation_of(tree, {}), None, None, {})
+    """As `unfold`, but a learned tree keeps its own nodes, which may test an attribute again."""
+    return tree.root if isinstance(tree, LearnedTree) and not tree.lessons else unfold(tree)
+
+
+def forks_of(
+    root: AnyNode, most: int | None = None, progress: Progress = unwatched
+) -> Iterator[AnyNode]:
+    """Yield each different fork once, the nearest first. Refuse as soon as there are too many."""
+    most = most or max(MOST_FORKS, root.tree.rule_count)
+    forks, seen = [root] if root.attribute else [], {root.index}
+    for fork in forks:
+        progress(len(forks) / most)
+        yield fork
+        for child in fork.children:
+            if child.attribute and child.index not in seen:
+                seen.add(child.index)
+                forks.append(child)
+        if len(forks) > most:
+            raise InputError(f"This tree has too many steps: over {most:,}. Export .py or .sql.")
 
 
 def nodes_taken(root: Node, answers: Answers) -> list[Node]:
@@ -49,7 +80,7 @@ class UnfoldedNode(Node):
         self.consultation, self._condition, self._indexes = consultation, condition, indexes
         self.tree, self.attribute, self.parent = consultation.tree, consultation.question, parent
         self.depth = parent.depth + 1 if parent else 0
-        self.index = indexes.setdefault(consultation.outlook, len(indexes))
+        self.index = indexes.setdefault(consultation.state, len(indexes))
 
     @cached_property
     def children(self) -> list[UnfoldedNode]:
@@ -67,7 +98,7 @@ class UnfoldedNode(Node):
 
     @property
     def label(self) -> str:
-        if self.consultation.is_taught or self.tree.kind == RECORDS:
+        if self.consultation.lesson or self.tree.kind == RECORDS:
             return self.conclusion or ""
         nothing = "no row fits" if self.tree.kind == KEY else "no rule covers this"
         return listing(self.consultation.possible, "or", 4) or nothing
@@ -81,6 +112,15 @@ class UnfoldedNode(Node):
         return dict.fromkeys(self.consultation.possible, 1.0)
 
     @property
-    def remark(self) -> str:
-        remarks = [self.consultation.remark, "undecided" if self.counts and self.undecided else ""]
-        return ", ".join(filter(None, remarks))
+    def support(self) -> str:
+        parts = [self.consultation.support, "undecided" if self.counts and self.undecided else ""]
+        return ", ".join(filter(None, parts))
+
+    @property
+    def result(self) -> Result:
+        """A correction's node stands for all that it overrules, so it says nothing of that."""
+        result, lesson = result_of(self.consultation), self.consultation.lesson
+        if lesson is None or not result.decided:
+            return result
+        details = result.details if self.tree.kind == RECORDS else {}
+        return result._replace(details=details, evidence=as_taught(lesson.conditions), reasons=())

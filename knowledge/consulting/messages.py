@@ -1,4 +1,8 @@
-"""The exported page's own words, by their keys in a profile's `[page]` section."""
+"""The catalogue of messages: every sentence of a result, and the exported page's other words.
+
+A profile's `[page]` section replaces them on the page, by key. Profiles and saved trees hold those
+keys, so a key and the names in its braces must never change.
+"""
 
 import re
 from collections.abc import Mapping
@@ -36,7 +40,7 @@ PAGE_WORDS = {
     "without": "This was reached with no answer to “{question}”",
     "may_change": "Finding that out could still change it.",
     "about": "about {number}",
-    "every_way": "Every way that is open leads to it.",
+    "every_way": "The result is the same whatever the missing answers are.",
     "estimate": "This is an estimate: no case had all of these answers.",
     "no_counts": "There are no case counts, so every branch weighs the same.",
     "could_also": "It could also be {outcome} ({share}).",
@@ -79,6 +83,25 @@ PAGE_WORDS = {
     "between": "{low} to {high}",
     "any_number": "any number",
 }
+# The shell and the printed steps have a few more. They name an attribute, where the page quotes
+# its question.
+_IN_TEXT = PAGE_WORDS | {
+    "without": "This was reached without knowing {question}.",
+    "overruled_tie": "The table alone gives a tie.",
+    "one_of": "It could be {outcomes}.",
+    "trial_conclusion": "It would be: {outcome}",
+    "trial_undecided": "It would be undecided",
+}
+
+
+class Message:
+    """A key of the catalogue, and what fills its braces. `str` gives the English."""
+
+    def __init__(self, key: str, **parts: object) -> None:
+        self.key, self.parts = key, parts
+
+    def __str__(self) -> str:
+        return _IN_TEXT[self.key].format_map(self.parts)
 
 
 def page_words(given: Mapping[str, str]) -> dict[str, str]:

@@ -1,0 +1,186 @@
+"""How a consultation stands, and why. The shell, the steps, the page and the JSON only render it.
+
+The page's script chooses the same messages in `exports/page/result.js`, so change both together.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from knowledge.consultation import Consultation
+from knowledge.consulting.messages import Message
+from knowledge.learned.consultation import LearnedConsultation
+from knowledge.learned.tree import DECIDING_SHARE, SIZEABLE_SHARE, part_of
+from knowledge.model.attributes import Attribute
+from knowledge.model.tree import KEY, RECORDS
+from knowledge.text import amount, percent
+from knowledge.values.conditions import Condition
+
+
+class Possible(NamedTuple):
+    """An outcome that is still open. Rules give it no share."""
+
+    outcome: str
+    share: float | None
+
+
+class Evidence(NamedTuple):
+    """What backs the leading outcome."""
+
+    brief: str = ""  # to stand in brackets after it, such as "row 7"
+    sentence: Message | None = None  # the same, for the page
+    rule: Mapping[str, Condition] = {}  # what the rule requires, if just one applies
+
+
+class Result(NamedTuple):
+    consultation: Consultation
+    question: Attribute | None  # Until this is None, the rest may change.
+    decided: bool
+    conclusion: str | None
+    possible: tuple[Possible, ...]  # the leading one first
+    details: Mapping[str, str]
+    advice: str
+    evidence: Evidence
+    reasons: tuple[Message, ...]  # why it is undecided, or what to bear in mind if it is decided
+
+    def to_dict(self) -> dict[str, object]:
+        """Return what `consult --json` prints."""
+        consultation = self.consultation
+        return {
+            "asked": consultation.asked,
+            "conclusion": self.conclusion,
+            "decided": self.decided,
+            "shares": dict(consultation.shares),
+            "estimate": consultation.is_estimate,
+            "possible": [each.outcome for each in self.possible],
+            "rows": [row.number for row in consultation.rows],
+            "details": dict(self.details),
+            "taught": consultation.lesson is not None,
+        }
+
+
+def result_of(consultation: Consultation) -> Result:
+    evidence, reasons = _explain(consultation)
+    return Result(
+        consultation,
+        consultation.question,
+        consultation.decided,
+        consultation.conclusion,
+        tuple(Possible(name, consultation.shares.get(name)) for name in consultation.possible),
+        consultation.details,
+        consultation.advice,
+        evidence,
+        tuple(reasons),
+    )
+
+
+def as_taught(conditions: Mapping[str, Condition]) -> Evidence:
+    return Evidence("as taught", Message("taught"), conditions)
+
+
+def _explain(consultation: Consultation) -> tuple[Evidence, list[Message]]:
+    untaught, lesson = consultation.untaught, consultation.lesson
+    if not consultation.decided and (lesson or untaught.decided):
+        return Evidence(), [Message("unless_taught", outcome=consultation.conclusion)]
+    if lesson and consultation.is_overruled:
+        return as_taught(lesson.conditions), [*_what_was_overruled(untaught)]
+    if isinstance(untaught, LearnedConsultation):
+        return _evidence_of_cases(untaught), [*_reasons_of_cases(untaught)]
+    return _evidence_of_rows(untaught), [*_reasons_of_rows(untaught)]
+
+
+def _what_was_overruled(untaught: Consultation) -> Iterator[Message]:
+    if untaught.question or not untaught.possible:
+        return
+    if untaught.tree.kind == RECORDS and _is_tie(untaught):
+        yield Message("overruled_tie")
+    else:
+        support = f" ({untaught.support})" if untaught.support else ""
+        yield Message("overruled", outcome=f"{untaught.conclusion}{support}")
+
+
+def _evidence_of_rows(consultation: Consultation) -> Evidence:
+    rows, brief = consultation.rows, consultation.support
+    if len(rows) == 1 and consultation.decided:
+        return Evidence(brief, Message("row", row=rows[0].number), rows[0].conditions)
+    return Evidence(brief, Message("every_way") if consultation.decided else None)
+
+
+def _reasons_of_rows(consultation: Consultation) -> Iterator[Message]:
+    if not consultation.rows:
+        yield Message("no_row" if consultation.tree.kind == KEY else "no_rule")
+    elif not consultation.decided:
+        if rows := consultation.disputed_rows:
+            yield Message("rows_disagree", rows=", ".join(str(row.number) for row in rows))
+        if consultation.may_be_uncovered:
+            yield Message("maybe_no_rule")
+
+
+def _evidence_of_cases(consultation: LearnedConsultation) -> Evidence:
+    first, *other_ways = consultation.stops
+    if other_ways:
+        if consultation.decided and not consultation.is_estimate:
+            return Evidence("whatever the missing answers are", Message("every_way"))
+        return Evidence()
+    if consultation.is_estimate or not consultation.tree.has_evidence:
+        return Evidence(rule=first.conditions())
+    counts: Counter[str] = Counter()
+    for ending in consultation.endings:
+        counts.update(ending.node.counts if ending.weight else {})
+    part, whole = counts[consultation.conclusion], counts.total()
+    key, noun = ("cases", "matching case")
+    if is_sampled(consultation):
+        key, noun = ("sampled_cases", "sampled case")
+    sentence = Message(key, part=amount(part), whole=amount(whole))
+    return Evidence(part_of(part, whole, noun), sentence, first.conditions())
+
+
+def _reasons_of_cases(consultation: LearnedConsultation) -> Iterator[Message]:
+    tree, leader, shares = consultation.tree, consultation.conclusion, consultation.shares
+    if not consultation.decided:
+        yield leaning(consultation)
+    if consultation.is_estimate:
+        yield Message("estimate")
+    elif not tree.has_evidence and len(shares) > 1:
+        yield Message("no_counts")
+    if not consultation.decided:
+        return
+    for name in consultation.without:
+        yield Message("without", question=name)
+    if consultation.without and len(shares) > 1:
+        yield Message("may_change")
+    for name, share in shares.items():
+        if tree.has_evidence and name != leader and share >= SIZEABLE_SHARE - 1e-9:
+            yield Message("could_also", outcome=name, share=percent(share))
+    least = min(tree.outcome(name).importance for name in shares)
+    if shares.get(leader, 0) < DECIDING_SHARE - 1e-9 and tree.outcome(leader).importance > least:
+        yield Message("important", outcome=leader)
+
+
+def leaning(consultation: LearnedConsultation) -> Message:
+    """Say which way the cases lean, while they decide nothing."""
+    leader, shares = consultation.conclusion, consultation.shares
+    if consultation.is_disputed:
+        return Message("disputed", outcome=leader)
+    if _is_tie(consultation):
+        return Message("tie")
+    is_outnumbered = max(shares.values()) > shares.get(leader, 0) + 1e-9
+    return Message("important" if is_outnumbered else "leans", outcome=leader)
+
+
+def is_sampled(consultation: LearnedConsultation) -> bool:
+    """Whether a stand-in has taken over that was grown on only some of the cases."""
+    return consultation.in_force.cases != consultation.tree.cases
+
+
+def weighted_shares(consultation: Consultation) -> list[float]:
+    """Return the shares once each is weighted by its outcome's importance, the leader's first."""
+    outcome, shares = consultation.tree.outcome, consultation.shares
+    weights = [share * outcome(name).importance for name, share in shares.items()]
+    return [weight / sum(weights) for weight in weights]
+
+
+def _is_tie(consultation: Consultation) -> bool:
+    first, second, *_ = [*weighted_shares(consultation), 0, 0]
+    return math.isclose(first, second)

@@ -1,0 +1,46 @@
+"""The script and `Result` choose the same messages of the catalogue."""
+
+import random
+
+import pytest
+from pages import Person, any_answer, tree_named
+
+from knowledge.consulting import consultation_of
+from knowledge.consulting.result import result_of
+
+KEYS_SAID = """
+return arguments[0].map(answers => {
+  const keys = [], usual = say;
+  say = (key, parts) => (keys.push(key), usual(key, parts));
+  drawResult(new Consultation(FACTS, new Map(answers)));
+  say = usual;
+  return keys;
+});
+"""
+# These head the result or its lists, or are a hint or a part of another sentence.
+FRAME = {"conclusion", "undecided", "could_be", "nearest", "if", "otherwise", "others"}
+FRAME |= {"find_out", "about"}
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("lenses", "penguins", "soybean", "weighted records 3", "records 1", "pump", "trees"),
+        *("rules 1", "tangled 1", "key 2", "taught lenses", "taught rules 1", "taught key 1"),
+    ],
+)
+def test_the_script_gives_the_results_evidence_and_reasons(browser, name):
+    tree, chance, results, given = tree_named(name), random.Random(name), [], []
+    for _ in range(60):
+        state, unknown, indexes = consultation_of(tree, {}), chance.choice([0, 0.3, 0.8]), []
+        while attribute := state.question:
+            answer = any_answer(tree, attribute, chance, unknown)
+            state = state.given(attribute.name, answer)
+            index = attribute.values.index(answer) if isinstance(answer, str) else answer
+            indexes.append([tree.position[attribute.name], index])
+        results.append(result_of(state))
+        given.append(indexes)
+    Person(browser, tree)
+    for result, keys in zip(results, browser.run(KEYS_SAID, given), strict=True):
+        expected = {each.key for each in (*result.reasons, result.evidence.sentence) if each}
+        assert set(keys) - FRAME == expected - {"overruled_tie"}, result.consultation
