@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from expert_shell.output.replies import MOST_LINES, Aside, Grid, Reply, Say
 from knowledge.answering.answers import describe_answer
-from knowledge.consulting.result import is_sampled, leaning, weighted_shares
+from knowledge.consulting.result import Result, is_sampled, leaning, result_of, weighted_shares
 from knowledge.learned.consultation import LearnedConsultation
 from knowledge.learned.routing import Stop
 from knowledge.learned.tree import DECIDING_SHARE, evidence, part_of, rule_number
@@ -20,10 +20,9 @@ if TYPE_CHECKING:
 _RANKING_LENGTH = 8
 
 
-def undecided(
-    consultation: LearnedConsultation, heading: str, reasons: list[str]
-) -> Iterator[Reply]:
-    """Give a result's reasons and the ranking, and say which answers could settle it."""
+def undecided(consultation: LearnedConsultation, heading: str, result: Result) -> Iterator[Reply]:
+    """Give a result's reasons and its ranking, and say which answers could settle it."""
+    reasons = [*map(str, result.reasons)]
     if consultation.is_disputed:
         lines = reasons
     elif attribute := consultation.best_to_settle():
@@ -31,7 +30,7 @@ def undecided(
     else:
         lines = [*reasons, _why_nothing_settles_it(consultation)]
     yield Say(f"{heading} " + "\n".join(lines), is_key=True)
-    yield _ranking(consultation)
+    yield _ranking(result)
     waiting = (stop.node.attribute for stop in consultation.stops if stop.is_halted)
     if names := [*dict.fromkeys(each.name for each in waiting if each)]:
         yield Aside(f"{listing(names, 'or', 3)} may settle it too. Type it as: {names[0]} = VALUE")
@@ -46,16 +45,14 @@ def _why_nothing_settles_it(consultation: LearnedConsultation) -> str:
     return "The cases with these answers do not agree."
 
 
-def _ranking(consultation: LearnedConsultation) -> Grid:
-    """List the shares. Count the cases too, if there are some with these very answers."""
-    shares = consultation.shares
-    rows = [[outcome, percent(share), ""] for outcome, share in shares.items()][:_RANKING_LENGTH]
-    is_one_way = len(consultation.stops) == len(consultation.endings) == 1
-    if is_one_way and consultation.tree.has_evidence and not consultation.is_estimate:
-        node = consultation.endings[0].node
-        for row in rows:
-            row[2] = part_of(node.counts[row[0]], node.weight, "case")
-    if others := [*shares.values()][_RANKING_LENGTH:]:
+def _ranking(result: Result) -> Grid:
+    shares = [(outcome, share) for outcome, share in result.possible if share is not None]
+    counts, whole = result.evidence.counts, sum(result.evidence.counts.values())
+    rows = [
+        [outcome, percent(share), part_of(counts[outcome], whole, "case") if counts else ""]
+        for outcome, share in shares[:_RANKING_LENGTH]
+    ]
+    if others := [share for _, share in shares[_RANKING_LENGTH:]]:
         rows.append([f"{len(others):,} others", percent(sum(others)), ""])
     return Grid(rows, "<><", in_chat=True)
 
@@ -121,7 +118,7 @@ def _so_far(consultation: LearnedConsultation) -> Iterator[Reply]:
         yield Say("So far:")
         yield Grid(steps, "><", in_chat=True)
     yield Say(f"Nothing is concluded yet. {leaning(consultation)}")
-    yield _ranking(consultation)
+    yield _ranking(result_of(consultation))
 
 
 def _steps(consultation: LearnedConsultation, stop: Stop) -> list[list[str]]:

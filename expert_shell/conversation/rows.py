@@ -6,6 +6,7 @@ from expert_shell.output.replies import MOST_LINES, Aside, Grid, Reply, Say
 from knowledge.answering.answers import describe_answer, is_definite
 from knowledge.consultation import Consultation
 from knowledge.consulting.messages import Message
+from knowledge.consulting.result import Result
 from knowledge.model.tree import KEY, Row, Tree
 from knowledge.text import counted, listing, rows_named
 from knowledge.written.consultation import KeyConsultation, WrittenConsultation
@@ -37,10 +38,9 @@ def doubts(tree: WrittenTree, among: Sequence[Row]) -> list[str]:
     ]
 
 
-def undecided(
-    consultation: WrittenConsultation, heading: str, reasons: list[str]
-) -> Iterator[Reply]:
+def undecided(consultation: WrittenConsultation, heading: str, result: Result) -> Iterator[Reply]:
     """Give a result's reasons and the open rows, and say which answers could settle it."""
+    reasons = [*map(str, result.reasons)]
     if isinstance(consultation, KeyConsultation):
         yield from _undecided_key(consultation, " ".join([heading, *reasons]))
         return

@@ -79,15 +79,14 @@ def conclusion(consultation: Consultation, *, is_trial: bool = False) -> Iterato
 
 
 def _undecided(result: Result, heading: str) -> Iterator[Reply]:
-    consultation, reasons = result.consultation, [*map(str, result.reasons)]
-    untaught = consultation.untaught
+    consultation, untaught = result.consultation, result.consultation.untaught
     if untaught.decided or consultation.lesson:
-        yield Say(" ".join([heading, *reasons]), is_key=True)
+        yield Say(" ".join([heading, *map(str, result.reasons)]), is_key=True)
     elif isinstance(untaught, LearnedConsultation):
-        yield from cases.undecided(untaught, heading, reasons)
+        yield from cases.undecided(untaught, heading, result)
     else:
         assert isinstance(untaught, WrittenConsultation)
-        yield from rows.undecided(untaught, heading, reasons)
+        yield from rows.undecided(untaught, heading, result)
     if lessons := consultation.objections[:MOST_LINES]:
         lines = [["taught", row.outcome, rows.premise(consultation.tree, row)] for row in lessons]
         yield Grid(lines, in_chat=True)

@@ -38,20 +38,25 @@ def root_of(tree: Tree) -> Node:
 
 
 def forks_of(
-    root: AnyNode, most: int | None = None, progress: Progress = unwatched
+    root: AnyNode, progress: Progress = unwatched, most: float | None = None
 ) -> Iterator[AnyNode]:
-    """Yield each different fork once, the nearest first. Refuse as soon as there are too many."""
+    """Yield each different fork once, the nearest first. Refuse as soon as there are too many.
+
+    A learned tree's own forks are never too many, because they take no unfolding.
+    """
     most = most or max(MOST_FORKS, root.tree.rule_count)
-    forks, seen = [root] if root.attribute else [], {root.index}
+    forks, seen, leaves = [root] if root.attribute else [], {root.index}, 0
     for fork in forks:
-        progress(len(forks) / most)
         yield fork
         for child in fork.children:
-            if child.attribute and child.index not in seen:
+            if child.attribute is None:
+                leaves += 1
+            elif child.index not in seen:
                 seen.add(child.index)
                 forks.append(child)
-        if len(forks) > most:
+        if root.leaves is None and len(forks) > most:
             raise InputError(f"This tree has too many steps: over {most:,}. Export .py or .sql.")
+        progress(leaves / root.leaves if root.leaves else len(forks) / most)
 
 
 def nodes_taken(root: Node, answers: Answers) -> list[Node]:

@@ -31,6 +31,7 @@ class Evidence(NamedTuple):
     brief: str = ""  # to stand in brackets after it, such as "row 7"
     sentence: Message | None = None  # the same, for the page
     rule: Mapping[str, Condition] = {}  # what the rule requires, if just one applies
+    counts: Mapping[str, float] = {}  # each outcome's cases, if the answers reach just one node
 
 
 class Result(NamedTuple):
@@ -129,11 +130,12 @@ def _evidence_of_cases(consultation: LearnedConsultation) -> Evidence:
     for ending in consultation.endings:
         counts.update(ending.node.counts if ending.weight else {})
     part, whole = counts[consultation.conclusion], counts.total()
-    key, noun = ("cases", "matching case")
+    key, noun = "cases", "matching case"
     if is_sampled(consultation):
-        key, noun = ("sampled_cases", "sampled case")
+        key, noun = "sampled_cases", "sampled case"
     sentence = Message(key, part=amount(part), whole=amount(whole))
-    return Evidence(part_of(part, whole, noun), sentence, first.conditions())
+    at_node = counts if len(consultation.endings) == 1 else {}
+    return Evidence(part_of(part, whole, noun), sentence, first.conditions(), at_node)
 
 
 def _reasons_of_cases(consultation: LearnedConsultation) -> Iterator[Message]:

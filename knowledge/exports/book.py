@@ -23,7 +23,7 @@ def write(tree: Tree, progress: Progress) -> bytes:
             raise _refusal(f"{attribute.name} has {kind}, and they have only a branch per value")
     keys = {attribute.name: _keys(attribute) for attribute in tree.asked}
     root, branch_numbers = root_of(tree), count(1)
-    forks = {fork.index: fork for fork in forks_of(root, progress=progress)}
+    forks = {fork.index: fork for fork in forks_of(root, progress)}
 
     def nested(node: Node, depth: int) -> object:
         """Return a fork's dict, a leaf's outcome, or None where written rows decide nothing."""

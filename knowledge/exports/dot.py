@@ -14,7 +14,7 @@ _LONGEST = 2000  # Graphviz refuses a quoted string of over 16 kB, but joins sev
 
 def write(tree: Tree, progress: Progress) -> str:
     root = root_of(tree)
-    children = [child for fork in forks_of(root, progress=progress) for child in fork.children]
+    children = [child for fork in forks_of(root, progress) for child in fork.children]
     nodes = {node.index: node for node in (root, *children)}
     lines = [
         f"// {SIGNATURE} A missing value has no edge, and so no conclusion.",

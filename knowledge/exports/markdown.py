@@ -17,7 +17,7 @@ _USAGE = "Begin at step 1. If you do not know an answer, find it out: it is need
 
 def write(tree: Tree, progress: Progress) -> str:
     root = unfold(tree)
-    steps = [*forks_of(root, MOST_FORKS, progress)]
+    steps = [*forks_of(root, progress, MOST_FORKS)]
     numbers = {step.index: number for number, step in enumerate(steps, 1)}
     lines = [f"<!-- {SIGNATURE} -->", "", f"# {_text(tree.title or tree.target)}", ""]
     lines.append(_USAGE if steps else _ending(root.result))

@@ -13,7 +13,7 @@ from knowledge.consulting import graph
 
 def offered(tree, suffix):
     export(tree, f"tree{suffix}")
-    pattern = {".html": r">([^<]*\d[^<]*)</a>", ".md": r"- \*(.*\d.*?)\* →"}[suffix]
+    pattern = {".html": r">([^<&]*\d[^<&]*)</a>", ".md": r"- \*(.*\d.*?)\* →"}[suffix]
     return re.findall(pattern, Path(f"tree{suffix}").read_text("utf-8"))
 
 

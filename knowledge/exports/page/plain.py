@@ -5,6 +5,7 @@ section that the address names. Each address begins with the edition, so it mean
 other edition.
 """
 
+import math
 from collections.abc import Hashable, Iterable
 from html import escape
 
@@ -67,7 +68,7 @@ class PlainPage:
         root, effort = unfold(self.tree), 0
         out_of_reach = _paragraphs([self.wording.html("needs_script")])
         bodies = {0: out_of_reach if root.attribute else self._result(root.result)}
-        for fork in forks_of(root, most_effort):
+        for fork in forks_of(root, most=math.inf):
             assert fork.attribute
             if effort > most_effort:
                 return bodies, False
@@ -84,7 +85,7 @@ class PlainPage:
     def _by_forks(self, root: LearnedNode) -> dict[int, str]:
         """Give each fork a section, so that a question may come again with narrower answers."""
         bodies, endings = {0: ""}, dict[Hashable, int]()
-        for fork in forks_of(root, progress=self.progress):
+        for fork in forks_of(root, self.progress):
             assert fork.attribute
             name, known, links = fork.attribute.name, fork.conditions(), []
             ways = [(both(known.get(name), child.condition), child) for child in fork.children]
