@@ -195,11 +195,6 @@ class Consultation(ABC):
     def state(self) -> Hashable:
         """A key that is equal for two consultations if the same answers would end them alike."""
 
-    @property
-    @abstractmethod
-    def support(self) -> str:
-        """What backs the conclusion, such as "3 of 4 cases" or "row 7"."""
-
     @abstractmethod
     def proposals(self) -> Iterator[Proposal]:
         """Yield the fewest changes to definite answers for each other outcome, nearest first."""

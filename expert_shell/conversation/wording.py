@@ -70,7 +70,7 @@ def conclusion(consultation: Consultation, *, is_trial: bool = False) -> Iterato
         return
     heading = Message("trial_conclusion" if is_trial else "conclusion", outcome=result.conclusion)
     lines = [
-        f"{heading} ({result.evidence.brief})" if result.evidence.brief else str(heading),
+        f"{heading}{result.evidence.in_brackets}",
         *(f"{name}: {text}" for name, text in result.details.items()),
         *map(str, result.reasons),
         result.advice,

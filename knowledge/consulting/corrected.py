@@ -115,10 +115,6 @@ class CorrectedConsultation(Consultation):
         lessons = tuple((each.lesson.number, each.unasked) for each in self.open_lessons)
         return None if self.lesson else self.untaught.state, lessons
 
-    @property
-    def support(self) -> str:
-        return "taught" if self.lesson else self.untaught.support
-
     def tests_of(self, name: str) -> list[Condition]:
         taught = [
             each.lesson.conditions[name] for each in self.open_lessons if name in each.unasked

@@ -118,7 +118,8 @@ class UnfoldedNode(Node):
 
     @property
     def support(self) -> str:
-        parts = [self.consultation.support, "undecided" if self.counts and self.undecided else ""]
+        brief = "an estimate" if self.consultation.is_estimate else self.result.evidence.brief
+        parts = [brief, "undecided" if self.counts and self.undecided else ""]
         return ", ".join(filter(None, parts))
 
     @property

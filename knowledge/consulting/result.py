@@ -14,7 +14,7 @@ from knowledge.learned.consultation import LearnedConsultation
 from knowledge.learned.tree import DECIDING_SHARE, SIZEABLE_SHARE, part_of
 from knowledge.model.attributes import Attribute
 from knowledge.model.tree import KEY, RECORDS
-from knowledge.text import amount, percent
+from knowledge.text import amount, listing, percent
 from knowledge.values.conditions import Condition
 
 
@@ -32,6 +32,10 @@ class Evidence(NamedTuple):
     sentence: Message | None = None  # the same, for the page
     rule: Mapping[str, Condition] = {}  # what the rule requires, if just one applies
     counts: Mapping[str, float] = {}  # each outcome's cases, if the answers reach just one node
+
+    @property
+    def in_brackets(self) -> str:
+        return f" ({self.brief})" if self.brief else ""
 
 
 class Result(NamedTuple):
@@ -97,12 +101,13 @@ def _what_was_overruled(untaught: Consultation) -> Iterator[Message]:
     if untaught.tree.kind == RECORDS and _is_tie(untaught):
         yield Message("overruled_tie")
     else:
-        support = f" ({untaught.support})" if untaught.support else ""
-        yield Message("overruled", outcome=f"{untaught.conclusion}{support}")
+        evidence, _ = _explain(untaught)
+        yield Message("overruled", outcome=f"{untaught.conclusion}{evidence.in_brackets}")
 
 
 def _evidence_of_rows(consultation: Consultation) -> Evidence:
-    rows, brief = consultation.rows, consultation.support
+    rows = consultation.rows
+    brief = f"row {listing([row.number for row in rows], 'or', 4)}" if rows else ""
     if len(rows) == 1 and consultation.decided:
         return Evidence(brief, Message("row", row=rows[0].number), rows[0].conditions)
     return Evidence(brief, Message("every_way") if consultation.decided else None)

@@ -39,8 +39,7 @@ def _answers(attribute: Attribute, condition: Condition) -> str:
 
 
 def _ending(result: Result) -> str:
-    brief = f" ({result.evidence.brief})" if result.evidence.brief else ""
-    reasons = [*map(str, result.reasons)]
+    brief, reasons = result.evidence.in_brackets, [*map(str, result.reasons)]
     if not result.decided:
         if outcomes := listing([each.outcome for each in result.possible], "or", None):
             reasons.insert(0, str(Message("one_of", outcomes=outcomes + brief)))

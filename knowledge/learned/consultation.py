@@ -21,7 +21,6 @@ from knowledge.learned.tree import (
     LearnedNode,
     LearnedTree,
     decides_on,
-    evidence,
     is_decided,
     leading_outcome,
 )
@@ -117,12 +116,6 @@ class LearnedConsultation(Consultation):
     @property
     def is_estimate(self) -> bool:
         return any(stop.in_gap and stop.weight for stop in self.stops)
-
-    @property
-    def support(self) -> str:
-        if self.is_estimate:
-            return "an estimate"
-        return evidence([ending.node for ending in self.endings]) if len(self.stops) == 1 else ""
 
     @property
     def state(self) -> Hashable:

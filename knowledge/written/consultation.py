@@ -19,7 +19,6 @@ from knowledge.answering.answers import (
 from knowledge.consultation import Consultation, Proposal
 from knowledge.model.attributes import Attribute
 from knowledge.model.tree import Row
-from knowledge.text import listing
 from knowledge.values.conditions import Condition, intervals_of
 from knowledge.written.rulebook import Atoms, Column, RowSet, SearchTooLongError, members
 from knowledge.written.tree import KeySituation, RulesSituation, Situation, WrittenTree
@@ -87,11 +86,6 @@ class WrittenConsultation(Consultation):
     @property
     def state(self) -> Hashable:
         return self.situation.key
-
-    @property
-    def support(self) -> str:
-        numbers = listing([row.number for row in self.rows], "or", 4)
-        return f"row {numbers}" if numbers else ""
 
     def tests_of(self, name: str) -> Iterator[Condition]:
         alive = (self.tree.rows[index] for index in members(self.situation.alive))
