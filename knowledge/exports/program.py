@@ -44,7 +44,7 @@ class Step(NamedTuple):
 
     tests: Sequence[Test]
     outcome: str | None
-    remark: str  # It goes into a comment, so it never holds a user's text.
+    support: str  # It goes into a comment, so it never holds a user's text.
     passes_unknown: bool = False  # A test then also passes where its input has no clean value.
 
 
@@ -135,7 +135,7 @@ def _leaves(tree: LearnedTree, progress: Progress) -> Iterator[Step]:
         progress(rule.number / rules)
         tests = [test(about.name, each) for about, each in rule.clauses if each != _NOTHING]
         if len(tests) == len(rule.clauses):
-            yield Step(tests, rule.conclusion, rule.remark)
+            yield Step(tests, rule.conclusion, rule.support)
 
 
 def _tests_of(row: Row, withheld: Collection[str]) -> list[Test]:

@@ -54,7 +54,7 @@ def write(tree: Tree, progress: Progress) -> str:
     def add(step: Step, action: str) -> None:
         tests = [written(test, step.passes_unknown) for test in step.tests]
         premise = " and ".join(tests) or "True"
-        comment = f"  # {step.remark}" if step.remark else ""
+        comment = f"  # {step.support}" if step.support else ""
         lines.append(f"    if {premise}:\n        {action}{comment}")
 
     for step in ordered + leaves:
