@@ -57,7 +57,7 @@ def _prepare_process() -> None:
 def _run(session: Session, screen: Screen, arguments: list[str]) -> None:
     """Run the command line. The shell follows if that was empty, or began a consultation."""
     screen.show_all(_command_line(session, arguments))
-    if arguments and (not (session.interview or session.exchange) or arguments[0] == "run"):
+    if arguments and (not (session.interview or session.teaching) or arguments[0] == "run"):
         return
     as_json = session.wants_json
     if session.is_typed:

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from collections.abc import Iterator
 
-from expert_shell.conversation import dialogue
+from expert_shell.conversation import dialogue, hearing
 from expert_shell.conversation.interview import Interview
 from expert_shell.conversation.reports import training_report, warnings
 from expert_shell.conversation.session import Session
@@ -37,10 +37,10 @@ def consult(session: Session, arguments: Namespace) -> Iterator[Reply]:
     if session.is_replay:
         raise InputError("An answer file is for one tree. Begin the next consultation with ---.")
     if arguments.answers:
-        answers, _ = locate(arguments.answers)
+        path, _ = locate(arguments.answers)
         yield from dialogue.close(session)
         yield from dialogue.adopt(session, source)
-        yield from replay_file(session, source, answers, arguments.json)
+        yield from replay_file(session, source, path, arguments.json)
         return
     yield from dialogue.adopt(session, source)
     yield from dialogue.leave(session)
@@ -66,10 +66,10 @@ def consult(session: Session, arguments: Namespace) -> Iterator[Reply]:
 @command("back", in_chat=True, moves_on=True)
 def back(session: Session, arguments: Namespace) -> Iterator[Reply]:
     """Take back the last answer."""
-    interview = session.current_interview()
     if session.stop_teaching():
         yield Aside("Nothing was taught.")
         return
+    interview = session.current_interview()
     session.interview = interview.earlier or interview.suspended or interview
     if session.interview is interview:
         yield Aside("There is no answer to take back.")
@@ -85,7 +85,7 @@ def change(session: Session, arguments: Namespace) -> Iterator[Reply]:
     elif name := tree.attribute_names.get(arguments.text):
         session.interview = interview.reopening(tree.attribute(name))
     else:
-        yield from dialogue.take_fact(session, dialogue.fact_in_command(tree, arguments.text))
+        yield from hearing.take(session, interview, arguments.text, hearing.read_loose_fact)
 
 
 @command("again", in_chat=True, moves_on=True)

@@ -4,14 +4,13 @@ from argparse import Namespace
 from collections.abc import Iterator
 
 from expert_shell.conversation import cases as of_cases
-from expert_shell.conversation import dialogue, wording
+from expert_shell.conversation import dialogue, hearing, wording
 from expert_shell.conversation import rows as of_rows
 from expert_shell.conversation.session import Session
 from expert_shell.lines.registry import Argument, command
 from expert_shell.output.replies import MOST_LINES, Aside, Grid, Reply, Say
 from knowledge.consulting import what_if
 from knowledge.consulting.corrected import CorrectedConsultation
-from knowledge.errors import InputError
 from knowledge.learned.consultation import LearnedConsultation
 from knowledge.learned.routing import reached
 from knowledge.text import counted, listing
@@ -81,14 +80,11 @@ def cases(session: Session, arguments: Namespace) -> Iterator[Reply]:
 def whatif(session: Session, arguments: Namespace) -> Iterator[Reply]:
     """Show the fewest changes that give each other outcome, or try one change."""
     interview = session.current_interview()
-    if interview.teaching is not None:
-        raise InputError("Say which answers matter first, or go back.")
     if arguments.text:
-        fact = dialogue.fact_in_command(interview.consultation.tree, arguments.text)
         trial = interview.afresh(interview.consultation)
-        session.interview = trial._replace(suspended=interview.suspended or interview)
-        yield from dialogue.take_fact(session, fact)
-        if not session.interview.question:
+        trial = trial._replace(suspended=interview.suspended or interview)
+        yield from hearing.take(session, trial, arguments.text, hearing.read_loose_fact)
+        if not session.current_interview().question:
             yield from dialogue.conclude_trial(session)
         return
     consultation = interview.consultation

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from collections.abc import Iterator
 
-from expert_shell.conversation import dialogue
+from expert_shell.conversation import hearing
 from expert_shell.conversation.pictures import deliver, picture_path
 from expert_shell.conversation.session import Session
 from expert_shell.lines.registry import FORCE, Argument, command, count
@@ -36,7 +36,7 @@ def plot(session: Session, arguments: Namespace) -> Iterator[Reply]:
     tree = consultation.tree if consultation else arguments.source.tree
     facts: dict[str, Answer] = {}
     for fact in arguments.facts or ():
-        facts |= dialogue.needed_fact(tree, fact)
+        facts |= hearing.read_fact(tree, fact).facts
     if not all(map(is_definite, facts.values())):
         raise InputError("--from takes definite answers.")
     root = root_of(tree)

@@ -45,7 +45,7 @@ def new(session: Session, arguments: Namespace) -> Iterator[Reply]:
             return
     refuse_to_overwrite(path)
     yield from dialogue.leave(session)
-    yield from session.begin_exchange(game.from_nothing(session, path))
+    yield from session.begin_teaching(game.from_nothing(session, path))
 
 
 @command("teach", text="OUTCOME [--new] [--ask]", in_chat=True, moves_on=True)
@@ -71,19 +71,21 @@ def teach(session: Session, arguments: Namespace) -> Iterator[Reply]:
         raise InputError(
             "Give the answers first, and then teach the outcome that they should have."
         )
-    interview = interview._replace(teaching=None, reopened=None, queried=None, unclear=None)
-    session.interview = interview
+    session.interview = interview = interview.settled()
     rival = lessons.rival_of(interview.consultation, outcome)
     if source.grows or "--ask" in words:
         dialogue.concluded(session)
     if source.grows:
-        yield from session.begin_exchange(game.lesson(session, interview, outcome))
+        yield from session.begin_teaching(game.lesson(session, interview, outcome))
     elif rival and (
         "--ask" in words or (not session.is_replay and _are_alike(interview, outcome, rival))
     ):
-        yield from session.begin_exchange(lessons.tell_apart(session, outcome, rival))
+        yield from session.begin_teaching(lessons.tell_apart(session, outcome, rival))
+    elif session.is_typed:
+        yield from session.begin_teaching(lessons.correct(session, outcome))
     else:
-        yield from lessons.correct(session, outcome)
+        conditions = lessons.as_conditions(interview.consultation.answers)
+        yield from lessons.store_correction(session, outcome, conditions)
 
 
 def _are_alike(interview: Interview, outcome: str, rival: str) -> bool:

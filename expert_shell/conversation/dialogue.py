@@ -1,31 +1,18 @@
-"""The course of a consultation: taking answers, and saying what comes next."""
+"""Begins and ends a consultation, and says what comes next after each line."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from expert_shell.conversation import wording
 from expert_shell.conversation.interview import Interview
-from expert_shell.conversation.lessons import ask_what_matters
 from expert_shell.conversation.session import Session
 from expert_shell.conversation.sources import Source
 from expert_shell.output.replies import Aside, Error, Failure, Note, Reply, Say, Text
-from knowledge.answering.answers import Answer, Answers, describe_answer, is_far_out, write_answer
-from knowledge.answering.understanding import (
-    Unclear,
-    attribute_meant,
-    doubt_menu_number,
-    doubt_typed_facts,
-    hear,
-    is_answer,
-    read_facts,
-    understand,
-    yes_or_no,
-)
+from knowledge.answering.answers import Answer
 from knowledge.consultation import Consultation
 from knowledge.consulting import consultation_of
 from knowledge.errors import InputError
-from knowledge.model.attributes import Attribute
-from knowledge.model.tree import KEY, RECORDS, Tree
-from knowledge.text import clip, fold, listing
+from knowledge.model.tree import KEY, RECORDS
+from knowledge.text import fold, listing
 
 
 def begin(session: Session, source: Source, defaults: dict[str, Answer] | None = None) -> None:
@@ -37,9 +24,7 @@ def begin(session: Session, source: Source, defaults: dict[str, Answer] | None =
 
 def end(session: Session) -> Iterator[Reply]:
     """At `---` or the end of a file, a consultation that was begun must be complete."""
-    if session.exchange and session.stop_teaching():
-        raise InputError("The lesson is not finished, so nothing was taught.")
-    if session.interview and session.interview.is_begun:
+    if session.teaching or (session.interview and session.interview.is_begun):
         concluded(session)
         yield from close(session)
 
@@ -67,135 +52,11 @@ def adopt(session: Session, source: Source) -> Iterator[Reply]:
     session.source, session.is_unsaved = source, False
 
 
-def read_fact(tree: Tree, line: str) -> Answers | None:
-    """Read `ATTRIBUTE = VALUE`. Either side may itself hold an equals sign."""
-    position = line.find("=")
-    while 0 < position < 1000:
-        if facts := read_facts(tree, line[:position], line[position + 1 :]):
-            return facts
-        position = line.find("=", position + 1)
-    return None
-
-
-def needed_fact(tree: Tree, line: str) -> Answers:
-    if fact := read_fact(tree, line):
-        return fact
-    name = tree.attribute(line.partition("=")[0]).name
-    raise InputError(f"Give a value, as in: {name} = VALUE")
-
-
-def fact_in_command(tree: Tree, text: str) -> Answers:
-    """After a command the name may be cut short, and the equals sign left out."""
-    if fact := read_fact(tree, text):
-        return fact
-    name, sign, value = text.partition("=")
-    splits = [(name, value)] if sign else []
-    words = [] if attribute_meant(tree, name) else text.split()[:50]
-    splits += [(" ".join(words[:i]), " ".join(words[i:])) for i in range(len(words) - 1, 0, -1)]
-    for start, rest in splits:
-        if attribute := attribute_meant(tree, start):
-            is_value = attribute.vocabulary.get(rest) is not None
-            answer = understand(tree, attribute, rest if is_value else rest.removeprefix("to "))
-            return {attribute.name: answer}
-    attribute = attribute_meant(tree, name) or tree.attribute(name)
-    raise InputError(f"Give a value, as in: {attribute.name} = VALUE")
-
-
-def note_unread(parts: Sequence[str]) -> Iterator[Reply]:
-    if parts:
-        quoted = [f"'{clip(part)}'" for part in parts]
-        yield Note(f"I did not understand {listing(quoted, 'or')}.")
-
-
-def take_answer(session: Session, attribute: Attribute, text: str) -> Iterator[Reply]:
-    """Take a line that answers the open question, or describes the case."""
-    interview = session.current_interview()
-    tree = interview.consultation.tree
-    if interview.unclear or interview.queried is not None:
-        verdict = _verdict(interview, attribute, text)
-        if verdict is False:
-            session.interview = interview.reopening(attribute)
-        elif verdict and interview.unclear:
-            yield from take_fact(session, interview.unclear.facts)
-        elif verdict:
-            session.interview = interview.given(attribute, interview.queried)
-        if verdict is not None:
-            return
-    if session.is_typed and (doubt := doubt_menu_number(tree, attribute, text)):
-        raise doubt
-    facts: Answers = {attribute.name: interview.defaults.get(attribute.name)}
-    if text:
-        facts, unread = hear(tree, attribute, text, is_opening=not interview.consultation.answers)
-        yield from note_unread(unread)
-    if session.is_typed and (doubt := doubt_typed_facts(tree, facts, text)):
-        raise doubt
-    if [*facts] != [attribute.name]:
-        yield from take_fact(session, facts)
-        return
-    answer = facts[attribute.name]
-    is_as_typed = text == write_answer(answer) or (text and attribute.vocabulary.get(text))
-    if not (session.is_replay or is_as_typed):
-        yield Aside(f"({describe_answer(attribute, answer)})")
-    take(session, attribute, answer, may_query=bool(text))
-
-
-def _verdict(interview: Interview, attribute: Attribute, text: str) -> bool | None:
-    """Read the reply to a question back. Return None if it is another answer."""
-    if not text and interview.unclear:
-        return True
-    tree = interview.consultation.tree
-    is_a_value = fold(text) not in ("yes", "y", "no", "n") and is_answer(tree, attribute, text)
-    verdict = yes_or_no(tree, text)
-    if is_a_value and verdict is not None:  # "I do" and "no, normal" answer the question itself.
-        return verdict if len(text.split()) == 1 and not attribute.vocabulary.get(text) else None
-    return verdict
-
-
-def ask_back(session: Session, doubt: Unclear) -> Iterator[Reply]:
-    """Put a doubt to the person. Where there is nobody to ask, it is an error."""
-    if not (session.is_typed and session.interview):
-        raise doubt
-    interview = session.interview
-    attribute = interview.question or interview.consultation.tree.attribute(next(iter(doubt.facts)))
-    session.interview = interview.reopening(attribute)._replace(unclear=doubt)
-    yield from note_unread(doubt.unread)
-    yield from go_on(session)
-
-
-def take_fact(session: Session, facts: Answers) -> Iterator[Reply]:
-    """Take answers by name. Nobody is there to confirm a far-out number in a file."""
-    interview = session.current_interview()
-    consultation = interview.consultation
-    attributes = [*map(consultation.tree.attribute, facts)]
-    far_out = [each for each in attributes if is_far_out(each, facts[each.name])]
-    for each in far_out[1:] if session.is_typed else far_out:
-        yield Note(wording.far_out(each, facts[each.name]))
-    if not session.is_replay:
-        shown = [f"{each.name} is {describe_answer(each, facts[each.name])}" for each in attributes]
-        yield Aside(f"({listing(shown)})")
-    queried = far_out[0] if far_out and session.is_typed else None
-    if taken := {name: each for name, each in facts.items() if not queried or name != queried.name}:
-        consultation = consultation.with_answers({**consultation.answers, **taken})
-        session.interview = interview.then(consultation)
-    if queried:
-        take(session, queried, facts[queried.name], may_query=True)
-
-
-def take(session: Session, attribute: Attribute, answer: Answer, *, may_query: bool) -> None:
-    interview = session.current_interview()
-    # An answer file has its `yes` lines only where a number is whole spans away.
-    is_far = is_far_out(attribute, answer, or_tiny=session.is_typed)
-    if may_query and answer != interview.queried and is_far:
-        session.interview = interview.reopening(attribute, queried=answer)
-    else:
-        session.interview = interview.given(attribute, answer)
-
-
 def go_on(session: Session) -> Iterator[Reply]:
     """Ask the next question, or finish what the questions were for."""
     interview = session.interview
-    if session.exchange:
-        yield from session.exchange.question()
+    if session.teaching:
+        yield from session.teaching.question()
         return
     if interview is None or (session.is_replay and not interview.suspended):
         return
@@ -203,8 +64,6 @@ def go_on(session: Session) -> Iterator[Reply]:
         if not session.is_replay:
             yield from _another_way(interview)
             yield from wording.question(interview, attribute)
-    elif interview.teaching is not None:
-        yield from ask_what_matters(interview)
     elif interview.suspended:
         yield from conclude_trial(session)
         yield from ask_again(session)
@@ -242,16 +101,16 @@ def conclude_trial(session: Session) -> Iterator[Reply]:
 
 def ask_again(session: Session) -> Iterator[Reply]:
     interview = session.interview
-    if session.exchange:
-        yield from session.exchange.question()
+    if session.teaching:
+        yield from session.teaching.question()
     elif interview and not session.is_replay and (attribute := interview.question):
         yield from wording.question(interview, attribute)
-    elif interview and interview.teaching:
-        yield from ask_what_matters(interview)
 
 
 def concluded(session: Session) -> Consultation:
     """Return the consultation, which must have no question left."""
+    if session.stop_teaching():
+        raise InputError("The lesson is not finished, so nothing was taught.")
     interview = session.current_interview()
     # Whoever wrote an answer file could not know what a stand-in would ask.
     while session.is_replay and interview.consultation.without and not interview.reopened:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from expert_shell.conversation.exchanges import Ask, Steps
 from expert_shell.output.replies import Aside
-from knowledge.answering.answers import write_answer
+from knowledge.answering.answers import Answers, as_condition, may_meet, write_answer
 from knowledge.answering.understanding import Unclear, understand, yes_or_no
 from knowledge.errors import InputError
 from knowledge.model.attributes import TICKED, Attribute
@@ -24,31 +24,37 @@ _LEAD_IN = re.compile(
 
 
 class Distinction(NamedTuple):
+    """A question, with its answer for the right outcome and for the one that was concluded."""
+
     question: str
     attribute: Attribute | None  # if the tree has it already
-    own: str | float
-    rivals: str | float
+    for_outcome: str | float
+    for_rival: str | float
+
+    def contradicts(self, answers: Answers) -> bool:
+        """Whether the consultation had this question, and gave it another answer."""
+        earlier = answers.get(self.attribute.name) if self.attribute else None
+        return not may_meet(earlier, as_condition(self.for_outcome))
 
 
 def ask_to_tell_apart(
-    tree: Tree, outcome: str, rival: str, typed: str = "", *, or_else: str = ""
+    tree: Tree, outcome: str, rival: str, question: str = "", *, or_else: str = ""
 ) -> Steps[Distinction | None]:
-    """`typed` is a question that was given already. With `or_else`, Enter gives None."""
-    hint = f"Type it as you would ask it, such as: Does it fly? {or_else}".strip()
-    while True:
-        read = partial(_read_question, may_be_empty=bool(or_else))
-        asking = Ask(f"What question tells {outcome} from {rival}?", hint, read, bool(or_else))
-        if not (question := read(typed) if typed else (yield asking)):
-            return None
+    """`question` is one that was typed already. With the hint `or_else`, Enter gives None."""
+    hint = Aside(f"Type it as you would ask it, such as: Does it fly? {or_else}".strip())
+    read = partial(read_question, may_be_empty=bool(or_else))
+    asking = Ask(f"What question tells {outcome} from {rival}?", read, [hint], bool(or_else))
+    while question := question or (yield asking):
         attribute = _attribute_for(tree, question)
         question = attribute.prompt if attribute else question
         read_answer = partial(_read_answer, tree, attribute, question)
-        own = yield Ask(f"For {outcome}: {question}", "", read_answer)
-        rivals = yield Ask(f"For {rival}: {question}", "", read_answer)
-        if fold(write_answer(own)) != fold(write_answer(rivals)):
-            return Distinction(question, attribute, own, rivals)
-        yield Aside(f"Both are {write_answer(own)}, so that does not tell them apart.")
-        typed = ""
+        for_outcome = yield Ask(f"For {outcome}: {question}", read_answer)
+        for_rival = yield Ask(f"For {rival}: {question}", read_answer)
+        if fold(write_answer(for_outcome)) != fold(write_answer(for_rival)):
+            return Distinction(question, attribute, for_outcome, for_rival)
+        yield Aside(f"Both are {write_answer(for_outcome)}, so that does not tell them apart.")
+        question = ""
+    return None
 
 
 def read_name(line: str) -> str:
@@ -67,7 +73,7 @@ def _plain(line: str) -> str:
     return text
 
 
-def _read_question(line: str, *, may_be_empty: bool) -> str:
+def read_question(line: str, *, may_be_empty: bool = False) -> str:
     text = _plain(line)
     if not text and may_be_empty:
         return ""

@@ -1,29 +1,52 @@
-"""Runs of the shell's own questions, such as those of a lesson.
+"""An exchange is whatever waits for the next line. Each line that is no command goes to it.
 
-A run is written as a generator. It yields replies, and an `Ask` where it needs a line.
+A consultation's exchanges are in `lines/waiting.py`. A lesson is written as a generator, which
+yields replies, and an `Ask` where it needs a line. `Teaching` runs it.
 """
 
-from collections.abc import Callable, Generator, Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from expert_shell.output.replies import Aside, Reply, Say
+from expert_shell.output.replies import Reply, Say
 
 T = TypeVar("T")
 
+# In a lesson any words may be a name, so only these are commands without their slash.
+_LESSON_COMMANDS = ("back", "again", "help", "why", "quit", "exit")
+
+
+class Exchange(ABC):
+    is_question = True  # If so, a command of several words may be someone's private answer.
+
+    @abstractmethod
+    def take(self, line: str) -> Iterator[Reply]:
+        """Act on a line. If that raises an `InputError`, the question stays open."""
+
+    def claims(self, line: str) -> bool:
+        """Whether a line that looks like a command, or like a comment, is a reply to this."""
+        return False
+
+    def understands(self, line: str) -> bool:
+        """Whether to take a line that begins with a command's name, but does not fit it."""
+        return False
+
 
 class Ask(NamedTuple):
-    """`read` turns the line into what the run is sent. If it raises, the question stays open."""
+    """A question in a lesson. The generator is sent what `read` makes of the line."""
 
     question: str
-    hint: str
     read: Callable[[str], Any]
-    is_optional: bool = False  # Enter passes it by. So does a script that has no reply to it.
+    hints: Sequence[Reply] = ()
+    is_optional: bool = False  # Enter skips it. So does a script that has no reply to it.
 
 
 Steps = Generator[Reply | Ask, Any, T]
 
 
-class Exchange:
+class Teaching(Exchange):
+    """A lesson that is being given."""
+
     def __init__(self, steps: Steps[None]) -> None:
         self._steps = steps
         self.asking: Ask | None = None  # None once it is over, however it ended
@@ -44,8 +67,9 @@ class Exchange:
         assert self.asking
         return self.advance(self.asking.read(line))
 
-    def question(self) -> Iterator[Reply]:
+    def claims(self, line: str) -> bool:
+        return not (line.startswith(("---", "=>")) or line.lower() in _LESSON_COMMANDS)
+
+    def question(self) -> list[Reply]:
         assert self.asking
-        yield Say(self.asking.question, is_key=True)
-        if self.asking.hint:
-            yield Aside(self.asking.hint)
+        return [Say(self.asking.question, is_key=True), *self.asking.hints]

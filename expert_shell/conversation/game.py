@@ -12,7 +12,7 @@ from expert_shell.conversation.interview import Interview
 from expert_shell.conversation.session import Session
 from expert_shell.conversation.sources import read_source
 from expert_shell.output.replies import Aside, Reply, Say
-from knowledge.answering.answers import as_condition, is_definite, may_meet, write_answer
+from knowledge.answering.answers import is_definite, may_meet, write_answer
 from knowledge.answering.understanding import yes_or_no
 from knowledge.errors import InputError
 from knowledge.model.tree import KEY, Row, Tree
@@ -25,27 +25,29 @@ def from_nothing(session: Session, path: Path) -> Steps[None]:
     from knowledge.teaching.growth import Difference, begin_table
 
     hint = "One word or a few, such as: animal, fault, advice."
-    target = yield Ask("What is to be concluded?", hint, read_name)
-    first = yield Ask(f"Name a first {target}.", "", read_name)
+    target = yield Ask("What is to be concluded?", read_name, [Aside(hint)])
+    first = yield Ask(f"Name a first {target}.", read_name)
     tree = WrittenTree(
         attributes=(), outcomes=(), rows=(), target=target, kind=KEY, method="id3", cases=1
     )
     outcome = first
     while fold(outcome) == fold(first):
-        guess = Ask(f"Think of any {target}. Is it {first}?", "", partial(_read_verdict, tree))
+        guess = Ask(f"Think of any {target}. Is it {first}?", partial(_read_yes_or_no, tree))
         if (yield guess):
             yield Aside("Good. Now think of another.")
         else:
-            outcome = yield Ask("What is it?", "", read_name)
-    told = yield from ask_to_tell_apart(tree, outcome, first)
-    assert told
+            outcome = yield Ask("What is it?", read_name)
+    distinction = yield from ask_to_tell_apart(tree, outcome, first)
+    assert distinction
     lessons.refuse_after_failure(session)
-    own, rivals = write_answer(told.own), write_answer(told.rivals)
-    begin_table(path, target, outcome, Difference(told.question, None, own, 2, first, rivals))
+    own, rivals = write_answer(distinction.for_outcome), write_answer(distinction.for_rival)
+    begin_table(
+        path, target, outcome, Difference(distinction.question, None, own, 2, first, rivals)
+    )
     yield from _next_round(session, path, {}, outcome)
 
 
-def take_verdict(session: Session, line: str) -> Iterator[Reply]:
+def take_reply_to_guess(session: Session, line: str) -> Iterator[Reply]:
     """Act on the reply to "Is that right?" or "Is it one of these?"."""
     interview = session.current_interview()
     is_right, outcome = _read_reply(interview.consultation.tree, line)
@@ -54,7 +56,7 @@ def take_verdict(session: Session, line: str) -> Iterator[Reply]:
         yield Aside("Good. Think of another, or type quit.")
         dialogue.begin(session, interview.source)
     else:
-        yield from session.begin_exchange(lesson(session, interview, outcome))
+        yield from session.begin_teaching(lesson(session, interview, outcome))
 
 
 def _read_reply(tree: Tree, line: str) -> tuple[bool, str]:
@@ -64,7 +66,7 @@ def _read_reply(tree: Tree, line: str) -> tuple[bool, str]:
         lead, rest = filter(None, parts.groups())
         if yes_or_no(tree, lead) is False and _is_a_name(tree, rest):
             return False, read_name(rest)
-    return _read_verdict(tree, line, "Type yes or no, or back to change an answer."), ""
+    return _read_yes_or_no(tree, line, "Type yes or no, or back to change an answer."), ""
 
 
 def _is_a_name(tree: Tree, text: str) -> bool:
@@ -85,7 +87,7 @@ def lesson(session: Session, interview: Interview, outcome: str) -> Steps[None]:
 
     source, consultation = interview.source, interview.consultation
     tree = consultation.tree
-    outcome = outcome or (yield Ask("What is it?", "", read_name))
+    outcome = outcome or (yield Ask("What is it?", read_name))
     outcome = tree.outcome_names.get(outcome) or outcome
     if outcome in consultation.possible:
         yield Aside(f"These answers fit {outcome} already, so there is nothing to learn.")
@@ -96,21 +98,21 @@ def lesson(session: Session, interview: Interview, outcome: str) -> Steps[None]:
     differences = []
     for row in consultation.rows:
         while all(may_meet(answers.get(name), each) for name, each in row.conditions.items()):
-            told = yield from ask_to_tell_apart(tree, outcome, row.outcome)
-            assert told
-            if objection := _objection(told, row, interview):
+            distinction = yield from ask_to_tell_apart(tree, outcome, row.outcome)
+            assert distinction
+            if objection := _objection(distinction, row, interview):
                 yield Aside(objection)
                 continue
-            name = told.attribute.name if told.attribute else None
-            rivals = None if name in row.conditions else write_answer(told.rivals)
-            own = write_answer(told.own)
+            name = distinction.attribute.name if distinction.attribute else None
+            rivals = None if name in row.conditions else write_answer(distinction.for_rival)
+            own = write_answer(distinction.for_outcome)
             differences.append(
-                Difference(told.question, name, own, row.number, row.outcome, rivals)
+                Difference(distinction.question, name, own, row.number, row.outcome, rivals)
             )
-            answers |= {name: told.own} if name else {}
+            answers |= {name: distinction.for_outcome} if name else {}
             break
     lessons.refuse_after_failure(session)
-    conditions = lessons.widened(consultation)
+    conditions = lessons.widened_answers(consultation)
     cells = {n: write_cell(tree.attribute(n), conditions[n]) for n in answers if n in conditions}
     add_row(source.own_table(), outcome, cells, differences)
     yield from _next_round(session, source.path, source.options, outcome)
@@ -128,23 +130,27 @@ def _known_otherwise(interview: Interview, outcome: str) -> Iterator[Reply]:
         )
 
 
-def _objection(told: Distinction, row: Row, interview: Interview) -> str:
+def _objection(distinction: Distinction, row: Row, interview: Interview) -> str:
     """A question that the table has already must agree with what is known."""
-    if told.attribute is None:
+    if distinction.attribute is None:
         return ""
-    name, answers = told.attribute.name, interview.consultation.answers
-    if not may_meet(answers.get(name), as_condition(told.own)):
+    name, answers = distinction.attribute.name, interview.consultation.answers
+    if distinction.contradicts(answers):
         return f"You answered that with {write_answer(answers[name])} before."
     known = row.conditions.get(name)
-    if known is not None and (known.holds(told.own) or not known.holds(told.rivals)):
+    if known is not None and (
+        known.holds(distinction.for_outcome) or not known.holds(distinction.for_rival)
+    ):
         return f"Row {row.number} has {row.outcome} where {name} is {known}."
     return ""
 
 
-def _read_verdict(tree: Tree, line: str, advice: str = "Type yes or no, or back to stop.") -> bool:
-    if (verdict := yes_or_no(tree, line)) is None:
+def _read_yes_or_no(
+    tree: Tree, line: str, advice: str = "Type yes or no, or back to stop."
+) -> bool:
+    if (is_yes := yes_or_no(tree, line)) is None:
         raise InputError(advice)
-    return verdict
+    return is_yes
 
 
 def _next_round(

@@ -22,15 +22,14 @@ class Interview(NamedTuple):
     defaults: Answers = MappingProxyType({})  # after `again`: the answers that Enter repeats
     reopened: Attribute | None = None  # by `change`, or by a number that is being queried
     queried: Answer = None  # a far-out number that is waiting to be confirmed
-    unclear: Unclear | None = None  # what some words may mean, likewise
+    unclear: Unclear | None = None  # a "Did you mean ...?" that is waiting for its reply
     suspended: Interview | None = None  # what a `whatif` returns to
-    teaching: str | None = None  # an outcome, while the teacher says which answers matter
     as_json: bool = False  # Its result is to be given as JSON.
     is_reported: bool = False  # Its result has been given in full.
 
     @property
     def question(self) -> Attribute | None:
-        return None if self.teaching else self.reopened or self.consultation.question
+        return self.reopened or self.consultation.question
 
     @property
     def is_begun(self) -> bool:
@@ -40,27 +39,21 @@ class Interview(NamedTuple):
         """Return an interview on the same source that has no step to take back."""
         return Interview(self.source, consultation, as_json=self.as_json)
 
+    def settled(self) -> Interview:
+        """Return this interview without its reopened question, or any doubt about that."""
+        return self._replace(reopened=None, queried=None, unclear=None)
+
     def then(self, consultation: Consultation) -> Interview:
         """Take a step. `back` from there returns to before any reopened question."""
         before = self.earlier if self.reopened else self
-        return self._replace(
-            consultation=consultation,
-            earlier=before,
-            reopened=None,
-            queried=None,
-            unclear=None,
-            teaching=None,
-            is_reported=False,
-        )
+        return self.settled()._replace(consultation=consultation, earlier=before, is_reported=False)
 
     def given(self, attribute: Attribute, answer: Answer) -> Interview:
         return self.then(self.consultation.given(attribute.name, answer))
 
     def reopening(self, attribute: Attribute, queried: Answer = None) -> Interview:
         before = self.earlier if self.reopened else self
-        return self._replace(
-            earlier=before, reopened=attribute, queried=queried, unclear=None, teaching=None
-        )
+        return self._replace(earlier=before, reopened=attribute, queried=queried, unclear=None)
 
     def steps(self) -> Iterator[Interview]:
         """Yield this interview and those before it, the latest first."""

@@ -7,14 +7,15 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from expert_shell.conversation import rows
-from expert_shell.conversation.distinctions import ask_to_tell_apart
-from expert_shell.conversation.exchanges import Steps
+from expert_shell.conversation.distinctions import ask_to_tell_apart, read_question
+from expert_shell.conversation.exchanges import Ask, Steps
 from expert_shell.conversation.interview import Interview
 from expert_shell.conversation.session import Session
 from expert_shell.conversation.sources import Source
 from expert_shell.output.progress import working
 from expert_shell.output.replies import Aside, Grid, Note, Reply, Say
 from knowledge.answering.answers import (
+    Answers,
     as_condition,
     describe_answer,
     is_definite,
@@ -33,33 +34,49 @@ if TYPE_CHECKING:
     from knowledge.tables.taught import Lesson
 
 
-def ask_what_matters(interview: Interview) -> Iterator[Reply]:
-    attribute, answers = interview.consultation.tree.attribute, interview.consultation.answers
-    yield Say(f"Which of these answers make it {interview.teaching}?", is_key=True)
-    lines = [
-        [str(number), f"{name} is {describe_answer(attribute(name), answer)}"]
-        for number, (name, answer) in enumerate(answers.items(), 1)
-    ]
+def correct(session: Session, outcome: str) -> Steps[None]:
+    """Teach by the answers that were given. A person says which of them matter."""
+    consultation = session.current_interview().consultation
+    answers, rival = consultation.answers, rival_of(consultation, outcome)
+    has_choice = len(answers) > 1 or any(isinstance(each, float) for each in answers.values())
+    if not (session.is_typed and has_choice):
+        yield from store_correction(session, outcome, as_conditions(answers))
+        return
+
+    def read(line: str) -> str | dict[str, Condition]:
+        is_question = rival and line.endswith("?") and line not in answers
+        return read_question(line) if is_question else _read_what_matters(consultation, line)
+
+    hints = [*_hints_on_what_matters(consultation, rival)]
+    reply = yield Ask(f"Which of these answers make it {outcome}?", read, hints)
+    if rival and isinstance(reply, str):
+        yield from tell_apart(session, outcome, rival, reply)
+    else:
+        yield from store_correction(session, outcome, reply)
+
+
+def as_conditions(answers: Answers) -> dict[str, Condition]:
+    return {name: as_condition(answer) for name, answer in answers.items()}
+
+
+def _hints_on_what_matters(consultation: Consultation, rival: str | None) -> Iterator[Reply]:
+    answers = consultation.answers
+    shown = {n: describe_answer(consultation.tree.attribute(n), answers[n]) for n in answers}
+    lines = [[str(number), f"{name} is {shown[name]}"] for number, name in enumerate(shown, 1)]
     yield Grid(lines, "><", in_chat=True)
-    numbers = (
-        f"{n} >= {describe_answer(attribute(n), a)}"
-        for n, a in answers.items()
-        if isinstance(a, float)
-    )
     yield Aside("Type their numbers, or press Enter for all of them.")
-    if example := next(numbers, None):
-        yield Aside(f"To widen one, write it in place of its number: {example}")
-    if rival_of(interview.consultation, interview.teaching or ""):
+    if name := next((name for name in answers if isinstance(answers[name], float)), None):
+        yield Aside(f"To widen one, write it in place of its number: {name} >= {shown[name]}")
+    if rival:
         yield Aside("If it takes something else, type a new question, with its question mark.")
 
 
-def read_what_matters(interview: Interview, line: str) -> dict[str, Condition]:
+def _read_what_matters(consultation: Consultation, line: str) -> dict[str, Condition]:
     """Read "1 3", "fever, rash" or "rash and temp >= 38". An empty line means every answer."""
-    answers = interview.consultation.answers
-    every = {name: as_condition(answer) for name, answer in answers.items()}
+    every = as_conditions(consultation.answers)
     if fold(line) in ("", "all"):
         return every
-    names, chosen = Vocabulary(answers), dict[str, Condition]()
+    names, chosen = Vocabulary(every), dict[str, Condition]()
     parts = [line] if names.get(line) else re.split(r"(?i)[,;] ?(?!\d{3})| and (?![<>])", line)
     for part in filter(None, map(str.strip, parts)):
         numbers, rest = re.match(r"((?:\d{1,4}(?: +|$))*)(.*)", part).groups()  # type: ignore[union-attr]
@@ -69,13 +86,13 @@ def read_what_matters(interview: Interview, line: str) -> dict[str, Condition]:
             name = [*every][number - 1]
             chosen.setdefault(name, every[name])
         if rest:
-            name, condition = _read_clause(interview, names, rest)
+            name, condition = _read_clause(consultation, names, rest)
             chosen[name] = condition or every[name]
     return chosen or every
 
 
 def _read_clause(
-    interview: Interview, names: Vocabulary, text: str
+    consultation: Consultation, names: Vocabulary, text: str
 ) -> tuple[str, Condition | None]:
     from knowledge.tables.taught import read_condition
 
@@ -84,7 +101,6 @@ def _read_clause(
     if sign is None:
         return name, None
     cell = re.sub(r"^(=| is )", "", text[sign.start() :]).strip()
-    consultation = interview.consultation
     answer = consultation.answers[name]
     condition = read_condition(consultation.tree.attribute(name), cell)
     if condition is None or answer is None or not may_meet(answer, condition):
@@ -107,7 +123,7 @@ def would_replace(interview: Interview, rival: str) -> bool:
     from knowledge.tables.table import Records, WrittenTable
 
     tree, table = interview.consultation.tree, interview.source.needed_table()
-    taught = {name: as_condition(each) for name, each in interview.consultation.answers.items()}
+    taught = as_conditions(interview.consultation.answers)
     rows = [*tree.lessons, *(table.rows if isinstance(table, WrittenTable) else ())]
     for name, condition in taught.items():
         rest = tree.attribute(name).other_than(condition)
@@ -123,24 +139,14 @@ def would_replace(interview: Interview, rival: str) -> bool:
     return True
 
 
-def widened(consultation: Consultation) -> dict[str, Condition]:
-    """Return the answers as conditions, with each number as wide as the way that it took."""
+def widened_answers(consultation: Consultation) -> dict[str, Condition]:
+    """Return the answers as conditions, with each number widened to the range of its branch."""
     answers = consultation.answers
     way = nodes_taken(root_of(consultation.tree), answers)[-1].conditions()
     return {
         name: way[name] if isinstance(each, float) and name in way else as_condition(each)
         for name, each in answers.items()
     }
-
-
-def correct(session: Session, outcome: str) -> Iterator[Reply]:
-    """Teach by the answers that were given. A person says which of them matter."""
-    interview = session.current_interview()
-    answers = interview.consultation.answers
-    session.interview = interview._replace(teaching=outcome)
-    has_choice = len(answers) > 1 or any(isinstance(each, float) for each in answers.values())
-    if not (session.is_typed and has_choice):
-        yield from teach(session, outcome, read_what_matters(interview, ""))
 
 
 def tell_apart(session: Session, outcome: str, rival: str, typed: str = "") -> Steps[None]:
@@ -150,36 +156,38 @@ def tell_apart(session: Session, outcome: str, rival: str, typed: str = "") -> S
     consultation = session.current_interview().consultation
     tree, answers = consultation.tree, consultation.answers
     or_else = f"Or press Enter if these answers mean {outcome}, and never {rival}."
-    told = yield from ask_to_tell_apart(tree, outcome, rival, typed, or_else=or_else)
-    if told is None:
+    distinction = yield from ask_to_tell_apart(tree, outcome, rival, typed, or_else=or_else)
+    if distinction is None:
         yield from correct(session, outcome)
         return
     refuse_after_failure(session)
-    conditions = widened(consultation)
+    conditions, attribute = widened_answers(consultation), distinction.attribute
 
     def lesson(concluding: str, answer: str | float) -> Lesson:
-        if told.attribute is None:
-            return Lesson(concluding, conditions, (told.question, write_answer(answer)))
-        return Lesson(concluding, {**conditions, told.attribute.name: as_condition(answer)})
+        if attribute is None:
+            return Lesson(concluding, conditions, (distinction.question, write_answer(answer)))
+        return Lesson(concluding, {**conditions, attribute.name: as_condition(answer)})
 
-    if told.attribute and not may_meet(answers.get(told.attribute.name), as_condition(told.own)):
-        raise InputError(f"Nothing was taught: you gave {told.attribute.name} another answer.")
-    # Where a third outcome is open, the rival's answer does not settle it.
+    if attribute and distinction.contradicts(answers):
+        raise InputError(f"Nothing was taught: you gave {attribute.name} another answer.")
+    # The rival gets a correction too, unless a third outcome could have the rival's answer.
     is_settled = consultation.decided or (
         {*consultation.possible} <= {outcome, rival} and all(map(is_definite, answers.values()))
     )
-    rivals = [lesson(rival, told.rivals)] if is_settled and not told.attribute else []
-    yield from _store(session, *rivals, lesson(outcome, told.own))
+    rivals = [lesson(rival, distinction.for_rival)] if is_settled and not attribute else []
+    yield from _store(session, *rivals, lesson(outcome, distinction.for_outcome))
 
 
-def teach(session: Session, outcome: str, conditions: Mapping[str, Condition]) -> Iterator[Reply]:
+def store_correction(
+    session: Session, outcome: str, conditions: Mapping[str, Condition]
+) -> Iterator[Reply]:
     """Store a correction, and go on with the tree that has it."""
     from knowledge.tables.taught import Lesson
 
     interview = session.current_interview()
     rival = rival_of(interview.consultation, outcome)
     yield from _store(session, Lesson(outcome, conditions))
-    if rival and not interview.question and would_replace(interview, rival):
+    if rival and would_replace(interview, rival):
         yield Note(
             f"{outcome} now takes the place of {rival}. To keep both, delete that correction, and "
             "teach it again with a question that tells them apart."
@@ -190,7 +198,6 @@ def _store(session: Session, *lessons: Lesson) -> Iterator[Reply]:
     from knowledge.tables import taught
 
     interview = session.current_interview()
-    session.interview = interview = interview._replace(teaching=None)
     before, outcome = interview.source, lessons[-1].outcome
     taught.teach(before.own_table(), before.tree, *lessons)
     after = before.with_lessons()

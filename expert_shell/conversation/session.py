@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from enum import Enum
 from pathlib import Path
 
-from expert_shell.conversation.exchanges import Exchange, Steps
+from expert_shell.conversation.exchanges import Steps, Teaching
 from expert_shell.conversation.interview import Interview
 from expert_shell.conversation.sources import Source
 from expert_shell.output.replies import Reply
@@ -38,7 +38,7 @@ class Feed:
         self.has_person = has_person  # Someone at a terminal can be asked.
         self.wants_json = wants_json  # Standard output is for JSON alone while this feed lasts.
         self.has_failed = False  # An earlier line was an error.
-        self.keep: Callable[[str], None] = lambda command: None  # puts it in the history
+        self.add_to_history: Callable[[str], None] = lambda command: None
 
 
 class Session:
@@ -46,7 +46,7 @@ class Session:
         self.feeds = [feed]
         self.source: Source | None = None  # what a command works on if it is given no SOURCE
         self.interview: Interview | None = None
-        self._exchange: Exchange | None = None
+        self._teaching: Teaching | None = None
         self.has_font_advice = False
         self.is_unsaved = False
         self.is_over = False
@@ -92,22 +92,24 @@ class Session:
             self.feeds.remove(feed)
 
     @property
-    def exchange(self) -> Exchange | None:
-        """A run of the shell's own questions, while one of them is waiting for its line."""
-        return self._exchange if self._exchange and self._exchange.asking else None
+    def teaching(self) -> Teaching | None:
+        """The lesson, while one of its questions is waiting for a line."""
+        return self._teaching if self._teaching and self._teaching.asking else None
 
-    def begin_exchange(self, steps: Steps[None]) -> Iterator[Reply]:
+    def begin_teaching(self, steps: Steps[None]) -> Iterator[Reply]:
         if self.is_replay:
             raise InputError("An answer file cannot teach by conversation. Use a script.")
-        self._exchange = Exchange(steps)
-        return self._exchange.advance()
+        self._teaching = Teaching(steps)
+        return self._teaching.advance()
 
     def stop_teaching(self) -> bool:
         """Drop a lesson that is half given, and return whether there was one."""
-        was_teaching, self._exchange = self.exchange is not None, None
-        if self.interview and self.interview.teaching:
-            self.interview, was_teaching = self.interview._replace(teaching=None), True
+        was_teaching, self._teaching = self.teaching is not None, None
         return was_teaching
+
+    def consulted_source(self) -> Source:
+        """The source of the consultation in hand or, without one, the current source."""
+        return self.interview.source if self.interview else self.current_source()
 
     def consultation_on(self, source: Source) -> Consultation | None:
         """Return the consultation in hand, if it is with this source's tree."""

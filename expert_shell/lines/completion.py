@@ -32,7 +32,7 @@ class ShellCompleter(Completer):
         self, document: Document, complete_event: CompleteEvent
     ) -> Iterator[Completion]:
         line, interview = document.text_before_cursor.lstrip(), self.session.interview
-        if self.session.exchange:
+        if self.session.teaching:
             return iter(())
         if complete_event.text_inserted and interview and interview.question:  # not by Tab
             return islice(_values(interview.question, line), _MOST)

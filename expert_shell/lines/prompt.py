@@ -60,22 +60,20 @@ def converse(session: Session, screen: Screen) -> None:
         except EOFError:
             return
         except KeyboardInterrupt:
-            _cancel(session, screen)
+            screen.show_all([Aside(_cancel(session)), *dialogue.ask_again(session)])
             continue
         try:
             for line in lines.split("\n"):  # Pasted text can be several lines.
                 screen.show_all(dispatch.respond(session, line))
         except InputError as error:
-            screen.show(Error(str(error)))
-            screen.show_all(dialogue.ask_again(session))
+            screen.show_all([Error(str(error)), *dialogue.ask_again(session)])
         except KeyboardInterrupt:
-            screen.show(Note("\nStopped."))
-            screen.show_all(dialogue.ask_again(session))
+            screen.show_all([Note("\nStopped."), *dialogue.ask_again(session)])
 
 
 def _line_editor(session: Session) -> Callable[[], str]:
     history = CommandHistory()
-    session.feed.keep = history.keep
+    session.feed.add_to_history = history.keep
     prompt: PromptSession[str] = PromptSession(
         [("class:prompt", YOU)],
         history=history,
@@ -103,19 +101,15 @@ def _read_plainly() -> str:
     return input()
 
 
-def _cancel(session: Session, screen: Screen) -> None:
+def _cancel(session: Session) -> str:
+    """Act on Ctrl-C at an empty prompt, and return what to say."""
     interview = session.interview
     if session.stop_teaching():
-        screen.show(Aside("Nothing was taught."))
-        screen.show_all(dialogue.ask_again(session))
-        return
+        return "Nothing was taught."
     if interview is None or interview.question is None:
-        screen.show(Aside("Ctrl-D or quit leaves."))
-        return
-    session.interview = interview.earlier if interview.reopened else interview.suspended
-    resumes = "Cancelled." if session.interview else "Cancelled. Type consult to begin again."
-    screen.show(Aside(resumes))
-    screen.show_all(dialogue.ask_again(session))
+        return "Ctrl-D or quit leaves."
+    session.interview = interview.suspended or (interview.earlier if interview.reopened else None)
+    return "Cancelled." if session.interview else "Cancelled. Type consult to begin again."
 
 
 def _keys() -> KeyBindings:
@@ -135,7 +129,7 @@ def _keys() -> KeyBindings:
 
 def _toolbar(session: Session) -> Callable[[], str] | None:
     interview = session.interview
-    if interview is None or interview.question is None or session.exchange:
+    if interview is None or interview.question is None or session.teaching:
         return None
     consultation = interview.consultation
     leading = list(consultation.possible[:3])

@@ -11,9 +11,8 @@ from expert_shell.lines import dispatch
 from expert_shell.output.replies import Error, Failure, Note, Reply, Text
 from knowledge.errors import InputError
 from knowledge.files import read_text
+from knowledge.model.questions import is_closed
 from knowledge.text import counted
-from knowledge.values.numerals import write_number
-from knowledge.values.scale import TwoNumbers
 
 
 def run_file(session: Session, path: Path) -> Iterator[Reply]:
@@ -25,13 +24,29 @@ def run_lines(session: Session, lines: Iterable[str], name: str) -> Iterator[Rep
     """Take each line as if it were typed. An error names its line, and the rest still run."""
     number = 0
     for number, line in enumerate(lines, 1):
-        yield from _located(session, dispatch.respond(session, line), name, number)
+        yield from _located(session, _respond(session, line.strip()), name, number)
         if session.is_over:
             yield from dialogue.close(session)
             return
-    yield from _located(session, dispatch.pass_by(session), name, number)
+    yield from _located(session, _skip_optional_question(session), name, number)
     if session.feeds[-2].origin is Origin.ARGUMENTS:  # No outer feed can go on with it.
         yield from _located(session, dialogue.end(session), name, number)
+
+
+def _respond(session: Session, line: str) -> Iterator[Reply]:
+    """Empty lines and comments are never part of a script's lesson."""
+    is_question = line.endswith(("?", "？")) and "=" not in line and line != "?"
+    if session.teaching and not (is_question or is_closed(line) or line.startswith("#")):
+        yield from _skip_optional_question(session)
+    if not session.teaching or (line and not line.startswith("#")):
+        yield from dispatch.respond(session, line)
+
+
+def _skip_optional_question(session: Session) -> Iterator[Reply]:
+    """`teach` may ask for a new question. A script that goes on to other things has none."""
+    if (teaching := session.teaching) and teaching.asking and teaching.asking.is_optional:
+        yield from teaching.take("")
+        yield from dialogue.go_on(session)
 
 
 def replay_file(session: Session, source: Source, path: Path, as_json: bool) -> Iterator[Reply]:
@@ -52,11 +67,10 @@ def replay(session: Session, lines: Iterable[str], name: str) -> Iterator[Reply]
     feed = session.feed
     first = session.current_interview().question
     for part in _consultations(lines, first.values if first else ()):
-        source = session.interview.source if session.interview else session.current_source()
-        dialogue.begin(session, source)
+        dialogue.begin(session, session.consulted_source())
         feed.has_failed = False
         for number, line in part:
-            for reply in _located(session, _replay_line(session, line), name, number):
+            for reply in _located(session, dispatch.respond(session, line), name, number):
                 failed += isinstance(reply, Failure)
                 yield reply
             if session.is_over and not feed.path:  # It ends a pipe, as it does the prompt.
@@ -78,17 +92,6 @@ def replay(session: Session, lines: Iterable[str], name: str) -> Iterator[Reply]
         yield from _located(session, _finish(session), name, 1)
     elif not session.wants_json:
         yield Text(_summary(held, broken, expectations, failed))
-
-
-def _replay_line(session: Session, line: str) -> Iterator[Reply]:
-    """In an answer file, a number that is spelled as `record` spells it means just that number."""
-    try:
-        yield from dispatch.respond(session, line)
-    except TwoNumbers as doubt:
-        is_as_recorded = doubt.numeral == write_number(doubt.numbers[0]) and doubt.numeral in line
-        if not (session.feed.path and is_as_recorded) or doubt.spellings[0] in line:
-            raise
-        yield from _replay_line(session, line.replace(doubt.numeral, doubt.spellings[0]))
 
 
 def _summary(held: int, broken: int, expectations: int, failed: int) -> str:
