@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 import expert_shell.commands  # noqa: F401 - This registers the commands.
 from expert_shell.conversation import dialogue
-from expert_shell.conversation.session import Feed, Origin, Session
+from expert_shell.conversation.session import Feed, Session
 from expert_shell.conversation.sources import EXAMPLES
 from expert_shell.lines import script
 from expert_shell.lines.registry import COMMANDS
@@ -21,8 +21,7 @@ from knowledge.errors import InputError, suggestion
 
 def main(arguments: Sequence[str] | None = None) -> int:
     _prepare_process()
-    has_person = is_terminal(sys.stdin)
-    session = Session(Feed(Origin.ARGUMENTS, has_person=has_person))
+    session = Session(Feed(is_typed=is_terminal(sys.stdin)))
     screen = Screen(wants_json=lambda: session.wants_json)
     try:
         _run(session, screen, list(sys.argv[1:] if arguments is None else arguments))
@@ -59,14 +58,11 @@ def _run(session: Session, screen: Screen, arguments: list[str]) -> None:
     screen.show_all(_command_line(session, arguments))
     if arguments and (not (session.interview or session.teaching) or arguments[0] == "run"):
         return
-    as_json = session.wants_json
-    if session.is_typed:
-        feed = Feed(Origin.KEYBOARD, has_person=True, wants_json=as_json)
-    else:
-        feed = Feed(Origin.ANSWERS if as_json else Origin.SCRIPT, wants_json=as_json)
+    is_typed, as_json = session.is_typed, session.wants_json
+    feed = Feed(is_typed=is_typed, is_replay=as_json and not is_typed, wants_json=as_json)
     with session.reading(feed):
         screen.show_all(dialogue.go_on(session))
-        if feed.origin is Origin.KEYBOARD:
+        if is_typed:
             from expert_shell.lines.prompt import converse
 
             converse(session, screen)

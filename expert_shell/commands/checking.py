@@ -36,16 +36,14 @@ class _Audit:
         self.faults: list[str] = []
         self.totals: list[str] = []  # of each kind of fault
         self.remarks: list[str] = []
-        self.all_clear: list[str] = []  # said only if there is no fault
+        self.all_clear = ["No rows clash."]  # said only if there is no fault
 
     def add_faults(
         self, found: Sequence[Found], describe: Callable[[Found], str], noun: str, plural: str
     ) -> None:
         if found:
-            self.faults += [
-                *([""] if self.faults else []),
-                *self._listed(map(describe, found), plural),
-            ]
+            self.faults += [""] if self.faults else []
+            self.faults += self._listed(map(describe, found), plural)
             self.totals.append(counted(len(found), noun, plural))
 
     def add_remarks(self, lines: Iterable[str], plural: str) -> None:
@@ -110,7 +108,6 @@ def _check_records(table: Records, tree: Tree, audit: _Audit) -> None:
         return f"Rows {audit.names(named + cases[len(named) :])} clash."  # The rest are counted.
 
     audit.add_faults(clashes(table), clash, "clash", "clashes")
-    audit.all_clear.append("No rows clash.")
     covered = coverage(table, audit.most)
     if covered.uncovered:
         audit.remarks.append(f"{_uncovered(covered.uncovered, covered.combinations)}, such as:")
@@ -130,15 +127,12 @@ def _check_rows(tree: WrittenTree, audit: _Audit) -> None:
     from knowledge.written import checking
 
     def clash(found: Meeting) -> str:
-        return (
-            f"A clash: {audit.rows(found.rows)} have the same conditions.{_such_as(found.example)}"
-        )
+        rows = audit.rows(found.rows)
+        return f"A clash: {rows} have the same conditions.{_such_as(found.example)}"
 
     def doubt(found: Meeting) -> str:
-        inner, outer = (
-            audit.rows(found.rows[:1], found.rows),
-            audit.rows(found.rows[1:], found.rows),
-        )
+        inner = audit.rows(found.rows[:1], found.rows)
+        outer = audit.rows(found.rows[1:], found.rows)
         return f"In doubt: {inner} lies wholly inside {outer}.{_such_as(found.example)}"
 
     def hidden(found: Meeting) -> str:
@@ -156,7 +150,6 @@ def _check_rows(tree: WrittenTree, audit: _Audit) -> None:
         return f"Row {row.number} ({row.outcome}) {verb} {other}.{_such_as(found.example)}"
 
     audit.add_faults([*checking.clashes(tree)], clash, "clash", "clashes")
-    audit.all_clear.append("No rows clash.")
     audit.add_faults([*checking.doubts(tree)], doubt, "row in doubt", "rows in doubt")
     if tree.doubts:
         audit.faults.append(f"The table does not say which row wins. {POLICIES}")

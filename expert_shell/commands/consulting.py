@@ -47,20 +47,13 @@ def consult(session: Session, arguments: Namespace) -> Iterator[Reply]:
     session.interview = Interview(source, consultation_of(source.tree, {}), as_json=arguments.json)
     if arguments.json and not (session.in_shell or session.is_typed):
         return  # What is piped in is an answer file, and nobody is there to greet.
-    lines = [banner(source.tree)]
     is_reported = arguments.is_new and session.is_typed and source.table and not source.is_example
     if is_reported:
         yield Text(training_report(source) + "\n")
-    if source.tree.kind == RECORDS or not is_reported:
-        lines += warnings(source)
-    yield Text(
-        "\n".join(
-            [
-                *lines,
-                "Answer in your own words. Type why, back or ? (don't know) at any question.\n",
-            ]
-        )
-    )
+    yield Text(banner(source.tree))
+    if source.tree.kind == RECORDS or not is_reported:  # A report on rules has the warnings in it.
+        yield from map(Text, warnings(source))
+    yield Text("Answer in your own words. Type why, back or ? (don't know) at any question.\n")
 
 
 @command("back", in_chat=True, moves_on=True)
@@ -80,10 +73,9 @@ def change(session: Session, arguments: Namespace) -> Iterator[Reply]:
     """Answer an earlier question again, and keep the other answers."""
     interview = session.current_interview()
     tree = interview.consultation.tree
-    if "=" not in arguments.text and (attribute := attribute_meant(tree, arguments.text)):
+    is_name = "=" not in arguments.text or tree.attribute_names.get(arguments.text)
+    if is_name and (attribute := attribute_meant(tree, arguments.text)):
         session.interview = interview.reopening(attribute)
-    elif name := tree.attribute_names.get(arguments.text):
-        session.interview = interview.reopening(tree.attribute(name))
     else:
         yield from hearing.take(session, interview, arguments.text, hearing.read_loose_fact)
 
@@ -92,11 +84,9 @@ def change(session: Session, arguments: Namespace) -> Iterator[Reply]:
 def again(session: Session, arguments: Namespace) -> Iterator[Reply]:
     """Begin a new consultation. Enter repeats an earlier answer where the question shows it."""
     yield from dialogue.close(session)
-    if session.interview is None:
-        dialogue.begin(session, session.current_source())
-        return
-    interview = session.interview.suspended or session.interview
-    dialogue.begin(session, interview.source, dict(interview.consultation.answers))
+    interview = session.interview and (session.interview.suspended or session.interview)
+    defaults = dict(interview.consultation.answers) if interview else None
+    dialogue.begin(session, session.consulted_source(), defaults)
 
 
 @command("instead", in_chat=True, moves_on=True)
@@ -108,14 +98,12 @@ def instead(session: Session, arguments: Namespace) -> Iterator[Reply]:
     if not unknown or interview.suspended:
         raise InputError("instead replaces the questions answered with ?, and there are none.")
     if interview.consultation.tree.kind != RECORDS:
-        if not session.is_replay:
-            yield Aside("Rules and keys ask all that could help by themselves.")
-        return
-    if interview.source.table is None and set(unknown) <= set(interview.consultation.without):
-        if not session.is_replay:
-            yield Aside(f"It is going on without {listing(unknown, 'or')} already.")
-        return
-    tree = interview.source.tree_without(unknown)
-    session.interview = interview.then(consultation_of(tree, answers))
+        remark = "Rules and keys ask all that could help by themselves."
+    elif interview.source.table is None and set(unknown) <= set(interview.consultation.without):
+        remark = f"It is going on without {listing(unknown, 'or')} already."
+    else:
+        tree = interview.source.tree_without(unknown)
+        session.interview = interview.then(consultation_of(tree, answers))
+        remark = f"Going on without {listing(unknown)}."
     if not session.is_replay:
-        yield Aside(f"Going on without {listing(unknown)}.")
+        yield Aside(remark)

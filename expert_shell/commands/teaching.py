@@ -37,7 +37,7 @@ def new(session: Session, arguments: Namespace) -> Iterator[Reply]:
     if not os.access(path.parent, os.W_OK):
         raise InputError(f"{name}: Its folder is read-only.")
     with suppress(InputError):
-        if os.path.isfile(path) and (source := read_source(path, {}, is_example=False)).grows:
+        if os.path.isfile(path) and (source := read_source(path, {})).grows:
             yield from dialogue.adopt(session, source)
             yield from dialogue.leave(session)
             dialogue.begin(session, source)
@@ -73,13 +73,12 @@ def teach(session: Session, arguments: Namespace) -> Iterator[Reply]:
         )
     session.interview = interview = interview.settled()
     rival = lessons.rival_of(interview.consultation, outcome)
-    if source.grows or "--ask" in words:
+    must_ask = "--ask" in words
+    if source.grows or must_ask:
         dialogue.concluded(session)
     if source.grows:
-        yield from session.begin_teaching(game.lesson(session, interview, outcome))
-    elif rival and (
-        "--ask" in words or (not session.is_replay and _are_alike(interview, outcome, rival))
-    ):
+        yield from session.begin_teaching(game.add_outcome(session, interview, outcome))
+    elif rival and (must_ask or (not session.is_replay and _are_alike(interview, outcome, rival))):
         yield from session.begin_teaching(lessons.tell_apart(session, outcome, rival))
     elif session.is_typed:
         yield from session.begin_teaching(lessons.correct(session, outcome))

@@ -30,9 +30,9 @@ def end(session: Session) -> Iterator[Reply]:
 
 
 def leave(session: Session) -> Iterator[Reply]:
-    """Put the consultation aside for other work. In a script, half of one is an error.
+    """Drop the consultation, to do other work. In a script, an unfinished one is an error.
 
-    That error is a reply, and is not raised: the lines below it are meant for the other work.
+    That error is yielded, not raised, so that the other work still begins.
     """
     try:
         yield from close(session) if session.is_typed else end(session)
@@ -46,36 +46,35 @@ def adopt(session: Session, source: Source) -> Iterator[Reply]:
     earlier = session.source
     if source is earlier:
         return
-    source.train()  # A failure here must change nothing.
+    source.train()  # This comes first, so that a failure changes nothing.
     if session.is_unsaved and earlier and earlier.path != source.path:
         yield Note(f"The tree from {earlier.name} was not saved. Training grows it again.")
     session.source, session.is_unsaved = source, False
 
 
 def go_on(session: Session) -> Iterator[Reply]:
-    """Ask the next question, or finish what the questions were for."""
+    """Say what the last line has led to, and ask the next question if there is one."""
     interview = session.interview
-    if session.teaching:
-        yield from session.teaching.question()
+    if interview and not session.teaching:
+        if interview.suspended and not interview.question:
+            yield from conclude_trial(session)
+        elif not session.is_replay:
+            yield from _another_way(interview) if interview.question else _conclude(session)
+    yield from ask_again(session)
+
+
+def _conclude(session: Session) -> Iterator[Reply]:
+    interview = session.current_interview()
+    if interview.is_reported:
         return
-    if interview is None or (session.is_replay and not interview.suspended):
-        return
-    if attribute := interview.question:
-        if not session.is_replay:
-            yield from _another_way(interview)
-            yield from wording.question(interview, attribute)
-    elif interview.suspended:
-        yield from conclude_trial(session)
-        yield from ask_again(session)
-    elif not interview.is_reported:
-        yield from wording.conclusion(interview.consultation)
-        if interview.source.grows:
-            is_decided = interview.consultation.decided
-            yield Say("Is that right?" if is_decided else "Is it one of these?", is_key=True)
-        else:
-            yield Aside(_next_steps(interview))
-        if session.wants_json and session.is_typed:
-            yield from close(session)
+    yield from wording.conclusion(interview.consultation)
+    if interview.source.grows:
+        is_decided = interview.consultation.decided
+        yield Say("Is that right?" if is_decided else "Is it one of these?", is_key=True)
+    else:
+        yield Aside(_next_steps(interview))
+    if session.wants_json and session.is_typed:
+        yield from close(session)
 
 
 def _another_way(interview: Interview) -> Iterator[Reply]:
@@ -145,7 +144,7 @@ def expect(session: Session, text: str) -> Iterator[Reply]:
 
 
 def close(session: Session) -> Iterator[Reply]:
-    """Give the result that is held back until a consultation ends, as later lines may change it."""
+    """Give the JSON, or a replay's result. These wait until no later line can change them."""
     interview = session.interview
     if interview is None or interview.is_reported or interview.question:
         return

@@ -10,7 +10,8 @@ from knowledge.errors import Doubt, InputError
 from knowledge.model.tree import RULES
 from knowledge.written.tree import FIRST, SPECIFIC, WrittenTree
 
-_OF_ONE_READING = {"sheet", "names", "profile", "layout", "header"}
+# With any of these options, the answers may not hold for the table as it is usually opened.
+_UNUSUAL_OPTIONS = {"sheet", "names", "profile", "layout", "header"}
 
 
 def read_with_the_author(path: Path, options: dict[str, Any], is_example: bool) -> Source:
@@ -28,8 +29,7 @@ def read_with_the_author(path: Path, options: dict[str, Any], is_example: bool) 
             break
         way = choose(f"{path.name}: {doubt.question}", [*doubt.ways])
         answers |= doubt.ways[way]
-    # With other options, such as --sheet, the answers may not hold for a plain start.
-    if answers and not is_example and not options.keys() & _OF_ONE_READING:
+    if answers and not is_example and not options.keys() & _UNUSUAL_OPTIONS:
         _offer_to_save(source, answers)
     return source
 

@@ -17,7 +17,7 @@ _LESSON_COMMANDS = ("back", "again", "help", "why", "quit", "exit")
 
 
 class Exchange(ABC):
-    is_question = True  # If so, a command of several words may be someone's private answer.
+    is_question = False  # If so, a command of several words may be someone's private answer.
 
     @abstractmethod
     def take(self, line: str) -> Iterator[Reply]:
@@ -46,6 +46,8 @@ Steps = Generator[Reply | Ask, Any, T]
 
 class Teaching(Exchange):
     """A lesson that is being given."""
+
+    is_question = True
 
     def __init__(self, steps: Steps[None]) -> None:
         self._steps = steps

@@ -21,7 +21,7 @@ from knowledge.written.tree import WrittenTree
 
 
 def from_nothing(session: Session, path: Path) -> Steps[None]:
-    """There is no table until the first lesson, since one outcome leaves nothing to ask."""
+    """Ask for two outcomes and a question between them, and write those as a new table."""
     from knowledge.teaching.growth import Difference, begin_table
 
     hint = "One word or a few, such as: animal, fault, advice."
@@ -56,7 +56,7 @@ def take_reply_to_guess(session: Session, line: str) -> Iterator[Reply]:
         yield Aside("Good. Think of another, or type quit.")
         dialogue.begin(session, interview.source)
     else:
-        yield from session.begin_teaching(lesson(session, interview, outcome))
+        yield from session.begin_teaching(add_outcome(session, interview, outcome))
 
 
 def _read_reply(tree: Tree, line: str) -> tuple[bool, str]:
@@ -70,7 +70,7 @@ def _read_reply(tree: Tree, line: str) -> tuple[bool, str]:
 
 
 def _is_a_name(tree: Tree, text: str) -> bool:
-    """In "no, sorry" and "no, that is wrong" there is none. Long ones are asked for again."""
+    """Whether the words after "no" are a short name, unlike "sorry" or "that is wrong"."""
     from knowledge.answering.topics import SMALL_WORDS
 
     name = read_name(text)
@@ -80,7 +80,7 @@ def _is_a_name(tree: Tree, text: str) -> bool:
     return is_short and SMALL_WORDS.isdisjoint(words) and yes_or_no(tree, name) is None
 
 
-def lesson(session: Session, interview: Interview, outcome: str) -> Steps[None]:
+def add_outcome(session: Session, interview: Interview, outcome: str) -> Steps[None]:
     """Add a row for the right outcome, and tell it from each row that fits the same answers."""
     from knowledge.tables.taught import write_cell
     from knowledge.teaching.growth import Difference, add_row
@@ -93,7 +93,7 @@ def lesson(session: Session, interview: Interview, outcome: str) -> Steps[None]:
         yield Aside(f"These answers fit {outcome} already, so there is nothing to learn.")
         dialogue.begin(session, source)
         return
-    yield from _known_otherwise(interview, outcome)
+    yield from _warn_of_earlier_row(interview, outcome)
     answers = {n: each for n, each in consultation.answers.items() if is_definite(each)}
     differences = []
     for row in consultation.rows:
@@ -118,10 +118,11 @@ def lesson(session: Session, interview: Interview, outcome: str) -> Steps[None]:
     yield from _next_round(session, source.path, source.options, outcome)
 
 
-def _known_otherwise(interview: Interview, outcome: str) -> Iterator[Reply]:
+def _warn_of_earlier_row(interview: Interview, outcome: str) -> Iterator[Reply]:
+    """The table may have this outcome under other answers, so one of today's may be a slip."""
     tree, answers = interview.consultation.tree, interview.consultation.answers
     assert isinstance(tree, WrittenTree)
-    for row in [row for row in tree.rows if row.outcome == outcome][:1]:
+    if row := next((row for row in tree.rows if row.outcome == outcome), None):
         pairs = row.conditions.items()
         other = [f"{n} is {each}" for n, each in pairs if not may_meet(answers.get(n), each)]
         yield Aside(
@@ -131,7 +132,7 @@ def _known_otherwise(interview: Interview, outcome: str) -> Iterator[Reply]:
 
 
 def _objection(distinction: Distinction, row: Row, interview: Interview) -> str:
-    """A question that the table has already must agree with what is known."""
+    """Say why a question that the table has already cannot be used with these answers."""
     if distinction.attribute is None:
         return ""
     name, answers = distinction.attribute.name, interview.consultation.answers
@@ -156,7 +157,7 @@ def _read_yes_or_no(
 def _next_round(
     session: Session, path: Path, options: dict[str, object], outcome: str
 ) -> Iterator[Reply]:
-    source = read_source(path, options, is_example=False)
+    source = read_source(path, options)
     session.source, session.is_unsaved = source, False
     dialogue.begin(session, source)
     known = counted(len(source.tree.outcomes), "outcome")

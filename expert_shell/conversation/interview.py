@@ -1,4 +1,4 @@
-"""A consultation as it is being held: what can be undone, and why a question is being asked."""
+"""An interview is a consultation in the shell, with its earlier steps and any open doubt."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ class Interview(NamedTuple):
     consultation: Consultation
     earlier: Interview | None = None
     defaults: Answers = MappingProxyType({})  # after `again`: the answers that Enter repeats
-    reopened: Attribute | None = None  # by `change`, or by a number that is being queried
+    reopened: Attribute | None = None  # asked again, after `change` or to settle a doubt
     queried: Answer = None  # a far-out number that is waiting to be confirmed
     unclear: Unclear | None = None  # a "Did you mean ...?" that is waiting for its reply
     suspended: Interview | None = None  # what a `whatif` returns to
@@ -36,7 +36,7 @@ class Interview(NamedTuple):
         return bool(self.earlier or self.suspended or not self.question)
 
     def afresh(self, consultation: Consultation) -> Interview:
-        """Return an interview on the same source that has no step to take back."""
+        """Return an interview on the same source, with no earlier step for `back`."""
         return Interview(self.source, consultation, as_json=self.as_json)
 
     def settled(self) -> Interview:

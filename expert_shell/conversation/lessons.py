@@ -114,12 +114,12 @@ def refuse_after_failure(session: Session) -> None:
 
 
 def rival_of(consultation: Consultation, outcome: str) -> str | None:
-    """Return the outcome that a lesson would take the place of."""
+    """Return the rival: the leading outcome, other than the one that is being taught."""
     return next((each for each in consultation.possible if each != outcome), None)
 
 
 def would_replace(interview: Interview, rival: str) -> bool:
-    """Whether a correction for these answers would take in every case and row of an outcome."""
+    """Whether a correction for these answers would overrule every case and row of the rival."""
     from knowledge.tables.table import Records, WrittenTable
 
     tree, table = interview.consultation.tree, interview.source.needed_table()
@@ -204,16 +204,15 @@ def _store(session: Session, *lessons: Lesson) -> Iterator[Reply]:
     if session.source is before:
         session.source, session.is_unsaved = after, True
     lesson = after.tree.lessons[0]
-    given = {name: example_of(each) for name, each in lesson.conditions.items()}
-    known = {
-        name: each for name, each in interview.consultation.answers.items() if each is not None
-    }
-    consultation = consultation_of(after.tree, {**interview.consultation.answers, **given, **known})
+    answers = dict(interview.consultation.answers)
+    answers |= {n: example_of(c) for n, c in lesson.conditions.items() if answers.get(n) is None}
+    consultation = consultation_of(after.tree, answers)
     session.interview = interview.afresh(consultation)._replace(source=after)
 
     path = taught.taught_path(after.path, after.needed_table().options)
     yield Say(f"Stored in {path}: {outcome} {rows.premise(after.tree, lesson)}.")
-    if after.tree.attributes == after.needed_table().attributes:  # No row answers a new question.
+    # The table has no answers to a new question, so there would be nothing to count.
+    if after.tree.attributes == after.needed_table().attributes:
         yield Aside(_what_it_moves(before, after, lesson))
     if unused := [name for name in consultation.answers if name not in lesson.conditions]:
         yield Aside(
@@ -240,10 +239,8 @@ def _what_it_moves(before: Source, after: Source, lesson: Row) -> str:
         moved = table.take(moved_cases(before.tree, after.tree, table).cases)
     text = f"It moves {amount(moved.cases)} of the table's {counted(table.cases, 'case')}."
     if len(moved):
-        recorded = sorted(
-            zip(moved.outcome_counts.tolist(), table.outcomes, strict=True),
-            key=lambda pair: -pair[0],
-        )
+        counts = zip(moved.outcome_counts.tolist(), table.outcomes, strict=True)
+        recorded = sorted(counts, key=lambda pair: -pair[0])
         parts = [f"{outcome.name} ({amount(cases)})" for cases, outcome in recorded if cases]
         text += f" The table has them as {listing(parts, most=4)}."
     return text
@@ -251,11 +248,7 @@ def _what_it_moves(before: Source, after: Source, lesson: Row) -> str:
 
 def _disagree(first: Row, second: Row) -> bool:
     """Whether some answers fit two rows of different outcomes."""
-    shared = [
-        (each, second.conditions[n])
-        for n, each in first.conditions.items()
-        if n in second.conditions
-    ]
-    return first.outcome != second.outcome and all(
-        a is b is NOT_KNOWN or overlap(a, b) for a, b in shared
-    )
+    names = first.conditions.keys() & second.conditions.keys()
+    pairs = ((first.conditions[name], second.conditions[name]) for name in names)
+    can_both_fit = all(a is b is NOT_KNOWN or overlap(a, b) for a, b in pairs)
+    return can_both_fit and first.outcome != second.outcome

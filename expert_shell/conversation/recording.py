@@ -1,17 +1,15 @@
 """Writes consultations down as answer files."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 from expert_shell.conversation.interview import Interview
 from expert_shell.conversation.sources import Source
 from knowledge import files, storage
-from knowledge.answering.answers import Answers, write_fact
+from knowledge.answering.answers import write_fact
 from knowledge.answering.understanding import is_answer
-from knowledge.consulting import consult, consultation_of
+from knowledge.consulting import consult, consultation_of, what_if
 from knowledge.errors import InputError
 from knowledge.model.tree import Tree
-from knowledge.values.conditions import example_of
 
 
 def append(path: Path, interview: Interview) -> None:
@@ -28,7 +26,7 @@ def append(path: Path, interview: Interview) -> None:
 
 
 def transcript(interview: Interview) -> str:
-    """The answers by name, with `instead` where the tree was changed, and the expectation."""
+    """Write the answers by name and the expected result, with `instead` where it was typed."""
     stages = [interview.consultation]
     for step in interview.steps():
         if step.consultation.tree is not stages[-1].tree:
@@ -50,34 +48,11 @@ def transcript(interview: Interview) -> str:
 
 
 def sample(source: Source) -> str:
-    """Return an answer file with one of the table's cases for each of its first few outcomes."""
-    tree, table = source.tree, source.needed_table()
-    wanted, parts = set(tree.concluded[:5]), []
-    for answers, outcome in _examples(source):
-        whole = consultation_of(tree, answers)
-        if whole.decided and outcome == whole.conclusion in wanted:
-            wanted.remove(outcome)
-            needed = {name: whole.answers[name] for name in whole.asked}
-            parts.append(transcript(Interview(source, consultation_of(tree, needed))))
-    usage = f"expert-shell consult {table.path.name} --answers {table.path.stem}.answers"
+    """Return an answer file with the shortest way to each of a few outcomes."""
+    ways = what_if(consult(source.tree), 5)
+    parts = [transcript(Interview(source, consultation_of(source.tree, w.answers))) for w in ways]
+    usage = f"expert-shell consult {source.path.name} --answers {source.path.stem}.answers"
     return f"# Replay with: {usage}\n" + "---\n".join(parts)
-
-
-def _examples(source: Source) -> Iterator[tuple[Answers, str]]:
-    """Yield answers for each row, with its outcome."""
-    from knowledge.tables.table import Records, WrittenTable
-
-    table = source.needed_table()
-    if isinstance(table, Records):
-        yield from ((table.answers(case), table.outcome_of(case)) for case in range(len(table)))
-        return
-    assert isinstance(table, WrittenTable)
-    # Where a row is free, the last value is the likeliest to leave the rows above it behind.
-    free: Answers = {
-        each.name: each.values[-1] if each.values else None for each in table.attributes
-    }
-    for row in table.rows:
-        yield {**free, **{n: example_of(each) for n, each in row.conditions.items()}}, row.outcome
 
 
 def _is_answer_file(text: str, tree: Tree) -> bool:

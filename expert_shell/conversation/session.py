@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from enum import Enum
 from pathlib import Path
 
 from expert_shell.conversation.exchanges import Steps, Teaching
@@ -14,36 +13,28 @@ from knowledge.errors import InputError
 from knowledge.files import same_file
 
 
-class Origin(Enum):
-    """Where lines come from."""
-
-    ARGUMENTS = "a single command, on the command line"
-    KEYBOARD = "a person at the prompt"
-    SCRIPT = "a file or a pipe, whose lines are taken as if they were typed"
-    ANSWERS = "an answer file, of which only the results are shown"
-
-
 class Feed:
-    """A supply of lines. One of its lines can open another feed, so they form a stack."""
+    """A supply of lines: the command line, the keyboard, a script or an answer file."""
 
     def __init__(
         self,
-        origin: Origin,
         path: Path | None = None,
         *,
-        has_person: bool = False,
+        is_typed: bool = False,
+        is_replay: bool = False,
         wants_json: bool = False,
     ) -> None:
-        self.origin, self.path = origin, path
-        self.has_person = has_person  # Someone at a terminal can be asked.
+        self.path = path
+        self.is_typed = is_typed  # Someone at a terminal can be asked.
+        self.is_replay = is_replay  # It is an answer file, of which only the results are shown.
         self.wants_json = wants_json  # Standard output is for JSON alone while this feed lasts.
         self.has_failed = False  # An earlier line was an error.
         self.add_to_history: Callable[[str], None] = lambda command: None
 
 
 class Session:
-    def __init__(self, feed: Feed) -> None:
-        self.feeds = [feed]
+    def __init__(self, *feeds: Feed) -> None:
+        self.feeds = [*feeds]  # The command line is first, and a line can open a further feed.
         self.source: Source | None = None  # what a command works on if it is given no SOURCE
         self.interview: Interview | None = None
         self._teaching: Teaching | None = None
@@ -57,15 +48,15 @@ class Session:
 
     @property
     def in_shell(self) -> bool:
-        return self.feed.origin is not Origin.ARGUMENTS
+        return len(self.feeds) > 1
 
     @property
     def is_typed(self) -> bool:
-        return self.feed.has_person
+        return self.feed.is_typed
 
     @property
     def is_replay(self) -> bool:
-        return self.feed.origin is Origin.ANSWERS
+        return self.feed.is_replay
 
     @property
     def has_failed(self) -> bool:

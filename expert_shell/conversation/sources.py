@@ -44,7 +44,7 @@ class Source:
         self.path, self.table, self._tree, self.is_example = path, table, tree, is_example
         self.options = options or {}  # as they were given, without the profile's
         self.why_this_method = ""
-        self._substitute: tuple[list[str], Tree] | None = None
+        self._last_tree_without: tuple[list[str], Tree] | None = None
 
     @property
     def tree(self) -> Tree:
@@ -64,7 +64,7 @@ class Source:
         return self._tree
 
     def with_lessons(self) -> Source:
-        """Return this source with its taught corrections read afresh."""
+        """Return this source with its file of corrections read again."""
         from knowledge.tables.taught import laid_over, with_lessons
 
         table = with_lessons(self.needed_table())
@@ -80,11 +80,11 @@ class Source:
         from knowledge.induction.training import train
 
         unknown = [name for name in unknown if name in self.needed_table().position]
-        if self._substitute is None or self._substitute[0] != unknown:
+        if self._last_tree_without is None or self._last_tree_without[0] != unknown:
             with working("Training") as progress:
                 tree = train(self.needed_table(), without=unknown, progress=progress)
-            self._substitute = unknown, tree
-        return self._substitute[1]
+            self._last_tree_without = unknown, tree
+        return self._last_tree_without[1]
 
     @cached_property
     def grows(self) -> bool:
@@ -127,7 +127,7 @@ class Source:
         return table
 
     def own_table(self) -> Table:
-        """Return the table, if it is one that files can be kept beside."""
+        """Return the table, if a profile or corrections can be written beside it."""
         if self.is_example:
             raise InputError(
                 f"A bundled example cannot be changed. Copy it with: examples {self.name} -o DIR, "
@@ -156,11 +156,14 @@ def locate(name: str) -> tuple[Path, bool]:
         return example_path(name.lower()), True
     if os.path.exists(path):
         raise InputError(f"{name}: This is not a file.")
-    hint = suggestion(name, [*EXAMPLES, *map(str, _neighbours(path))])
+    import glob
+
+    neighbours = glob.glob("*", root_dir=path.parent)[:2000]
+    hint = suggestion(name, [*EXAMPLES, *(str(path.parent / each) for each in neighbours)])
     raise InputError(f"{name}: There is no such file or example.{hint}")
 
 
-def read_source(path: Path, options: dict[str, Any], is_example: bool) -> Source:
+def read_source(path: Path, options: dict[str, Any], is_example: bool = False) -> Source:
     with working("Reading"):
         from knowledge.tables.reader import read_table
 
@@ -174,10 +177,3 @@ def open_source(
     if storage.is_pickle(path) or path.suffix in (".pkl", ".pickle"):
         return Source(path, tree=storage.load(path))
     return read(path, options, is_example)
-
-
-def _neighbours(path: Path) -> list[Path]:
-    try:
-        return [*path.parent.iterdir()][:2000]
-    except (OSError, ValueError):
-        return []

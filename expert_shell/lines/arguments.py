@@ -42,7 +42,7 @@ def parse(command: Command, words: list[str], in_shell: bool) -> Namespace:
         raise UsageError("A name cannot hold a null character.")
     parser = _Parser(prog=command.name, add_help=False, allow_abbrev=False)
     if command.source:
-        # With two words to place, the last is the command's own and SOURCE may be left out.
+        # In the shell SOURCE may be left out, so `save tree.pkl` gives its one word to FILE.
         parser.add_argument("source", metavar=command.source, nargs="?" if in_shell else None)
     for argument in command.all_arguments():
         parser.add_argument(*argument.flags, **argument.settings)

@@ -96,8 +96,7 @@ class ShellCompleter(Completer):
             yield from _values(tree.attribute(known), value.lstrip())
 
     def _tree(self) -> Tree | None:
-        source = self.session.interview.source if self.session.interview else self.session.source
-        return source.tree if source else None
+        return self.session.consulted_source().tree if self.session.source else None
 
 
 def _values(attribute: Attribute, typed: str) -> Iterator[Completion]:

@@ -29,7 +29,7 @@ _STYLE = Style.from_dict({"prompt": "bold ansigreen"})
 
 
 class CommandHistory(FileHistory):
-    """The arrow keys recall any line of this run. Only what `keep` is given is written."""
+    """The arrow keys recall any line of this run. Only `keep` writes to the file."""
 
     def __init__(self) -> None:
         state = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")

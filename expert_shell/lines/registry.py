@@ -66,14 +66,14 @@ class Command(NamedTuple):
     arguments: tuple[Argument, ...] = ()
     source: str = ""  # "SOURCE" or "TABLE" if it takes one; it then takes the training options too
     text: str = ""  # if it takes the rest of the line as it is: what that should be
-    in_chat: bool = False  # It belongs to a consultation, and is kept out of the history.
+    in_chat: bool = False  # It is used in a consultation, and is kept out of the history.
     moves_on: bool = False  # The next question, or the conclusion, follows it.
 
     def all_arguments(self) -> tuple[Argument, ...]:
         return self.arguments + (TRAINING if self.source else ())
 
     def usual_argument(self) -> str:
-        """What a word that is not an option is likely to be."""
+        """The placeholder, such as FILE, for a word that is not an option."""
         named = (each.settings["metavar"] for each in self.arguments if not each.is_option)
         return next(named, self.source)
 

@@ -34,7 +34,11 @@ def run_words(session: Session, command: Command, words: list[str]) -> Iterator[
 
 
 def _open_source(session: Session, command: Command, arguments: Namespace) -> Iterator[Reply]:
-    """Set `arguments.source`, and `arguments.options` to those for a table of further cases."""
+    """Set `arguments.source`.
+
+    `classify` and `evaluate --test` read a second table, of cases. The options that are meant for
+    that table go into `arguments.options`.
+    """
     name = arguments.source
     options = {key: value for key in OPTIONS if (value := getattr(arguments, key)) is not None}
     if arguments.profile:
@@ -47,11 +51,9 @@ def _open_source(session: Session, command: Command, arguments: Namespace) -> It
         for_cases["encoding"] = options["encoding"]
     read = read_with_the_author if session.is_typed else read_source
     source = session.current_source() if name is None else open_source(name, options, read)
-    if has_cases and (name is None or source.table is None):  # They are all that is being read.
-        reading = [
-            key for key in options if key in OPTIONS and OPTIONS[key].scope is not Scope.TRAINING
-        ]
-        for_cases |= {key: options.pop(key) for key in reading}
+    if has_cases and (name is None or source.table is None):  # Only the cases are being read.
+        reading = [key for key, option in OPTIONS.items() if option.scope is not Scope.TRAINING]
+        for_cases |= {key: options.pop(key) for key in reading if key in options}
     if source.table is None and options:
         flag = flag_of(next(iter(options)))
         raise InputError(f"{flag} is for training on a table, and {source.name} is a saved tree.")

@@ -1,11 +1,11 @@
 """Feeds the dispatcher from a script, an answer file or a pipe. Nothing here waits for a key."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import groupby
 from pathlib import Path
 
 from expert_shell.conversation import dialogue
-from expert_shell.conversation.session import Feed, Origin, Session
+from expert_shell.conversation.session import Feed, Session
 from expert_shell.conversation.sources import Source
 from expert_shell.lines import dispatch
 from expert_shell.output.replies import Error, Failure, Note, Reply, Text
@@ -16,7 +16,7 @@ from knowledge.text import counted
 
 
 def run_file(session: Session, path: Path) -> Iterator[Reply]:
-    with session.reading(Feed(Origin.SCRIPT, path)):
+    with session.reading(Feed(path)):
         yield from run_lines(session, read_text(path).split("\n"), str(path))
 
 
@@ -29,7 +29,7 @@ def run_lines(session: Session, lines: Iterable[str], name: str) -> Iterator[Rep
             yield from dialogue.close(session)
             return
     yield from _located(session, _skip_optional_question(session), name, number)
-    if session.feeds[-2].origin is Origin.ARGUMENTS:  # No outer feed can go on with it.
+    if len(session.feeds) == 2:  # The command line opened this script, so no more lines follow.
         yield from _located(session, dialogue.end(session), name, number)
 
 
@@ -50,9 +50,9 @@ def _skip_optional_question(session: Session) -> Iterator[Reply]:
 
 
 def replay_file(session: Session, source: Source, path: Path, as_json: bool) -> Iterator[Reply]:
-    """Hold an answer file's consultations, and then go back to the one that was in hand."""
+    """Replay an answer file's consultations, and then go back to the one that was in hand."""
     in_hand = session.interview
-    with session.reading(Feed(Origin.ANSWERS, path, wants_json=as_json)):
+    with session.reading(Feed(path, is_replay=True, wants_json=as_json)):
         try:
             session.interview = None
             dialogue.begin(session, source)
@@ -63,7 +63,7 @@ def replay_file(session: Session, source: Source, path: Path, as_json: bool) -> 
 
 def replay(session: Session, lines: Iterable[str], name: str) -> Iterator[Reply]:
     """After an error, skip to the next consultation: this one's answers would be out of step."""
-    held = broken = expectations = failed = 0
+    replayed = broken = expectations = failed = 0
     feed = session.feed
     first = session.current_interview().question
     for part in _consultations(lines, first.values if first else ()):
@@ -86,16 +86,16 @@ def replay(session: Session, lines: Iterable[str], name: str) -> Iterator[Reply]
             last_number, _ = part[-1]
             yield from _located(session, _finish(session), name, last_number)
         broken += feed.has_failed
-        held += 1
+        replayed += 1
         session.is_over = False
-    if not held:
+    if not replayed:
         yield from _located(session, _finish(session), name, 1)
     elif not session.wants_json:
-        yield Text(_summary(held, broken, expectations, failed))
+        yield Text(_summary(replayed, broken, expectations, failed))
 
 
-def _summary(held: int, broken: int, expectations: int, failed: int) -> str:
-    total = counted(held, "consultation")
+def _summary(replayed: int, broken: int, expectations: int, failed: int) -> str:
+    total = counted(replayed, "consultation")
     if broken:
         total += f", {broken:,} with an error"
     if not expectations:
@@ -106,15 +106,15 @@ def _summary(held: int, broken: int, expectations: int, failed: int) -> str:
 def _consultations(
     lines: Iterable[str], values: tuple[str, ...]
 ) -> Iterator[list[tuple[int, str]]]:
-    """Yield the numbered lines between each `---`, unless they are only comments."""
-    part: list[tuple[int, str]] = []
-    for number, line in enumerate(chain(map(str.strip, lines), ["---"]), 1):
-        if dispatch.is_divider(line):
-            if any(not text.startswith("#") or text in values for _, text in part):
-                yield part
-            part = []
-        elif line:
-            part.append((number, line))
+    """Yield the numbered lines between each `---`, unless they are only comments.
+
+    `values` are those of the first question, since a value such as `#1` is no comment.
+    """
+    numbered = ((number, text) for number, line in enumerate(lines, 1) if (text := line.strip()))
+    for is_divider, group in groupby(numbered, lambda pair: dispatch.is_divider(pair[1])):
+        part = [] if is_divider else list(group)
+        if any(not text.startswith("#") or text in values for _, text in part):
+            yield part
 
 
 def _finish(session: Session) -> Iterator[Reply]:
@@ -129,9 +129,8 @@ def _located(session: Session, replies: Iterator[Reply], name: str, number: int)
         for reply in replies:
             is_own_error = isinstance(reply, Error) and session.feed is feed
             is_replayed_note = isinstance(reply, Note) and session.is_replay
-            if isinstance(reply, Text) and (
-                is_own_error or is_replayed_note or isinstance(reply, Failure)
-            ):
+            if is_own_error or is_replayed_note or isinstance(reply, Failure):
+                assert isinstance(reply, Text)
                 reply = type(reply)(f"{name}, line {number}: {reply.text}")
             feed.has_failed |= isinstance(reply, Error)
             yield reply

@@ -25,21 +25,19 @@ def waiting_for_line(session: Session) -> Exchange:
         is_in_doubt = interview.unclear or interview.queried is not None
         return (Confirmation if is_in_doubt else OpenQuestion)(session, interview, question)
     if interview:
-        return (GameGuess if interview.source.grows else Concluded)(session, interview)
+        return (GameGuess if interview.source.grows else Stage)(session, interview)
     if source:
         return NotBegun(session, Interview(source, consultation_of(source.tree, {})))
     return NoTree()
 
 
 class NoTree(Exchange):
-    is_question = False
-
     def take(self, line: str) -> Iterator[Reply]:
         raise _no_command(line)
 
 
 class Stage(Exchange):
-    """At each stage of a consultation, a line can give a fact as `ATTRIBUTE = VALUE`."""
+    """Any stage of a consultation takes `ATTRIBUTE = VALUE`. After the conclusion, that is all."""
 
     def __init__(self, session: Session, interview: Interview) -> None:
         self.session, self.interview, self.tree = session, interview, interview.consultation.tree
@@ -59,8 +57,6 @@ class Stage(Exchange):
 class NotBegun(Stage):
     """There is a tree. A fact, or a description of the case, begins a consultation."""
 
-    is_question = False
-
     def take(self, line: str) -> Iterator[Reply]:
         read = hearing.read_fact if "=" in line else self._read_description
         return hearing.take(self.session, self.interview, line, read)
@@ -72,6 +68,8 @@ class NotBegun(Stage):
 
 
 class OpenQuestion(Stage):
+    is_question = True
+
     def __init__(self, session: Session, interview: Interview, question: Attribute) -> None:
         super().__init__(session, interview)
         self.question = question
@@ -142,12 +140,10 @@ class Confirmation(OpenQuestion):
         return yes_or_no(self.tree, line)
 
 
-class Concluded(Stage):
-    is_question = False
-
-
 class GameGuess(Stage):
     """A table that was begun with `new` asks whether its conclusion is right."""
+
+    is_question = True
 
     def take(self, line: str) -> Iterator[Reply]:
         if "=" in line or line.startswith("/"):

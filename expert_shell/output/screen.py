@@ -42,8 +42,7 @@ def choose(question: str, ways: list[str]) -> str:
     width = shutil.get_terminal_size().columns - 1
     lines = wrap(_one_line(question), width)
     for number, way in enumerate(ways, 1):
-        first, *rest = wrap(_one_line(way), max(width - 5, 2))
-        lines += [f"  {number}  {first}", *(f"     {line}" for line in rest)]
+        lines += hanging(f"  {number}  ", "     ", _one_line(way), width)
     prompt = "\n".join([*lines, "Type a number, or press Enter for 1: "])
     while line := _ask(prompt):
         typed = line.strip().lower()
@@ -66,7 +65,7 @@ class Screen:
 
     def __init__(self, wants_json: Callable[[], bool]) -> None:
         self.wants_json, self.status = wants_json, 0
-        self.may_page = is_terminal(sys.stdout) and is_terminal(sys.stdin)
+        self.may_page = is_terminal(sys.stdout) and is_terminal(sys.stdin) and not is_dumb()
 
     @property
     def chat(self) -> TextIO:
@@ -103,6 +102,7 @@ class Screen:
                 self._complain(replies.Error(f"Output: {error.strerror}."))
 
     def _print(self, reply: Reply) -> None:
+        width, chat = _width(self.chat), self.chat
         match reply:
             case replies.Json():
                 import json
@@ -112,12 +112,23 @@ class Screen:
                 safe = map(printable, reply.parts) if sys.stdout.isatty() else reply.parts
                 sys.stdout.writelines(safe)
             case replies.Outline():
-                self._page(self._outline(reply))
+                self._page(_outline(reply, width))
+            case replies.Grid() if reply.in_chat and len(reply.rows) <= 50:
+                self._write(_grid(reply, width))  # If paged, the next answer would go to the pager.
             case replies.Grid():
-                # A turn in the chat is not paged, or the next answer would go to the pager.
-                self._page(self._grid(reply), not reply.in_chat or len(reply.rows) > 50)
-            case _:
-                self.chat.write("".join(f"{line}\n" for line in self._lines(reply)))
+                self._page(_grid(reply, width))
+            case replies.Menu():
+                for row in flow([*map(_one_line, reply.items)], (width or 100) - len(INDENT) - 2):
+                    self._write(hanging(INDENT, INDENT + "  ", row, width))
+            case replies.Say():
+                self._write(_turn(reply, width, chat))
+            case replies.Aside():
+                lines = _wrapped(reply.text, INDENT, width)
+                self._write(_styled(line, "quiet", chat) for line in lines)
+            case replies.Echo():
+                self._write([_styled(YOU, "you", chat) + _one_line(reply.text)])
+            case replies.Text():
+                self._write(_wrapped(reply.text, "", width))
 
     def _complain(self, reply: replies.Text) -> None:
         is_note = isinstance(reply, replies.Note)
@@ -129,62 +140,46 @@ class Screen:
             for line in _wrapped(text, "", _width(sys.stderr)):
                 print(_styled(line, "note" if is_note else "error", sys.stderr), file=sys.stderr)
 
-    def _lines(self, reply: Reply) -> list[str]:
-        width, chat = _width(self.chat), self.chat
-        match reply:
-            case replies.Say():
-                return self._turn(reply)
-            case replies.Aside():
-                return [
-                    _styled(line, "quiet", chat) for line in _wrapped(reply.text, INDENT, width)
-                ]
-            case replies.Echo():
-                return [_styled(YOU, "you", chat) + _one_line(reply.text)]
-            case replies.Menu():
-                rows = flow([*map(_one_line, reply.items)], (width or 100) - len(INDENT) - 2)
-                return [line for row in rows for line in hanging(INDENT, INDENT + "  ", row, width)]
-        assert isinstance(reply, replies.Text)
-        return _wrapped(reply.text, "", width)
+    def _page(self, lines: Iterator[str]) -> None:
+        """Write lines, through the pager if they would fill the terminal."""
+        if self.may_page and self.chat is sys.stdout:
+            with working("Listing"):
+                whole = list(lines)
+            if len(whole) >= (os.get_terminal_size().lines or 24) and _shown_in_pager(whole):
+                return
+            lines = iter(whole)
+        self._write(lines)
 
-    def _turn(self, turn: replies.Say) -> list[str]:
-        width, style = _width(self.chat), "key" if turn.is_key else ""
-        head, _, tail = turn.text.partition("\n")
-        lines = [
-            INDENT + _styled(line.removeprefix(INDENT), style, self.chat)
-            for line in _wrapped(head, INDENT, width)
-        ]
-        lines[0] = _styled(EXPERT, "expert", self.chat) + lines[0].removeprefix(INDENT)
-        return lines + (_wrapped(tail, INDENT, width) if tail else [])
-
-    def _outline(self, outline: replies.Outline) -> Iterator[str]:
-        width = _width(self.chat)
-        for first, rest, text in outline.lines:
-            yield from hanging(first, rest, _one_line(text), width)
-
-    def _grid(self, grid: replies.Grid) -> Iterator[str]:
-        width = _width(self.chat)
-        margin = "  "
-        if grid.in_chat:
-            margin = INDENT if width and width <= 60 else INDENT + margin
-        rows = [[*map(_one_line, row)] for row in chain(filter(None, [grid.header]), grid.rows)]
-        for number, lines in enumerate(tabulate(rows, grid.align, width and width - len(margin))):
-            if number and not number % len(rows):
-                yield ""
-            yield from ((margin + line).rstrip() for line in lines)
-
-    def _page(self, lines: Iterator[str], may_page: bool = True) -> None:
-        if may_page and self.may_page and not is_dumb() and self.chat is sys.stdout:
-            height = os.get_terminal_size().lines or 24
-            first = list(islice(lines, height))
-            lines = chain(first, lines)
-            if len(first) == height:
-                with working("Listing"):
-                    rest = list(lines)
-                if _shown_in_pager(rest):
-                    return
-                lines = iter(rest)
-        while chunk := list(islice(lines, 1000)):
+    def _write(self, lines: Iterable[str]) -> None:
+        rest = iter(lines)
+        while chunk := list(islice(rest, 1000)):
             self.chat.write("\n".join(chunk) + "\n")
+
+
+def _turn(turn: replies.Say, width: int | None, stream: TextIO) -> list[str]:
+    head, _, tail = turn.text.partition("\n")
+    first, *rest = (
+        _styled(line.removeprefix(INDENT), "key" if turn.is_key else "", stream)
+        for line in _wrapped(head, INDENT, width)
+    )
+    lines = [_styled(EXPERT, "expert", stream) + first, *(INDENT + line for line in rest)]
+    return lines + (_wrapped(tail, INDENT, width) if tail else [])
+
+
+def _outline(outline: replies.Outline, width: int | None) -> Iterator[str]:
+    for first, rest, text in outline.lines:
+        yield from hanging(first, rest, _one_line(text), width)
+
+
+def _grid(grid: replies.Grid, width: int | None) -> Iterator[str]:
+    margin = "  "
+    if grid.in_chat:
+        margin = INDENT if width and width <= 60 else INDENT + margin
+    rows = [[*map(_one_line, row)] for row in chain(filter(None, [grid.header]), grid.rows)]
+    for number, lines in enumerate(tabulate(rows, grid.align, width and width - len(margin))):
+        if number and not number % len(rows):  # The columns that did not fit begin here.
+            yield ""
+        yield from ((margin + line).rstrip() for line in lines)
 
 
 def _shown_in_pager(lines: list[str]) -> bool:

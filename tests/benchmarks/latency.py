@@ -18,7 +18,7 @@ from prompt_toolkit.document import Document
 from shapes import lottery, many_values, write
 
 import expert_shell.commands  # noqa: F401
-from expert_shell.conversation.session import Feed, Origin, Session
+from expert_shell.conversation.session import Feed, Session
 from expert_shell.lines.completion import ShellCompleter
 from expert_shell.lines.dispatch import respond
 from expert_shell.lines.prompt import _toolbar
@@ -64,7 +64,7 @@ class Stopwatch:
 
     def begin(self, source):
         gc.collect()  # Earlier sessions are not this one's to clear up.
-        self.session = Session(Feed(Origin.KEYBOARD, has_person=True))
+        self.session = Session(Feed(), Feed(is_typed=True))
         self.send(f"consult {source}")
 
     @property

@@ -9,7 +9,7 @@ from prompt_toolkit.completion import CompleteEvent
 from prompt_toolkit.document import Document
 from samples import as_csv, write
 
-from expert_shell.conversation.session import Feed, Origin, Session
+from expert_shell.conversation.session import Feed, Session
 from expert_shell.lines.completion import ShellCompleter
 from expert_shell.lines.dispatch import respond
 from expert_shell.lines.registry import COMMANDS
@@ -243,7 +243,7 @@ def test_an_ascii_locale():
 )
 def test_completion(line, offered):
     write("", "my table.csv")
-    session = Session(Feed(Origin.SCRIPT))
+    session = Session(Feed(), Feed())
     list(respond(session, "consult lenses"))
     completions = ShellCompleter(session).get_completions(Document(line), CompleteEvent())
     assert [each.text for each in completions] == offered

@@ -59,6 +59,37 @@ def test_a_person_is_asked_back():
         terminal.type("no I don't", "Conclusion: soft")
 
 
+JOBS = "job,decision\nUnemployed,refuse\nSelf-employed,review\n*,accept\n"
+UNNAMED = ["job = Retired", "change job = Retired", "whatif job = Retired"]
+
+
+@pytest.mark.parametrize("line", UNNAMED)
+def test_a_script_that_names_the_attribute_may_give_an_unnamed_value(shell, line):
+    done = shell(write(JOBS), typed=f"Unemployed / {line}")
+    assert (done.status, done.err) == (
+        0,
+        "No row names 'Retired', so job is taken as anything else.\n",
+    )
+    assert ": accept (row 4)" in done.out
+
+
+def test_a_script_may_not_give_an_unnamed_value_bare(shell):
+    done = shell(write(JOBS), typed="Retired")
+    assert (done.status, "Conclusion" in done.out) == (2, False)
+
+
+@pytest.mark.parametrize(
+    "lines", [["job = Retired"], *(["consult", line] for line in ["Retired", *UNNAMED])]
+)
+def test_a_person_is_always_asked_about_an_unnamed_value(lines):
+    with Terminal() as terminal:
+        for line in (f"train {write(JOBS)}", *lines):
+            terminal.type(line, "")
+        terminal.sees("Did you mean 'anything else'")
+        assert "accept" not in terminal.words
+        terminal.type("yes", ": accept (row 4)")
+
+
 def test_another_unit_is_converted_and_echoed():
     with Terminal("penguins") as terminal:
         terminal.type("220 cm", "2200 mm is far out")
