@@ -1,6 +1,5 @@
 """Takes the answers in a line. What is in doubt is put to a person, and is an error in a file."""
 
-import re
 from collections.abc import Callable, Generator, Iterator, Sequence
 
 from expert_shell.conversation import wording
@@ -38,10 +37,12 @@ Reader = Callable[[Tree, str], Heard]
 
 def split_fact(tree: Tree, line: str) -> tuple[str, str] | None:
     """Split `ATTRIBUTE = VALUE`, if the tree has that name. Either side may hold an equals sign."""
-    for sign in re.finditer("=", line[:1000]):
-        name = line[: sign.start()]
-        if name and (tree.attribute_names.get(name) or Vocabulary(tree.lists).get(name)):
-            return name, line[sign.end() :]
+    position = line.find("=")
+    while 0 < position < 1000:
+        name = line[:position]
+        if tree.attribute_names.get(name) or Vocabulary(tree.lists).get(name):
+            return name, line[position + 1 :]
+        position = line.find("=", position + 1)
     return None
 
 

@@ -8,12 +8,13 @@ from expert_shell.conversation.session import Session
 from expert_shell.lines.arguments import UsageError
 from expert_shell.lines.registry import COMMANDS, Command
 from expert_shell.lines.running import run_line
-from expert_shell.lines.waiting import waiting_for_line
+from expert_shell.lines.waiting import waiting_for
 from expert_shell.output.replies import Aside, Echo, Reply
 
 
 def respond(session: Session, line: str) -> Iterator[Reply]:
-    line, waiting = line.strip(), waiting_for_line(session)
+    line = line.strip()
+    waiting = waiting_for(session, line)
     if _is_mark(line) and not waiting.claims(line):
         yield from _follow_mark(session, line)
         return

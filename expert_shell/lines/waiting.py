@@ -17,10 +17,12 @@ from knowledge.model.tree import Tree
 from knowledge.text import clip, fold
 
 
-def waiting_for_line(session: Session) -> Exchange:
+def waiting_for(session: Session, line: str) -> Exchange:
     interview, source = session.interview, session.source
     if session.teaching:
         return session.teaching
+    if interview and hearing.split_fact(interview.consultation.tree, line):
+        return Stage(session, interview)  # A fact needs no question, and choosing one takes time.
     if interview and (question := interview.question):
         is_in_doubt = interview.unclear or interview.queried is not None
         return (Confirmation if is_in_doubt else OpenQuestion)(session, interview, question)
@@ -78,7 +80,7 @@ class OpenQuestion(Stage):
         question = self.question
         if not line:  # Enter repeats an answer only where the question showed it.
             return question.name in self.interview.defaults and not self.session.is_replay
-        if question.vocabulary.get(line) is not None or super().claims(line):
+        if question.vocabulary.get(line) is not None:
             return True
         # "back pain, I think" begins with a value, as well as with a command.
         starts = tuple(f"{fold(question.label(value))} " for value in question.values)
@@ -88,7 +90,7 @@ class OpenQuestion(Stage):
         return self._is_answer_or_near(line) or hearing.is_asking(self.session, line)
 
     def take(self, line: str) -> Iterator[Reply]:
-        if "=" in line and (super().claims(line) or not self._is_answer_or_near(line)):
+        if "=" in line and not self._is_answer_or_near(line):
             yield from super().take(line)
             return
         try:
