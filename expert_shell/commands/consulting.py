@@ -3,7 +3,7 @@
 from argparse import Namespace
 from collections.abc import Iterator
 
-from expert_shell.conversation import dialogue
+from expert_shell.conversation import dialogue, hearing
 from expert_shell.conversation.interview import Interview
 from expert_shell.conversation.reports import training_report, warnings
 from expert_shell.conversation.session import Session
@@ -37,39 +37,32 @@ def consult(session: Session, arguments: Namespace) -> Iterator[Reply]:
     if session.is_replay:
         raise InputError("An answer file is for one tree. Begin the next consultation with ---.")
     if arguments.answers:
-        answers, _ = locate(arguments.answers)
+        path, _ = locate(arguments.answers)
         yield from dialogue.close(session)
         yield from dialogue.adopt(session, source)
-        yield from replay_file(session, source, answers, arguments.json)
+        yield from replay_file(session, source, path, arguments.json)
         return
     yield from dialogue.adopt(session, source)
     yield from dialogue.leave(session)
     session.interview = Interview(source, consultation_of(source.tree, {}), as_json=arguments.json)
     if arguments.json and not (session.in_shell or session.is_typed):
         return  # What is piped in is an answer file, and nobody is there to greet.
-    lines = [banner(source.tree)]
     is_reported = arguments.is_new and session.is_typed and source.table and not source.is_example
     if is_reported:
         yield Text(training_report(source) + "\n")
-    if source.tree.kind == RECORDS or not is_reported:
-        lines += warnings(source)
-    yield Text(
-        "\n".join(
-            [
-                *lines,
-                "Answer in your own words. Type why, back or ? (don't know) at any question.\n",
-            ]
-        )
-    )
+    yield Text(banner(source.tree))
+    if source.tree.kind == RECORDS or not is_reported:  # A report on rules has the warnings in it.
+        yield from map(Text, warnings(source))
+    yield Text("Answer in your own words. Type why, back or ? (don't know) at any question.\n")
 
 
 @command("back", in_chat=True, moves_on=True)
 def back(session: Session, arguments: Namespace) -> Iterator[Reply]:
     """Take back the last answer."""
-    interview = session.current_interview()
     if session.stop_teaching():
         yield Aside("Nothing was taught.")
         return
+    interview = session.current_interview()
     session.interview = interview.earlier or interview.suspended or interview
     if session.interview is interview:
         yield Aside("There is no answer to take back.")
@@ -80,23 +73,20 @@ def change(session: Session, arguments: Namespace) -> Iterator[Reply]:
     """Answer an earlier question again, and keep the other answers."""
     interview = session.current_interview()
     tree = interview.consultation.tree
-    if "=" not in arguments.text and (attribute := attribute_meant(tree, arguments.text)):
+    is_name = "=" not in arguments.text or tree.attribute_names.get(arguments.text)
+    if is_name and (attribute := attribute_meant(tree, arguments.text)):
         session.interview = interview.reopening(attribute)
-    elif name := tree.attribute_names.get(arguments.text):
-        session.interview = interview.reopening(tree.attribute(name))
     else:
-        yield from dialogue.take_fact(session, dialogue.fact_in_command(tree, arguments.text))
+        yield from hearing.take(session, interview, arguments.text, hearing.read_loose_fact)
 
 
 @command("again", in_chat=True, moves_on=True)
 def again(session: Session, arguments: Namespace) -> Iterator[Reply]:
     """Begin a new consultation. Enter repeats an earlier answer where the question shows it."""
     yield from dialogue.close(session)
-    if session.interview is None:
-        dialogue.begin(session, session.current_source())
-        return
-    interview = session.interview.suspended or session.interview
-    dialogue.begin(session, interview.source, dict(interview.consultation.answers))
+    interview = session.interview and (session.interview.suspended or session.interview)
+    defaults = dict(interview.consultation.answers) if interview else None
+    dialogue.begin(session, session.consulted_source(), defaults)
 
 
 @command("instead", in_chat=True, moves_on=True)
@@ -108,14 +98,12 @@ def instead(session: Session, arguments: Namespace) -> Iterator[Reply]:
     if not unknown or interview.suspended:
         raise InputError("instead replaces the questions answered with ?, and there are none.")
     if interview.consultation.tree.kind != RECORDS:
-        if not session.is_replay:
-            yield Aside("Rules and keys ask all that could help by themselves.")
-        return
-    if interview.source.table is None and set(unknown) <= set(interview.consultation.without):
-        if not session.is_replay:
-            yield Aside(f"It is going on without {listing(unknown, 'or')} already.")
-        return
-    tree = interview.source.tree_without(unknown)
-    session.interview = interview.then(consultation_of(tree, answers))
+        remark = "Rules and keys ask all that could help by themselves."
+    elif interview.source.table is None and set(unknown) <= set(interview.consultation.without):
+        remark = f"It is going on without {listing(unknown, 'or')} already."
+    else:
+        tree = interview.source.tree_without(unknown)
+        session.interview = interview.then(consultation_of(tree, answers))
+        remark = f"Going on without {listing(unknown)}."
     if not session.is_replay:
-        yield Aside(f"Going on without {listing(unknown)}.")
+        yield Aside(remark)

@@ -12,7 +12,7 @@ from expert_shell.conversation.interview import Interview
 from expert_shell.conversation.session import Session
 from expert_shell.conversation.sources import read_source
 from expert_shell.output.replies import Aside, Reply, Say
-from knowledge.answering.answers import as_condition, is_definite, may_meet, write_answer
+from knowledge.answering.answers import is_definite, may_meet, write_answer
 from knowledge.answering.understanding import yes_or_no
 from knowledge.errors import InputError
 from knowledge.model.tree import KEY, Row, Tree
@@ -21,31 +21,33 @@ from knowledge.written.tree import WrittenTree
 
 
 def from_nothing(session: Session, path: Path) -> Steps[None]:
-    """There is no table until the first lesson, since one outcome leaves nothing to ask."""
+    """Ask for two outcomes and a question between them, and write those as a new table."""
     from knowledge.teaching.growth import Difference, begin_table
 
     hint = "One word or a few, such as: animal, fault, advice."
-    target = yield Ask("What is to be concluded?", hint, read_name)
-    first = yield Ask(f"Name a first {target}.", "", read_name)
+    target = yield Ask("What is to be concluded?", read_name, [Aside(hint)])
+    first = yield Ask(f"Name a first {target}.", read_name)
     tree = WrittenTree(
         attributes=(), outcomes=(), rows=(), target=target, kind=KEY, method="id3", cases=1
     )
     outcome = first
     while fold(outcome) == fold(first):
-        guess = Ask(f"Think of any {target}. Is it {first}?", "", partial(_read_verdict, tree))
+        guess = Ask(f"Think of any {target}. Is it {first}?", partial(_read_yes_or_no, tree))
         if (yield guess):
             yield Aside("Good. Now think of another.")
         else:
-            outcome = yield Ask("What is it?", "", read_name)
-    told = yield from ask_to_tell_apart(tree, outcome, first)
-    assert told
+            outcome = yield Ask("What is it?", read_name)
+    distinction = yield from ask_to_tell_apart(tree, outcome, first)
+    assert distinction
     lessons.refuse_after_failure(session)
-    own, rivals = write_answer(told.own), write_answer(told.rivals)
-    begin_table(path, target, outcome, Difference(told.question, None, own, 2, first, rivals))
+    own, rivals = write_answer(distinction.for_outcome), write_answer(distinction.for_rival)
+    begin_table(
+        path, target, outcome, Difference(distinction.question, None, own, 2, first, rivals)
+    )
     yield from _next_round(session, path, {}, outcome)
 
 
-def take_verdict(session: Session, line: str) -> Iterator[Reply]:
+def take_reply_to_guess(session: Session, line: str) -> Iterator[Reply]:
     """Act on the reply to "Is that right?" or "Is it one of these?"."""
     interview = session.current_interview()
     is_right, outcome = _read_reply(interview.consultation.tree, line)
@@ -54,7 +56,7 @@ def take_verdict(session: Session, line: str) -> Iterator[Reply]:
         yield Aside("Good. Think of another, or type quit.")
         dialogue.begin(session, interview.source)
     else:
-        yield from session.begin_exchange(lesson(session, interview, outcome))
+        yield from session.begin_teaching(add_outcome(session, interview, outcome))
 
 
 def _read_reply(tree: Tree, line: str) -> tuple[bool, str]:
@@ -64,11 +66,11 @@ def _read_reply(tree: Tree, line: str) -> tuple[bool, str]:
         lead, rest = filter(None, parts.groups())
         if yes_or_no(tree, lead) is False and _is_a_name(tree, rest):
             return False, read_name(rest)
-    return _read_verdict(tree, line, "Type yes or no, or back to change an answer."), ""
+    return _read_yes_or_no(tree, line, "Type yes or no, or back to change an answer."), ""
 
 
 def _is_a_name(tree: Tree, text: str) -> bool:
-    """In "no, sorry" and "no, that is wrong" there is none. Long ones are asked for again."""
+    """Whether the words after "no" are a short name, unlike "sorry" or "that is wrong"."""
     from knowledge.answering.topics import SMALL_WORDS
 
     name = read_name(text)
@@ -78,48 +80,49 @@ def _is_a_name(tree: Tree, text: str) -> bool:
     return is_short and SMALL_WORDS.isdisjoint(words) and yes_or_no(tree, name) is None
 
 
-def lesson(session: Session, interview: Interview, outcome: str) -> Steps[None]:
+def add_outcome(session: Session, interview: Interview, outcome: str) -> Steps[None]:
     """Add a row for the right outcome, and tell it from each row that fits the same answers."""
     from knowledge.teaching.corrections import write_cell
     from knowledge.teaching.growth import Difference, add_row
 
     source, consultation = interview.source, interview.consultation
     tree = consultation.tree
-    outcome = outcome or (yield Ask("What is it?", "", read_name))
+    outcome = outcome or (yield Ask("What is it?", read_name))
     outcome = tree.outcome_names.get(outcome) or outcome
     if outcome in consultation.possible:
         yield Aside(f"These answers fit {outcome} already, so there is nothing to learn.")
         dialogue.begin(session, source)
         return
-    yield from _known_otherwise(interview, outcome)
+    yield from _warn_of_earlier_row(interview, outcome)
     answers = {n: each for n, each in consultation.answers.items() if is_definite(each)}
     differences = []
     for row in consultation.rows:
         while all(may_meet(answers.get(name), each) for name, each in row.conditions.items()):
-            told = yield from ask_to_tell_apart(tree, outcome, row.outcome)
-            assert told
-            if objection := _objection(told, row, interview):
+            distinction = yield from ask_to_tell_apart(tree, outcome, row.outcome)
+            assert distinction
+            if objection := _objection(distinction, row, interview):
                 yield Aside(objection)
                 continue
-            name = told.attribute.name if told.attribute else None
-            rivals = None if name in row.conditions else write_answer(told.rivals)
-            own = write_answer(told.own)
+            name = distinction.attribute.name if distinction.attribute else None
+            rivals = None if name in row.conditions else write_answer(distinction.for_rival)
+            own = write_answer(distinction.for_outcome)
             differences.append(
-                Difference(told.question, name, own, row.number, row.outcome, rivals)
+                Difference(distinction.question, name, own, row.number, row.outcome, rivals)
             )
-            answers |= {name: told.own} if name else {}
+            answers |= {name: distinction.for_outcome} if name else {}
             break
     lessons.refuse_after_failure(session)
-    conditions = lessons.widened(consultation)
+    conditions = lessons.widened_answers(consultation)
     cells = {n: write_cell(tree.attribute(n), conditions[n]) for n in answers if n in conditions}
     add_row(source.own_table(), outcome, cells, differences)
     yield from _next_round(session, source.path, source.options, outcome)
 
 
-def _known_otherwise(interview: Interview, outcome: str) -> Iterator[Reply]:
+def _warn_of_earlier_row(interview: Interview, outcome: str) -> Iterator[Reply]:
+    """The table may have this outcome under other answers, so one of today's may be a slip."""
     tree, answers = interview.consultation.tree, interview.consultation.answers
     assert isinstance(tree, WrittenTree)
-    for row in [row for row in tree.rows if row.outcome == outcome][:1]:
+    if row := next((row for row in tree.rows if row.outcome == outcome), None):
         pairs = row.conditions.items()
         other = [f"{n} is {each}" for n, each in pairs if not may_meet(answers.get(n), each)]
         yield Aside(
@@ -128,29 +131,33 @@ def _known_otherwise(interview: Interview, outcome: str) -> Iterator[Reply]:
         )
 
 
-def _objection(told: Distinction, row: Row, interview: Interview) -> str:
-    """A question that the table has already must agree with what is known."""
-    if told.attribute is None:
+def _objection(distinction: Distinction, row: Row, interview: Interview) -> str:
+    """Say why a question that the table has already cannot be used with these answers."""
+    if distinction.attribute is None:
         return ""
-    name, answers = told.attribute.name, interview.consultation.answers
-    if not may_meet(answers.get(name), as_condition(told.own)):
+    name, answers = distinction.attribute.name, interview.consultation.answers
+    if distinction.contradicts(answers):
         return f"You answered that with {write_answer(answers[name])} before."
     known = row.conditions.get(name)
-    if known is not None and (known.holds(told.own) or not known.holds(told.rivals)):
+    if known is not None and (
+        known.holds(distinction.for_outcome) or not known.holds(distinction.for_rival)
+    ):
         return f"Row {row.number} has {row.outcome} where {name} is {known}."
     return ""
 
 
-def _read_verdict(tree: Tree, line: str, advice: str = "Type yes or no, or back to stop.") -> bool:
-    if (verdict := yes_or_no(tree, line)) is None:
+def _read_yes_or_no(
+    tree: Tree, line: str, advice: str = "Type yes or no, or back to stop."
+) -> bool:
+    if (is_yes := yes_or_no(tree, line)) is None:
         raise InputError(advice)
-    return verdict
+    return is_yes
 
 
 def _next_round(
     session: Session, path: Path, options: dict[str, object], outcome: str
 ) -> Iterator[Reply]:
-    source = read_source(path, options, is_example=False)
+    source = read_source(path, options)
     session.source, session.is_unsaved = source, False
     dialogue.begin(session, source)
     known = counted(len(source.tree.outcomes), "outcome")

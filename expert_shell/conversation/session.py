@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from enum import Enum
 from pathlib import Path
 
-from expert_shell.conversation.exchanges import Exchange, Steps
+from expert_shell.conversation.exchanges import Steps, Teaching
 from expert_shell.conversation.interview import Interview
 from expert_shell.conversation.sources import Source
 from expert_shell.output.replies import Reply
@@ -14,39 +13,31 @@ from knowledge.errors import InputError
 from knowledge.files import same_file
 
 
-class Origin(Enum):
-    """Where lines come from."""
-
-    ARGUMENTS = "a single command, on the command line"
-    KEYBOARD = "a person at the prompt"
-    SCRIPT = "a file or a pipe, whose lines are taken as if they were typed"
-    ANSWERS = "an answer file, of which only the results are shown"
-
-
 class Feed:
-    """A supply of lines. One of its lines can open another feed, so they form a stack."""
+    """A supply of lines: the command line, the keyboard, a script or an answer file."""
 
     def __init__(
         self,
-        origin: Origin,
         path: Path | None = None,
         *,
-        has_person: bool = False,
+        is_typed: bool = False,
+        is_replay: bool = False,
         wants_json: bool = False,
     ) -> None:
-        self.origin, self.path = origin, path
-        self.has_person = has_person  # Someone at a terminal can be asked.
+        self.path = path
+        self.is_typed = is_typed  # Someone at a terminal can be asked.
+        self.is_replay = is_replay  # It is an answer file, of which only the results are shown.
         self.wants_json = wants_json  # Standard output is for JSON alone while this feed lasts.
         self.has_failed = False  # An earlier line was an error.
-        self.keep: Callable[[str], None] = lambda command: None  # puts it in the history
+        self.add_to_history: Callable[[str], None] = lambda command: None
 
 
 class Session:
-    def __init__(self, feed: Feed) -> None:
-        self.feeds = [feed]
+    def __init__(self, *feeds: Feed) -> None:
+        self.feeds = [*feeds]  # The command line is first, and a line can open a further feed.
         self.source: Source | None = None  # what a command works on if it is given no SOURCE
         self.interview: Interview | None = None
-        self._exchange: Exchange | None = None
+        self._teaching: Teaching | None = None
         self.has_font_advice = False
         self.is_unsaved = False
         self.is_over = False
@@ -57,15 +48,15 @@ class Session:
 
     @property
     def in_shell(self) -> bool:
-        return self.feed.origin is not Origin.ARGUMENTS
+        return len(self.feeds) > 1
 
     @property
     def is_typed(self) -> bool:
-        return self.feed.has_person
+        return self.feed.is_typed
 
     @property
     def is_replay(self) -> bool:
-        return self.feed.origin is Origin.ANSWERS
+        return self.feed.is_replay
 
     @property
     def has_failed(self) -> bool:
@@ -92,22 +83,24 @@ class Session:
             self.feeds.remove(feed)
 
     @property
-    def exchange(self) -> Exchange | None:
-        """A run of the shell's own questions, while one of them is waiting for its line."""
-        return self._exchange if self._exchange and self._exchange.asking else None
+    def teaching(self) -> Teaching | None:
+        """The lesson, while one of its questions is waiting for a line."""
+        return self._teaching if self._teaching and self._teaching.asking else None
 
-    def begin_exchange(self, steps: Steps[None]) -> Iterator[Reply]:
+    def begin_teaching(self, steps: Steps[None]) -> Iterator[Reply]:
         if self.is_replay:
             raise InputError("An answer file cannot teach by conversation. Use a script.")
-        self._exchange = Exchange(steps)
-        return self._exchange.advance()
+        self._teaching = Teaching(steps)
+        return self._teaching.advance()
 
     def stop_teaching(self) -> bool:
         """Drop a lesson that is half given, and return whether there was one."""
-        was_teaching, self._exchange = self.exchange is not None, None
-        if self.interview and self.interview.teaching:
-            self.interview, was_teaching = self.interview._replace(teaching=None), True
+        was_teaching, self._teaching = self.teaching is not None, None
         return was_teaching
+
+    def consulted_source(self) -> Source:
+        """The source of the consultation in hand or, without one, the current source."""
+        return self.interview.source if self.interview else self.current_source()
 
     def consultation_on(self, source: Source) -> Consultation | None:
         """Return the consultation in hand, if it is with this source's tree."""

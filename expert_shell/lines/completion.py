@@ -32,7 +32,7 @@ class ShellCompleter(Completer):
         self, document: Document, complete_event: CompleteEvent
     ) -> Iterator[Completion]:
         line, interview = document.text_before_cursor.lstrip(), self.session.interview
-        if self.session.exchange:
+        if self.session.teaching:
             return iter(())
         if complete_event.text_inserted and interview and interview.question:  # not by Tab
             return islice(_values(interview.question, line), _MOST)
@@ -96,8 +96,7 @@ class ShellCompleter(Completer):
             yield from _values(tree.attribute(known), value.lstrip())
 
     def _tree(self) -> Tree | None:
-        source = self.session.interview.source if self.session.interview else self.session.source
-        return source.tree if source else None
+        return self.session.consulted_source().tree if self.session.source else None
 
 
 def _values(attribute: Attribute, typed: str) -> Iterator[Completion]:
