@@ -65,7 +65,7 @@ def cases(session: Session, arguments: Namespace) -> Iterator[Reply]:
 
         table = interview.source.needed_records()
         found = cases_at(table, [stop.node for stop in base.endings if stop.weight]).tolist()
-        names = [node.attribute.name for node in reached(base.stops) if node.attribute]
+        names = [node.attribute.name for node in reached(base.places) if node.attribute]
         if len(table.attributes) <= 6:
             names = [*table.position]
         grid = of_cases.table_of(table, found[:most], [*dict.fromkeys(names)])

@@ -34,7 +34,7 @@ def gains(session: Session, arguments: Namespace) -> Iterator[Reply]:
         base, where = untaught(consultation), " at this point"
         if isinstance(base, LearnedConsultation):
             records = source.needed_records()
-            table = records.take(cases_at(records, [s.node for s in base.stops if s.weight]))
+            table = records.take(cases_at(records, [s.node for s in base.places if s.weight]))
             cases = table.cases
         else:
             answers, cases = base.answers, len(base.rows)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from expert_shell.output.replies import MOST_LINES, Aside, Grid, Reply, Say
 from knowledge.answering.answers import describe_answer
 from knowledge.learned.consultation import LearnedConsultation
-from knowledge.learned.routing import Stop
+from knowledge.learned.routing import Place
 from knowledge.learned.tree import DECIDING_SHARE, SIZEABLE_SHARE, evidence, part_of, rule_number
 from knowledge.model.rules import Clause
 from knowledge.text import amount, counted, listing, percent
@@ -23,10 +23,10 @@ def support(consultation: LearnedConsultation) -> str:
     """Return what stands in brackets after a decided conclusion."""
     if consultation.is_estimate or consultation.tree.cases is None:
         return ""
-    if len(consultation.stops) > 1:
+    if len(consultation.places) > 1:
         return "every way that is open leads to it"
     noun = "sampled case" if _is_sampled(consultation) else "matching case"
-    return evidence([stop.node for stop in consultation.endings], noun)
+    return evidence([place.node for place in consultation.endings], noun)
 
 
 def cautions(consultation: LearnedConsultation) -> Iterator[str]:
@@ -59,9 +59,6 @@ def undecided(consultation: LearnedConsultation, lead: str) -> Iterator[Reply]:
         lines = [_leaning(consultation), _disagreement(consultation)]
     yield Say(f"{lead}. " + "\n".join(lines), is_key=True)
     yield _ranking(consultation)
-    waiting = (stop.node.attribute for stop in consultation.stops if stop.is_halted)
-    if names := [*dict.fromkeys(each.name for each in waiting if each)]:
-        yield Aside(f"{listing(names, 'or', 3)} may settle it too. Type it as: {names[0]} = VALUE")
     if consultation.is_estimate:
         yield Aside(_estimate(consultation))
     if consultation.tree.cases is None:
@@ -113,31 +110,36 @@ def why(consultation: LearnedConsultation, known: str) -> Iterator[Reply]:
     attribute, tree = consultation.question, consultation.tree
     assert attribute
     yield from _stand_in(consultation)
-    waiting = [s for s in consultation.stops if s.is_halted and s.node.attribute is attribute]
-    stop = max(waiting, key=lambda each: each.weight)
+    waiting = [s for s in consultation.places if s.is_waiting and s.node.attribute is attribute]
+    place = max(waiting, key=lambda each: each.weight)
     given = {name for name, answer in consultation.answers.items() if answer is not None}
-    if len(consultation.stops) > 1:
-        way = listing(_described(stop))
-        yield Say(f"{known}.\nThis matters most where {way} ({percent(stop.weight)} likely).")
-    elif tree.has_evidence and given <= stop.node.conditions().keys():  # It counts by no others.
-        yield Say(f"{known}, which leaves {counted(stop.node.weight, 'case')}.")
+    if len(consultation.places) > 1:
+        way = listing(_described(place))
+        yield Say(f"{known}.\nThis matters most where {way} ({percent(place.weight)} likely).")
+    elif tree.has_evidence and given <= place.node.conditions().keys():  # It counts by no others.
+        yield Say(f"{known}, which leaves {counted(place.node.weight, 'case')}.")
     else:
         yield Say(f"{known}.")
-    children = stop.node.children
+    children = place.node.children
     rows = [
-        [attribute.describe(child.condition), _leads_to(consultation, stop._replace(node=child))]
+        [attribute.describe(child.condition), _leads_to(consultation, place._replace(node=child))]
         for child in children[:MOST_LINES]
     ]
     if len(children) > MOST_LINES:
         rows.append(["...", f"{len(children) - MOST_LINES:,} more branches"])
-    if stop.node.has_gap:
-        rows.append([attribute.describe(stop.node.gap()), f"an estimate: {stop.node.conclusion}"])
+    if place.node.lacks_branch:
+        rows.append(
+            [
+                attribute.describe(place.node.values_without_branch()),
+                f"an estimate: {place.node.conclusion}",
+            ]
+        )
     yield Grid(rows, in_chat=True)
 
 
 def how(consultation: LearnedConsultation, first_rule: int) -> Iterator[Reply]:
     """`first_rule` is the number that `rules` gives the tree's first leaf."""
-    endings = sorted((s for s in consultation.endings if s.weight), key=lambda stop: -stop.weight)
+    endings = sorted((s for s in consultation.endings if s.weight), key=lambda place: -place.weight)
     yield from _stand_in(consultation)
     if consultation.question:
         yield from _so_far(consultation)
@@ -146,35 +148,35 @@ def how(consultation: LearnedConsultation, first_rule: int) -> Iterator[Reply]:
         yield Say("More than one rule fits the answers.")
         rows = [
             [
-                percent(stop.weight),
-                f"{_title(consultation, stop, first_rule)}: "
-                f"{listing(_described(stop))}, so {_result(stop)}",
+                percent(place.weight),
+                f"{_title(consultation, place, first_rule)}: "
+                f"{listing(_described(place))}, so {_result(place)}",
             ]
-            for stop in endings[:MOST_LINES]
+            for place in endings[:MOST_LINES]
         ]
         yield Grid(rows, "><", in_chat=True)
         if len(endings) > MOST_LINES:
             yield Aside(f"and {len(endings) - MOST_LINES:,} less likely rules")
         return
-    [stop] = endings
-    title = _title(consultation, stop, first_rule)
+    [place] = endings
+    title = _title(consultation, place, first_rule)
     yield Say(f"{title[0].upper()}{title[1:]}:")
-    rows = [*_steps(consultation, stop), ["then", stop.node.conclusion, _backing(stop)]]
+    rows = [*_steps(consultation, place), ["then", place.node.conclusion, _backing(place)]]
     yield Grid(rows, "><", in_chat=True)
 
 
 def _so_far(consultation: LearnedConsultation) -> Iterator[Reply]:
-    stops = consultation.stops
-    if len(stops) == 1 and (steps := _steps(consultation, stops[0])):
+    places = consultation.places
+    if len(places) == 1 and (steps := _steps(consultation, places[0])):
         yield Say("So far:")
         yield Grid(steps, "><", in_chat=True)
     yield Say(f"Nothing is concluded yet. {_leaning(consultation)}")
     yield _ranking(consultation)
 
 
-def _steps(consultation: LearnedConsultation, stop: Stop) -> list[list[str]]:
+def _steps(consultation: LearnedConsultation, place: Place) -> list[list[str]]:
     rows: list[list[str]] = []
-    for fork, node in pairwise(stop.node.path()):
+    for fork, node in pairwise(place.node.path()):
         assert fork.attribute
         clause = Clause(fork.attribute, node.condition)
         given = describe_answer(fork.attribute, consultation.answers.get(fork.attribute.name))
@@ -205,7 +207,7 @@ def table_of(table: "Records", cases: Sequence[int], names: Sequence[str]) -> Gr
 
 def _is_countable(consultation: LearnedConsultation) -> bool:
     """Whether the answers lead one way only, to cases that have those very answers."""
-    is_one_way = len(consultation.stops) == len(consultation.endings) == 1
+    is_one_way = len(consultation.places) == len(consultation.endings) == 1
     return is_one_way and consultation.tree.has_evidence and not consultation.is_estimate
 
 
@@ -221,15 +223,15 @@ def _importance_counts(consultation: LearnedConsultation) -> bool:
 
 
 def _estimate(consultation: LearnedConsultation) -> str:
-    fork = next(stop.node for stop in consultation.stops if stop.in_gap and stop.weight)
+    fork = next(place.node for place in consultation.places if place.is_estimate and place.weight)
     assert fork.attribute
     lacking = "the tree has no branch" if consultation.tree.cases is None else "there is no case"
     return f"This is an estimate: at this point {lacking} for that {fork.attribute.name}."
 
 
-def _leads_to(consultation: LearnedConsultation, stop: Stop) -> str:
+def _leads_to(consultation: LearnedConsultation, place: Place) -> str:
     counts: dict[str, float] = {}
-    for ending in consultation.beyond(stop):
+    for ending in consultation.beyond(place):
         for outcome, count in ending.node.counts.items() if ending.weight else ():
             counts[outcome] = counts.get(outcome, 0) + count
     outcomes = sorted(counts, key=lambda outcome: -counts[outcome])
@@ -242,25 +244,25 @@ def _cases(count: float) -> str:
     return amount(round(count)) if count > 0.5 else "part of one"
 
 
-def _described(stop: Stop) -> list[str]:
-    return [clause.describe() for clause in stop.node.tree.clauses(stop.node.conditions())]
+def _described(place: Place) -> list[str]:
+    return [clause.describe() for clause in place.node.tree.clauses(place.node.conditions())]
 
 
-def _title(consultation: LearnedConsultation, stop: Stop, first_rule: int) -> str:
-    if stop.in_gap:
-        assert stop.node.attribute
-        return f"an estimate, for want of a branch for that {stop.node.attribute.name}"
-    if stop.is_halted:
+def _title(consultation: LearnedConsultation, place: Place, first_rule: int) -> str:
+    if place.is_estimate:
+        assert place.node.attribute
+        return f"an estimate, for want of a branch for that {place.node.attribute.name}"
+    if place.is_waiting:
         return "the rules from here on"
     if consultation.without:  # `rules` does not list a stand-in's, so a number would mislead.
         return "its rule"
-    return f"rule {first_rule - 1 + rule_number(stop.node)}"
+    return f"rule {first_rule - 1 + rule_number(place.node)}"
 
 
-def _backing(stop: Stop) -> str:
-    return evidence([stop.node]) if stop.is_halted else stop.node.remark
+def _backing(place: Place) -> str:
+    return evidence([place.node]) if place.is_waiting else place.node.remark
 
 
-def _result(stop: Stop) -> str:
-    outcome = f"mostly {stop.node.conclusion}" if stop.is_halted else stop.node.conclusion
-    return f"{outcome} ({_backing(stop)})" if _backing(stop) else outcome
+def _result(place: Place) -> str:
+    outcome = f"mostly {place.node.conclusion}" if place.is_waiting else place.node.conclusion
+    return f"{outcome} ({_backing(place)})" if _backing(place) else outcome

@@ -253,8 +253,9 @@ def ask_again(session: Session) -> Iterator[Reply]:
 def concluded(session: Session) -> Consultation:
     """Return the consultation, which must have no question left."""
     interview = session.current_interview()
-    # Whoever wrote an answer file could not know what a stand-in would ask.
-    while session.is_replay and interview.consultation.without and not interview.reopened:
+    # Whoever wrote an answer file could not know all that is asked after an unsure answer.
+    is_sure = all(isinstance(each, str | float) for each in interview.consultation.answers.values())
+    while session.is_replay and not is_sure and not interview.reopened:
         if (attribute := interview.question) is None:
             break
         session.interview = interview = interview.given(attribute, None)

@@ -1,4 +1,4 @@
-"""What a learned tree and its stand-ins conclude of many cases that lack some answers."""
+"""Repeats `learned/consultation.py` for many cases at once, some of which lack answers."""
 
 import math
 from collections.abc import Iterator
@@ -6,26 +6,27 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knowledge.arrays import Flags, Floats, Ints
-from knowledge.classifying.agreement import NO_REPLY, Asked, with_replies
+from knowledge.arrays import Flags, Floats, Ints, indexes
+from knowledge.classifying.agreement import Agreement, ends_alike
 from knowledge.classifying.forest import BulkTree
-from knowledge.learned.tree import MIXED, gist_of, is_decided, leading_outcome
+from knowledge.classifying.routing import NOWHERE
 
-NOWHERE = -1
 _CASES_AT_ONCE = 30_000
 _CELLS_AT_ONCE = 1_000_000  # cases times outcomes, or times attributes
 
 
-class Course(NamedTuple):
-    """The cases that end with one tree in force. The arrays are [case]."""
+class CaseGroup(NamedTuple):
+    """Some cases that end with the same tree in force. The arrays are [case]."""
 
     tree: BulkTree
+    earlier_trees: list[BulkTree]  # those that it stands in for
     case: Ints
-    needless_at: Ints  # the fork where a stand-in could take over and need not, or NOWHERE
-    passed: list[BulkTree]  # the trees that were left for it
+    end: Ints  # the node that its definite answers lead to
+    goes_on: Flags  # An answer is unknown there, and the questions go on down every branch.
+    asked: Flags  # [case, column]: what the earlier trees asked
 
 
-class Replies(NamedTuple):
+class Conclusions(NamedTuple):
     """[case]"""
 
     shares: Floats  # [case, outcome]
@@ -33,63 +34,74 @@ class Replies(NamedTuple):
     decided: Flags
 
 
-def courses_of_all(tree: BulkTree, asked: Asked) -> list[Course]:
-    """Part the cases by their last tree, in pieces that stay in the cache.
-
-    What the trees before the last one ask is added to `asked`.
-    """
+def groups_by_tree(tree: BulkTree) -> list[CaseGroup]:
+    """Group all the cases by their last tree, in pieces that stay in the processor's cache."""
     pieces = []
-    for last, case, needless_at, passed in _courses(tree, np.arange(len(tree.cases)), asked, []):
+    nothing = np.zeros((len(tree.cases), len(tree.cases.attributes)), bool)
+    for last, earlier, *arrays in _groups(tree, [], np.arange(len(tree.cases)), nothing):
         widest = max(len(last.importance), len(last.tree.asked), 1)
-        count = math.ceil(len(case) / max(min(_CELLS_AT_ONCE // widest, _CASES_AT_ONCE), 1))
-        for piece in np.array_split(np.arange(len(case)), count):
-            pieces.append(Course(last, case[piece], needless_at[piece], passed))
+        count = math.ceil(len(arrays[0]) / max(min(_CELLS_AT_ONCE // widest, _CASES_AT_ONCE), 1))
+        parts = zip(*(np.array_split(each, count) for each in arrays), strict=True)
+        pieces += [CaseGroup(last, earlier, *part) for part in parts]
     return pieces
 
 
-def _courses(tree: BulkTree, case: Ints, asked: Asked, passed: list[BulkTree]) -> Iterator[Course]:
-    forks, is_stopped = tree.route(case)
-    stopped = np.flatnonzero(is_stopped)
-    stays, needless_at = np.ones(len(case), bool), np.full(len(case), NOWHERE)
-    for stand_in, chosen in tree.stand_ins_at(forks[stopped]):
-        chosen = stopped[chosen]
-        before = asked.saved(case[chosen])
-        asked.add_ways(tree, forks[chosen], case[chosen])
-        agree = tree.gists.common(case[chosen], forks[chosen], asked) != MIXED
-        asked.restore(case[chosen], before, agree)
-        needless_at[chosen[agree]] = forks[chosen[agree]]
-        if (leaving := chosen[~agree]).size:
+def _groups(
+    tree: BulkTree, earlier: list[BulkTree], case: Ints, asked: Flags
+) -> Iterator[CaseGroup]:
+    end, is_unknown = tree.route(case)
+    unknown, stays = indexes(is_unknown), np.ones(len(case), bool)
+    goes_on = is_unknown.copy()
+    for stand_in, chosen in tree.stand_ins_at(end[unknown]):
+        chosen = unknown[chosen]
+        goes_on[chosen] = False
+        so_far = asked[chosen] | tree.asked_down_to(end[chosen])
+        is_needed = ~ends_alike(tree, tree.decisions, case[chosen], end[chosen], so_far)
+        if (leaving := chosen[is_needed]).size:
             stays[leaving] = False
-            yield from _courses(stand_in, case[leaving], asked, [*passed, tree])
+            yield from _groups(stand_in, [*earlier, tree], case[leaving], so_far[is_needed])
     if stays.any():
-        yield Course(tree, case[stays], needless_at[stays], passed)
+        yield CaseGroup(tree, earlier, case[stays], end[stays], goes_on[stays], asked[stays])
 
 
-def replies_to(course: Course) -> Replies:
-    """A stand-in is not decided on what a tree before it cannot conclude."""
-    shares, conclusion, decided = by_every_branch(course.tree, course.case)
-    for tree in course.passed:
-        firm, leader = np.flatnonzero(decided), leading_outcome(tree.verdict)
+def consult_group(group: CaseGroup) -> tuple[Conclusions, Flags]:
+    """Also return [case, column]: the questions that each case is asked."""
+    tree, last = group.tree, _last_question(group)
+    on_every_branch = np.zeros_like(group.asked)
+    shares, conclusion, decided = by_every_branch(tree, group.case, on_every_branch)
+    on_every_branch[~group.goes_on | (last != group.end)] = False
+    asked = group.asked | tree.asked_down_to(last) | on_every_branch
+
+    # A stand-in is not decided on an outcome that an earlier tree cannot conclude.
+    for earlier in group.earlier_trees:
+        firm = indexes(decided)
         decided[firm] = False
-        for owner, node, _ in _spread(tree, course.case[firm]):
-            decided[firm[owner[leader[node] == conclusion[firm[owner]]]]] = True
-    return Replies(shares, conclusion, decided)
+        for owner, node, _ in earlier.spread(group.case[firm]):
+            decided[firm[owner[earlier.conclusion[node] == conclusion[firm[owner]]]]] = True
+    return Conclusions(shares, conclusion, decided), asked
 
 
-def by_every_branch(tree: BulkTree, case: Ints) -> Replies:
+def _last_question(group: CaseGroup) -> Ints:
+    """Return the last fork on the way to each case's end whose answer matters, or NOWHERE."""
+    tree = group.tree
+    last = tree.latest_question[group.end]
+    live = indexes(last != NOWHERE)
+    while live.size:
+        before = tree.previous_question[last[live]]
+        so_far = group.asked[live] | tree.asked_down_to(before)
+        is_needless = ends_alike(tree, tree.predictions, group.case[live], last[live], so_far)
+        last[live[is_needless]] = before[is_needless]
+        live = live[is_needless & (before != NOWHERE)]
+    return last
+
+
+def by_every_branch(tree: BulkTree, case: Ints, asked: Flags | None = None) -> Conclusions:
+    """Conclude with no stand-in. For `asked`, see `Router.spread`."""
     shares = np.zeros((len(case), len(tree.importance)))
-    gists, (verdict, gist) = gist_of(tree.verdict), np.full((2, len(case)), NO_REPLY)
-    for owner, node, share in _spread(tree, case):
-        verdict = with_replies(verdict, owner, tree.verdict.take(node))
-        gist = with_replies(gist, owner, gists.take(node))
+    agreement = Agreement(tree.decisions, len(case))
+    for owner, node, share in tree.spread(case, asked):
+        agreement.add(owner, node)
         shares += tree.by_outcome(owner, node, share, len(case))
     likeliest = np.round(shares * tree.importance, 9).argmax(axis=1)
-    conclusion = np.where(verdict == MIXED, likeliest, leading_outcome(verdict))
-    return Replies(shares, conclusion, is_decided(gist))
-
-
-def _spread(tree: BulkTree, case: Ints) -> Iterator[tuple[Ints, Ints, Floats]]:
-    """As `Router.spread`, with each case given by its place among these."""
-    place = np.zeros(len(tree.cases), np.intp)
-    place[case] = np.arange(len(case))
-    return ((place[reaching], node, share) for reaching, node, share in tree.spread(case))
+    conclusion = np.where(agreement.holds, tree.conclusion[agreement.node], likeliest)
+    return Conclusions(shares, conclusion, agreement.holds & tree.is_decided[agreement.node])

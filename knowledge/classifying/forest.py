@@ -7,13 +7,12 @@ from functools import cached_property
 
 import numpy as np
 
-from knowledge.arrays import Flags, Floats, Ints, distinct, ranges
-from knowledge.classifying.agreement import Agreement
-from knowledge.classifying.routing import Router
-from knowledge.learned.tree import LEAF, LearnedTree, gist_of, verdict_of
-from knowledge.tables.table import Cases
+from knowledge.arrays import Flags, Floats, Ints, distinct, indexes, ranges
+from knowledge.classifying.routing import NOWHERE, Router
+from knowledge.learned.tree import LEAF, UNDECIDED, LearnedTree
+from knowledge.tables.table import Cases, row_keys
 
-_FEW_OUTCOMES = 8  # Up to this many, a pass for each beats listing those that each node has.
+UNSURE = -1  # in place of a number of questions
 
 
 class BulkTree(Router):
@@ -21,9 +20,11 @@ class BulkTree(Router):
 
     def __init__(self, tree: LearnedTree, cases: Cases) -> None:
         super().__init__(tree, cases)
-        self.verdict: Ints = verdict_of(
-            np.asarray(tree.arrays.conclusion), np.asarray(tree.arrays.doubt)
-        )
+        doubt = np.asarray(tree.arrays.doubt)
+        self.is_decided: Flags = doubt != UNDECIDED
+        # These labels are equal for the nodes that have the same `Prediction`, or `Decision`.
+        self.predictions = row_keys(np.array([self.conclusion, doubt]))
+        self.decisions = row_keys(np.array([self.conclusion, self.is_decided]))
         self.importance = np.array([outcome.importance for outcome in tree.outcomes])
         self._stand_ins: dict[int, BulkTree | None] = {}
 
@@ -37,32 +38,14 @@ class BulkTree(Router):
             if stand_in := self._stand_ins[column]:
                 yield stand_in, np.flatnonzero(columns == column)
 
-    def by_outcome(
-        self, owner: Ints, node: Ints, weight: Floats, owners: int, *, is_whole: bool = False
-    ) -> Floats:
-        """Return [owner, outcome]: the weights at some nodes, parted as the nodes' cases are.
-
-        With `is_whole`, every outcome that a node has gets all of its weight.
-        """
-        if len(self.importance) <= _FEW_OUTCOMES:
-            columns = self._shares > 0 if is_whole else self._shares
-            sums = [np.bincount(owner, each.take(node) * weight, owners) for each in columns]
-            return np.array(sums, float).T
+    def by_outcome(self, owner: Ints, node: Ints, weight: Floats, owners: int) -> Floats:
+        """Return [owner, outcome]: the weights at some nodes, parted as the nodes' cases are."""
         starts, outcome, share = self._counts
         first, outcomes = starts.take(node), len(self.importance)
         entry, of = ranges(first, starts.take(node + 1) - first)
-        parts = weight.take(of) if is_whole else weight.take(of) * share.take(entry)
         keys = (owner * outcomes).take(of) + outcome.take(entry)
-        totals = np.bincount(keys, parts, owners * outcomes).astype(float, copy=False)
-        return totals.reshape(owners, outcomes)
-
-    @cached_property
-    def _shares(self) -> Floats:
-        """[outcome, node]"""
-        starts, outcome, share = self._counts
-        shares = np.zeros((len(self.importance), len(self.column)))
-        shares[outcome, np.arange(len(self.column)).repeat(np.diff(starts))] = share
-        return shares
+        totals = np.bincount(keys, weight.take(of) * share.take(entry), owners * outcomes)
+        return totals.astype(float, copy=False).reshape(owners, outcomes)
 
     @cached_property
     def _counts(self) -> tuple[Ints, Ints, Floats]:
@@ -72,52 +55,49 @@ class BulkTree(Router):
         shares = np.asarray(arrays.count_cases) / np.repeat(self.weight, np.diff(starts))
         return starts, np.asarray(arrays.count_outcome, np.intp), shares
 
-    @cached_property
-    def verdicts(self) -> Agreement:
-        return Agreement(self, self.verdict)
+    def asked_down_to(self, forks: Ints) -> Flags:
+        """Return [fork, column]: what each fork and those above it ask. NOWHERE asks nothing."""
+        asked = np.zeros((len(forks), len(self.cases.attributes)), bool)
+        row = np.arange(len(forks))
+        while (live := indexes(forks != NOWHERE)).size:
+            row, forks = row.take(live), forks.take(live)
+            asked[row, self.column.take(forks)] = True
+            forks = self.previous_question.take(forks)
+        return asked
 
     @cached_property
-    def gists(self) -> Agreement:
-        return Agreement(self, gist_of(self.verdict))
-
-    @cached_property
-    def slot(self) -> Ints:
-        """As `column`, but numbering only the columns that this tree asks."""
-        return np.searchsorted(distinct(self.column), self.column)
-
-    @cached_property
-    def place(self) -> Ints:
-        """How many leaves lie to a node's left."""
-        leaves = (self.column == LEAF).astype(np.intp)
-        for level in reversed(self._by_depth):
-            np.add.at(leaves, self.parent[level], leaves[level])
-        before = np.cumsum(leaves) - leaves
-        place = before - before[self.child_start[self.parent]]
-        place[0] = 0
+    def latest_question(self) -> Ints:
+        """The nearest fork, from a node up, that is the first to ask its attribute, or NOWHERE."""
+        latest = np.where(self._is_new, np.arange(len(self.column)), NOWHERE)
         for level in self._by_depth:
-            place[level] += place[self.parent[level]]
-        return place
+            latest[level] = np.maximum(latest[level], latest[self.parent[level]])
+        return latest
 
     @cached_property
-    def plain_questions(self) -> Ints:
-        """The questions on the way to a node, or -1 if it takes a search to see that all matter.
+    def previous_question(self) -> Ints:
+        """As `latest_question`, from a node's parent up."""
+        return np.append(NOWHERE, self.latest_question[self.parent[1:]])
 
-        A question surely matters if two verdicts are reached from it by new questions alone.
+    @cached_property
+    def questions(self) -> Ints:
+        """How many questions lead to a node, or UNSURE if some answers may make one needless.
+
+        A question surely matters if two predictions are reached from it by new questions alone.
+        If the last question matters, so did those before it.
         """
-        is_new, is_leaf = self._is_new(), self.column == LEAF
-        lowest = np.where(is_leaf, self.verdict, self.verdict.max())
-        highest = np.where(is_leaf, self.verdict, -1)
+        is_new, is_leaf = self._is_new, self.column == LEAF
+        lowest = np.where(is_leaf, self.predictions, self.predictions.max())
+        highest = np.where(is_leaf, self.predictions, -1)
         for level in reversed(self._by_depth):
             children = np.flatnonzero(is_new[self.parent[level]]) + level.start
             np.minimum.at(lowest, self.parent[children], lowest[children])
             np.maximum.at(highest, self.parent[children], highest[children])
-        # If the last question matters, so did those before it.
-        questions, last_matters = is_new.astype(np.intp), ~is_new | (lowest < highest)
+        questions = is_new.astype(np.intp)
         for level in self._by_depth:
             questions[level] += questions[self.parent[level]]
-            last_matters[level] &= is_new[level] | last_matters[self.parent[level]]
-        return np.where(last_matters, questions, -1)
+        return np.where((lowest < highest)[self.latest_question], questions, UNSURE)
 
+    @cached_property
     def _is_new(self) -> Flags:
         """Flag the forks that are the first on their path to ask their attribute."""
         is_new: Flags = self.column != LEAF

@@ -1,7 +1,7 @@
 """Consults many cases at once.
 
-Cases are first sorted into groups that must get the same reply. What NumPy cannot tell of a group
-comes from a real consultation of one of its cases.
+NumPy does nearly all of it. Taught corrections, and the nearest row of a key, are left to a real
+consultation, which is held once for each group of cases that must get the same result.
 """
 
 import gc
@@ -12,14 +12,13 @@ from typing import NamedTuple
 import numpy as np
 
 from knowledge.arrays import Flags, Floats, Ints
-from knowledge.classifying.agreement import Asked
 from knowledge.classifying.by_rows import atoms_of_cases, walk
-from knowledge.classifying.by_tree import Course, by_every_branch, courses_of_all, replies_to
-from knowledge.classifying.forest import BulkTree
-from knowledge.classifying.questions import ask
+from knowledge.classifying.by_tree import CaseGroup, by_every_branch, consult_group, groups_by_tree
+from knowledge.classifying.forest import UNSURE, BulkTree
+from knowledge.classifying.routing import NOWHERE
 from knowledge.consulting import consultation_of
 from knowledge.cores import on_all_cores
-from knowledge.learned.tree import LearnedTree, is_decided
+from knowledge.learned.tree import LearnedTree
 from knowledge.model.tree import KEY, Tree
 from knowledge.progress import Progress, unwatched
 from knowledge.tables.table import Cases, row_keys
@@ -46,17 +45,17 @@ def consult_all(tree: Tree, cases: Cases, progress: Progress = unwatched) -> Res
     """An attribute that the cases lack is not known."""
     used = cases.of(tree.asked)
     if isinstance(tree, WrittenTree):
-        results, is_hard = _by_rows(tree.untaught, used, progress)
+        results, needs_consulting = _by_rows(tree.untaught, used, progress)
         likeness = list(atoms_of_cases(tree.book, used).values()) if tree.lessons else []
     else:
         assert isinstance(tree, LearnedTree)
-        results, is_hard, ends = _by_routing(tree, used, cases, progress)
+        results, needs_consulting, ends = _by_routing(tree, used, cases, progress)
         likeness = [np.maximum(ends, 0), results.questions]
-    _consult_some(tree, cases, results, np.flatnonzero(is_hard), cases.codes, progress)
+    _consult_some(tree, cases, results, np.flatnonzero(needs_consulting), cases.codes, progress)
     if tree.lessons:
         taught = atoms_of_cases(Rulebook(tree.asked, tree.lessons), used)
         keys = np.stack([*likeness, *taught.values()])
-        is_alike = ~is_hard if isinstance(tree, WrittenTree) else ends >= 0
+        is_alike = ~needs_consulting if isinstance(tree, WrittenTree) else ends != NOWHERE
         _consult_some(tree, used, results, np.flatnonzero(is_alike), keys, progress)
     return results
 
@@ -65,27 +64,27 @@ def shares_of_all(tree: LearnedTree, cases: Cases) -> Floats:
     """Return [case, outcome]: the shares of each case's consultation, lessons apart."""
     shares = np.zeros((len(cases), len(tree.outcomes)))
     bulk = BulkTree(tree, cases.of(tree.asked))
-    ends, is_stopped = _routed(bulk)
+    ends, is_unknown = _routed(bulk)
     reached = np.flatnonzero(np.bincount(ends))
     at_ends = bulk.by_outcome(np.arange(len(reached)), reached, np.ones(len(reached)), len(reached))
     at_ends.take(np.searchsorted(reached, np.arange(len(bulk.column)))[ends], axis=0, out=shares)
-    stopped = np.flatnonzero(is_stopped)
-    rest = BulkTree(tree, cases.of(tree.attributes, stopped))
+    unknown = np.flatnonzero(is_unknown)
+    rest = BulkTree(tree, cases.of(tree.attributes, unknown))
 
-    def follow(course: Course) -> None:
-        shares[stopped[course.case]] = by_every_branch(course.tree, course.case).shares
+    def follow(group: CaseGroup) -> None:
+        shares[unknown[group.case]] = by_every_branch(group.tree, group.case).shares
 
-    on_all_cores(follow, courses_of_all(rest, Asked(rest.cases)), len(stopped))
+    on_all_cores(follow, groups_by_tree(rest), len(unknown))
     return shares
 
 
 def _routed(tree: BulkTree) -> tuple[Ints, Flags]:
     cases = len(tree.cases)
     chunks = np.split(np.arange(cases), range(_CHUNK, cases, _CHUNK))
-    ends, is_stopped = map(
+    ends, is_unknown = map(
         np.concatenate, zip(*on_all_cores(tree.route, chunks, cases), strict=True)
     )
-    return ends, is_stopped
+    return ends, is_unknown
 
 
 def _by_routing(
@@ -93,46 +92,41 @@ def _by_routing(
 ) -> tuple[Results, Flags, Ints]:
     """Also flag the cases with missing values that a lesson bears on.
 
-    The last array is the node where each case ended, or -1 if it met a missing value.
+    The last array is the node where each case ended, or NOWHERE if it met a missing value.
     """
     bulk = BulkTree(tree, used)
-    ends, is_stopped = _routed(bulk)
-    leader = np.asarray(tree.arrays.conclusion)
-    conclusion, confidence = leader[ends], bulk.share_of(leader)[ends]
-    decided, questions = is_decided(bulk.verdict)[ends], bulk.plain_questions[ends]
-    is_hard = np.zeros(len(cases), bool)
+    ends, is_unknown = _routed(bulk)
+    conclusion, confidence = bulk.conclusion[ends], bulk.share_of(bulk.conclusion)[ends]
+    decided, questions = bulk.is_decided[ends], bulk.questions[ends]
+    needs_consulting = np.zeros(len(cases), bool)
 
-    others = np.flatnonzero(is_stopped | (questions < 0))
-    rest = BulkTree(tree, cases.of(tree.attributes, others))
-    asked = Asked(rest.cases)
-    courses = courses_of_all(rest, asked)
+    others = np.flatnonzero(is_unknown | (questions == UNSURE))
+    groups = groups_by_tree(BulkTree(tree, cases.of(tree.attributes, others)))
 
     def follow(index: int) -> None:
-        progress(index / len(courses))
-        ask(courses[index], asked)
-        replies, its = replies_to(courses[index]), others[courses[index].case]
-        conclusion[its], decided[its] = replies.conclusion, replies.decided
-        confidence[its] = replies.shares[np.arange(len(its)), replies.conclusion]
+        progress(index / len(groups))
+        group, its = groups[index], others[groups[index].case]
+        (shares, conclusion[its], decided[its]), asked = consult_group(group)
+        confidence[its] = shares[np.arange(len(its)), conclusion[its]]
+        questions[its] = asked.sum(axis=1)
+        needs_consulting[its] = is_unknown[its] & _may_be_taught(tree, group, asked)
 
-    on_all_cores(follow, range(len(courses)), len(others))
-    questions[others] = asked.flags.sum(axis=0)
-    is_hard[others] = is_stopped[others] & _may_be_taught(tree, rest.cases, asked)
-
+    on_all_cores(follow, range(len(groups)), len(others))
     details = np.where(decided, conclusion + 1, 0)
     detail_sets = [{}, *(outcome.details for outcome in tree.outcomes)]
     results = Results(conclusion, confidence, decided, questions, details, detail_sets)
-    return results, is_hard, np.where(is_stopped, -1, ends)
+    return results, needs_consulting, np.where(is_unknown, NOWHERE, ends)
 
 
-def _may_be_taught(tree: Tree, cases: Cases, asked: Asked) -> Flags:
+def _may_be_taught(tree: Tree, group: CaseGroup, asked: Flags) -> Flags:
     """Flag the cases whose answers to the tree's own questions do not rule out every lesson."""
-    may_be = np.zeros(len(cases), bool)
+    cases, may_be = group.tree.cases, np.zeros(len(asked), bool)
     for lesson in tree.lessons:
-        fits = np.ones(len(cases), bool)
+        fits = np.ones(len(asked), bool)
         for name, condition in lesson.conditions.items():
             column = cases.position[name]
             by_level = np.array([*map(condition.holds, cases.levels[column].tolist()), True])
-            fits &= by_level[cases.codes[column]] | ~asked.flags[column]
+            fits &= by_level[cases.codes[column, group.case]] | ~asked[:, column]
         may_be |= fits
     return may_be
 

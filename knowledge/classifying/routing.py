@@ -8,13 +8,18 @@ from knowledge.arrays import Flags, Floats, Ints, indexes, ranges
 from knowledge.learned.tree import LEAF, LearnedTree
 from knowledge.tables.table import Cases
 
-UNKNOWN, GAP = -1, -2
+UNKNOWN, NO_BRANCH = -1, -2  # in place of the child that a case goes to
+NOWHERE = -1  # in place of a node
 _PAIRS_AT_ONCE = 200_000
 _LOOKUP_CELLS = 10_000_000
 
 
 class Router:
-    """Finds branches by searching one sorted array of `fork * width + code` keys."""
+    """A tree's arrays, which are [node], made ready for some cases.
+
+    A case's branch is found in a table with a row for each fork and a place for each code. Only
+    the places where the branch changes are kept, unless the whole table is small.
+    """
 
     def __init__(self, tree: LearnedTree, cases: Cases) -> None:
         tree = tree.untaught
@@ -27,60 +32,65 @@ class Router:
         self.parent = np.append(
             0, np.repeat(np.arange(len(self.column)), np.diff(self.child_start))
         )
-        self.has_gap = np.asarray(arrays.gap) > 0
+        self.conclusion: Ints = np.asarray(arrays.conclusion)
+        self.lacks_branch = np.asarray(arrays.gap) > 0
         self.weight: Floats = np.add.reduceat(
             np.asarray(arrays.count_cases), np.asarray(arrays.count_start)[:-1]
         )
         self.keys, self.targets = self._branches()
         self.lookup = None
         if (size := len(self.column) * self.width) <= min(_LOOKUP_CELLS, 40 * len(cases)):
-            # A full table is quicker still.
             self.lookup = np.repeat(self.targets.astype(np.int32), np.diff(self.keys, append=size))
 
     def route(self, chunk: Ints) -> tuple[Ints, Flags]:
         """Return the node where each case ends, and whether a missing value stopped it there."""
-        ends, is_stopped = np.zeros(len(chunk), np.intp), np.zeros(len(chunk), bool)
+        ends, is_unknown = np.zeros(len(chunk), np.intp), np.zeros(len(chunk), bool)
         live = np.arange(len(chunk) if self.column[0] != LEAF else 0)
         node: Ints = np.zeros(len(live), np.intp)
         while live.size:
             target = self.step(node, chunk.take(live))
             ends[live] = np.where(target < 0, node, target)
-            is_stopped[live[target == UNKNOWN]] = True
+            is_unknown[live[target == UNKNOWN]] = True
             goes_on = np.flatnonzero((target >= 0) & (self.column.take(target) != LEAF))
             live, node = live.take(goes_on), target.take(goes_on)
-        return ends, is_stopped
+        return ends, is_unknown
 
     def spread(
-        self, cases: Ints, *, past_gaps: bool = False
+        self, cases: Ints, asked: Flags | None = None, *, always_to_leaves: bool = False
     ) -> Iterator[tuple[Ints, Ints, Floats]]:
-        """Yield (case, node, share) for each leaf and gap that the cases reach.
+        """Yield (index into `cases`, node, share) for each node that a case ends at.
 
-        At a missing value a case goes down every branch, in step with the tree's own cases. It
-        then reaches that fork's gap too, with no share. With `past_gaps`, a value that has
-        no branch is taken for a missing one.
+        That is a leaf, or a fork with no branch for its value. At a missing value a case goes down
+        every branch, in step with the tree's own cases. If that fork lacks a branch, the case ends
+        there too, with no share. `always_to_leaves` takes a value with no branch for a missing one.
+        The questions that each case meets are flagged in `asked`, which is [case, column].
         """
-        stack = [(cases, np.zeros(len(cases), np.intp), np.ones(len(cases)))]
+        stack = [(np.arange(len(cases)), np.zeros(len(cases), np.intp), np.ones(len(cases)))]
         while stack:
-            case, node, share = stack.pop()
-            if len(case) > _PAIRS_AT_ONCE:
-                stack += [(case[half::2], node[half::2], share[half::2]) for half in (0, 1)]
+            owner, node, share = stack.pop()
+            if len(owner) > _PAIRS_AT_ONCE:
+                stack += [(owner[half::2], node[half::2], share[half::2]) for half in (0, 1)]
                 continue
-            target, forks = np.full(len(case), GAP), indexes(self.column.take(node) != LEAF)
-            steps = self.step(node.take(forks), case.take(forks))
-            target[forks] = np.maximum(steps, UNKNOWN) if past_gaps else steps
-            ends, known, unknown = map(indexes, (target == GAP, target >= 0, target == UNKNOWN))
+            column = self.column.take(node)
+            target, forks = np.full(len(owner), NO_BRANCH), indexes(column != LEAF)
+            steps = self.step(node.take(forks), cases.take(owner.take(forks)))
+            target[forks] = np.maximum(steps, UNKNOWN) if always_to_leaves else steps
+            if asked is not None:
+                asked[owner.take(forks), column.take(forks)] = True
+            ends = indexes(target == NO_BRANCH)
+            known, unknown = indexes(target >= 0), indexes(target == UNKNOWN)
             forks = node.take(unknown)
-            in_gaps = unknown[self.has_gap.take(forks)]
-            shares = np.append(share.take(ends), np.zeros(len(in_gaps)))
-            ends = np.append(ends, in_gaps)
-            yield case.take(ends), node.take(ends), shares
+            may_end = unknown[self.lacks_branch.take(forks)]
+            shares = np.append(share.take(ends), np.zeros(len(may_end)))
+            ends = np.append(ends, may_end)
+            yield owner.take(ends), node.take(ends), shares
 
             child, of = self.children_of(forks)
             parts = (share.take(unknown) / self.weight.take(forks)).take(of) * self.weight[child]
-            case = np.append(case.take(known), case.take(unknown).take(of))
-            if case.size:
+            owner = np.append(owner.take(known), owner.take(unknown).take(of))
+            if owner.size:
                 stack.append(
-                    (case, np.append(target[known], child), np.append(share[known], parts))
+                    (owner, np.append(target[known], child), np.append(share[known], parts))
                 )
 
     def share_of(self, outcome: Ints) -> Floats:
@@ -97,7 +107,7 @@ class Router:
         return ranges(first, self.child_start[forks + 1] - first)
 
     def step(self, node: Ints, case: Ints) -> Ints:
-        """Return the child that each case goes to from its fork, or GAP or UNKNOWN."""
+        """Return the child that each case goes to from its fork, or NO_BRANCH or UNKNOWN."""
         codes = self.cases.codes
         code = codes.ravel().take(self.column.take(node) * codes.shape[1] + case)
         keys = node * self.width + (np.maximum(code, -1).astype(np.intp) + 1)
@@ -112,7 +122,11 @@ class Router:
         value_start, asked_above = np.asarray(arrays.value_start), self.column[self.parent]
         # Where two keys are equal, the one that is added later holds.
         keys = [np.zeros(1, np.intp), forks * self.width, forks * self.width + 1]
-        targets = [np.array([GAP]), np.full(len(forks), UNKNOWN), np.full(len(forks), GAP)]
+        targets = [
+            np.array([NO_BRANCH]),
+            np.full(len(forks), UNKNOWN),
+            np.full(len(forks), NO_BRANCH),
+        ]
         for attribute in self.tree.asked:
             column = self.cases.position[attribute.name]
             levels = self.cases.levels[column]
@@ -127,7 +141,7 @@ class Router:
                 codes = by_value[value[entries]]
                 children, codes = children[owner][codes >= 0], codes[codes >= 0]
                 keys.append(self.parent[children] * self.width + codes + 2)
-                targets.append(np.full(len(children), GAP))
+                targets.append(np.full(len(children), NO_BRANCH))
             keys.append(self.parent[children] * self.width + codes + 1)
             targets.append(children)
         order = np.argsort(np.concatenate(keys), kind="stable")

@@ -17,15 +17,13 @@ from knowledge.learned.tree import (
     CONTESTED,
     DECIDING_SHARE,
     LEAF,
-    MIXED,
     SIZEABLE_SHARE,
     TYPECODES,
     UNDECIDED,
     Arrays,
     LearnedTree,
-    verdict_of,
 )
-from knowledge.tables.table import MISSING, Records
+from knowledge.tables.table import MISSING, Records, row_keys
 
 
 def assemble(
@@ -34,9 +32,10 @@ def assemble(
     """`keeps` flags the forks that stay. With `must_agree`, any dissent makes a node undecided."""
     importance = np.array([outcome.importance for outcome in table.outcomes])
     outcomes = replace(grown.outcomes, importance=importance)
-    verdict = verdict_of(outcomes.conclusion, _doubt(outcomes, must_agree))
-    keeps = _without_needless_forks(grown, keeps, verdict)
-    plainer, keeps = without_alike_branches(table, grown, keeps, verdict)
+    # [node]: a label that is equal for the nodes that have the same `Prediction`
+    prediction = row_keys(np.array([outcomes.conclusion, _doubt(outcomes, must_agree)]))
+    keeps = _without_needless_forks(grown, keeps, prediction)
+    plainer, keeps = without_alike_branches(table, grown, keeps, prediction)
     columns, nodes, above, sizes = _in_order(table, plainer, keeps)
 
     def tree_with(at_leaves: OutcomeCounts) -> LearnedTree:
@@ -75,7 +74,8 @@ def _doubt(counts: OutcomeCounts, must_agree: bool) -> Ints:
 
 def _recounted(table: Records, tree: LearnedTree, importance: Floats) -> OutcomeCounts:
     parts = []
-    for case, node, share in Router(tree, table).spread(np.arange(len(table)), past_gaps=True):
+    router = Router(tree, table)
+    for case, node, share in router.spread(np.arange(len(table)), always_to_leaves=True):
         weight = share if table.weights is None else share * table.weights[case]
         parts.append((node[share > 0], table.outcome_codes[case[share > 0]], weight[share > 0]))
     node, outcome, weight = map(np.concatenate, zip(*parts, strict=True))
@@ -90,7 +90,7 @@ def _doubt_what_blanks_dispute(table: Records, tree: LearnedTree) -> None:
     incomplete = np.flatnonzero((table.codes == MISSING).any(axis=0))
     conclusion, doubt = np.asarray(tree.arrays.conclusion), np.asarray(tree.arrays.doubt)
     for case, node, _ in Router(tree, table).spread(incomplete) if incomplete.size else ():
-        doubt[node[conclusion[node] != table.outcome_codes[case]]] = UNDECIDED
+        doubt[node[conclusion[node] != table.outcome_codes[incomplete[case]]]] = UNDECIDED
 
 
 def _in_order(
@@ -119,7 +119,7 @@ def _in_order(
     child_start = _starts(above[1:], len(nodes)) + 1
     columns: dict[str, NDArray[Any]] = {
         "attribute": attribute,
-        "gap": _gaps(table, attribute, above, value_start, child_start),
+        "gap": _lacks_branch(table, attribute, above, value_start, child_start),
         "child_start": child_start,
         "high": high[nodes],
         "value_start": value_start,
@@ -128,10 +128,10 @@ def _in_order(
     return columns, nodes, above, [len(level) for level in order]
 
 
-def _without_needless_forks(grown: GrownTree, keeps: Flags, verdict: Ints) -> Flags:
+def _without_needless_forks(grown: GrownTree, keeps: Flags, prediction: Ints) -> Flags:
     """Make a leaf of each fork whose every answer gives the same conclusion."""
     parent = grown.branches.parent
-    lowest, highest = np.where(keeps, verdict.max(), verdict), np.where(keeps, MIXED, verdict)
+    lowest, highest = np.where(keeps, prediction.max(), prediction), np.where(keeps, -1, prediction)
     for level in reversed(grown.by_depth):
         level = level[keeps[parent[level]]]
         np.minimum.at(lowest, parent[level], lowest[level])
@@ -186,7 +186,7 @@ def _summed_up(at_leaves: OutcomeCounts, above: Ints, sizes: list[int]) -> Outco
     return OutcomeCounts(node, outcome, cases, at_leaves.importance)
 
 
-def _gaps(
+def _lacks_branch(
     table: Records, attribute: Ints, above: Ints, value_start: Ints, child_start: Ints
 ) -> Flags:
     """Flag the forks whose branches have fewer values than can come there."""

@@ -27,7 +27,7 @@ from knowledge.induction.counting import OutcomeCounts, ValueCounts
 from knowledge.induction.dividing import Group
 from knowledge.induction.growing import Grower
 from knowledge.induction.grown import GrownTree
-from knowledge.learned.routing import Stop, follow
+from knowledge.learned.routing import Place, follow
 from knowledge.learned.tree import DECIDING_SHARE, SIZEABLE_SHARE, LearnedTree
 from knowledge.tables.table import Records
 
@@ -196,11 +196,12 @@ def _is_lost(table: Records, router: Router, candidate: _Candidate, will_shrink:
     tree, group, outcome = router.tree, candidate.group, candidate.outcome
     members = indexes(group.holds(table.codes[group.attribute]))
     size = len(members) if table.weights is None else table.weights[members].sum()
-    case, ends, weights = map(np.concatenate, zip(*router.spread(members), strict=True))
+    member, ends, weights = map(np.concatenate, zip(*router.spread(members), strict=True))
+    case = members[member]
     if table.weights is not None:
         weights *= table.weights[case]
     shares = router.share_of(np.full(len(router.column), outcome))
-    is_missed = np.asarray(tree.arrays.conclusion)[ends] != outcome
+    is_missed = router.conclusion[ends] != outcome
     if (elsewhere := weights[is_missed].sum()) > 0:
         # The group stands out already, so one plain test will do for the part that is missed.
         wrong = weights[is_missed & (table.outcome_codes[case] == outcome)].sum()
@@ -214,8 +215,8 @@ def _is_lost(table: Records, router: Router, candidate: _Candidate, will_shrink:
     # A tree may honour the group in only some of its parts. That is safe where the group belongs
     # to those parts, and not where its cases fell there by luck.
     name = table.attributes[group.attribute].name
-    stops = follow(Stop(tree.root, 1.0, {name: _answer_for(table, group)}), lambda *_: False)
-    missed = sum(s.weight for s in stops if s.node.conclusion != table.outcomes[outcome].name)
+    places = follow(Place(tree.root, 1.0, {name: _answer_for(table, group)}), lambda *_: False)
+    missed = sum(s.weight for s in places if s.node.conclusion != table.outcomes[outcome].name)
     if missed < 1e-9:
         return will_shrink or _is_asked_of_all(tree, name)
     is_sure_sign = group.side is None and (table.outcome_codes[members] == outcome).all()
@@ -224,8 +225,8 @@ def _is_lost(table: Records, router: Router, candidate: _Candidate, will_shrink:
 
 def _is_asked_of_all(tree: LearnedTree, name: str) -> bool:
     """Whether every path asks it, though not first. Then asking it first costs nothing."""
-    halts = follow(Stop(tree.root, 1.0, {}), lambda _, asked: asked == name)
-    weights = [stop.weight for stop in halts if stop.is_halted]
+    halts = follow(Place(tree.root, 1.0, {}), lambda _, asked: asked == name)
+    weights = [place.weight for place in halts if place.is_waiting]
     return len(weights) > 1 and sum(weights) > 1 - 1e-9
 
 

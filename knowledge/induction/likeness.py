@@ -17,13 +17,13 @@ _PRIME = 2**31 - 1  # Sums are taken modulo this, twice over, so that chance nev
 
 
 def without_alike_branches(
-    table: Records, grown: GrownTree, keeps: Flags, verdict: Ints
+    table: Records, grown: GrownTree, keeps: Flags, prediction: Ints
 ) -> tuple[GrownTree, Flags]:
     """Put each such fork's first branch in its place. That branch's counts are then too low."""
     parent = grown.branches.parent
     remains = grown.reachable(keeps)
     levels = [level[remains[level]] for level in grown.by_depth]
-    prints = _fingerprints(table, grown, keeps & remains, verdict, levels)
+    prints = _fingerprints(table, grown, keeps & remains, prediction, levels)
     children = np.flatnonzero(remains)[1:]
     first = np.full(len(parent), len(parent) - 1)
     np.minimum.at(first, parent[children], children)
@@ -51,11 +51,11 @@ def without_alike_branches(
 
 
 def _fingerprints(
-    table: Records, grown: GrownTree, keeps: Flags, verdict: Ints, levels: list[Ints]
+    table: Records, grown: GrownTree, keeps: Flags, prediction: Ints, levels: list[Ints]
 ) -> Ints:
     """Return [node, 2]. A value with no branch adds nothing, as if it had a reply of its own."""
     parent, weight = grown.branches.parent, _branch_weights(table, grown, keeps)
-    prints = np.where(keeps[:, None], 0, _scrambled(verdict))
+    prints = np.where(keeps[:, None], 0, _scrambled(prediction))
     for level in reversed(levels):
         np.add.at(prints, parent[level], prints[level] % _PRIME * weight[level] % _PRIME)
     return prints % _PRIME

@@ -4,21 +4,24 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from knowledge.answering.answers import Answers
-from knowledge.learned.tree import LearnedNode, gist_of
+from knowledge.learned.tree import Decision, LearnedNode, Prediction
 from knowledge.values.conditions import Condition
 
 
-class Stop(NamedTuple):
-    """Where a part of the weight came to rest: at a leaf, in a gap, or at a fork that halted it."""
+class Place(NamedTuple):
+    """A node that the answers lead to, and how likely that is. All the weights add up to 1.
+
+    It is a leaf, a fork that waits for its answer, or a fork with no branch for its answer.
+    """
 
     node: LearnedNode
     weight: float
-    answers: Answers  # Doubt is narrowed to the part of it that came this way.
-    in_gap: bool = False
+    answers: Answers  # Of an answer such as `young or pre`, only the part that leads here is kept.
+    is_estimate: bool = False  # The answer has no branch, so the fork's own cases conclude.
 
     @property
-    def is_halted(self) -> bool:
-        return self.node.attribute is not None and not self.in_gap
+    def is_waiting(self) -> bool:
+        return self.node.attribute is not None and not self.is_estimate
 
     @property
     def asks(self) -> str:
@@ -27,32 +30,32 @@ class Stop(NamedTuple):
         return self.node.attribute.name
 
     @property
-    def verdict(self) -> int:
-        """The verdict that this stop is sure to end in, or MIXED."""
+    def prediction(self) -> Prediction | None:
+        """The one that every way from here ends in, if they all agree."""
         node = self.node
-        return node.verdict if self.in_gap else node.tree.below.verdict[node.index]
+        return node.prediction if self.is_estimate else node.tree.below.prediction[node.index]
 
     @property
-    def gist(self) -> int:
-        """The gist of every verdict that this stop can end in, or MIXED."""
+    def decision(self) -> Decision | None:
+        """The one that every way from here ends in, if they all agree."""
         node = self.node
-        return gist_of(node.verdict) if self.in_gap else node.tree.below.gist[node.index]
+        return node.decision if self.is_estimate else node.tree.below.decision[node.index]
 
     def conditions(self) -> dict[str, Condition]:
-        return self.node.gap_conditions() if self.in_gap else self.node.conditions()
+        return self.node.conditions_without_branch() if self.is_estimate else self.node.conditions()
 
 
-def follow(start: Stop, halts: Callable[[LearnedNode, str], bool]) -> Iterator[Stop]:
-    """Yield the stops below `start`, from left to right.
+def follow(start: Place, waits: Callable[[LearnedNode, str], bool]) -> Iterator[Place]:
+    """Yield the places below `start`, from left to right.
 
-    `halts` is given each fork that has no definite answer, and its attribute's name. If it does
-    not halt there, an absent answer is taken as "don't know".
+    `waits` is given each fork that has no definite answer, and its attribute's name. Unless it
+    says to wait there, an absent answer is taken as "don't know".
     """
     stack = [(start.node, start.weight, start.answers)]
     while stack:
         node, weight, answers = stack.pop()
         if node.attribute is None:
-            yield Stop(node, weight, answers)
+            yield Place(node, weight, answers)
             continue
         name = node.attribute.name
         answer = answers.get(name)
@@ -60,14 +63,14 @@ def follow(start: Stop, halts: Callable[[LearnedNode, str], bool]) -> Iterator[S
             if child := node.branch(answer):
                 stack.append((child, weight, answers))
             else:
-                yield Stop(node, weight, answers, in_gap=True)
-        elif halts(node, name):
-            yield Stop(node, weight, answers)
+                yield Place(node, weight, answers, is_estimate=True)
+        elif waits(node, name):
+            yield Place(node, weight, answers)
         elif answer is None:
             scale = weight / node.weight
             stack += [(child, scale * child.weight, answers) for child in reversed(node.children)]
-            if node.has_gap:  # No case went there, yet the unknown answer might.
-                yield Stop(node, 0.0, answers, in_gap=True)
+            if node.lacks_branch:  # No case went there, yet the unknown answer might.
+                yield Place(node, 0.0, answers, is_estimate=True)
         else:
             left = 1.0
             for child in reversed(node.children):
@@ -76,26 +79,26 @@ def follow(start: Stop, halts: Callable[[LearnedNode, str], bool]) -> Iterator[S
                     stack.append((child, weight * share, {**answers, name: part}))
                     left -= share
             if left > 1e-9:
-                yield Stop(node, weight * left, answers, in_gap=True)
+                yield Place(node, weight * left, answers, is_estimate=True)
 
 
-def reached(stops: Iterable[Stop]) -> list[LearnedNode]:
-    """Return every node on the way to the stops, in breadth-first order."""
+def reached(places: Iterable[Place]) -> list[LearnedNode]:
+    """Return every node on the way to the places, in breadth-first order."""
     nodes: dict[int, LearnedNode] = {}
-    for stop in stops:
-        node: LearnedNode | None = stop.node
+    for place in places:
+        node: LearnedNode | None = place.node
         while node and node.index not in nodes:
             nodes[node.index] = node
             node = node.parent
     return [nodes[index] for index in sorted(nodes)]
 
 
-def mix(stops: Iterable[Stop]) -> dict[str, float]:
-    """Return each outcome's part of the stops' weight."""
+def mix(places: Iterable[Place]) -> dict[str, float]:
+    """Return each outcome's part of the places' weight."""
     shares: dict[str, float] = {}
-    for stop in stops:
-        if stop.weight:
-            scale = stop.weight / stop.node.weight
-            for outcome, count in stop.node.counts.items():
+    for place in places:
+        if place.weight:
+            scale = place.weight / place.node.weight
+            for outcome, count in place.node.counts.items():
                 shares[outcome] = shares.get(outcome, 0.0) + count * scale
     return shares

@@ -6,7 +6,7 @@ import math
 from array import array
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
 from typing import Any, NamedTuple, final
@@ -18,7 +18,6 @@ from knowledge.text import amount, counted
 from knowledge.values.conditions import Condition, Interval, OneOf, both, either
 
 LEAF = -1
-MIXED = -1
 
 # How firmly a node's cases back its leading outcome.
 CLEAR, UNDECIDED, CONTESTED = 0, 1, 2  # CONTESTED is decided, with a sizeable runner-up.
@@ -35,7 +34,7 @@ class Arrays(NamedTuple):
     attribute: array[int]  # the index of the attribute that the node asks, or LEAF
     conclusion: array[int]  # the index of its leading outcome
     doubt: array[int]  # CLEAR, UNDECIDED or CONTESTED
-    gap: array[int]  # 1 if some possible answer has no branch
+    gap: array[int]  # 1 if some possible answer has no branch; saved trees fix this name
     child_start: array[int]
     high: array[float]  # under a number: the upper end of the node's interval
     value_start: array[int]
@@ -53,12 +52,31 @@ TYPECODES = dict.fromkeys(Arrays._fields, "i") | {
 }
 
 
+class Prediction(NamedTuple):
+    """What a node says if the consultation ends there."""
+
+    outcome: int  # an index into the tree's outcomes
+    doubt: int  # CLEAR, UNDECIDED or CONTESTED
+
+
+class Decision(NamedTuple):
+    """As `Prediction`, but the same with or without a runner-up."""
+
+    outcome: int
+    is_decided: bool
+
+
+@cache  # A million nodes then share a few objects.
+def _decision(outcome: int, doubt: int) -> Decision:
+    return Decision(outcome, doubt != UNDECIDED)
+
+
 class Below(NamedTuple):
     """For each node, a summary of the tree from there down."""
 
     attributes: list[int]  # a bit for each attribute that is asked
-    verdict: list[int]  # the verdict that every path ends in, or MIXED
-    gist: list[int]  # likewise
+    prediction: list[Prediction | None]  # the one that every way ends in, if they all agree
+    decision: list[Decision | None]  # likewise
     height: list[int]
     leaves: list[int]
 
@@ -104,13 +122,13 @@ class LearnedTree(Tree):
 
     @property
     def shared_attributes(self) -> tuple[Attribute, ...]:
-        """Records are about people, so a column that is never asked keeps only its name."""
+        """Cells may be private, so a column that is never asked keeps only its name."""
         asked = {each.column for each in (*self.asked, *self.asked_instead)}
         shared, ticks = [], Counter[str]()
         for each in self.attributes:
             if each.column in asked:
                 shared.append(each.with_rounded_span())
-            else:  # A tick is named after a cell, and nodes refer to attributes by their places.
+            else:  # A tick's name is a cell's text, so it is numbered. Nodes need its place kept.
                 ticks[each.column] += 1
                 number = f" #{ticks[each.column]}" if ticks[each.column] > 1 else ""
                 shared.append(Attribute(each.column + number))
@@ -184,8 +202,8 @@ class LearnedTree(Tree):
         arrays, starts = self.arrays, self.arrays.child_start
         nodes = len(arrays.attribute)
         asked, height, leaves = [0] * nodes, [0] * nodes, [1] * nodes
-        verdict = list(map(verdict_of, arrays.conclusion, arrays.doubt))
-        gist = list(map(gist_of, verdict))
+        prediction: list[Any] = list(map(cache(Prediction), arrays.conclusion, arrays.doubt))
+        decision: list[Any] = list(map(_decision, arrays.conclusion, arrays.doubt))
         for node in reversed(range(nodes)):
             if (attribute := arrays.attribute[node]) == LEAF:
                 continue
@@ -193,36 +211,14 @@ class LearnedTree(Tree):
             bits = 1 << attribute
             for child_bits in asked[children]:
                 bits |= child_bits
-            for summary in (verdict, gist):
+            for summary in (prediction, decision):
                 ends = set(summary[children])
                 if arrays.gap[node]:
                     ends.add(summary[node])
-                summary[node] = ends.pop() if len(ends) == 1 else MIXED
+                summary[node] = ends.pop() if len(ends) == 1 else None
             asked[node], height[node] = bits, 1 + max(height[children])
             leaves[node] = sum(leaves[children])
-        return Below(asked, verdict, gist, height, leaves)
-
-
-def verdict_of(conclusion: Any, doubt: Any) -> Any:
-    """Return a number that is equal only for nodes that give the same reply. Arrays work too."""
-    return 3 * conclusion + doubt
-
-
-def leading_outcome(verdict: Any) -> Any:
-    return verdict // 3
-
-
-def gist_of(verdict: Any) -> Any:
-    """Return a verdict as it would be with no runner-up."""
-    return verdict - CONTESTED * (verdict % 3 == CONTESTED)
-
-
-def is_decided(verdict: Any) -> Any:
-    return (verdict != MIXED) & (verdict % 3 != UNDECIDED)
-
-
-def decides_on(verdict: Any, outcome: Any) -> Any:
-    return is_decided(verdict) & (leading_outcome(verdict) == outcome)
+        return Below(asked, prediction, decision, height, leaves)
 
 
 def evidence(nodes: Sequence[LearnedNode], noun: str = "case") -> str:
@@ -246,7 +242,7 @@ def part_of(part: float, whole: float, noun: str) -> str:
 
 
 def remark_on(nodes: Sequence[LearnedNode]) -> str:
-    """Say what backs some leaves that share a verdict, or the gap of a fork."""
+    """Say what backs some leaves that share a prediction, or a fork's estimate."""
     remarks = [
         "an estimate" if nodes[0].attribute else evidence(nodes),
         "undecided" if nodes[0].undecided else "",
@@ -310,13 +306,16 @@ class LearnedNode(Node):
         return remark_on([self])
 
     @property
-    def verdict(self) -> int:
+    def prediction(self) -> Prediction:
         arrays = self.tree.arrays
-        verdict: int = verdict_of(arrays.conclusion[self.index], arrays.doubt[self.index])
-        return verdict
+        return Prediction(arrays.conclusion[self.index], arrays.doubt[self.index])
 
     @property
-    def has_gap(self) -> bool:
+    def decision(self) -> Decision:
+        return _decision(*self.prediction)
+
+    @property
+    def lacks_branch(self) -> bool:
         """Whether a value can come here that no case had, and that therefore has no branch."""
         return bool(self.tree.arrays.gap[self.index])
 
@@ -336,7 +335,7 @@ class LearnedNode(Node):
         return OneOf(tuple([attribute.values[code] for code in codes]))
 
     def branch(self, value: str | float) -> LearnedNode | None:
-        """Return the child that a value leads to, or None if it falls in a gap."""
+        """Return the child that a value leads to, or None if it has no branch."""
         if not isinstance(value, str):
             first, end = self.tree.arrays.child_start[self.index : self.index + 2]
             return self.children[bisect_right(self.tree.arrays.high, value, first, end - 1) - first]
@@ -357,12 +356,12 @@ class LearnedNode(Node):
             self._forks[name] = [n for n in nodes if n.attribute and n.attribute.name == name]
         return self._forks[name]
 
-    def gap_conditions(self) -> dict[str, Condition]:
-        """Return what holds for the answers that end in this fork's gap."""
+    def conditions_without_branch(self) -> dict[str, Condition]:
+        """Return what holds for the answers that have no branch at this fork."""
         assert self.attribute
-        return self.conditions() | {self.attribute.name: self.gap()}
+        return self.conditions() | {self.attribute.name: self.values_without_branch()}
 
-    def gap(self) -> OneOf:
+    def values_without_branch(self) -> OneOf:
         """Return the values that can come to this fork and have no branch."""
         assert self.attribute
         possible = self.conditions().get(self.attribute.name)
@@ -394,9 +393,10 @@ def _paths(
             continue
         groups = _alike(node) if merged else [[child] for child in node.children]
         conditions = [either(n.condition for n in g) if merged else g[0].condition for g in groups]
-        if estimates and node.has_gap:  # `node.gap` would work out the whole way here again.
-            gap = attribute.other_than(either(conditions))
-            yield _with(clauses, attribute, gap).values(), nodes
+        if estimates and node.lacks_branch:
+            # `values_without_branch` would work out the whole way here again.
+            others = attribute.other_than(either(conditions))
+            yield _with(clauses, attribute, others).values(), nodes
         for group, condition in zip(reversed(groups), reversed(conditions), strict=True):
             stack.append((group, _with(clauses, attribute, condition)))
 
@@ -408,13 +408,13 @@ def _with(clauses: dict[str, Clause], attribute: Attribute, new: Condition) -> d
 
 
 def _alike(fork: LearnedNode) -> list[list[LearnedNode]]:
-    """Group a fork's leaves by verdict. Intervals must also be neighbours."""
-    groups: dict[tuple[int, int], list[LearnedNode]] = {}
+    """Group a fork's leaves by prediction. Intervals must also be neighbours."""
+    groups: dict[Hashable, list[LearnedNode]] = {}
     run, previous = 0, None
     for child in fork.children:
-        verdict = -child.index if child.attribute else child.verdict
-        if fork.attribute and fork.attribute.is_number and verdict != previous:
+        key = child.index if child.attribute else child.prediction
+        if fork.attribute and fork.attribute.is_number and key != previous:
             run += 1
-        groups.setdefault((run, verdict), []).append(child)
-        previous = verdict
+        groups.setdefault((run, key), []).append(child)
+        previous = key
     return list(groups.values())

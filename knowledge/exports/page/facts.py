@@ -12,7 +12,6 @@ from knowledge.learned.tree import (
     DECIDING_SHARE,
     SIZEABLE_SHARE,
     LearnedTree,
-    verdict_of,
 )
 from knowledge.model.attributes import Attribute
 from knowledge.model.tree import Row, Tree
@@ -129,8 +128,9 @@ def _nodes(tree: LearnedTree) -> Facts:
     return {
         "hasEvidence": tree.has_evidence,
         "attribute": arrays.attribute.tolist(),
-        "verdict": [*map(verdict_of, arrays.conclusion, arrays.doubt)],
-        "gap": arrays.gap.tolist(),
+        "conclusion": arrays.conclusion.tolist(),
+        "doubt": arrays.doubt.tolist(),
+        "lacksBranch": arrays.gap.tolist(),
         "childStart": arrays.child_start.tolist(),
         "high": [each if math.isfinite(each) else 0 for each in arrays.high],  # 0 is never read.
         "valueStart": arrays.value_start.tolist(),

@@ -4,16 +4,9 @@
 // index of a value, or to null for "don't know".
 
 const LEAF = -1,
-  MIXED = -1,
   UNDECIDED = 1,
-  CONTESTED = 2,
   ROOT = { node: 0, weight: 1 };
 
-const leadingOutcome = verdict => Math.floor(verdict / 3);
-const decidedOutcome = verdict =>
-  verdict === MIXED || verdict % 3 === UNDECIDED ? MIXED : leadingOutcome(verdict);
-const gistOf = verdict => (verdict % 3 === CONTESTED ? verdict - CONTESTED : verdict);
-const common = verdicts => (verdicts.every(each => each === verdicts[0]) ? verdicts[0] : MIXED);
 const isDefinite = answer => typeof answer === "number";
 const range = (start, stop) => Array.from({ length: stop - start }, (_, step) => start + step);
 const childrenOf = ({ childStart }, node) => range(childStart[node], childStart[node + 1]);
@@ -26,20 +19,27 @@ function lowest(items, score) {
   return items.reduce((best, each) => (score(each) < score(best) ? each : best), items[0] ?? null);
 }
 
+/** Whether the nodes of some places are all alike in one respect. */
+const agree = (places, respect) =>
+  places.every(({ node }) => respect(node) === respect(places[0].node));
+
+const samePrediction = ({ conclusion, doubt }, places) =>
+  agree(places, node => conclusion[node]) && agree(places, node => doubt[node]);
+
+/** As `samePrediction`, but a runner-up makes no difference. */
+const sameDecision = ({ conclusion, doubt }, places) =>
+  agree(places, node => conclusion[node]) && agree(places, node => doubt[node] === UNDECIDED);
+
 class LearnedConsultation {
   constructor(facts, answers) {
     this.facts = facts;
     this.answers = answers;
     this.rows = [];
-    this.takeCourse();
+    this.chooseTree();
 
-    this.stops = this.follow(ROOT, { halts: true });
-    for (const stop of this.stops) {
-      stop.endings = stop.isHalted ? this.follow(stop) : [stop];
-      stop.verdict = common(stop.endings.map(each => this.nodes.verdict[each.node]));
-    }
-    this.endings = this.stops.flatMap(stop => stop.endings);
-    this.verdict = common(this.stops.map(stop => stop.verdict));
+    this.places = this.follow(ROOT, { waits: true });
+    for (const place of this.places) place.endings = place.isWaiting ? this.follow(place) : [place];
+    this.endings = this.places.flatMap(place => place.endings);
 
     const shares = this.mix(this.endings);
     const standing = outcome => billionths(shares.get(outcome) * this.importance(outcome));
@@ -47,23 +47,22 @@ class LearnedConsultation {
     this.shares = new Map(this.possible.map(outcome => [outcome, shares.get(outcome)]));
     const [first, second] = this.possible.slice(0, 2).map(standing);
     this.isTie = first === second;
-    this.conclusion = this.verdict === MIXED ? this.possible[0] : leadingOutcome(this.verdict);
+    const isAgreed = sameDecision(this.nodes, this.endings),
+      { node } = this.endings[0];
+    this.conclusion = isAgreed ? this.nodes.conclusion[node] : this.possible[0];
 
     // A tree before the stand-in, told all that is known, must be able to conclude the same.
     const mayAgree = nodes =>
-      this.follow(ROOT, { nodes }).some(
-        end => leadingOutcome(nodes.verdict[end.node]) === this.conclusion,
-      );
+      this.follow(ROOT, { nodes }).some(end => nodes.conclusion[end.node] === this.conclusion);
     this.isDisputed = !this.earlierTrees.every(mayAgree);
-    const gist = common(this.endings.map(each => gistOf(this.nodes.verdict[each.node])));
-    this.decided = decidedOutcome(gist) !== MIXED && !this.isDisputed;
+    this.decided = isAgreed && this.nodes.doubt[node] !== UNDECIDED && !this.isDisputed;
     this.details = this.decided ? facts.outcomes[this.conclusion].details : [];
-    this.isEstimate = this.stops.some(stop => stop.inGap && stop.weight > 0);
+    this.isEstimate = this.places.some(place => place.isEstimate && place.weight > 0);
     this.question = this.nextQuestion();
   }
 
   /** Set `nodes` to the tree in force. Only the answers on the way to it count. */
-  takeCourse() {
+  chooseTree() {
     const onTheWay = new Map();
     this.nodes = this.facts.trees[0];
     this.earlierTrees = [];
@@ -74,11 +73,11 @@ class LearnedConsultation {
       while (isDefinite(this.answers.get(attribute))) {
         onTheWay.set(attribute, this.answers.get(attribute));
         node = this.branch(this.nodes, node, this.answers.get(attribute));
-        attribute = this.nodes.attribute[node]; // undefined in a gap, which ends the course
+        attribute = this.nodes.attribute[node]; // undefined if the answer had no branch
       }
       const standIn = new Map(this.nodes.standIns).get(attribute);
       if (!this.answers.has(attribute) || standIn === undefined) return;
-      this.needsNoStandIn = this.gist(this.nodes, onTheWay) !== MIXED;
+      this.needsNoStandIn = sameDecision(this.nodes, this.follow(ROOT, { answers: onTheWay }));
       if (this.needsNoStandIn) return;
       this.earlierTrees.push(this.nodes);
       this.without.push(attribute);
@@ -86,68 +85,48 @@ class LearnedConsultation {
     }
   }
 
-  /** What every open way through a tree says, but for any runner-up, or MIXED. */
-  gist(nodes, answers) {
-    const endings = this.follow(ROOT, { nodes, answers });
-    return common(endings.map(each => gistOf(nodes.verdict[each.node])));
-  }
-
-  /** The attribute that most of the weight waits for, unless no answer could matter. */
+  /** The unanswered attribute that most cases reach. See `question` in consultation.py. */
   nextQuestion() {
-    const waiting = this.stops.filter(stop => stop.isHalted);
-    if (this.needsNoStandIn || !waiting.length) return null;
-    if (this.verdict !== MIXED || this.leaderIsSafe(waiting)) return null;
-    const unsettled = new Map(),
+    if (this.needsNoStandIn) return null;
+    const mattering = new Map(),
       total = new Map();
-    for (const { node, weight, verdict } of waiting) {
-      add(unsettled, this.nodes.attribute[node], verdict === MIXED ? weight : 0);
+    for (const { node, weight, endings } of this.places.filter(place => place.isWaiting)) {
+      const matters = !samePrediction(this.nodes, endings);
+      if (!matters && this.places.length === 1) return null;
+      add(mattering, this.nodes.attribute[node], matters ? weight : 0);
       add(total, this.nodes.attribute[node], weight);
     }
     const most = weights => (a, b) => billionths(weights.get(b)) - billionths(weights.get(a));
-    return [...total.keys()].sort(most(total)).sort(most(unsettled))[0];
+    return [...total.keys()].sort(most(total)).sort(most(mattering))[0] ?? null;
   }
 
-  /** Whether the leader stays ahead even if every open question goes to one rival. */
-  leaderIsSafe(waiting) {
-    const standings = this.mix(this.stops.filter(stop => !stop.isHalted));
-    if (!standings.size) return false;
-    const standing = outcome => standings.get(outcome) * this.importance(outcome);
-    const leader = lowest([...standings.keys()], outcome => -standing(outcome));
-    const secured = standing(leader);
-    for (const stop of waiting.filter(each => decidedOutcome(each.verdict) !== leader)) {
-      for (const [rival] of this.counts(stop.node)) add(standings, rival, stop.weight);
-    }
-    standings.delete(leader);
-    return secured > 1e-8 && [...standings.keys()].every(each => secured > standing(each) + 1e-8);
-  }
-
-  /** The stops below `start`. Unless it `halts` at an open question, that is "don't know" too. */
-  follow(start, { nodes = this.nodes, answers = this.answers, halts = false } = {}) {
-    const stops = [],
+  /** The places below `start`. Unless it `waits` at an open question, that is "don't know" too. */
+  follow(start, { nodes = this.nodes, answers = this.answers, waits = false } = {}) {
+    const places = [],
       stack = [[start.node, start.weight]];
     while (stack.length) {
       const [node, weight] = stack.pop();
       const answer = answers.get(nodes.attribute[node]);
       if (nodes.attribute[node] === LEAF) {
-        stops.push({ node, weight });
+        places.push({ node, weight });
       } else if (isDefinite(answer)) {
         const child = this.branch(nodes, node, answer);
-        if (child === undefined) stops.push({ node, weight, inGap: true });
+        if (child === undefined) places.push({ node, weight, isEstimate: true });
         else stack.push([child, weight]);
-      } else if (halts && answer === undefined) {
-        stops.push({ node, weight, isHalted: true });
+      } else if (waits && answer === undefined) {
+        places.push({ node, weight, isWaiting: true });
       } else {
         const scale = weight / nodes.weight[node];
         for (const child of childrenOf(nodes, node).reverse()) {
           stack.push([child, scale * nodes.weight[child]]);
         }
-        if (nodes.gap[node]) stops.push({ node, weight: 0, inGap: true });
+        if (nodes.lacksBranch[node]) places.push({ node, weight: 0, isEstimate: true });
       }
     }
-    return stops;
+    return places;
   }
 
-  /** The child that a definite answer leads to, or undefined if it falls in a gap. */
+  /** The child that a definite answer leads to, or undefined if it has no branch. */
   branch(nodes, node, answer) {
     const { attribute, high, value, valueStart } = nodes,
       children = childrenOf(nodes, node);
@@ -160,10 +139,10 @@ class LearnedConsultation {
     return children.find(child => answer < high[child]) ?? last;
   }
 
-  /** Each outcome's part of the stops' weight. */
-  mix(stops) {
+  /** Each outcome's part of the places' weight. */
+  mix(places) {
     const shares = new Map();
-    for (const { node, weight } of stops.filter(stop => stop.weight > 0)) {
+    for (const { node, weight } of places.filter(place => place.weight > 0)) {
       const scale = weight / this.nodes.weight[node];
       for (const [outcome, cases] of this.counts(node)) add(shares, outcome, cases * scale);
     }
@@ -172,9 +151,9 @@ class LearnedConsultation {
 
   /** The cases that have these very answers, or null unless the answers lead one way to some. */
   get cases() {
-    if (this.stops.length > 1 || this.isEstimate || !this.nodes.hasEvidence) return null;
+    if (this.places.length > 1 || this.isEstimate || !this.nodes.hasEvidence) return null;
     const cases = new Map();
-    for (const { node } of this.endings.filter(stop => !stop.inGap || stop.weight > 0)) {
+    for (const { node } of this.endings.filter(place => !place.isEstimate || place.weight > 0)) {
       for (const [outcome, count] of this.counts(node)) add(cases, outcome, count);
     }
     return cases;

@@ -14,12 +14,10 @@ from knowledge.consulting.corrected import CorrectedConsultation
 from knowledge.exports.page.wording import Wording
 from knowledge.learned.consultation import LearnedConsultation
 from knowledge.learned.tree import (
-    MIXED,
     SIZEABLE_SHARE,
+    Decision,
     LearnedNode,
     LearnedTree,
-    is_decided,
-    leading_outcome,
 )
 from knowledge.model.attributes import Attribute
 from knowledge.model.tree import KEY, Tree
@@ -96,15 +94,16 @@ class Plain:
         """Give each fork a section, so that a question may come again with narrower answers."""
         below, bodies, endings = tree.below, dict[int, str](), dict[Hashable, int]()
 
-        def ending(node: LearnedNode, name: int, in_gap: bool) -> int:
-            verdict = node.verdict if in_gap else below.verdict[node.index]
-            name = endings.setdefault((verdict, in_gap, *node.counts.items()), name)
+        def ending(node: LearnedNode, name: int, is_estimate: bool) -> int:
+            decision = node.decision if is_estimate else below.decision[node.index]
+            assert decision
+            name = endings.setdefault((decision, is_estimate, *node.counts.items()), name)
             if name not in bodies:
-                bodies[name] = self._fork_ending(node, verdict, in_gap)
+                bodies[name] = self._fork_ending(node, decision, is_estimate)
             return name
 
-        if below.verdict[0] != MIXED:
-            return {0: self._fork_ending(tree.root, below.verdict[0], in_gap=False)}
+        if below.prediction[0] and below.decision[0]:
+            return {0: self._fork_ending(tree.root, below.decision[0], is_estimate=False)}
         bodies[0], seen = "", 0
         stack: list[tuple[LearnedNode, dict[str, Condition]]] = [(LearnedNode(tree, 0, None), {})]
         while stack:
@@ -113,19 +112,19 @@ class Plain:
             name, ways = node.attribute.name, []
             for child in node.children:
                 condition = both(known.get(name), child.condition)
-                if below.verdict[child.index] != MIXED:
-                    ways.append((condition, ending(child, child.index, in_gap=False)))
+                if below.prediction[child.index]:
+                    ways.append((condition, ending(child, child.index, is_estimate=False)))
                     continue
                 ways.append((condition, child.index))
                 is_asked_again = below.attributes[child.index] >> tree.position[name] & 1
                 stack.append((child, known | {name: condition} if is_asked_again else known))
-            if node.has_gap:
+            if node.lacks_branch:
                 possible = known.get(name, OneOf(node.attribute.values))
-                gap = [value for value in _values(possible) if node.branch(value) is None]
-                ways.append((OneOf(tuple(gap)), ending(node, -1 - node.index, in_gap=True)))
+                others = [value for value in _values(possible) if node.branch(value) is None]
+                ways.append((OneOf(tuple(others)), ending(node, -1 - node.index, is_estimate=True)))
             bodies[node.index] = self._question(node.attribute, ways)
             seen += len(node.children)
-            self.progress(seen / len(below.verdict))
+            self.progress(seen / len(below.prediction))
         return bodies
 
     def _question(self, attribute: Attribute, ways: list[tuple[Condition, int]]) -> str:
@@ -151,7 +150,7 @@ class Plain:
         elif isinstance(base, LearnedConsultation):
             nodes = [each.node for each in base.endings]
             lines = self._evidence(nodes, base.conclusion, base.decided, base.is_estimate)
-            conditions = base.stops[0].conditions()
+            conditions = base.places[0].conditions()
         elif not state.rows:
             lines = [say("no_row" if self.tree.kind == KEY else "no_rule")]
         elif not state.decided:
@@ -173,10 +172,10 @@ class Plain:
             f"<li><bdi>{escape(self.wording.prompt(attribute))}</bdi> <b><bdi>{answers}</bdi></b>"
         )
 
-    def _fork_ending(self, node: LearnedNode, verdict: int, in_gap: bool) -> str:
-        outcome = self.tree.outcomes[leading_outcome(verdict)]
-        lines = self._evidence([node], outcome.name, is_decided(verdict), in_gap)
-        if is_decided(verdict):
+    def _fork_ending(self, node: LearnedNode, decision: Decision, is_estimate: bool) -> str:
+        outcome = self.tree.outcomes[decision.outcome]
+        lines = self._evidence([node], outcome.name, decision.is_decided, is_estimate)
+        if decision.is_decided:
             return self._result(outcome.name, outcome.details, lines)
         return self._result(None, {}, lines)
 

@@ -42,7 +42,7 @@ function grounds({ base, isOverruled }) {
   const isFavoured = each => base.importance(conclusion) > base.importance(each);
   const isWeak = shares.get(conclusion) < FACTS.decidingShare - 1e-9;
   return [
-    base.stops.length > 1 && !base.isEstimate && sentence("every_way"),
+    base.places.length > 1 && !base.isEstimate && sentence("every_way"),
     evidence(base),
     without.map(each => sentence("without", { question: FACTS.attributes[each].prompt })),
     without.length > 0 && shares.size > 1 && sentence("may_change"),

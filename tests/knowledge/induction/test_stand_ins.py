@@ -8,7 +8,7 @@ import pytest
 from samples import as_csv, example, random_answers, random_tree, table_of, tree_of, write
 
 from knowledge import InputError, classify, consult, load, save, train, what_if
-from knowledge.classifying import questions
+from knowledge.classifying import routing
 from knowledge.classifying.results import consult_all, shares_of_all
 from knowledge.consulting import consultation_of
 from knowledge.induction import stand_ins
@@ -157,10 +157,10 @@ def test_classify_uses_the_columns_that_only_a_stand_in_asks_and_does_without_th
     assert bare.results.decided.tolist() == [False, True]
 
 
-@pytest.mark.parametrize("most_stops", [4_000_000, 50])
+@pytest.mark.parametrize("pairs_at_once", [200_000, 50])
 @pytest.mark.parametrize("name", ["soybean", "penguins"])
-def test_bulk_results_equal_one_by_one_consultations(name, most_stops, monkeypatch):
-    monkeypatch.setattr(questions, "_MOST_STOPS", most_stops)
+def test_bulk_results_equal_one_by_one_consultations(name, pairs_at_once, monkeypatch):
+    monkeypatch.setattr(routing, "_PAIRS_AT_ONCE", pairs_at_once)
     (table, tree), chance = example(name), random.Random(2)
     cases = table.take([chance.randrange(len(table)) for _ in range(150)])
     for column in cases.codes:

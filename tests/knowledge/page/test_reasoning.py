@@ -113,7 +113,7 @@ def test_stand_ins_that_are_needless_or_contradict_the_tree(browser):
     tree = replace(tree, arrays=arrays, stand_ins=dict.fromkeys(tree.position, other))
     states = [consultation_of(tree, random_answers(tree, chance, 0.2)) for _ in range(400)]
     assert any(each.is_disputed for each in states)
-    assert any(each.course.needs_no_stand_in for each in states)
+    assert any(each.trees_used.needs_no_stand_in for each in states)
     assert_agrees(browser, tree, states)
 
 
