@@ -253,13 +253,12 @@ def ask_again(session: Session) -> Iterator[Reply]:
 def concluded(session: Session) -> Consultation:
     """Return the consultation, which must have no question left."""
     interview = session.current_interview()
-    # Whoever wrote an answer file could not know all that is asked after an unsure answer.
-    is_sure = all(isinstance(each, str | float) for each in interview.consultation.answers.values())
-    while session.is_replay and not is_sure and not interview.reopened:
+    # Whoever wrote an answer file could not know what a stand-in would ask.
+    while session.is_replay and interview.consultation.without and not interview.reopened:
         if (attribute := interview.question) is None:
             break
         session.interview = interview = interview.given(attribute, None)
-    if attribute := interview.question:
+    if attribute := interview.missing(session.is_replay):
         if interview.queried is not None:
             raise InputError(
                 f"{wording.far_out(attribute, interview.queried)} Confirm it with yes."
@@ -289,7 +288,7 @@ def expect(session: Session, text: str) -> Iterator[Reply]:
 def close(session: Session) -> Iterator[Reply]:
     """Give the result that is held back until a consultation ends, as later lines may change it."""
     interview = session.interview
-    if interview is None or interview.is_reported or interview.question:
+    if interview is None or interview.is_reported or interview.missing(session.is_replay):
         return
     session.interview = interview._replace(is_reported=True)
     if session.wants_json:

@@ -120,11 +120,14 @@ class Router:
         arrays, forks = self.tree.arrays, np.flatnonzero(self.column != LEAF)
         high, value = np.asarray(arrays.high), np.asarray(arrays.value)
         value_start, asked_above = np.asarray(arrays.value_start), self.column[self.parent]
+        # An imported tree may have a fork with one way on, which a missing value then takes too.
+        is_one_way = (np.diff(self.child_start) == 1) & ~self.lacks_branch
+        if_missing = np.where(is_one_way, self.child_start[:-1], UNKNOWN)[forks]
         # Where two keys are equal, the one that is added later holds.
         keys = [np.zeros(1, np.intp), forks * self.width, forks * self.width + 1]
         targets = [
             np.array([NO_BRANCH]),
-            np.full(len(forks), UNKNOWN),
+            if_missing,
             np.full(len(forks), NO_BRANCH),
         ]
         for attribute in self.tree.asked:

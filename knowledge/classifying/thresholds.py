@@ -12,7 +12,7 @@ from knowledge.arrays import Floats, Ints, distinct, narrow_type
 from knowledge.learned.tree import LearnedTree
 from knowledge.tables.table import MISSING
 
-_CELLS = 30_000
+_BINS = 30_000
 
 
 def thresholds_of(trees: Iterable[LearnedTree]) -> dict[str, Floats]:
@@ -29,23 +29,23 @@ def thresholds_of(trees: Iterable[LearnedTree]) -> dict[str, Floats]:
     return {name: distinct(np.concatenate(parts)) for name, parts in found.items()}
 
 
-@np.errstate(all="ignore")  # Whatever overflows lands in the first or the last cell.
+@np.errstate(all="ignore")  # Whatever overflows lands in the first or the last bin.
 def between(thresholds: Floats, numbers: Floats) -> tuple[Floats, Ints]:
-    """Return the least number of each stretch, and each number's stretch, or MISSING for NaN.
+    """Return where each interval begins, and each number's interval, or MISSING for NaN.
 
-    The range is cut into equal cells. Only a number in a threshold's own cell needs a search.
+    The range is cut into equal bins. Only a number in a threshold's own bin needs a search.
     """
 
-    def cell_of(values: Floats) -> Ints:
+    def bin_of(values: Floats) -> Ints:
         places = values - thresholds[0]
-        places *= _CELLS / (thresholds[-1] - thresholds[0] or 1)
+        places *= _BINS / (thresholds[-1] - thresholds[0] or 1)
         places += 1
-        return np.fmin(np.fmax(places, 0, out=places), _CELLS + 2, out=places).astype(np.intp)
+        return np.fmin(np.fmax(places, 0, out=places), _BINS + 2, out=places).astype(np.intp)
 
-    edges, cells = cell_of(thresholds), cell_of(numbers)
-    by_cell = np.searchsorted(edges, np.arange(_CELLS + 3)).astype(narrow_type(len(thresholds)))
-    by_cell[edges] = MISSING
-    codes = by_cell.take(cells)
+    edges, bins = bin_of(thresholds), bin_of(numbers)
+    by_bin = np.searchsorted(edges, np.arange(_BINS + 3)).astype(narrow_type(len(thresholds)))
+    by_bin[edges] = MISSING
+    codes = by_bin.take(bins)
     near = np.flatnonzero(codes == MISSING)
     codes[near] = np.searchsorted(thresholds, numbers[near], "right")
     codes[np.isnan(numbers)] = MISSING

@@ -40,7 +40,7 @@ def assemble(
 
     def tree_with(at_leaves: OutcomeCounts) -> LearnedTree:
         counts = _summed_up(at_leaves, above, sizes)
-        arrays = _packed(
+        arrays = _as_arrays(
             **columns,
             conclusion=counts.conclusion,
             doubt=_doubt(counts, must_agree),
@@ -58,7 +58,7 @@ def assemble(
     if plainer is not grown:  # A branch that stands for its siblings too has their cases as well.
         tree = tree_with(_recounted(table, tree, importance))
     if method == "id3":
-        _doubt_what_blanks_dispute(table, tree)
+        _make_undecided_by_blanks(table, tree)
     return tree
 
 
@@ -82,7 +82,7 @@ def _recounted(table: Records, tree: LearnedTree, importance: Floats) -> Outcome
     return OutcomeCounts.of(node, outcome, weight, importance)
 
 
-def _doubt_what_blanks_dispute(table: Records, tree: LearnedTree) -> None:
+def _make_undecided_by_blanks(table: Records, tree: LearnedTree) -> None:
     """An exact tree is never decided against a row with blanks that the answers fit.
 
     Such a row may be a rule, whose blanks mean that the value does not matter.
@@ -207,7 +207,7 @@ def _starts(owners: Ints, nodes: int) -> Ints:
     return np.append(0, np.cumsum(np.bincount(owners, minlength=nodes)))
 
 
-def _packed(**columns: NDArray[Any]) -> Arrays:
+def _as_arrays(**columns: NDArray[Any]) -> Arrays:
     typed: dict[str, Any] = {
         name: array(code, columns[name].astype(code).tobytes()) for name, code in TYPECODES.items()
     }

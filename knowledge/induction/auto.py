@@ -23,7 +23,7 @@ from knowledge.text import percent
 TINY = 30  # cases: too few for held-out ones to tell the methods apart
 _COMPLETE = 0.95  # of all combinations
 _FEW_CLASHES = 0.02  # of the cases
-_FEW_GAPS = 0.1  # of the rows. An exact tree is undecided wherever a row with gaps might fit.
+_FEW_INCOMPLETE = 0.1  # of the rows. An exact tree is undecided wherever such a row might fit.
 # Skill is the share of a guesser's errors that a tree avoids on held-out rows.
 SOME_SKILL, _HIGH_SKILL, _MASTERY = 0.3, 0.6, 0.99
 _FOLDS = 5
@@ -53,8 +53,8 @@ def settle_method(table: Records, options: Options) -> Method:
         return Method("brief", "rows with the same answers differ in outcome")
     if len(distinct(row_keys(sample.codes))) <= TINY:
         return Method("id3", "the table has few different rows")
-    if sample.take(sample.codes.min(axis=0) < 0).cases > _FEW_GAPS * sample.cases:
-        return Method("brief", "many rows have gaps")
+    if sample.take(sample.codes.min(axis=0) < 0).cases > _FEW_INCOMPLETE * sample.cases:
+        return Method("brief", "many rows have missing values")
     method = _by_held_out_rows(sample)
     if method.name == "id3" and len(table) > _LARGE and held_out(sample, "id3").skill < _MASTERY:
         # Neither may have learned enough from so few rows to show that the rest is noise.
@@ -67,26 +67,27 @@ def _by_held_out_rows(sample: Records) -> Method:
     if exact.skill < SOME_SKILL:
         return Method("brief", f"id3 scores only {exact.accuracy:.0%} on held-out rows")
     pruned = held_out(sample, "brief")
-    # Rows that only one of them gets right decide. A tree that learns well is spared their chance.
+    # Only rows that just one gets right count. A skilful exact tree may trail by their chance.
     lead = float(exact.weights @ (pruned.is_right.astype(float) - exact.is_right))
     chance = math.sqrt(exact.weights @ (pruned.is_right != exact.is_right))
     is_close = lead <= (chance if exact.skill >= _HIGH_SKILL else 0)
-    if _lacks_measurements(sample):  # Then the exact tree must be clearly the better.
+    # An exact tree is undecided wherever a row that lacks a measurement might fit.
+    if _lacks_measurements(sample):  # So it must be clearly the better.
         is_close = lead < -2 * chance
     scores = f"on held-out rows id3 scores {exact.accuracy:.0%}, and brief {pruned.accuracy:.0%}"
     return Method("id3" if is_close else "brief", scores)
 
 
 def _lacks_measurements(table: Records) -> bool:
-    """Such a gap is no rule's "any", yet an exact tree is undecided wherever its row might fit."""
+    """Whether a number with many different values is missing in some row."""
     columns = zip(table.attributes, table.levels, table.missing.tolist(), strict=True)
-    return any(each.is_number and len(levels) > TINY and gaps for each, levels, gaps in columns)
+    return any(each.is_number and len(levels) > TINY and n for each, levels, n in columns)
 
 
-def learn_id3(table: Records, bounds: Limits, progress: Progress = unwatched) -> LearnedTree:
-    grown = Grower(table, ID3(table), bounds).grow(progress=progress)
+def learn_id3(table: Records, limits: Limits, progress: Progress = unwatched) -> LearnedTree:
+    grown = Grower(table, ID3(table), limits).grow(progress=progress)
     # Where an expert's rows differ only in what is withheld, a majority decides nothing.
-    return assemble(table, grown, grown.attribute != LEAF, "id3", must_agree=bool(bounds.withheld))
+    return assemble(table, grown, grown.attribute != LEAF, "id3", must_agree=bool(limits.withheld))
 
 
 class HeldOut(NamedTuple):
@@ -142,9 +143,8 @@ def _clashing_cases(table: Records) -> float:
     """Return the cases that no tree could get right, since more cases with their answers differ."""
     _, groups = np.unique(row_keys(table.codes), return_inverse=True)
     importance = np.ones(len(table.outcomes))
-    return float(
-        OutcomeCounts.of(groups, table.outcome_codes, table.weights, importance).errors.sum()
-    )
+    counts = OutcomeCounts.of(groups, table.outcome_codes, table.weights, importance)
+    return float(counts.errors.sum())
 
 
 def is_complete(table: Records) -> bool:
@@ -161,5 +161,6 @@ def _clean_coverage(table: Records) -> float | None:
         return None
     complete = table.take(table.codes.min(axis=0) >= 0)
     covered = len(distinct(row_keys(complete.codes))) / combinations
-    is_clean = covered >= _COMPLETE and _clashing_cases(complete) <= _FEW_CLASHES * table.cases
-    return covered if is_clean else None
+    if covered < _COMPLETE or _clashing_cases(complete) > _FEW_CLASHES * table.cases:
+        return None
+    return covered

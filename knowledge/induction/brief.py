@@ -19,7 +19,7 @@ from knowledge.learned.tree import LEAF, LearnedTree
 from knowledge.progress import Progress, unwatched
 from knowledge.tables.table import Records
 
-RETEST_BITS = 2  # taken off a test of an attribute that is known, lest free splits chase noise
+RETEST_BITS = 2  # taken off a test of an attribute that is known, or free splits would fit noise
 MISSING_COST = 2  # An attribute that is always missing costs this many questions more.
 # These three save time, by not growing what pruning would remove.
 LARGE_NODE = 200  # From this many cases on, a gain that chance could give is a reason to stop,
@@ -28,10 +28,10 @@ PATIENCE = 3  # and otherwise after this many such splits in a row.
 
 
 class Brief:
-    def __init__(self, table: Records, costs: Floats, bounds: Limits) -> None:
+    def __init__(self, table: Records, costs: Floats, limits: Limits) -> None:
         self.one_case, self.costs = table.least_weight, costs
-        self.attributes = len(table.attributes) - len(bounds.withheld)
-        self.is_limited = bounds.limit is not None
+        self.attributes = len(table.attributes) - len(limits.withheld)
+        self.is_limited = limits.longest_path is not None
         self._idle: dict[int, int] = {}  # by fork: the splits in a row that chance could explain
 
     def is_finished(self, outcomes: OutcomeCounts) -> Flags:
@@ -40,7 +40,7 @@ class Brief:
         return strays <= self.one_case / 2
 
     def best_splits(self, counts: ValueCounts, outcomes: OutcomeCounts) -> splits.Splits:
-        """Each gain is less log2 of the number of splits that it is the best of."""
+        """The best of n splits loses log2(n) bits of its gain, since it may be best by chance."""
         cuts = np.maximum(counts.values_by_segment - 1, 1)
         if counts.are_numbers:
             found = splits.at_best_threshold(counts, self.one_case)
@@ -62,7 +62,7 @@ class Brief:
         scores = gains - RETEST_BITS * is_known
         price = 1 + self.costs[:, None] * ~is_known
         scores = np.where(scores > 0, scores / price, scores)
-        if self.is_limited:  # Use up the last answer, before a level is spent on another.
+        if self.is_limited:  # Testing the last attribute again takes no level, so it goes first.
             is_last = np.arange(len(gains))[:, None] == batch.last_asked
             scores = np.where((is_last & (scores > 0)).any(axis=0) & ~is_last, -np.inf, scores)
         best = splits.leftmost_best(scores, outcomes.tolerance)
@@ -84,27 +84,27 @@ class Brief:
 
 
 def learn_brief(
-    table: Records, bounds: Limits, brevity: float, progress: Progress = unwatched
+    table: Records, limits: Limits, brevity: float, progress: Progress = unwatched
 ) -> LearnedTree:
     importance = np.array([outcome.importance for outcome in table.outcomes])
     importance /= np.average(importance, weights=table.outcome_counts)
     costs = np.array([attribute.cost for attribute in table.attributes])
-    # Brevity beyond 1 acts only on the last pruning. In a stump, every rare group would look lost.
+    # Brevity beyond 1 waits for the last pruning, since a tiny tree would miss every rare group.
     ordinary = min(brevity, 1)
-    # An answer that is often not to be had leads to more questions, down every branch.
+    # An answer that is often missing leads to more questions, down every branch.
     growing_costs = ordinary * costs * (1 + MISSING_COST * table.missing / table.cases)
 
-    def grower(bounds: Limits) -> Grower:
-        return Grower(table, Brief(table, growing_costs, bounds), bounds, importance)
+    def grower(limits: Limits) -> Grower:
+        return Grower(table, Brief(table, growing_costs, limits), limits, importance)
 
-    # The groups that a tree loses are judged on one that nothing has cut short.
-    unlimited = grower(bounds._replace(max_depth=None, max_questions=None))
+    # A tree with no limit on its depth shows which rare groups it misses. Those are asked first.
+    unlimited = grower(limits._replace(max_depth=None, max_questions=None))
     grown = unlimited.grow(progress=progress)
     keeps = prune(grown, costs, ordinary)
     tree = assemble(table, grown, keeps, "brief")
-    lost = evidence.lost_groups(unlimited, tree, brevity > 1, bounds.limit)
-    if is_regrown := bool(lost) or bounds.limit is not None:
-        grown = grower(bounds).grow(lost, progress)
+    lost = evidence.lost_groups(unlimited, tree, brevity > 1, limits.longest_path)
+    if is_regrown := bool(lost) or limits.longest_path is not None:
+        grown = grower(limits).grow(lost, progress)
     final = prune(grown, costs, brevity) if is_regrown or brevity > 1 else keeps
     final = evidence.with_evident_forks(table, grown, final, brevity)
     if not is_regrown and (final == keeps & grown.reachable(keeps)).all():

@@ -16,14 +16,14 @@ from knowledge.tables.table import MISSING, Records
 _ROWS, _SMALLEST_SHARES = (10_000, 200_000), (0.05, 0.3)
 
 
-class Choice(NamedTuple):
+class ChosenSplits(NamedTuple):
     """The splits of a batch. The routes' segments are its nodes."""
 
     attribute: Ints  # [node]; LEAF where it is not split
     routes: Routes
 
 
-class Group(NamedTuple):
+class RareGroup(NamedTuple):
     """The cases with one value of a choice, or those in one tail of a number."""
 
     attribute: int
@@ -54,10 +54,12 @@ class _Forks(NamedTuple):
     routes: Routes
 
 
-def divide(table: Records, batch: Batch, choice: Choice, next_id: int) -> tuple[Batch, Branches]:
+def divide(
+    table: Records, batch: Batch, chosen: ChosenSplits, next_id: int
+) -> tuple[Batch, Branches]:
     """Return the batch of children, numbered from `next_id`, and their conditions."""
-    is_fork = choice.attribute != LEAF
-    batch, forks = batch.with_nodes(is_fork), _forks(table, choice, is_fork)
+    is_fork = chosen.attribute != LEAF
+    batch, forks = batch.with_nodes(is_fork), _forks(table, chosen, is_fork)
     case, share, child = batch.case, batch.share, _route(table, batch, forks)
     if child.min() < 0:
         case, child, share = _share_out(table, batch, forks, child)
@@ -75,7 +77,7 @@ def divide(table: Records, batch: Batch, choice: Choice, next_id: int) -> tuple[
     return children, Branches(parent, thresholds, ids[branch[is_choice]], code[is_choice])
 
 
-def set_apart(table: Records, batch: Batch, group: Group, allowed: Flags) -> Choice:
+def set_apart(table: Records, batch: Batch, group: RareGroup, allowed: Flags) -> ChosenSplits:
     """Return the split into a group and the rest, at each allowed node that has cases of both."""
     codes = table.codes[group.attribute].take(batch.case).astype(np.intp)
     width = len(table.levels[group.attribute])
@@ -89,17 +91,17 @@ def set_apart(table: Records, batch: Batch, group: Group, allowed: Flags) -> Cho
         is_first_right = kept & (branch == 1) & run_starts(branch)
         kept = is_first_right | np.roll(is_first_right, -1)
     routes = Routes(node[kept], code[kept], branch[kept])
-    return Choice(np.where(has_both, group.attribute, LEAF), routes)
+    return ChosenSplits(np.where(has_both, group.attribute, LEAF), routes)
 
 
-def _forks(table: Records, choice: Choice, is_fork: Flags) -> _Forks:
-    attribute = choice.attribute[is_fork]
+def _forks(table: Records, chosen: ChosenSplits, is_fork: Flags) -> _Forks:
+    attribute = chosen.attribute[is_fork]
     is_number = np.array([table.attributes[each].is_number for each in attribute.tolist()])
-    node = (np.cumsum(is_fork) - 1)[choice.routes.segment]
+    node = (np.cumsum(is_fork) - 1)[chosen.routes.segment]
     first_route = indexes(run_starts(node))
-    widths = np.maximum.reduceat(choice.routes.branch, first_route) + 1
+    widths = np.maximum.reduceat(chosen.routes.branch, first_route) + 1
     first, owner = np.cumsum(widths) - widths, np.repeat(np.arange(len(widths)), widths)
-    routes = Routes(node, choice.routes.code, first[node] + choice.routes.branch)
+    routes = Routes(node, chosen.routes.code, first[node] + chosen.routes.branch)
     return _Forks(attribute, is_number, first, widths, first_route, owner, routes)
 
 

@@ -209,7 +209,7 @@ def _folds(table: Records, folds: int, seed: int) -> Iterator[tuple[Records, Rec
     shuffled = np.random.default_rng(seed).permutation(len(table))
     order = shuffled[np.argsort(table.outcome_codes[shuffled], kind="stable")]
     weights = np.ones(len(table)) if table.weights is None else table.weights
-    cards = np.ones(len(table)) if (weights % 1).any() else weights
+    cards = np.ones(len(table)) if (weights % 1).any() else weights  # what each row deals out
     end = np.empty(len(table))
     end[order] = np.cumsum(cards[order])
     folds = min(folds, int(cards.sum()))

@@ -24,7 +24,7 @@ from knowledge.arrays import (
 )
 from knowledge.classifying.routing import Router
 from knowledge.induction.counting import OutcomeCounts, ValueCounts
-from knowledge.induction.dividing import Group
+from knowledge.induction.dividing import RareGroup
 from knowledge.induction.growing import Grower
 from knowledge.induction.grown import GrownTree
 from knowledge.learned.routing import Place, follow
@@ -110,7 +110,7 @@ def _far_likelier(counts: OutcomeCounts, leaf: Ints) -> tuple[Ints, Floats]:
 class _Candidate(NamedTuple):
     """A rare group that points clearly to one outcome."""
 
-    group: Group
+    group: RareGroup
     outcome: int
     bits: float  # of surprise, beside the whole table
     needed: float
@@ -118,12 +118,12 @@ class _Candidate(NamedTuple):
 
 def lost_groups(
     grower: Grower, tree: LearnedTree, will_shrink: bool, limit: int | None
-) -> list[Group]:
+) -> list[RareGroup]:
     """Return the rare groups that point clearly to an outcome which the tree does not give them.
 
     A group is one value of a choice, such as chest pain, or a tail of a number. If the tree
-    `will_shrink`, the groups that it honours on every path today are returned too. They get half
-    of any `limit` on its depth, and none of it where together they are not rare.
+    `will_shrink`, the groups that it gets right now are returned too. Each group takes a question,
+    so under a `limit` on questions they get half of it, and none if together they are not rare.
     """
     surest = sorted(_candidates(grower), key=lambda each: each.needed - each.bits)
     if limit is not None and surest:
@@ -160,7 +160,9 @@ def _candidates(grower: Grower) -> list[_Candidate]:
             for place, mine in enumerate(group_by(counts.segment[entry])):
                 attribute = int(block[place])
                 found = [
-                    _Candidate(Group(attribute, int(code[i]), side), int(outcome[i]), bits[i], 0)
+                    _Candidate(
+                        RareGroup(attribute, int(code[i]), side), int(outcome[i]), bits[i], 0
+                    )
                     for i in mine[np.argsort(-bits[mine])[:MOST_GROUPS]]
                 ]
                 if side is None:
@@ -212,8 +214,8 @@ def _is_lost(table: Records, router: Router, candidate: _Candidate, will_shrink:
         ):
             return True
 
-    # A tree may honour the group in only some of its parts. That is safe where the group belongs
-    # to those parts, and not where its cases fell there by luck.
+    # A tree may give the group its outcome on only some branches. That is safe if the group's
+    # cases belong on those branches, and not if they fell there by luck.
     name = table.attributes[group.attribute].name
     places = follow(Place(tree.root, 1.0, {name: _answer_for(table, group)}), lambda *_: False)
     missed = sum(s.weight for s in places if s.node.conclusion != table.outcomes[outcome].name)
@@ -230,7 +232,7 @@ def _is_asked_of_all(tree: LearnedTree, name: str) -> bool:
     return len(weights) > 1 and sum(weights) > 1 - 1e-9
 
 
-def _answer_for(table: Records, group: Group) -> Answer:
+def _answer_for(table: Records, group: RareGroup) -> Answer:
     levels = table.levels[group.attribute]
     if group.side is None:
         return str(levels[group.code])

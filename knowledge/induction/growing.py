@@ -1,22 +1,20 @@
 """The one grower: count the cases, stop or choose a split, divide them, and go on below.
 
-It is handed its way of choosing, which is `id3.ID3` or `brief.Brief`.
+It is handed its criterion, which is `id3.ID3` or `brief.Brief`.
 """
 
-import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from knowledge import limits
+import knowledge.limits
 from knowledge.arrays import Flags, Floats, Ints, indexes
+from knowledge.cores import on_all_cores
 from knowledge.errors import InputError
 from knowledge.induction.batch import Batch
 from knowledge.induction.counting import CaseCounter, OutcomeCounts, ValueCounts
-from knowledge.induction.dividing import Choice, Group, divide, set_apart
+from knowledge.induction.dividing import ChosenSplits, RareGroup, divide, set_apart
 from knowledge.induction.grown import Branches, GrownTree
 from knowledge.induction.splits import Routes, Splits, leftmost_best, no_splits
 from knowledge.learned.tree import LEAF
@@ -25,14 +23,14 @@ from knowledge.tables.table import Records
 
 _BATCH_PAIRS = 600_000  # A larger batch is halved, so that its arrays stay in the cache.
 _BATCH_SEGMENTS = 4_000_000
-_CELLS_FOR_THREADS = 150_000
+_CELLS_AS_A_ROW = 3  # Counting so many cells repays a thread as much as reading a row does.
 
 Nodes = tuple[Batch, OutcomeCounts]
 Candidates = list[tuple[Ints, Splits]]  # blocks of attributes, with their best splits
 
 
-class Method(Protocol):
-    """A way of choosing. See `id3.ID3` for what each function does."""
+class Criterion(Protocol):
+    """A way of choosing splits. See `id3.ID3` for what each function does."""
 
     def is_finished(self, outcomes: OutcomeCounts) -> Flags: ...
 
@@ -50,7 +48,7 @@ class Limits(NamedTuple):
     max_questions: int | None = None
 
     @property
-    def limit(self) -> int | None:
+    def longest_path(self) -> int | None:
         """The most questions that a path can ask."""
         return min((n for n in (self.max_depth, self.max_questions) if n is not None), default=None)
 
@@ -61,11 +59,11 @@ class Limits(NamedTuple):
 
 class Grower:
     def __init__(
-        self, table: Records, method: Method, bounds: Limits, importance: Floats | None = None
+        self, table: Records, criterion: Criterion, limits: Limits, importance: Floats | None = None
     ) -> None:
-        self.table, self.method, self.bounds = table, method, bounds
+        self.table, self.criterion, self.limits = table, criterion, limits
         self.importance = np.ones(len(table.outcomes)) if importance is None else importance
-        self.usable = np.delete(np.arange(len(table.attributes)), [*bounds.withheld])
+        self.usable = np.delete(np.arange(len(table.attributes)), [*limits.withheld])
         self._widest = max([len(table.attributes), *(len(a.values) for a in table.attributes)])
         self._has_two_values = np.array([len(levels) == 2 for levels in table.levels], bool)
         self.counter = CaseCounter(table)
@@ -79,23 +77,23 @@ class Grower:
         self._depths: list[Ints] = []
         self.root = self._counted(Batch.root(table))
 
-    def grow(self, apart: Sequence[Group] = (), progress: Progress = unwatched) -> GrownTree:
-        """Grow the tree. The groups in `apart` are set apart before the method has its say."""
-        stack = self._opening(apart)
+    def grow(self, apart: Sequence[RareGroup] = (), progress: Progress = unwatched) -> GrownTree:
+        """Grow the tree. The groups in `apart` are set apart first, whatever the criterion says."""
+        stack = self._fixed_forks(apart)
         at_first = _errors_in(stack) or 1
         while stack:
             if progress is not unwatched:
                 progress(1 - _errors_in(stack) / at_first)
             nodes = stack.pop()
-            goes_on = ~self.method.is_finished(nodes[1])
+            goes_on = ~self.criterion.is_finished(nodes[1])
             if halves := self._halves(nodes[0], goes_on):
                 stack += [_with_nodes(nodes, half) for half in halves]
             elif goes_on.any():
                 batch, outcomes = _with_nodes(nodes, goes_on)
                 scores, candidates = self.score(batch, outcomes)
-                attribute = self.method.choose_attribute(scores, batch, outcomes)
+                attribute = self.criterion.choose_attribute(scores, batch, outcomes)
                 if (attribute != LEAF).any():
-                    stack.append(self._split(batch, _choice(attribute, candidates)))
+                    stack.append(self._split(batch, _chosen_splits(attribute, candidates)))
         return self._result()
 
     def score(self, batch: Batch, outcomes: OutcomeCounts) -> tuple[Floats, Candidates]:
@@ -106,15 +104,13 @@ class Grower:
             counts = self.counter.count(block, batch, outcomes, weights)
             if len(counts.code) == 0:
                 return no_splits(counts.segments)
-            return self.method.best_splits(counts, outcomes)
+            return self.criterion.best_splits(counts, outcomes)
 
         allowed = self._allowed(batch)
         wanted = self.usable[allowed[self.usable].any(axis=1)]
         blocks = list(self.counter.blocks(wanted, batch, outcomes))
-        is_large = len(blocks) > 1 and len(batch.case) * len(wanted) > _CELLS_FOR_THREADS
-        found = (
-            _pool(os.getpid()).map(best_splits, blocks) if is_large else map(best_splits, blocks)
-        )
+        cells = len(batch.case) * len(wanted) if len(blocks) > 1 else 0
+        found = on_all_cores(best_splits, blocks, cells // _CELLS_AS_A_ROW)
         candidates = list(zip(blocks, found, strict=True))
         scores = np.full(allowed.shape, -np.inf)
         for block, splits in candidates:
@@ -124,26 +120,26 @@ class Grower:
     def _allowed(self, batch: Batch) -> Flags:
         """[attribute, node]: whether it can tell more there, and the limits leave room for it."""
         allowed: Flags = ~(batch.asked & self._has_two_values).T
-        if self.bounds.max_depth is not None:  # Another test of the parent's attribute joins it.
+        if self.limits.max_depth is not None:  # Another test of the parent's attribute joins it.
             is_parents = np.arange(len(allowed))[:, None] == batch.last_asked
-            allowed &= is_parents | (batch.level < self.bounds.max_depth)
-        if self.bounds.max_questions is not None:
-            allowed &= batch.asked.T | (batch.asked.sum(axis=1) < self.bounds.max_questions)
+            allowed &= is_parents | (batch.level < self.limits.max_depth)
+        if self.limits.max_questions is not None:
+            allowed &= batch.asked.T | (batch.asked.sum(axis=1) < self.limits.max_questions)
         return allowed
 
-    def _opening(self, apart: Sequence[Group]) -> list[Nodes]:
+    def _fixed_forks(self, apart: Sequence[RareGroup]) -> list[Nodes]:
         """Make the prescribed forks at the top of the tree, and return the nodes below them."""
         others, groups = [self.root], []
-        for attribute in self.bounds.ask_first:
+        for attribute in self.limits.ask_first:
             others = [part for nodes in others for part in self._ask(nodes, attribute)]
         for group in apart:
             pending, others = others, []
             for nodes in pending:
                 batch, _ = nodes
-                choice = set_apart(self.table, batch, group, self._allowed(batch)[group.attribute])
-                others += _unsplit(nodes, choice)
-                if (choice.attribute != LEAF).any():
-                    children = self._split(batch, choice, is_fixed=True)
+                chosen = set_apart(self.table, batch, group, self._allowed(batch)[group.attribute])
+                others += _unsplit(nodes, chosen)
+                if (chosen.attribute != LEAF).any():
+                    children = self._split(batch, chosen, is_fixed=True)
                     is_group = np.arange(len(children[0])) % 2 == group.branch
                     groups.append(_with_nodes(children, is_group))
                     others.append(_with_nodes(children, ~is_group))
@@ -153,10 +149,10 @@ class Grower:
         batch, outcomes = nodes
         scores, candidates = self.score(batch, outcomes)
         scores[np.arange(len(scores)) != attribute] = -np.inf
-        choice = _choice(leftmost_best(scores, 0), candidates)
-        if (choice.attribute == LEAF).all():
+        chosen = _chosen_splits(leftmost_best(scores, 0), candidates)
+        if (chosen.attribute == LEAF).all():
             return [nodes]
-        return [*_unsplit(nodes, choice), self._split(batch, choice, is_fixed=True)]
+        return [*_unsplit(nodes, chosen), self._split(batch, chosen, is_fixed=True)]
 
     def _halves(self, batch: Batch, goes_on: Flags) -> tuple[Flags, Flags] | None:
         """Return the two halves of a batch that is too large."""
@@ -167,10 +163,10 @@ class Grower:
         first = goes_on & (np.cumsum(goes_on) <= nodes // 2)
         return goes_on & ~first, first
 
-    def _split(self, batch: Batch, choice: Choice, is_fixed: bool = False) -> Nodes:
-        forks = indexes(choice.attribute != LEAF)
-        attribute = choice.attribute[forks]
-        children, branches = divide(self.table, batch, choice, self._nodes)
+    def _split(self, batch: Batch, chosen: ChosenSplits, is_fixed: bool = False) -> Nodes:
+        forks = indexes(chosen.attribute != LEAF)
+        attribute = chosen.attribute[forks]
+        children, branches = divide(self.table, batch, chosen, self._nodes)
         self._forks.append((batch.ids[forks], attribute, ~batch.asked[forks, attribute], is_fixed))
         self._branches.append(branches)
         return self._counted(children)
@@ -181,10 +177,11 @@ class Grower:
         self._counts.append((outcomes.node + self._nodes, outcomes.outcome, outcomes.cases))
         self._depths.append(np.full(len(batch), batch.depth))
         self._nodes += len(batch)
-        if self._nodes > limits.NODES or batch.depth > limits.DEPTH:
+        most_nodes, most_levels = knowledge.limits.NODES, knowledge.limits.DEPTH
+        if self._nodes > most_nodes or batch.depth > most_levels:
             raise InputError(
-                f"{self.table.path}: The tree would pass {limits.NODES:,} nodes or "
-                f"{limits.DEPTH:,} levels. Give --method brief or --max-depth."
+                f"{self.table.path}: The tree would pass {most_nodes:,} nodes or "
+                f"{most_levels:,} levels. Give --method brief or --max-depth."
             )
         return batch, outcomes
 
@@ -200,12 +197,6 @@ class Grower:
         return GrownTree(branches, depth, attribute, is_new, is_fixed, outcomes)
 
 
-@cache
-def _pool(process: int) -> ThreadPoolExecutor:
-    """Each process needs its own, since threads do not survive a fork."""
-    return ThreadPoolExecutor(min(os.cpu_count() or 1, 4))
-
-
 def _errors_in(stack: list[Nodes]) -> float:
     return sum(float(outcomes.errors.sum()) for _, outcomes in stack)
 
@@ -215,12 +206,12 @@ def _with_nodes(nodes: Nodes, kept: Flags) -> Nodes:
     return nodes if kept.all() else (batch.with_nodes(kept), outcomes.with_nodes(kept))
 
 
-def _unsplit(nodes: Nodes, choice: Choice) -> list[Nodes]:
-    is_left = choice.attribute == LEAF
+def _unsplit(nodes: Nodes, chosen: ChosenSplits) -> list[Nodes]:
+    is_left = chosen.attribute == LEAF
     return [_with_nodes(nodes, is_left)] if is_left.any() else []
 
 
-def _choice(attribute: Ints, candidates: Candidates) -> Choice:
+def _chosen_splits(attribute: Ints, candidates: Candidates) -> ChosenSplits:
     """Keep the routes of each node's chosen attribute, and number their segments by node."""
     parts = [no_splits(0).routes]
     for block, splits in candidates:
@@ -231,4 +222,4 @@ def _choice(attribute: Ints, candidates: Candidates) -> Choice:
             parts.append(Routes(segment[kept] % len(attribute), code[kept], branch[kept]))
     node, code, branch = map(np.concatenate, zip(*parts, strict=True))
     order = np.argsort(node, kind="stable")
-    return Choice(attribute, Routes(node[order], code[order], branch[order]))
+    return ChosenSplits(attribute, Routes(node[order], code[order], branch[order]))

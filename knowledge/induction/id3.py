@@ -51,7 +51,7 @@ def information_gain(counts: ValueCounts) -> Floats:
 
 
 class ID3:
-    """The textbook's way of choosing. The grower is handed this, or `Brief`, as its `Method`."""
+    """The textbook's way of choosing. The grower is handed this, or `Brief`, as its criterion."""
 
     def __init__(self, table: Records) -> None:
         self.half_a_case = table.least_weight / 2

@@ -21,14 +21,14 @@ def prune(grown: GrownTree, costs: Floats, brevity: float) -> Flags:
     that can be learned without errors loses nothing.
     """
     outcomes = grown.outcomes
-    doubt = _pessimism(outcomes.weight, outcomes.errors) + LEAF_PRICE
-    keeps = _cheapest(grown, outcomes.errors + doubt, np.zeros(len(doubt)))
+    penalty = _pessimism(outcomes.weight, outcomes.errors) + LEAF_PRICE
+    keeps = _cheapest(grown, outcomes.errors + penalty, np.zeros(len(penalty)))
     noise = outcomes.errors[grown.reachable(keeps) & ~keeps].sum() / outcomes.weight[0]
     # Past its default of 1, brevity is a wish to pay with errors, even on a clean table.
     rate = min(max(noise, CLEAN if brevity > 1 else 0), NOISY)
     price = brevity * QUESTION_PRICE * math.sqrt(rate)
     questions = np.where(grown.is_new_question, costs[grown.attribute] * outcomes.size, 0)
-    return _cheapest(grown, outcomes.errors + min(noise / CLEAN, 1) * doubt, price * questions)
+    return _cheapest(grown, outcomes.errors + min(noise / CLEAN, 1) * penalty, price * questions)
 
 
 def _cheapest(grown: GrownTree, as_leaf: Floats, as_fork: Floats) -> Flags:

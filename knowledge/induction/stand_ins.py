@@ -28,37 +28,39 @@ from knowledge.tables.selection import cases_at
 from knowledge.tables.table import MISSING, Records
 
 UNKNOWN_RATE = 0.2  # of the answers, beyond those that the table itself lacks
-QUESTION_COST = 1.5  # Whoever meets a stand-in has been asked more than most already.
+QUESTION_COST = 1.5  # Its questions come on top of those that the first tree has asked.
 # The budget is counted in cells of the table. A tree of any size costs as much as `_OVERHEAD`.
 _BUDGET, _OVERHEAD, _FEWEST = 6_000_000, 120_000, 3
 _USUAL_LEVELS = 10  # Each level counts the cells again, so a far deeper tree costs more.
 _SAMPLE_CELLS = 200_000
 _RARE_LEAVES, _RARE_CASES, _RARE_DEPTH = 20, 20, 3
 _LEEWAY = 2  # standard errors by which following every branch must be better, to be preferred
-_MOST_VALUES = 30  # A longer menu may be one of names, which a stand-in would give away.
-_NODES_SURVEYED = 2000
+_MOST_VALUES = 30  # A longer menu may be one of names, which a saved stand-in would reveal.
+_FORKS_COUNTED = 2000
 
 Chances = Mapping[str, float]  # that an attribute was answered before a stand-in took over
 
 
 def with_stand_ins(
-    tree: LearnedTree, table: Records, bounds: Limits, brevity: float
+    tree: LearnedTree, table: Records, limits: Limits, brevity: float
 ) -> LearnedTree:
     asked = {each.name for each in tree.asked}
     private = (each for each in table.attributes if len(each.values) > _MOST_VALUES)
-    bounds = bounds.without([table.position[a.name] for a in private if a.name not in asked])
-    return _Family(_Nursery(table, tree, brevity), tree, bounds, None, {}).tree_with_stand_ins()
+    limits = limits.without([table.position[a.name] for a in private if a.name not in asked])
+    return _TreeWithBudget(
+        _Learner(table, tree, brevity), tree, limits, None, {}
+    ).tree_with_stand_ins()
 
 
 @dataclass(frozen=True, eq=False)
-class _Nursery:
-    """What all of a tree's stand-ins are grown from."""
+class _Learner:
+    """Learns all the stand-ins of one tree, from the same cases."""
 
     table: Records
     main: LearnedTree
     brevity: float
 
-    def grow(self, parent: LearnedTree, bounds: Limits, known: Chances) -> LearnedTree | None:
+    def grow(self, parent: LearnedTree, limits: Limits, known: Chances) -> LearnedTree | None:
         """Return a stand-in, unless it asks nothing or following every branch does better."""
         table, trial = self.samples
         priced = [
@@ -67,21 +69,21 @@ class _Nursery:
         ]
         table = replace(table, attributes=tuple(priced))
         if self.main.method == "id3":
-            tree = in_place_of_exact(parent, table, bounds, self.brevity)
+            tree = in_place_of_exact(parent, table, limits, self.brevity)
             if set(tree.arrays.doubt) == {UNDECIDED}:
                 return None
         else:
-            tree = learn_brief(table, bounds, self.brevity)
+            tree = learn_brief(table, limits, self.brevity)
         tree = replace(tree, attributes=parent.attributes, lessons=())
         if tree.root.attribute is None:
             return None
-        to_beat = _errors(parent, trial, bounds)
+        to_beat = _errors(parent, trial, limits)
         leeway = _LEEWAY * math.sqrt(to_beat + 1) if table.cases > TINY else 0
-        return tree if _errors(tree, trial, bounds) < to_beat + leeway else None
+        return tree if _errors(tree, trial, limits) < to_beat + leeway else None
 
     @cached_property
     def budget(self) -> int:
-        """Where all combinations are listed, no attribute tells anything of another."""
+        """How many stand-ins to grow. Where all combinations are listed, none could help."""
         if len(self.table.attributes) < 2 or is_complete(self.table):
             return 0
         cells = self.table.codes.size
@@ -112,13 +114,13 @@ class _Nursery:
 
 
 @dataclass(frozen=True, eq=False)
-class _Family:
+class _TreeWithBudget:
     """A tree, and the `budget` of trees that may come after it."""
 
-    nursery: _Nursery
+    learner: _Learner
     tree: LearnedTree
-    bounds: Limits
-    budget: int | None  # None for the first tree, which has the nursery's
+    limits: Limits
+    budget: int | None  # None for the first tree, which has the whole budget
     known: Chances
 
     def tree_with_stand_ins(self) -> LearnedTree:
@@ -127,33 +129,33 @@ class _Family:
     def _stand_in(self, name: str) -> LearnedTree | None:
         if name not in self._shares:
             return None
-        bounds = self.bounds.without([self.tree.position[name]])
-        demand, above = self._survey
+        limits = self.limits.without([self.tree.position[name]])
+        demand, above = self._demand
         known = {
             other: 1 - (1 - self.known.get(other, 0)) * (1 - above[name][other] / demand[name])
             for other in [*self.known, *above[name]]
         }
-        if (tree := self.nursery.grow(self.tree, bounds, known)) is None:
+        if (tree := self.learner.grow(self.tree, limits, known)) is None:
             return None
-        family = _Family(self.nursery, tree, bounds, self._shares[name] - 1, known)
-        return family.tree_with_stand_ins()
+        stand_in = _TreeWithBudget(self.learner, tree, limits, self._shares[name] - 1, known)
+        return stand_in.tree_with_stand_ins()
 
     @cached_property
     def _shares(self) -> Counter[str]:
         """Give each place in the budget to the attribute whose next tree would be used most."""
-        if not (budget := self.nursery.budget if self.budget is None else self.budget):
+        if not (budget := self.learner.budget if self.budget is None else self.budget):
             return Counter()
-        table, _ = self.nursery.samples
+        table, _ = self.learner.samples
         rates = dict(zip(table.position, UNKNOWN_RATE + table.missing / table.cases, strict=True))
         uses = [
             (demand * rates[name] * (1.5 * UNKNOWN_RATE / place if place else 1), name)
-            for name, demand in self._survey[0].items()
+            for name, demand in self._demand[0].items()
             for place in range(budget)
         ]
         return Counter(name for _, name in nlargest(budget, uses))
 
     @cached_property
-    def _survey(self) -> tuple[dict[str, float], dict[str, Counter[str]]]:
+    def _demand(self) -> tuple[dict[str, float], dict[str, Counter[str]]]:
         """For each attribute, the cases that are asked it, and of them those asked each other."""
         demand: dict[str, float] = {}
         above: dict[str, Counter[str]] = {}
@@ -163,7 +165,7 @@ class _Family:
                 demand[name] = demand.get(name, 0) + node.weight
                 above.setdefault(name, Counter()).update(dict.fromkeys(asked, node.weight))
                 asked = (*asked, name)
-            if len(forks) < _NODES_SURVEYED:
+            if len(forks) < _FORKS_COUNTED:
                 forks += [(child, asked) for child in node.children if child.attribute]
         return demand, above
 
@@ -177,10 +179,10 @@ def _in_own_order(table: Records) -> Ints:
     return np.argsort(keys)
 
 
-def _errors(tree: LearnedTree, cases: Records, bounds: Limits) -> float:
+def _errors(tree: LearnedTree, cases: Records, limits: Limits) -> float:
     """Return the cases that a tree gets wrong by itself, if it is told nothing that is withheld."""
     codes = cases.codes.copy()
-    codes[[*bounds.withheld]] = MISSING
+    codes[[*limits.withheld]] = MISSING
     bulk = BulkTree(tree, replace(cases, codes=codes))
     replies = by_every_branch(bulk, np.arange(len(cases)))
     is_wrong = replies.conclusion != cases.outcome_codes

@@ -36,10 +36,10 @@ def is_guessing(table: Records, tree: LearnedTree) -> bool:
         return False
     if tree.root.attribute is None:
         return True
-    doubt = math.sqrt(baseline * (1 - baseline) / table.cases)
+    chance = math.sqrt(baseline * (1 - baseline) / table.cases)
     # A tree that never leaves the commonest outcome may still tell high odds from low.
     is_far_ahead = (
-        1 - tree.overruled / table.cases > baseline + 8 * doubt and tree.method == "brief"
+        1 - tree.overruled / table.cases > baseline + 8 * chance and tree.method == "brief"
     )
     if is_far_ahead or len(tree.untaught.concluded) == 1 or len(table) > _LARGEST_TRIED:
         return False
@@ -48,5 +48,5 @@ def is_guessing(table: Records, tree: LearnedTree) -> bool:
     if 2 * len(table.outcomes) > table.cases:
         return False  # Nor would a case whose outcome has no other.
     unseen = held_out(table, tree.method)
-    doubt = math.sqrt(baseline * (1 - baseline) / unseen.weights.sum())
-    return unseen.accuracy < unseen.baseline + 2 * doubt and unseen.skill < SOME_SKILL
+    chance = math.sqrt(baseline * (1 - baseline) / unseen.weights.sum())
+    return unseen.accuracy < unseen.baseline + 2 * chance and unseen.skill < SOME_SKILL

@@ -52,15 +52,15 @@ def train(
     assert isinstance(table, Records)
     first = tuple(table.position[name] for name in table.ask_first)
     whole = Limits(frozenset(), first, options.max_depth, options.max_questions)
-    bounds = whole.without([table.position[name] for name in withheld])
+    limits = whole.without([table.position[name] for name in withheld])
     brevity = 1 if options.brevity is None else options.brevity
     if settle_method(table, options).name == "brief":
-        tree = learn_brief(table, bounds, brevity, progress)
+        tree = learn_brief(table, limits, brevity, progress)
     elif withheld and options.method != "id3":  # It was all the attributes that made it exact.
-        tree = in_place_of_exact(learn_id3(table, whole, progress), table, bounds, brevity)
+        tree = in_place_of_exact(learn_id3(table, whole, progress), table, limits, brevity)
     else:
-        tree = learn_id3(table, bounds, progress)
-    return with_stand_ins(tree, table, bounds, brevity)
+        tree = learn_id3(table, limits, progress)
+    return with_stand_ins(tree, table, limits, brevity)
 
 
 def gains(table: Table, answers: Answers | None = None) -> Gains:

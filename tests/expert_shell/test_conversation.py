@@ -182,7 +182,7 @@ class TestAnswerFiles:
         assert out.count("Conclusion: no lenses") == 1
 
     def test_record_keeps_that_it_was_undecided(self, shell):
-        shell("lenses", typed="? / ? / record log.txt")
+        shell("lenses", typed="? / ? / ? / ? / record log.txt")
         assert Path("log.txt").read_text().endswith("=> no lenses\n=> undecided\n")
 
     def test_record_leaves_other_files_alone(self, shell):

@@ -47,6 +47,31 @@ def test_an_answer_file_that_lacks_a_stand_ins_answer_takes_it_as_unknown(shell)
     assert shell("consult", "table.csv", "--answers", write("cap = flat", "a.txt")).status == 2
 
 
+def test_a_question_that_could_decide_is_asked_though_the_leader_is_safe(shell):
+    [found] = shell("consult", "lenses", "--json", typed="normal / no / ? / hyper").json
+    assert (found["asked"][-1], found["conclusion"], found["decided"]) == (
+        "prescript",
+        "soft",
+        True,
+    )
+
+
+@pytest.mark.parametrize(
+    ("source", "recorded"),
+    [
+        ("lenses", "tearRate = normal\nastigmatic = no\nage = ?\n=> soft\n=> undecided\n"),
+        ("lenses", "tearRate = normal:0.1, reduced:0.9\n=> no lenses\n=> undecided\n"),
+        ("weather", "outlook = overcast:0.9, sunny:0.1\n=> yes\n=> undecided\n"),
+    ],
+)
+def test_an_answer_file_from_a_release_that_asked_less_means_the_same(shell, source, recorded):
+    """That release's `record` wrote these. With weather, a stand-in must not take over."""
+    answers = write(recorded, "a.txt")
+    assert "2 of 2 expectations met" in shell("consult", source, "--answers", answers).out
+    [found] = shell("consult", source, "--answers", answers, "--json").json
+    assert found["asked"] == [line.split()[0] for line in recorded.splitlines()[:-2]]
+
+
 def test_instead_goes_beyond_the_budget(shell, monkeypatch):
     monkeypatch.setattr(stand_ins, "_BUDGET", 0)
     monkeypatch.setattr(stand_ins, "_FEWEST", 0)

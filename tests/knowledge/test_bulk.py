@@ -1,6 +1,7 @@
 """classify, evaluate and check."""
 
 import csv
+import pickle
 import random
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from samples import (
     write,
 )
 
-from knowledge import InputError, classify, evaluate
+from knowledge import InputError, classify, evaluate, load
 from knowledge.consulting import consultation_of
 from knowledge.tables.coverage import clashes, coverage
 
@@ -41,6 +42,13 @@ def test_classify_agrees_with_a_consultation(seed):
             len(each.asked),
             pytest.approx(each.shares[each.conclusion]),
         )
+
+
+def test_an_unknown_at_a_fork_with_one_branch_makes_no_needless_question_count():
+    needless = {"c": {"p": "yes", "q": "yes"}}
+    tree = load(write(pickle.dumps({"a": {"only": {"b": {"x": needless, "y": "no"}}}}), "t.pkl"))
+    assert consultation_of(tree, {"a": None, "b": "x", "c": "p"}).asked == ("a", "b")
+    assert classify(tree, write("a,b,c\n?,x,p\n", "cases.csv")).results.questions.tolist() == [2]
 
 
 def test_rules_are_walked_a_part_at_a_time(monkeypatch):

@@ -36,7 +36,7 @@ def test_knowing_nothing_gives_the_tables_shares(lenses):
 
 def test_facts_given_ahead_apply_below_an_unknown(lenses):
     result = consult(lenses, {"age": "?", "tearRate": "normal", "astigmatic": "no"})
-    assert (result.question, result.shares["soft"]) == (None, pytest.approx(5 / 6))
+    assert (result.question.name, result.shares["soft"]) == ("prescript", pytest.approx(5 / 6))
     myope = result.answer("prescript", "myope")
     assert (myope.shares["soft"], myope.decided) == (pytest.approx(2 / 3), False)
     assert myope.best_to_settle().name == "age"
@@ -90,8 +90,9 @@ def test_invariants_of_any_consultation(seed):
         assert len(held(tree, random_answers(tree, chance))[1]) <= consult(tree).questions_left
         assert sum(end.shares.values()) == pytest.approx(1) == sum(whole.shares.values())
         assert whole.asked == tuple(asked)
-        if not (has_doubts and whole.without):  # Stopping early never changes the leader.
+        if not (has_doubts and whole.without):  # No answer that was not asked for could matter.
             assert (end.conclusion, end.without) == (whole.conclusion, whole.without)
+            assert end.decided == whole.decided or whole.is_disputed
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -101,6 +102,16 @@ def test_with_no_stand_in_a_decided_conclusion_holds_whatever_the_unknown_answer
         truth = random_answers(tree, chance)
         end, _ = held(tree, {n: None if chance.random() < 0.3 else a for n, a in truth.items()})
         assert not end.decided or end.conclusion == consultation_of(tree, truth).conclusion
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_no_question_that_was_left_out_could_decide_it(seed):
+    tree, chance = random_tree(seed), random.Random(seed)
+    for _ in range(30):
+        end, asked = held(tree, random_answers(tree, chance, unknown=0.3))
+        for each in () if end.decided else tree.attributes:
+            answers = [] if each.name in asked else possible_answers(each)
+            assert not any(end.given(each.name, answer).decided for answer in answers)
 
 
 @pytest.mark.parametrize("seed", range(8))

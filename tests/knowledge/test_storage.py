@@ -242,7 +242,7 @@ def test_consulting_a_saved_tree_imports_no_heavy_library(lenses):
         "import sys; from expert_shell.cli import main; main(['tree.pkl']);"
         "print({'numpy', 'pyarrow', 'matplotlib', 'chardet'} & set(sys.modules))"
     )
-    typed = "why\n?\n?\nhow\nwhatif\nrules\nstats\n"
+    typed = "why\n?\n?\n?\n?\nhow\nwhatif\nrules\nstats\n"
     done = subprocess.run(
         [sys.executable, "-c", program], input=typed, capture_output=True, text=True
     )

@@ -94,5 +94,5 @@ def test_with_two_outcomes_brief_finds_the_best_of_all_groupings(seed):
 def test_threads_make_the_same_tree(monkeypatch):
     table = table_of(random_rows(0, rows=300))
     expected = as_grown(table)
-    monkeypatch.setattr("knowledge.induction.growing._CELLS_FOR_THREADS", 0)
+    monkeypatch.setattr("knowledge.cores._WORTH_A_THREAD", 0)
     assert as_grown(table) == expected
