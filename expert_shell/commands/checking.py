@@ -21,7 +21,7 @@ from knowledge.written.tree import WrittenTree
 if TYPE_CHECKING:
     from knowledge.arrays import Ints
     from knowledge.tables.table import Records
-    from knowledge.written.checking import Example, Gap, Meeting
+    from knowledge.written.checking import Conflict, Example, Gap
 
 _MOST_LISTED = 6  # findings of one kind, or names in one line
 
@@ -129,24 +129,24 @@ def _check_records(table: Records, tree: Tree, audit: _Audit) -> None:
 def _check_rows(tree: WrittenTree, audit: _Audit) -> None:
     from knowledge.written import checking
 
-    def clash(found: Meeting) -> str:
+    def clash(found: Conflict) -> str:
         return (
             f"A clash: {audit.rows(found.rows)} have the same conditions.{_such_as(found.example)}"
         )
 
-    def doubt(found: Meeting) -> str:
+    def doubt(found: Conflict) -> str:
         inner, outer = (
             audit.rows(found.rows[:1], found.rows),
             audit.rows(found.rows[1:], found.rows),
         )
         return f"In doubt: {inner} lies wholly inside {outer}.{_such_as(found.example)}"
 
-    def hidden(found: Meeting) -> str:
+    def hidden(found: Conflict) -> str:
         row, *hiding = (each.number for each in found.rows)
         named = f"{'rows' if len(hiding) > 1 else 'row'} {audit.names(hiding)}"
         return f"Row {row} never applies, because of {named}.{_such_as(found.example)}"
 
-    def overlap(found: Meeting) -> str:
+    def overlap(found: Conflict) -> str:
         row, *others = found.rows
         verb = "cannot always be told from" if tree.kind == KEY else "wins over"
         if len(others) > 1:

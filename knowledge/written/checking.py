@@ -23,7 +23,7 @@ from knowledge.written.tree import WrittenTree
 Example = dict[str, str | float | None]  # answers, by attribute name
 
 
-class Meeting(NamedTuple):
+class Conflict(NamedTuple):
     """Rows that disagree, and answers that show it."""
 
     rows: list[Row]
@@ -46,21 +46,21 @@ class Gap(NamedTuple):
         return None
 
 
-def clashes(tree: WrittenTree) -> Iterator[Meeting]:
+def clashes(tree: WrittenTree) -> Iterator[Conflict]:
     """Yield the groups of rows that have the same conditions and disagree, where none wins."""
     for index, twins in enumerate(tree.book.twins):
         if twins & tree.ties[index] & ~tree.agreeing[index] and index == next(members(twins)):
             rows = sorted((tree.rows[each] for each in members(twins)), key=lambda row: row.number)
-            yield Meeting(rows, _fitting(tree, index))
+            yield Conflict(rows, _fitting(tree, index))
 
 
-def doubts(tree: WrittenTree) -> Iterator[Meeting]:
+def doubts(tree: WrittenTree) -> Iterator[Conflict]:
     """Yield each row that is in doubt, followed by the upper row that it lies inside."""
     for index in sorted(tree.doubts, key=lambda each: tree.rows[each].number):
-        yield Meeting([tree.rows[index], tree.rows[tree.doubts[index]]], _fitting(tree, index))
+        yield Conflict([tree.rows[index], tree.rows[tree.doubts[index]]], _fitting(tree, index))
 
 
-def overlaps(tree: WrittenTree, without: Collection[int], *, in_pairs: bool) -> Iterator[Meeting]:
+def overlaps(tree: WrittenTree, without: Collection[int], *, in_pairs: bool) -> Iterator[Conflict]:
     """Yield each row, followed by the later rows of other outcomes that some of its answers fit.
 
     Among rules the first wins. The rows that it lies inside are left out, since it is plainly
@@ -76,10 +76,10 @@ def overlaps(tree: WrittenTree, without: Collection[int], *, in_pairs: bool) -> 
         others = sorted(members(later), key=lambda each: book.rows[each].number)
         for group in filter(None, [[each] for each in others] if in_pairs else [others]):
             rows = [book.rows[each] for each in (index, *group)]
-            yield Meeting(rows, _fitting(tree, index, group[0]))
+            yield Conflict(rows, _fitting(tree, index, group[0]))
 
 
-def hidden_rules(tree: WrittenTree) -> Iterator[Meeting]:
+def hidden_rules(tree: WrittenTree) -> Iterator[Conflict]:
     """Yield each rule that never applies, followed by the rules that hide it.
 
     A rule is rightly hidden by its own exceptions, and by rules that agree with it.
@@ -100,13 +100,13 @@ def hidden_rules(tree: WrittenTree) -> Iterator[Meeting]:
             if example is None and not is_rightful >> index & 1:
                 example = _fitting(tree, index, other)
         if example is not None:
-            yield Meeting([row, *sorted(hiding, key=lambda each: each.number)], example)
+            yield Conflict([row, *sorted(hiding, key=lambda each: each.number)], example)
 
 
 def gaps(tree: WrittenTree) -> tuple[list[Gap], bool]:
     """Return the answers that no rule covers, and whether there was time to find them all."""
     book = tree.book
-    expected = {name: column.freedom(_expected(column)) for name, column in book.columns.items()}
+    expected = {name: column.domain(_expected(column)) for name, column in book.columns.items()}
     found = []
     try:
         for part in book.uncovered(expected, book.every_row):
@@ -149,7 +149,7 @@ def _fitting(tree: WrittenTree, *indexes: int) -> Example:
     for index in indexes:
         region = book.inside(index, region)
     return {
-        name: example_of(book.columns[name].condition(freedom.atoms))
-        for name, freedom in region.items()
-        if freedom.atoms != book.everywhere[name].atoms
+        name: example_of(book.columns[name].condition(domain.atoms))
+        for name, domain in region.items()
+        if domain.atoms != book.everywhere[name].atoms
     }

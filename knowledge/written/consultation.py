@@ -126,7 +126,7 @@ class WrittenConsultation(Consultation):
         """Return answers that make a row the conclusion, with some definite answers as they are."""
         book, row = self.tree.book, self.tree.rows[index]
         fixed = {
-            n: book.columns[n].freedom(atoms_of(book.columns[n], self.answers[n])) for n in kept
+            n: book.columns[n].domain(atoms_of(book.columns[n], self.answers[n])) for n in kept
         }
         region = book.inside(index, {**book.everywhere, **fixed})
         rivals = self._rivals(index) & ~self.tree.same_outcome[index]
@@ -137,9 +137,9 @@ class WrittenConsultation(Consultation):
         if part is None:
             return None
         conditions = {
-            name: book.columns[name].condition(freedom.atoms)
-            for name, freedom in part.items()
-            if name not in kept and freedom.atoms != book.everywhere[name].atoms
+            name: book.columns[name].condition(domain.atoms)
+            for name, domain in part.items()
+            if name not in kept and domain.atoms != book.everywhere[name].atoms
         }
         return self.proposal(row.outcome, conditions)
 
@@ -196,7 +196,7 @@ class KeyConsultation(WrittenConsultation):
         at_most = [book.every_row]  # [n]: the rows that at most n answers rule out
         for name, answer in self.answers.items():
             if answer is not None and (column := book.columns.get(name)):
-                fitting = column.freedom(atoms_of(column, answer)).accepting
+                fitting = column.domain(atoms_of(column, answer)).accepting
                 pairs = zip([*at_most, book.every_row], [0, *at_most], strict=True)
                 at_most = [rows & fitting | fewer for rows, fewer in pairs]
         first, *others = {book.rows[i].outcome for i in members(next(filter(None, at_most)))}

@@ -25,14 +25,14 @@ RowSet = int
 Atoms = tuple[int, ...]
 
 _SEARCH_STEPS = 20_000
-_FREEDOMS_KEPT = 10_000  # for each column
+_DOMAINS_KEPT = 10_000  # for each column
 
 
 class SearchTooLongError(Exception):
     """The rows overlap in too many ways to tell."""
 
 
-class Freedom(NamedTuple):
+class Domain(NamedTuple):
     """What one attribute's answer may still be."""
 
     atoms: Atoms
@@ -40,7 +40,7 @@ class Freedom(NamedTuple):
     pending: RowSet  # those of them that others rule out
 
 
-Region = Mapping[str, Freedom]  # a set of cases, by attribute name
+Region = Mapping[str, Domain]  # a set of cases, by attribute name
 
 
 def members(rows: RowSet) -> Iterator[int]:
@@ -69,8 +69,8 @@ class Column:
         limits.enforce("values for so many rows", len(self.atoms) * len(rows), limits.ROW_BITS)
         self._lows = [atom.low for atom in self.atoms if isinstance(atom, Interval)]
         self._places = {value: place for place, value in enumerate(attribute.values)}
-        self._freedoms: dict[Condition, Freedom] = {}
-        self.freedom = lru_cache(_FREEDOMS_KEPT)(self._freedom)
+        self._domains: dict[Condition, Domain] = {}
+        self.domain = lru_cache(_DOMAINS_KEPT)(self._domain)
 
         # A row's bit is switched on where each run of its atoms begins, and off where it ends.
         switches = [0] * (len(self.atoms) + 1)
@@ -81,7 +81,7 @@ class Column:
                 switches[run.stop] ^= tests[condition]
         # The last entry is for a value that is no atom, which only the free rows accept.
         self.alive: list[RowSet] = list(accumulate(switches, xor))
-        self.whole = self.freedom(tuple(range(len(self.atoms))))
+        self.whole = self.domain(tuple(range(len(self.atoms))))
 
     def atom_of(self, value: str | float) -> int:
         if isinstance(value, str):
@@ -93,16 +93,16 @@ class Column:
         is_seam = self._lows and self.attribute.seam_at(self._lows[atom])
         return (atom - 1, atom + 1) if is_seam else (atom,)
 
-    def _freedom(self, atoms: Atoms) -> Freedom:
+    def _domain(self, atoms: Atoms) -> Domain:
         alive = [self.alive[atom] for atom in atoms]
         accepting = reduce(or_, alive, 0)
-        return Freedom(atoms, accepting, accepting & ~reduce(and_, alive, -1))
+        return Domain(atoms, accepting, accepting & ~reduce(and_, alive, -1))
 
-    def within(self, condition: Condition) -> Freedom:
-        if condition not in self._freedoms:
+    def within(self, condition: Condition) -> Domain:
+        if condition not in self._domains:
             atoms = sorted({atom for run in self._runs(condition) for atom in run})
-            self._freedoms[condition] = self.freedom(tuple(atoms))
-        return self._freedoms[condition]
+            self._domains[condition] = self.domain(tuple(atoms))
+        return self._domains[condition]
 
     def groups(self, atoms: Atoms, rows: RowSet) -> dict[RowSet, list[int]]:
         """Group the atoms that leave the same rows alive."""
@@ -148,8 +148,8 @@ class Rulebook:
         """Return the rows that a row lies wholly inside. It is one of them."""
         rows, conditions = self.every_row, self.rows[index].conditions
         for name, column in self.columns.items():
-            freedom = column.within(conditions[name]) if name in conditions else column.whole
-            rows &= freedom.accepting ^ freedom.pending
+            domain = column.within(conditions[name]) if name in conditions else column.whole
+            rows &= domain.accepting ^ domain.pending
         return rows
 
     def inside(self, index: int, region: Region) -> Region:
@@ -161,7 +161,7 @@ class Rulebook:
                 part[name] = column.within(condition)
                 if region[name].atoms is not column.whole.atoms:
                     shared = set(region[name].atoms).intersection(part[name].atoms)
-                    part[name] = column.freedom(tuple(sorted(shared)))
+                    part[name] = column.domain(tuple(sorted(shared)))
         return part
 
     def touching(self, region: Region) -> RowSet:
@@ -183,17 +183,17 @@ class Rulebook:
                 yield part
                 continue
             needs_one = needs_more = 0
-            for freedom in part.values():
-                needs_more |= needs_one & freedom.pending
-                needs_one |= freedom.pending
+            for domain in part.values():
+                needs_more |= needs_one & domain.pending
+                needs_one |= domain.pending
             if alive & ~needs_one:
                 continue
             nearest = alive & ~needs_more or alive
-            name = next(n for n, freedom in part.items() if freedom.pending & nearest & -nearest)
+            name = next(n for n, domain in part.items() if domain.pending & nearest & -nearest)
             column = self.columns[name]
             groups = column.groups(part[name].atoms, alive)
             for left in sorted(groups, key=int.bit_count, reverse=True):
-                stack.append((left, part | {name: Freedom(tuple(groups[left]), left, 0)}))
+                stack.append((left, part | {name: Domain(tuple(groups[left]), left, 0)}))
         raise SearchTooLongError
 
     def may_escape(self, region: Region, rows: RowSet) -> bool:

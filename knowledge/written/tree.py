@@ -16,7 +16,7 @@ from functools import cached_property, lru_cache
 
 from knowledge.model.rules import Rule
 from knowledge.model.tree import RULES, Row, Size, Tree
-from knowledge.written.rulebook import Atoms, Freedom, Region, RowSet, Rulebook, grouped, members
+from knowledge.written.rulebook import Atoms, Domain, Region, RowSet, Rulebook, grouped, members
 
 FIRST, SPECIFIC = "first", "specific"  # the policies
 
@@ -224,7 +224,7 @@ class Situation(ABC):
         cls, tree: WrittenTree, alive: RowSet, region: Region, unsure: frozenset[str]
     ) -> Situation:
         alive = cls._still_of_interest(tree, alive, region)
-        region = {name: freedom for name, freedom in region.items() if freedom.pending & alive}
+        region = {name: domain for name, domain in region.items() if domain.pending & alive}
         situation = cls(tree, alive, region, unsure.intersection(region))
         if len(tree.situations) > _MOST_REMEMBERED:
             for each in tree.situations.values():
@@ -238,8 +238,8 @@ class Situation(ABC):
         if column is None or name in self.unsure:
             return self
         if (name, atoms) not in self._next:
-            freedom = column.freedom(atoms)
-            alive, region = self.alive & freedom.accepting, {**self.region, name: freedom}
+            domain = column.domain(atoms)
+            alive, region = self.alive & domain.accepting, {**self.region, name: domain}
             self._next[name, atoms] = self.of(self.tree, alive, region, self.unsure | {name})
         return self._next[name, atoms]
 
@@ -252,7 +252,7 @@ class Situation(ABC):
         return [*dict.fromkeys(self.given(self.question, (each[0],)) for each in groups.values())]
 
     @cached_property
-    def unasked(self) -> dict[str, Freedom]:
+    def unasked(self) -> dict[str, Domain]:
         return {name: each for name, each in self.region.items() if name not in self.unsure}
 
     @cached_property
@@ -296,8 +296,8 @@ class RulesSituation(Situation):
     def _still_of_interest(cls, tree: WrittenTree, alive: RowSet, region: Region) -> RowSet:
         """Nothing matters below a row that is sure to fit."""
         sure = alive
-        for freedom in region.values():
-            sure &= ~freedom.pending
+        for domain in region.values():
+            sure &= ~domain.pending
         first = next(members(sure), None)
         return alive if first is None else alive & ((1 << first) - 1 | tree.ties[first])
 
@@ -388,8 +388,8 @@ class KeySituation(Situation):
         """Return the entropy of the rows that are possible, and each attribute's gain."""
         entropy = self.tree.entropy_of([self.alive])
         gains = dict.fromkeys(self.tree.position, 0.0)
-        for name, freedom in self.unasked.items():
-            groups = self.book.columns[name].groups(freedom.atoms, self.alive)
+        for name, domain in self.unasked.items():
+            groups = self.book.columns[name].groups(domain.atoms, self.alive)
             gains[name] = max(entropy - self.tree.entropy_of([*groups]), 0.0)
         return entropy, gains
 

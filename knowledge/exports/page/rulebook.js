@@ -1,8 +1,8 @@
 // Repeats knowledge/written/rulebook.py. A set of rows is a BigInt, with the upper row lowest.
 //
-// A freedom is what one answer may still be: its `atoms`, the rows that some of them leave alive
+// A domain is what one answer may still be: its `atoms`, the rows that some of them leave alive
 // (`accepting`), and those of these that others rule out (`pending`). A region maps attributes to
-// freedoms.
+// domains.
 
 const SEARCH_STEPS = 20000;
 
@@ -50,11 +50,11 @@ class Rulebook {
         column,
         flips.map(each => (rows ^= each)),
       );
-      this.everywhere.set(column, this.freedom(column, range(0, flips.length - 1)));
+      this.everywhere.set(column, this.domain(column, range(0, flips.length - 1)));
     }
   }
 
-  freedom(column, atoms) {
+  domain(column, atoms) {
     const alive = atoms.map(atom => this.alive.get(column)[atom]);
     const accepting = alive.reduce((some, each) => some | each, 0n);
     return { atoms, accepting, pending: accepting & ~alive.reduce((all, each) => all & each, -1n) };
@@ -83,7 +83,7 @@ class Rulebook {
     for (const [column, runs] of this.rows[index].tests.filter(([each]) => region.has(each))) {
       part.set(
         column,
-        this.freedom(
+        this.domain(
           column,
           runs.flatMap(run => range(...run)),
         ),
