@@ -65,7 +65,7 @@ def test_a_question_that_could_decide_is_asked_though_the_leader_is_safe(shell):
     ],
 )
 def test_an_answer_file_from_a_release_that_asked_less_means_the_same(shell, source, recorded):
-    """That release's `record` wrote these. With weather, a stand-in must not take over."""
+    """That release's `record` wrote these. What they leave out must stay unanswered."""
     answers = write(recorded, "a.txt")
     assert "2 of 2 expectations met" in shell("consult", source, "--answers", answers).out
     [found] = shell("consult", source, "--answers", answers, "--json").json
