@@ -62,8 +62,8 @@ def cases(session: Session, arguments: Namespace) -> Iterator[Reply]:
         from knowledge.tables.selection import cases_at
 
         table = interview.source.needed_records()
-        found = cases_at(table, [stop.node for stop in untaught.endings if stop.weight]).tolist()
-        names = [node.attribute.name for node in reached(untaught.stops) if node.attribute]
+        found = cases_at(table, [place.node for place in untaught.endings if place.weight]).tolist()
+        names = [node.attribute.name for node in reached(untaught.places) if node.attribute]
         if len(table.attributes) <= 6:
             names = [*table.position]
         grid = of_cases.table_of(table, found[:most], [*dict.fromkeys(names)])

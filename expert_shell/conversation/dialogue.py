@@ -116,7 +116,7 @@ def concluded(session: Session) -> Consultation:
         if (attribute := interview.question) is None:
             break
         session.interview = interview = interview.given(attribute, None)
-    if attribute := interview.question:
+    if attribute := interview.missing(session.is_replay):
         if interview.queried is not None:
             raise InputError(
                 f"{wording.far_out(attribute, interview.queried)} Confirm it with yes."
@@ -146,7 +146,7 @@ def expect(session: Session, text: str) -> Iterator[Reply]:
 def close(session: Session) -> Iterator[Reply]:
     """Give the JSON, or a replay's result. These wait until no later line can change them."""
     interview = session.interview
-    if interview is None or interview.is_reported or interview.question:
+    if interview is None or interview.is_reported or interview.missing(session.is_replay):
         return
     session.interview = interview._replace(is_reported=True)
     if session.wants_json:

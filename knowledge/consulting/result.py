@@ -124,7 +124,7 @@ def _reasons_of_rows(consultation: Consultation) -> Iterator[Message]:
 
 
 def _evidence_of_cases(consultation: LearnedConsultation) -> Evidence:
-    first, *other_ways = consultation.stops
+    first, *other_ways = consultation.places
     if other_ways:
         if consultation.decided and not consultation.is_estimate:
             return Evidence("whatever the missing answers are", Message("every_way"))

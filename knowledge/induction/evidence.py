@@ -24,10 +24,10 @@ from knowledge.arrays import (
 )
 from knowledge.classifying.routing import Router
 from knowledge.induction.counting import OutcomeCounts, ValueCounts
-from knowledge.induction.dividing import Group
+from knowledge.induction.dividing import RareGroup
 from knowledge.induction.growing import Grower
 from knowledge.induction.grown import GrownTree
-from knowledge.learned.routing import Stop, follow
+from knowledge.learned.routing import Place, follow
 from knowledge.learned.tree import DECIDING_SHARE, SIZEABLE_SHARE, LearnedTree
 from knowledge.tables.table import Records
 
@@ -110,7 +110,7 @@ def _far_likelier(counts: OutcomeCounts, leaf: Ints) -> tuple[Ints, Floats]:
 class _Candidate(NamedTuple):
     """A rare group that points clearly to one outcome."""
 
-    group: Group
+    group: RareGroup
     outcome: int
     bits: float  # of surprise, beside the whole table
     needed: float
@@ -118,12 +118,12 @@ class _Candidate(NamedTuple):
 
 def lost_groups(
     grower: Grower, tree: LearnedTree, will_shrink: bool, limit: int | None
-) -> list[Group]:
+) -> list[RareGroup]:
     """Return the rare groups that point clearly to an outcome which the tree does not give them.
 
     A group is one value of a choice, such as chest pain, or a tail of a number. If the tree
-    `will_shrink`, the groups that it honours on every path today are returned too. They get half
-    of any `limit` on its depth, and none of it where together they are not rare.
+    `will_shrink`, the groups that it gets right now are returned too. Each group takes a question,
+    so under a `limit` on questions they get half of it, and none if together they are not rare.
     """
     surest = sorted(_candidates(grower), key=lambda each: each.needed - each.bits)
     if limit is not None and surest:
@@ -160,7 +160,9 @@ def _candidates(grower: Grower) -> list[_Candidate]:
             for place, mine in enumerate(group_by(counts.segment[entry])):
                 attribute = int(block[place])
                 found = [
-                    _Candidate(Group(attribute, int(code[i]), side), int(outcome[i]), bits[i], 0)
+                    _Candidate(
+                        RareGroup(attribute, int(code[i]), side), int(outcome[i]), bits[i], 0
+                    )
                     for i in mine[np.argsort(-bits[mine])[:MOST_GROUPS]]
                 ]
                 if side is None:
@@ -196,11 +198,12 @@ def _is_lost(table: Records, router: Router, candidate: _Candidate, will_shrink:
     tree, group, outcome = router.tree, candidate.group, candidate.outcome
     members = indexes(group.holds(table.codes[group.attribute]))
     size = len(members) if table.weights is None else table.weights[members].sum()
-    case, ends, weights = map(np.concatenate, zip(*router.spread(members), strict=True))
+    member, ends, weights = map(np.concatenate, zip(*router.spread(members), strict=True))
+    case = members[member]
     if table.weights is not None:
         weights *= table.weights[case]
     shares = router.share_of(np.full(len(router.column), outcome))
-    is_missed = np.asarray(tree.arrays.conclusion)[ends] != outcome
+    is_missed = router.conclusion[ends] != outcome
     if (elsewhere := weights[is_missed].sum()) > 0:
         # The group stands out already, so one plain test will do for the part that is missed.
         wrong = weights[is_missed & (table.outcome_codes[case] == outcome)].sum()
@@ -211,11 +214,11 @@ def _is_lost(table: Records, router: Router, candidate: _Candidate, will_shrink:
         ):
             return True
 
-    # A tree may honour the group in only some of its parts. That is safe where the group belongs
-    # to those parts, and not where its cases fell there by luck.
+    # A tree may give the group its outcome on only some branches. That is safe if the group's
+    # cases belong on those branches, and not if they fell there by luck.
     name = table.attributes[group.attribute].name
-    stops = follow(Stop(tree.root, 1.0, {name: _answer_for(table, group)}), lambda *_: False)
-    missed = sum(s.weight for s in stops if s.node.conclusion != table.outcomes[outcome].name)
+    places = follow(Place(tree.root, 1.0, {name: _answer_for(table, group)}), lambda *_: False)
+    missed = sum(s.weight for s in places if s.node.conclusion != table.outcomes[outcome].name)
     if missed < 1e-9:
         return will_shrink or _is_asked_of_all(tree, name)
     is_sure_sign = group.side is None and (table.outcome_codes[members] == outcome).all()
@@ -224,12 +227,12 @@ def _is_lost(table: Records, router: Router, candidate: _Candidate, will_shrink:
 
 def _is_asked_of_all(tree: LearnedTree, name: str) -> bool:
     """Whether every path asks it, though not first. Then asking it first costs nothing."""
-    halts = follow(Stop(tree.root, 1.0, {}), lambda _, asked: asked == name)
-    weights = [stop.weight for stop in halts if stop.is_halted]
+    halts = follow(Place(tree.root, 1.0, {}), lambda _, asked: asked == name)
+    weights = [place.weight for place in halts if place.is_waiting]
     return len(weights) > 1 and sum(weights) > 1 - 1e-9
 
 
-def _answer_for(table: Records, group: Group) -> Answer:
+def _answer_for(table: Records, group: RareGroup) -> Answer:
     levels = table.levels[group.attribute]
     if group.side is None:
         return str(levels[group.code])

@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from knowledge.model.tree import Row
-from knowledge.written.rulebook import Atoms, Freedom, Region, RowSet, Rulebook, members
+from knowledge.written.rulebook import Atoms, Domain, Region, RowSet, Rulebook, members
 
 if TYPE_CHECKING:
     from knowledge.written.tree import WrittenTree
@@ -37,7 +37,7 @@ class Situation(ABC):
         cls, tree: WrittenTree, alive: RowSet, region: Region, unsure: frozenset[str]
     ) -> Situation:
         alive = cls._relevant(tree, alive, region)
-        region = {name: freedom for name, freedom in region.items() if freedom.pending & alive}
+        region = {name: domain for name, domain in region.items() if domain.pending & alive}
         situation = cls(tree, alive, region, unsure.intersection(region))
         if len(tree.situations) > _MOST_REMEMBERED:
             for each in tree.situations.values():
@@ -51,8 +51,8 @@ class Situation(ABC):
         if column is None or name in self.unsure:
             return self
         if (name, atoms) not in self._next:
-            freedom = column.freedom(atoms)
-            alive, region = self.alive & freedom.accepting, {**self.region, name: freedom}
+            domain = column.domain(atoms)
+            alive, region = self.alive & domain.accepting, {**self.region, name: domain}
             self._next[name, atoms] = self.of(self.tree, alive, region, self.unsure | {name})
         return self._next[name, atoms]
 
@@ -65,7 +65,7 @@ class Situation(ABC):
         return [*dict.fromkeys(self.given(self.question, (each[0],)) for each in groups.values())]
 
     @cached_property
-    def unasked(self) -> dict[str, Freedom]:
+    def unasked(self) -> dict[str, Domain]:
         return {name: each for name, each in self.region.items() if name not in self.unsure}
 
     @cached_property
@@ -109,8 +109,8 @@ class RulesSituation(Situation):
     def _relevant(cls, tree: WrittenTree, alive: RowSet, region: Region) -> RowSet:
         """Drop the rows below one that is sure to fit, since they can no longer win."""
         sure = alive
-        for freedom in region.values():
-            sure &= ~freedom.pending
+        for domain in region.values():
+            sure &= ~domain.pending
         first = next(members(sure), None)
         return alive if first is None else alive & ((1 << first) - 1 | tree.ties[first])
 
@@ -205,8 +205,8 @@ class KeySituation(Situation):
         """Return the entropy of the rows that are possible, and each attribute's gain."""
         entropy = self.tree.entropies.of([self.alive])
         gains = dict.fromkeys(self.tree.position, 0.0)
-        for name, freedom in self.unasked.items():
-            groups = self.book.columns[name].groups(freedom.atoms, self.alive)
+        for name, domain in self.unasked.items():
+            groups = self.book.columns[name].groups(domain.atoms, self.alive)
             gains[name] = max(entropy - self.tree.entropies.of([*groups]), 0.0)
         return entropy, gains
 
