@@ -32,7 +32,7 @@ def _inner_first(book: Rulebook) -> tuple[Row, ...]:
     placed = 0
     for index, twins in enumerate(book.twins):
         if not twins & placed:
-            wider = set(members(book.around(index) & placed))
+            wider = set(members(book.covering(index) & placed))
             places = (place for place, other in enumerate(order) if other in wider)
             order.insert(next(places) if wider else len(order), index)
             placed |= 1 << index

@@ -121,7 +121,7 @@ class LearnedTree(Tree):
         return tuple(each for each in self.attributes if each.name in names)
 
     @property
-    def shared_attributes(self) -> tuple[Attribute, ...]:
+    def attributes_to_publish(self) -> tuple[Attribute, ...]:
         """Cells may be private, so a column that is never asked keeps only its name."""
         asked = {each.column for each in (*self.asked, *self.asked_instead)}
         shared, ticks = [], Counter[str]()

@@ -110,7 +110,7 @@ class Tree(ABC):
         return tuple(sorted(names, key=self.rank.__getitem__))
 
     @property
-    def shared_attributes(self) -> tuple[Attribute, ...]:
+    def attributes_to_publish(self) -> tuple[Attribute, ...]:
         """The attributes as a saved tree or a page may hold them."""
         return self.attributes
 

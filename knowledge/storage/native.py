@@ -50,7 +50,7 @@ def to_plain(tree: Tree) -> dict[str, Any]:
         "cases": tree.cases,
         "attributes": [
             {key: getattr(attribute, key) for key in _ATTRIBUTE_READERS}
-            for attribute in tree.shared_attributes
+            for attribute in tree.attributes_to_publish
         ],
         "outcomes": tree.outcomes,
         "lessons": _rows_to_text(tree.lessons),

@@ -72,7 +72,7 @@ def overlaps(tree: WrittenTree, without: Collection[int], *, in_pairs: bool) -> 
         later = book.touching(book.inside(index, book.everywhere)) >> index << index
         later &= among & ~tree.ties[index] & ~tree.same_outcome[index]
         if tree.kind == RULES:
-            later &= ~book.around(index)
+            later &= ~book.covering(index)
         others = sorted(members(later), key=lambda each: book.rows[each].number)
         for group in filter(None, [[each] for each in others] if in_pairs else [others]):
             rows = [book.rows[each] for each in (index, *group)]
@@ -96,7 +96,7 @@ def hidden_rules(tree: WrittenTree) -> Iterator[Conflict]:
             if not book.may_escape(shared, above & ((1 << other) - 1) & ~tree.ties[other]):
                 continue
             hiding.append(book.rows[other])
-            may_hide = book.around(other) & ~book.twins[other] | tree.agreeing[other]
+            may_hide = book.covering(other) & ~book.twins[other] | tree.agreeing[other]
             if example is None and not may_hide >> index & 1:
                 example = _fitting(tree, index, other)
         if example is not None:

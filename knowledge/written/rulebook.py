@@ -147,7 +147,7 @@ class Rulebook:
         ]
         return grouped(keys)
 
-    def around(self, index: int) -> RowSet:
+    def covering(self, index: int) -> RowSet:
         """Return the rows that a row lies wholly inside. It is one of them."""
         rows, conditions = self.every_row, self.rows[index].conditions
         for name, column in self.columns.items():

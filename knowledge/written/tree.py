@@ -76,14 +76,14 @@ class WrittenTree(Tree):
         rows, found, outer = self.rows, [*range(len(self.rows))], 0
         if self.kind == RULES and self.policy is None:  # A policy leaves each row to itself.
             for index in sorted(found, key=lambda i: (not rows[i].conditions, rows[i].number)):
-                found[index] = next(members(self.book.around(index) & outer), index)
+                found[index] = next(members(self.book.covering(index) & outer), index)
                 outer |= 1 << found[index]
         return found
 
-    def objectors(self, index: int) -> RowSet:
+    def contradicting(self, index: int) -> RowSet:
         """Return the tied rows that disagree with a row, and that fit whenever it does."""
         others = self.ties[index] & ~self.agreeing[index]
-        return others and others & self.book.around(index)
+        return others and others & self.book.covering(index)
 
     @cached_property
     def undecided_rows(self) -> set[int]:
@@ -92,7 +92,7 @@ class WrittenTree(Tree):
         Any other rule that is the first of `rows` to fit gives its outcome.
         """
         same = self.same_outcome
-        return {row.number for i, row in enumerate(self.rows) if self.objectors(i) & ~same[i]}
+        return {row.number for i, row in enumerate(self.rows) if self.contradicting(i) & ~same[i]}
 
     @cached_property
     def start(self) -> Situation:
@@ -138,8 +138,10 @@ class WrittenTree(Tree):
         for index, row in enumerate(self.rows):
             support = f"row {row.number}"
             undecided = is_ordered and row.number in self.undecided_rows
-            if is_ordered and (objectors := self.objectors(index)):
-                other = self.rows[next(members(objectors & ~self.same_outcome[index] or objectors))]
+            if is_ordered and (contradicting := self.contradicting(index)):
+                other = self.rows[
+                    next(members(contradicting & ~self.same_outcome[index] or contradicting))
+                ]
                 what = "undecided" if undecided else "details in doubt"
                 support += f"; {what}, because row {other.number} also fits"
             yield Rule(

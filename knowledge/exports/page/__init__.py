@@ -21,7 +21,7 @@ _MOST_SHOWN_AT_FIRST = 300_000  # characters of links
 
 
 def write(tree: Tree, progress: Progress = unwatched) -> str:
-    tree = replace(tree, attributes=tree.shared_attributes)
+    tree = replace(tree, attributes=tree.attributes_to_publish)
     wording, title = Wording(tree), escape(tree.title or tree.target)
     facts = json.dumps(
         facts_of(tree, wording), ensure_ascii=False, allow_nan=False, separators=(",", ":")

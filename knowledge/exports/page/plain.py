@@ -89,9 +89,9 @@ class PlainPage:
             assert fork.attribute
             name, known, links = fork.attribute.name, fork.conditions(), []
             ways = [(both(known.get(name), child.condition), child) for child in fork.children]
-            for condition, node in (
-                [*ways, (fork.values_without_branch(), fork)] if fork.lacks_branch else ways
-            ):
+            if fork.lacks_branch:
+                ways.append((fork.values_without_branch(), fork))
+            for condition, node in ways:
                 if node.attribute and node is not fork:
                     links.append((condition, node.index))
                     continue
