@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, TypeVar
 
-from expert_shell.conversation.rows import POLICIES
+from expert_shell.conversation.rows import POLICY_HINT
 from expert_shell.conversation.session import Session
 from expert_shell.lines.registry import Argument, command
 from expert_shell.output.progress import working
@@ -152,7 +152,7 @@ def _check_rows(tree: WrittenTree, audit: _Audit) -> None:
     audit.add_faults([*checking.clashes(tree)], clash, "clash", "clashes")
     audit.add_faults([*checking.doubts(tree)], doubt, "row in doubt", "rows in doubt")
     if tree.doubts:
-        audit.faults.append(f"The table does not say which row wins. {POLICIES}")
+        audit.faults.append(f"The table does not say which row wins. {POLICY_HINT}")
     never = [*checking.hidden_rules(tree)]
     audit.add_faults(never, hidden, "row that never applies", "rows that never apply")
     if tree.kind == KEY:

@@ -17,7 +17,7 @@ _LESSON_COMMANDS = ("back", "again", "help", "why", "quit", "exit")
 
 
 class Exchange(ABC):
-    is_question = False  # If so, a command of several words may be someone's private answer.
+    is_question = False  # If so, "save me" may be an answer, and is kept out of the history.
 
     @abstractmethod
     def take(self, line: str) -> Iterator[Reply]:
@@ -28,7 +28,7 @@ class Exchange(ABC):
         return False
 
     def understands(self, line: str) -> bool:
-        """Whether to take a line that begins with a command's name, but does not fit it."""
+        """Whether to take a line that was tried as a command, and had the wrong arguments."""
         return False
 
 

@@ -15,31 +15,31 @@ from knowledge.model.tree import Tree
 def append(path: Path, interview: Interview) -> None:
     def appended() -> bytes:
         earlier = ""
-        if path.exists():
+        if path.exists():  # A saved tree is not text. "\0" replaces it, to be refused below.
             earlier = "\0" if storage.is_pickle(path) else files.read_text(path).rstrip()
         if not _is_answer_file(earlier, interview.consultation.tree):
             raise InputError("That is not an answer file for this tree, so it is left as it is.")
         divider = "\n" if earlier.endswith("---") else "\n---\n"
-        return f"{earlier and earlier + divider}{transcript(interview)}".encode()
+        return f"{earlier + divider if earlier else ''}{transcript(interview)}".encode()
 
     files.update(path, appended)
 
 
 def transcript(interview: Interview) -> str:
-    """Write the answers by name and the expected result, with `instead` where it was typed."""
-    stages = [interview.consultation]
+    """Write the facts, `/instead` where that command changed the tree, and `=> RESULT`."""
+    last_per_tree = [interview.consultation]
     for step in interview.steps():
-        if step.consultation.tree is not stages[-1].tree:
-            stages.append(step.consultation)
+        if step.consultation.tree is not last_per_tree[-1].tree:
+            last_per_tree.append(step.consultation)
     lines: list[str] = []
     known: list[str] = []
-    for stage in reversed(stages):
+    for each in reversed(last_per_tree):
         facts = [
-            write_fact(stage.tree.attribute(name), answer) for name, answer in stage.answers.items()
+            write_fact(each.tree.attribute(name), answer) for name, answer in each.answers.items()
         ]
         lines += [*(fact for fact in facts if fact not in known), "/instead"]
         known = facts
-    lines.pop()
+    lines.pop()  # the last "/instead"
     if interview.consultation.conclusion is not None:
         lines.append(f"=> {interview.consultation.conclusion}")
     if not interview.consultation.decided:
@@ -56,7 +56,7 @@ def sample(source: Source) -> str:
 
 
 def _is_answer_file(text: str, tree: Tree) -> bool:
-    """Judge by the expectations in it or, if it has none, by its first line."""
+    """Judge by its `=> RESULT` lines or, if it has none, by its first line."""
     lines = [line for line in map(str.strip, text.split("\n")) if line and line[0] != "#"]
     if not lines or any(line.startswith("=>") for line in lines):
         return True

@@ -1,4 +1,4 @@
-"""How the expert speaks of rules and keys, which have rows and no cases to count."""
+"""Words the explanations for rules and keys. A row is open until an answer rules it out."""
 
 from collections.abc import Iterator, Sequence
 
@@ -13,7 +13,7 @@ from knowledge.written.consultation import KeyConsultation, WrittenConsultation
 from knowledge.written.tree import WrittenTree
 
 _MOST_NEAREST = 3
-POLICIES = (
+POLICY_HINT = (
     "Give --policy first if the upper row should win, or --policy specific if the lower row is an "
     "exception to it."
 )
@@ -34,7 +34,7 @@ def doubts(tree: WrittenTree, among: Sequence[Row]) -> list[str]:
     return [
         f"Row {inner[0]} is in doubt: it lies wholly inside row {outer[inner[0]]}, but says "
         f"something else.{others} Where such rows fit, what they disagree on is undecided.",
-        POLICIES,
+        POLICY_HINT,
     ]
 
 
@@ -44,7 +44,7 @@ def undecided(consultation: WrittenConsultation, heading: str, result: Result) -
     if isinstance(consultation, KeyConsultation):
         yield from _undecided_key(consultation, " ".join([heading, *reasons]))
         return
-    open_names = consultation.situation.region
+    open_names = consultation.situation.region  # the attributes that the open rows depend on
     if unsure := [name for name in open_names if name in consultation.answers] or [*open_names]:
         cause = f"It depends on {listing(unsure, most=4)}."
         reasons = [cause, *reasons, "These rules are still open:"]
@@ -54,17 +54,17 @@ def undecided(consultation: WrittenConsultation, heading: str, result: Result) -
         yield from map(Aside, doubts(consultation.tree, consultation.rows))
 
 
-def why(consultation: Consultation, known: str) -> Iterator[Reply]:
-    """Say which rows the question is for, and where each answer leads."""
+def why(consultation: Consultation, opening: str) -> Iterator[Reply]:
+    """After the `opening` words, say which rows the question is for and where answers lead."""
     attribute, rows = consultation.question, consultation.rows
     assert attribute
     needing = [row for row in rows if attribute.name in row.conditions]
     if consultation.tree.kind == KEY or not needing:
-        yield Say(f"{known}, which leaves {counted(len(rows), 'row')}.")
+        yield Say(f"{opening}, which leaves {counted(len(rows), 'row')}.")
     else:
         row = needing[0]
         yield Say(
-            f"{known}.\nRow {row.number} gives {row.outcome} {premise(consultation.tree, row)}."
+            f"{opening}.\nRow {row.number} gives {row.outcome} {premise(consultation.tree, row)}."
         )
     yield from branches(consultation)
 
@@ -120,7 +120,7 @@ def steps(consultation: Consultation, row: Row) -> Grid:
         else:
             yours = "" if given == attribute.describe(clause.condition) else f" (yours: {given})"
         lines.append(["and" if lines else "if", clause.describe() + yours])
-    return Grid([*lines, ["then" if lines else "otherwise", row.outcome]], "><", in_chat=True)
+    return Grid([*lines, ["then" if lines else "otherwise", row.outcome]], align="><", in_chat=True)
 
 
 def table_of(tree: Tree, rows: Sequence[Row]) -> Grid:
@@ -129,7 +129,7 @@ def table_of(tree: Tree, rows: Sequence[Row]) -> Grid:
         [str(row.number), *(str(row.conditions.get(name, "*")) for name in names), row.outcome]
         for row in rows
     ]
-    return Grid(lines, "><", header=["row", *names, tree.target], in_chat=True)
+    return Grid(lines, align="><", header=["row", *names, tree.target], in_chat=True)
 
 
 def _open_rows(consultation: WrittenConsultation) -> Iterator[Reply]:
@@ -142,10 +142,10 @@ def _open_rows(consultation: WrittenConsultation) -> Iterator[Reply]:
             if not is_definite(consultation.answers.get(name))
         }
         needs = premise(consultation.tree, row._replace(conditions=pending), most=4)
-        is_plain = not pending and (
+        omits_premise = not pending and (
             not lines or consultation.tree.kind == KEY or not consultation.situation.region
         )
-        lines.append([f"row {row.number}", row.outcome, "" if is_plain else needs])
+        lines.append([f"row {row.number}", row.outcome, "" if omits_premise else needs])
     if consultation.may_be_uncovered:
         lines.append(["no rule", "", "otherwise"])
     yield Grid(lines, in_chat=True)
@@ -160,14 +160,15 @@ def _undecided_key(consultation: KeyConsultation, heading: str) -> Iterator[Repl
     yield Say(f"{heading} {Message('one_of', outcomes=outcomes)}", is_key=True)
     if len(consultation.possible) > MOST_LINES:
         yield Aside("cases --all lists the rows that fit.")
-    if telling := [name for name, gain in consultation.gains()[1].items() if gain > 1e-9]:
+    _, gains = consultation.gains()
+    if telling := [name for name, gain in gains.items() if gain > 1e-9]:
         yield Aside(f"Knowing {listing(telling, 'or', 3)} would narrow it down.")
     else:
         yield Aside("The key has nothing more that tells them apart.")
 
 
 def _nearest_rows(consultation: KeyConsultation, heading: str) -> Iterator[Reply]:
-    """Say which answer rules out the row that the others lead to, and which rows are nearest."""
+    """Say which unasked fact rules out the row that the questions lead to; list the nearest."""
     answers = consultation.answers
     led_to = consultation.with_answers({name: answers[name] for name in consultation.asked})
     lines = [heading]

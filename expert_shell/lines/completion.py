@@ -1,4 +1,4 @@
-"""Tab completion of commands, options, paths and answers, from the command records."""
+"""Tab completion of commands, options, paths and answers, from `COMMANDS` and the tree."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -53,7 +53,7 @@ class ShellCompleter(Completer):
     def _arguments(self, command: Command, rest: str) -> Iterator[Completion]:
         if command.text:
             kind, word = command.text, rest
-        else:
+        else:  # `word` is the one being typed. It may have an open quote, or be empty.
             *before, word = re.findall(r'"[^"]*"?|\S+|(?<!\S)$', rest)
             options = {flag: each for each in command.all_arguments() for flag in each.spellings}
             if word.startswith("-"):
@@ -63,12 +63,12 @@ class ShellCompleter(Completer):
             if option and "choices" in option.settings:
                 yield from _starting(word, option.settings["choices"])
                 return
-            kind = (option and option.settings.get("metavar")) or command.usual_argument()
-        yield from self._of_kind(kind, word, quoted=not command.text)
+            kind = (option and option.settings.get("metavar")) or command.positional_placeholder()
+        yield from self._for_placeholder(kind, word, quoted=not command.text)
 
-    def _of_kind(self, kind: str, word: str, quoted: bool) -> Iterator[Completion]:
+    def _for_placeholder(self, kind: str, word: str, quoted: bool) -> Iterator[Completion]:
         tree = self._tree()
-        if "ATTRIBUTE" in kind:
+        if "ATTRIBUTE" in kind:  # In "ATTRIBUTE [= VALUE]" the value is optional, so add no " = ".
             yield from self._facts(word, "" if "[" in kind else " = ")
         elif "OUTCOME" in kind and tree:
             yield from _starting(word, tree.outcome_names.words, quoted)

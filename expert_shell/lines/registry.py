@@ -1,4 +1,4 @@
-"""A command's record. Dispatch, help and completion all read it."""
+"""`@command` lists each command in `COMMANDS`, which dispatch, help and completion read."""
 
 from argparse import ArgumentTypeError, BooleanOptionalAction, Namespace
 from collections.abc import Callable, Iterable
@@ -65,14 +65,14 @@ class Command(NamedTuple):
     handler: Handler
     arguments: tuple[Argument, ...] = ()
     source: str = ""  # "SOURCE" or "TABLE" if it takes one; it then takes the training options too
-    text: str = ""  # if it takes the rest of the line as it is: what that should be
+    text: str = ""  # a placeholder such as "OUTCOME", if it takes the rest of the line unparsed
     in_chat: bool = False  # It is used in a consultation, and is kept out of the history.
     moves_on: bool = False  # The next question, or the conclusion, follows it.
 
     def all_arguments(self) -> tuple[Argument, ...]:
         return self.arguments + (TRAINING if self.source else ())
 
-    def usual_argument(self) -> str:
+    def positional_placeholder(self) -> str:
         """The placeholder, such as FILE, for a word that is not an option."""
         named = (each.settings["metavar"] for each in self.arguments if not each.is_option)
         return next(named, self.source)

@@ -22,7 +22,7 @@ def waiting_for(session: Session, line: str) -> Exchange:
     if session.teaching:
         return session.teaching
     if interview and hearing.split_fact(interview.consultation.tree, line):
-        return Stage(session, interview)  # A fact needs no question, and choosing one takes time.
+        return Stage(session, interview)  # A fact: skip the slow choice of the next question.
     if interview and (question := interview.question):
         is_in_doubt = interview.unclear or interview.queried is not None
         return (Confirmation if is_in_doubt else OpenQuestion)(session, interview, question)
@@ -39,7 +39,7 @@ class NoTree(Exchange):
 
 
 class Stage(Exchange):
-    """Any stage of a consultation takes `ATTRIBUTE = VALUE`. After the conclusion, that is all."""
+    """Takes only `ATTRIBUTE = VALUE`, as after the conclusion. The other stages extend it."""
 
     def __init__(self, session: Session, interview: Interview) -> None:
         self.session, self.interview, self.tree = session, interview, interview.consultation.tree
@@ -78,7 +78,7 @@ class OpenQuestion(Stage):
 
     def claims(self, line: str) -> bool:
         question = self.question
-        if not line:  # Enter repeats an answer only where the question showed it.
+        if not line:  # After `again`, Enter repeats the earlier answer, if the question showed it.
             return question.name in self.interview.defaults and not self.session.is_replay
         if question.vocabulary.get(line) is not None:
             return True
@@ -115,7 +115,7 @@ class OpenQuestion(Stage):
 
 
 class Confirmation(OpenQuestion):
-    """After "Did you mean ...?" or a far-out number: yes, no, or another answer."""
+    """Takes yes, no or a new answer to a guess (`unclear`) or an unlikely number (`queried`)."""
 
     def claims(self, line: str) -> bool:
         return super().claims(line) or (not line and self.interview.unclear is not None)
@@ -143,7 +143,7 @@ class Confirmation(OpenQuestion):
 
 
 class GameGuess(Stage):
-    """A table that was begun with `new` asks whether its conclusion is right."""
+    """The guessing game that `new` begins asks whether its conclusion is right."""
 
     is_question = True
 

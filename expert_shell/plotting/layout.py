@@ -1,7 +1,8 @@
 """Places measured boxes so that nothing overlaps. All sizes are in points, with y downwards.
 
-Each subtree has a lane of its own, as wide as its leaves need. A branch's label sits in the
-child's lane, just before the child, so labels cannot meet and no arrow crosses one.
+Each subtree has a lane (a vertical strip) of its own, as wide as its leaves need.
+A branch's label sits in the child's lane, just before the child, so labels cannot meet and no
+arrow crosses one.
 """
 
 from collections.abc import Mapping, Sequence
@@ -47,37 +48,38 @@ def arrange(boxes: Sequence[Box], sizes: Mapping[Box, tuple[Pair, Pair]]) -> Lay
 
 
 def _downwards(boxes: Sequence[Box], sizes: Mapping[Box, tuple[Pair, Pair]]) -> Layout:
-    own = {box: max(size[0], label[0]) + _LANE_GAP for box, (size, label) in sizes.items()}
+    """Find the lanes' widths, their left edges, each box's x, and then each level's y."""
+    widths = {box: max(size[0], label[0]) + _LANE_GAP for box, (size, label) in sizes.items()}
     lanes: dict[Box, float] = {}
     for box in reversed(boxes):
-        lanes[box] = max(own[box], sum(lanes[child] for child in box.children))
+        lanes[box] = max(widths[box], sum(lanes[child] for child in box.children))
     lefts = {boxes[0]: 0.0}
     for box in boxes:
         left = lefts[box] + (lanes[box] - sum(lanes[child] for child in box.children)) / 2
         for child in box.children:
             lefts[child], left = left, left + lanes[child]
-    across: dict[Box, float] = {}
+    centres: dict[Box, float] = {}
     for box in reversed(boxes):
-        ends = [across[child] for child in box.children[:1] + box.children[-1:]]
-        least, most = lefts[box] + own[box] / 2, lefts[box] + lanes[box] - own[box] / 2
-        across[box] = min(max(sum(ends) / 2, least), most)
+        outer_xs = [centres[child] for child in box.children[:1] + box.children[-1:]]
+        least, most = lefts[box] + widths[box] / 2, lefts[box] + lanes[box] - widths[box] / 2
+        centres[box] = min(max(sum(outer_xs) / 2, least), most)
 
-    root = boxes[0]
-    places = {root: Placed((across[root], sizes[root][0][1] / 2), (0, 0), [])}
-    level, bottom = [root], sizes[root][0][1]
+    root, heights = boxes[0], {box: size[1] for box, (size, _) in sizes.items()}
+    places = {root: Placed((centres[root], heights[root] / 2), (0, 0), [])}
+    level, bottom = [root], heights[root]
     while pairs := [(box, child) for box in level for child in box.children]:
-        reach = max(abs(across[box] - across[child]) for box, child in pairs)
+        reach = max(abs(centres[box] - centres[child]) for box, child in pairs)
         bend = bottom + _FAN + min(reach / 8, 90)
-        room = max(sizes[child][1][1] for _, child in pairs)
-        top = bend + 4 + room + _ARROW
+        label_height = max(sizes[child][1][1] for _, child in pairs)
+        top = bend + 4 + label_height + _ARROW
         for box, child in pairs:
-            x, (start, middle) = across[child], places[box].box
-            arrow = [(start, middle + sizes[box][0][1] / 2), (start, bottom), (x, bend), (x, top)]
+            x, (start, middle) = centres[child], places[box].box
+            arrow = [(start, middle + heights[box] / 2), (start, bottom), (x, bend), (x, top)]
             places[child] = Placed(
-                (x, top + sizes[child][0][1] / 2), (x, bend + 4 + room / 2), arrow
+                (x, top + heights[child] / 2), (x, bend + 4 + label_height / 2), arrow
             )
         level = [child for _, child in pairs]
-        bottom = top + max(sizes[child][0][1] for child in level)
+        bottom = top + max(heights[child] for child in level)
     return Layout(places, (lanes[root], bottom))
 
 

@@ -16,10 +16,11 @@ from knowledge.text import fold
 
 _LONGEST = 400  # characters
 _ORDINALS = ("first", "second", "third", "fourth", "fifth")
+_NO_IDEA = "\0"  # marks where "no idea" or its like was cut out of the words
 
 
 def read_sentence(tree: Tree, attribute: Attribute, text: str, menu: bool) -> Answer | Guess:
-    """Raise LookupError if there is not even a guess to make."""
+    """Return an answer or a guess, or raise LookupError. `menu` allows "option 2"."""
     topic, words = Topic(tree, attribute), words_said(tree, text)
     if is_question(text) or not words:
         raise LookupError
@@ -29,7 +30,7 @@ def read_sentence(tree: Tree, attribute: Attribute, text: str, menu: bool) -> An
         if ways.fullmatch(" ".join(words)) and (meant := attribute.value_spelled(plain)):
             return meant
     if {*words} <= {"maybe", "perhaps", "possibly", "?"} or fold(text) == "n/a":
-        return Guess(None)
+        return Guess(None)  # They may mean "don't know".
     if spelled_out := value_in_words(attribute, text):
         return spelled_out
     if menu and (value := _pointed_at(attribute, words)):
@@ -74,7 +75,7 @@ def words_said(tree: Tree, text: str) -> list[str]:
 
 
 def find_answer(topic: Topic, words: list[str]) -> Answer | Guess:
-    """Raise LookupError if the words hold no answer."""
+    """Return the words' answer (None is "don't know") or a guess, or raise LookupError."""
     attribute = topic.attribute
     if words[-1] == "free" and "free" not in topic.name and not any(topic.mentions(words)):
         is_of_it = topic.comes_up_in(words[-2:-1])  # "pain free"
@@ -97,7 +98,7 @@ def find_answer(topic: Topic, words: list[str]) -> Answer | Guess:
                 return amount
         inside = {i for start, end, _ in topic.mentions(words) for i in range(start, end)}
         if any(word[-1].isdigit() and i not in inside for i, word in enumerate(words)):
-            raise LookupError
+            raise LookupError  # There is a number that is no part of a value's name.
     return find_choice(topic, words)
 
 
@@ -117,12 +118,12 @@ def _around_dont_know(topic: Topic, words: list[str]) -> tuple[list[str], list[s
 
 
 def _adds_no_answer(topic: Topic, before: list[str], after: list[str]) -> bool:
-    """Other clauses may give the reason, as in "the gauge is broken, no idea"."""
+    """Whether the words around "no idea" give at most a reason, as "the gauge is broken" does."""
     if any(topic.mentions([*before, BREAK, *after])):
         return False
-    for clause in english.split(word for word in [*before, "\0", *after] if word != "?"):
-        if "\0" in clause:
-            if not all(topic.is_harmless(w) for w in clause if w not in ("\0", "yet")):
+    for clause in english.split(word for word in [*before, _NO_IDEA, *after] if word != "?"):
+        if _NO_IDEA in clause:
+            if not all(topic.is_harmless(w) for w in clause if w not in (_NO_IDEA, "yet")):
                 return False
         elif topic.comes_up_in(clause) or _may_be_an_answer(clause):
             return False

@@ -25,10 +25,10 @@ _MARKS = MISSING_MARKS | NOT_A_NUMBER | NO_CONDITION
 
 
 class Line(NamedTuple):
-    """A row that is not blank, with its cells folded."""
+    """A row that is not blank, with its cells normalized by `fold`."""
 
-    row: int
-    number: int  # in the file
+    row: int  # its index in the sheet
+    number: int  # its row number in the file
     cells: list[str]
     is_short: bool  # It has fewer separators than the table's rows.
     ends_block: bool  # A blank row follows it.
@@ -38,7 +38,7 @@ class Line(NamedTuple):
         return sum(map(bool, self.cells))
 
     @property
-    def different(self) -> int:
+    def distinct(self) -> int:
         return len(set(self.cells) - {""})
 
 
@@ -61,7 +61,7 @@ class Fit(Enum):
 def first_lines(raw: RawSheet, used: list[int], is_filled: Flags, is_short: Flags) -> list[Line]:
     """Return the top of a sheet, in the columns that are `used`."""
     rows = np.flatnonzero(is_filled)[:_SAMPLE_ROWS]
-    sampled = [*used[:-1][:_SAMPLE_COLUMNS], used[-1]]
+    sampled = [*used[:-1][:_SAMPLE_COLUMNS], used[-1]]  # the first columns, and the last
     columns = []
     for index in sampled:
         cells = raw.columns[index].cells(rows)
@@ -121,7 +121,7 @@ def columns_of(lines: Sequence[Line], width: int) -> list[Counter[str]]:
 
 
 def fits_of(line: Line, others: Sequence[Line]) -> list[Fit]:
-    """Fit each cell. A few copies of the line are left out, since a header may be repeated."""
+    """Judge each cell by its column in `others`, ignoring rare copies (a repeated header)."""
     unlike = [other for other in others if other.cells != line.cells]
     is_common = len(others) - len(unlike) > max(len(others) / 5, 1)
     return [*map(fit, line.cells, columns_of(others if is_common else unlike, len(line.cells)))]
@@ -141,10 +141,10 @@ def fit(cell: str, column: Counter[str]) -> Fit:
         is_negated = any(prefix + cell in column for prefix in ("no ", "non-", "not "))
         return Fit.UNCLEAR if is_negated else Fit.VALUE
     if holds_numbers(column):
-        is_like_them = _is_number_or_date(cell) and not (is_amount(cell) and cell[-1].isalpha())
-        return Fit.VALUE if is_like_them or shape_of(cell) in map(shape_of, texts) else Fit.NAME
-    are_rare = sum(column[text] == 1 for text in texts) <= sum(column[t] for t in texts) / 4
-    if are_rare or ({*texts} <= {*YES, *NO} and cell not in YES + NO):
+        is_value = _is_number_or_date(cell) and not (is_amount(cell) and cell[-1].isalpha())
+        return Fit.VALUE if is_value or shape_of(cell) in map(shape_of, texts) else Fit.NAME
+    mostly_repeats = sum(column[t] == 1 for t in texts) <= sum(column[t] for t in texts) / 4
+    if mostly_repeats or ({*texts} <= {*YES, *NO} and cell not in YES + NO):
         return Fit.NAME
     if len(texts) > 1 and len(shapes := set(map(shape_of, texts))) == 1:  # codes such as E01
         return Fit.VALUE if shape_of(cell) in shapes else Fit.NAME
@@ -162,14 +162,14 @@ def _is_number_or_date(cell: str) -> bool:
 
 
 def _count_titles(lines: Sequence[Line]) -> int:
-    fullest = max(line.filled for line in lines[:_DEEPEST])
+    most_filled = max(line.filled for line in lines[:_DEEPEST])
     for position in range(min(_DEEPEST, len(lines) - 1)):
-        if not _is_title(lines[position:], fullest):
+        if not _is_title(lines[position:], most_filled):
             return position
     return next((position for position, line in enumerate(lines) if not line.is_short), 0)
 
 
-def _is_title(lines: Sequence[Line], fullest: int) -> bool:
+def _is_title(lines: Sequence[Line], most_filled: int) -> bool:
     """A title fills at most half of the columns, or has a better header below it."""
     line = lines[0]
     if line.is_short or (line.cells[0].endswith(":") and not line.cells[-1].endswith(":")):
@@ -177,17 +177,17 @@ def _is_title(lines: Sequence[Line], fullest: int) -> bool:
     is_set_apart = (
         line.ends_block or line.cells[0].startswith("# ") or any(map(is_date, line.cells))
     )
-    is_thin = line.filled <= fullest / 2 and (is_set_apart or not line.cells[-1])
+    is_thin = line.filled <= most_filled / 2 and (is_set_apart or not line.cells[-1])
     if is_thin and Fit.VALUE not in fits_of(line, lines[1:]):
         return True
-    is_merged = any(first == second != "" for first, second in pairwise(line.cells))
+    has_merged_cells = any(first == second != "" for first, second in pairwise(line.cells))
     after_blank = [place + 1 for place, each in enumerate(lines[:5]) if each.ends_block][:1]
     for place in (place for place in {1, *after_blank} if place < len(lines)):
         if any(each.cells == lines[place].cells for each in lines[place + 1 : place + 5]):
             continue  # A header does not come again so soon.
         header, fits = lines[place], fits_of(lines[place], lines[place + 1 :])
-        is_better = line.different < header.different == fullest or (place == 1 and is_set_apart)
+        is_better = line.distinct < header.distinct == most_filled or (place == 1 and is_set_apart)
         are_names = Fit.VALUE not in fits and not any(cell[:1] in "([-" for cell in header.cells)
-        if is_better and are_names and (is_merged or fits.count(Fit.NAME) >= len(fits) / 2):
+        if is_better and are_names and (has_merged_cells or fits.count(Fit.NAME) >= len(fits) / 2):
             return True
     return False
