@@ -119,6 +119,11 @@ class Consultation(ABC):
         return False
 
     @property
+    def asks_on_several_branches(self) -> bool:
+        """Whether an unsure answer has led down several branches, with questions left on them."""
+        return False
+
+    @property
     def without(self) -> tuple[str, ...]:
         """The unknown attributes that a stand-in tree has taken over for."""
         return ()

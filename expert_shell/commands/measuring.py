@@ -30,13 +30,13 @@ def gains(session: Session, arguments: Namespace) -> Iterator[Reply]:
     path = picture_path(session, arguments.plot, source.files, arguments.force)
     consultation = session.consultation_on(source)
     if consultation and consultation.question and consultation.answers:
-        base, where = consultation.untaught, " at this point"
-        if isinstance(base, LearnedConsultation):
+        untaught, where = consultation.untaught, " at this point"
+        if isinstance(untaught, LearnedConsultation):
             records = source.needed_records()
-            table = records.take(cases_at(records, [s.node for s in base.places if s.weight]))
+            table = records.take(cases_at(records, [s.node for s in untaught.places if s.weight]))
             cases = table.cases
         else:
-            answers, cases = base.answers, len(base.rows)
+            answers, cases = untaught.answers, len(untaught.rows)
         if not cases:
             raise InputError("No row of the table has all of these answers.")
     found = training.gains(table, answers)

@@ -77,12 +77,8 @@ def why(consultation: LearnedConsultation, known: str) -> Iterator[Reply]:
     if len(children) > MOST_LINES:
         rows.append(["...", f"{len(children) - MOST_LINES:,} more branches"])
     if place.node.lacks_branch:
-        rows.append(
-            [
-                attribute.describe(place.node.values_without_branch()),
-                f"an estimate: {place.node.conclusion}",
-            ]
-        )
+        others = attribute.describe(place.node.values_without_branch())
+        rows.append([others, f"an estimate: {place.node.conclusion}"])
     yield Grid(rows, in_chat=True)
 
 

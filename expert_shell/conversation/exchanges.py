@@ -17,7 +17,7 @@ _LESSON_COMMANDS = ("back", "again", "help", "why", "quit", "exit")
 
 
 class Exchange(ABC):
-    is_question = False  # If so, "save me" may be an answer, and is kept out of the history.
+    expects_an_answer = False  # If so, "save me" may be an answer, and is kept out of the history.
 
     @abstractmethod
     def take(self, line: str) -> Iterator[Reply]:
@@ -47,7 +47,7 @@ Steps = Generator[Reply | Ask, Any, T]
 class Teaching(Exchange):
     """A lesson that is being given."""
 
-    is_question = True
+    expects_an_answer = True
 
     def __init__(self, steps: Steps[None]) -> None:
         self._steps = steps

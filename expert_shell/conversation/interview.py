@@ -7,11 +7,10 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from expert_shell.conversation.sources import Source
-from knowledge.answering.answers import Answer, Answers, is_definite
+from knowledge.answering.answers import Answer, Answers
 from knowledge.answering.understanding import Unclear
 from knowledge.consultation import Consultation
 from knowledge.model.attributes import Attribute
-from knowledge.model.tree import RECORDS
 
 
 class Interview(NamedTuple):
@@ -33,9 +32,8 @@ class Interview(NamedTuple):
         return self.reopened or self.consultation.question
 
     def missing(self, in_answer_file: bool) -> Attribute | None:
-        """Return the question, unless an answer file may leave it out after an unsure answer."""
-        is_sure = all(map(is_definite, self.consultation.answers.values()))
-        is_optional = in_answer_file and not is_sure and self.consultation.tree.kind == RECORDS
+        """Return the question, unless an answer file may leave it out."""
+        is_optional = in_answer_file and self.consultation.untaught.asks_on_several_branches
         return self.reopened if is_optional else self.question
 
     @property

@@ -9,7 +9,8 @@ from expert_shell.conversation.rows import doubts
 from knowledge.learned.tree import LearnedTree
 from knowledge.model.tree import KEY, describe_kind
 from knowledge.text import amount, counted, listing, percent, rows_named
-from knowledge.written.tree import FIRST, SPECIFIC, WrittenTree
+from knowledge.written.rows import FIRST, SPECIFIC
+from knowledge.written.tree import WrittenTree
 
 if TYPE_CHECKING:
     from expert_shell.conversation.sources import Source

@@ -67,7 +67,7 @@ def _run(session: Session, waiting: Exchange, command: Command, line: str) -> It
         yield from _reply(session, waiting, line)  # "back p" is short for "back pain".
         return
     # "save me" runs, and yet it may have been meant as an answer. Those stay out of the history.
-    may_be_answer = "=" in line or (waiting.is_question and rest and not line.startswith("/"))
+    may_be_answer = "=" in line or (waiting.expects_an_answer and rest and not line.startswith("/"))
     if not (command.in_chat or may_be_answer):
         session.feed.add_to_history(line)
     if command.moves_on and session.interview is not before:

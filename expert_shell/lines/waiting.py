@@ -70,7 +70,7 @@ class NotBegun(Stage):
 
 
 class OpenQuestion(Stage):
-    is_question = True
+    expects_an_answer = True
 
     def __init__(self, session: Session, interview: Interview, question: Attribute) -> None:
         super().__init__(session, interview)
@@ -145,7 +145,7 @@ class Confirmation(OpenQuestion):
 class GameGuess(Stage):
     """The guessing game that `new` begins asks whether its conclusion is right."""
 
-    is_question = True
+    expects_an_answer = True
 
     def take(self, line: str) -> Iterator[Reply]:
         if "=" in line or line.startswith("/"):

@@ -41,7 +41,7 @@ PAGE_WORDS = {
     "may_change": "Finding that out could still change it.",
     "about": "about {number}",
     "every_way": "The result is the same whatever the missing answers are.",
-    "estimate": "This is an estimate: no case had all of these answers.",
+    "estimate": "This is an estimate: the tree has no branch for one of these answers.",
     "no_counts": "There are no case counts, so every branch weighs the same.",
     "could_also": "It could also be {outcome} ({share}).",
     "leans": "It leans to {outcome}.",
@@ -87,7 +87,7 @@ PAGE_WORDS = {
 # its question.
 _IN_TEXT = PAGE_WORDS | {
     "without": "This was reached without knowing {question}.",
-    "overruled_tie": "The table alone gives a tie.",
+    "overruled_undecided": "The table alone is undecided.",
     "one_of": "It could be {outcomes}.",
     "trial_conclusion": "It would be: {outcome}",
     "trial_undecided": "It would be undecided",

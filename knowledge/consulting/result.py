@@ -13,7 +13,7 @@ from knowledge.consulting.messages import Message
 from knowledge.learned.consultation import LearnedConsultation
 from knowledge.learned.tree import DECIDING_SHARE, SIZEABLE_SHARE, part_of
 from knowledge.model.attributes import Attribute
-from knowledge.model.tree import KEY, RECORDS
+from knowledge.model.tree import KEY
 from knowledge.text import amount, listing, percent
 from knowledge.values.conditions import Condition
 
@@ -98,11 +98,11 @@ def _explain(consultation: Consultation) -> tuple[Evidence, list[Message]]:
 def _what_was_overruled(untaught: Consultation) -> Iterator[Message]:
     if untaught.question or not untaught.possible:
         return
-    if untaught.tree.kind == RECORDS and _is_tie(untaught):
-        yield Message("overruled_tie")
-    else:
+    if untaught.decided:
         evidence, _ = _explain(untaught)
         yield Message("overruled", outcome=f"{untaught.conclusion}{evidence.in_brackets}")
+    else:
+        yield Message("overruled_undecided")
 
 
 def _evidence_of_rows(consultation: Consultation) -> Evidence:

@@ -67,7 +67,8 @@ def _by_held_out_rows(sample: Records) -> Method:
     if exact.skill < SOME_SKILL:
         return Method("brief", f"id3 scores only {exact.accuracy:.0%} on held-out rows")
     pruned = held_out(sample, "brief")
-    # Only rows that just one gets right count. A skilful exact tree may trail by their chance.
+    # Only the rows that one tree gets right and the other wrong count.
+    # A skilful exact tree may trail by one standard error.
     lead = float(exact.weights @ (pruned.is_right.astype(float) - exact.is_right))
     chance = math.sqrt(exact.weights @ (pruned.is_right != exact.is_right))
     is_close = lead <= (chance if exact.skill >= _HIGH_SKILL else 0)

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from knowledge.model.tree import KEY, Row
 from knowledge.tables.table import WrittenTable
+from knowledge.written.rows import FIRST
 from knowledge.written.rulebook import Rulebook, members
-from knowledge.written.tree import FIRST, WrittenTree
+from knowledge.written.tree import WrittenTree
 
 
 def compile_table(table: WrittenTable, withheld: Collection[str] = ()) -> WrittenTree:

@@ -183,7 +183,7 @@ class CaseCounter:
             self.keys.append(keys)
 
     def blocks(self, attributes: Ints, batch: Batch, outcomes: OutcomeCounts) -> Iterator[Ints]:
-        """RareGroup the choices, and then the numbers, into blocks that are counted together."""
+        """Group the choices, and then the numbers, into blocks that are counted together."""
         pairs, is_number = len(batch.case), self.is_number[attributes]
         for alike in (attributes[~is_number], attributes[is_number]):
             entries = min(pairs, len(outcomes.node) << int(self.code_bits[alike].max(initial=0)))

@@ -69,6 +69,10 @@ class LearnedConsultation(Consultation):
         return tuple(self.trees_used.without)
 
     @property
+    def asks_on_several_branches(self) -> bool:
+        return len(self.places) > 1 and self.question is not None
+
+    @property
     def in_force(self) -> LearnedTree:
         return self.trees_used.trees[-1]
 

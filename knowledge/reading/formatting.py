@@ -11,7 +11,7 @@ from zipfile import ZipFile
 
 from knowledge import limits
 
-Place = tuple[int, int]  # a row and a column, from 0
+RowAndColumn = tuple[int, int]  # a row and a column, from 0
 
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _VALUE_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
@@ -25,9 +25,9 @@ _LAST_COLUMN = 16_384
 class Formatting:
     hidden_rows: set[int] = field(default_factory=set)
     hidden_columns: set[int] = field(default_factory=set)
-    formats: dict[Place, str] = field(default_factory=dict)  # only percentages and padding
-    merges: list[tuple[Place, Place]] = field(default_factory=list)
-    errors: list[Place] = field(default_factory=list)
+    formats: dict[RowAndColumn, str] = field(default_factory=dict)  # only percentages and padding
+    merges: list[tuple[RowAndColumn, RowAndColumn]] = field(default_factory=list)
+    errors: list[RowAndColumn] = field(default_factory=list)
     is_uncalculated: bool = False  # whether a formula's result is not in the file
 
 

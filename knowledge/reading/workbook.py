@@ -25,7 +25,7 @@ from knowledge.arrays import Ints
 from knowledge.errors import InputError
 from knowledge.reading import formatting
 from knowledge.reading.columns import HIDDEN, Column, Declared, Stored, encode_rows
-from knowledge.reading.formatting import Formatting, Place, is_padding, is_percentage
+from knowledge.reading.formatting import Formatting, RowAndColumn, is_padding, is_percentage
 from knowledge.reading.sheet import RawSheet
 from knowledge.text import Vocabulary, fold, listing
 from knowledge.values.marks import MISSING_MARKS
@@ -119,7 +119,7 @@ def _rows(sheet: CalamineSheet, details: Formatting) -> list[list[Any]]:
     return rows
 
 
-def _has_cell(rows: list[list[Any]], place: Place) -> bool:
+def _has_cell(rows: list[list[Any]], place: RowAndColumn) -> bool:
     row, column = place
     return row < len(rows) and column < len(rows[row])
 
@@ -150,7 +150,9 @@ def _digits(number: float) -> str:
     return f"{number:.0f}" if 1e15 <= abs(number) < 1e17 else f"{number:.15g}"
 
 
-def _fill_merges(rows: list[list[Any]], merges: list[tuple[Place, Place]], width: int) -> None:
+def _fill_merges(
+    rows: list[list[Any]], merges: list[tuple[RowAndColumn, RowAndColumn]], width: int
+) -> None:
     for (top, left), (bottom, right) in merges:
         is_band = top == bottom and right - left + 1 >= width  # a title, a section's name or a note
         if _has_cell(rows, (top, left)) and not is_band:

@@ -24,7 +24,8 @@ from knowledge.values.conditions import (
     either,
     intervals_of,
 )
-from knowledge.written.tree import FIRST, SPECIFIC, WrittenTree
+from knowledge.written.rows import FIRST, SPECIFIC
+from knowledge.written.tree import WrittenTree
 
 FORMAT = "expert-shell tree"
 VERSION = 5

@@ -67,20 +67,20 @@ class ColumnCells:
         self.occurs = self.tallies > 0
         self.is_first, self.heading = name == sheet.names[0], fold(name)
         self.notes: list[str] = []  # for the author, on what was merged or assumed
-        self.words = _each(tidy, python_texts(texts))  # The texts after these are figures.
-        self._figures = texts if isinstance(texts, ArrowTexts) else None
-        self.texts = replace(self._figures, words=self.words) if self._figures else self.words
+        self.words = _each(tidy, python_texts(texts))  # The later texts stay in Arrow.
+        self._in_arrow = texts if isinstance(texts, ArrowTexts) else None
+        self.texts = replace(self._in_arrow, words=self.words) if self._in_arrow else self.words
 
     def flag(self, marks: frozenset[str] | set[str]) -> Flags:
         """Flag the texts that are among some marks, in any letter case."""
         flags = np.zeros(len(self.texts), bool)
         if not marks.isdisjoint(self._folded):
             flags[: len(self.words)] = [text in marks for text in self._folded]
-        if self._figures and (figures := [mark for mark in marks if NUMERAL_OR_CODE.match(mark)]):
-            candidates = np.ones(len(self._figures.cells), bool)
-            if self._figures.numbers is not None:
-                meant = [each for mark in figures for each in readings(mark) if each is not None]
-                candidates = np.isin(self._figures.numbers, meant)
+        if self._in_arrow and (numerals := [mark for mark in marks if NUMERAL_OR_CODE.match(mark)]):
+            candidates = np.ones(len(self._in_arrow.cells), bool)
+            if self._in_arrow.numbers is not None:
+                meant = [each for mark in numerals for each in readings(mark) if each is not None]
+                candidates = np.isin(self._in_arrow.numbers, meant)
             for index in (np.flatnonzero(candidates) + len(self.words)).tolist():
                 flags[index] = fold(self.texts[index]) in marks
         return flags & self.occurs
@@ -225,9 +225,9 @@ class ColumnCells:
         numbers, mark = np.full(len(self.texts), np.nan), self._scale.decimal
         if self.declared.numbers is not None:
             numbers[:] = self.declared.numbers
-        figures, mark = self._figures, POINT if mark == LIKELY_POINT else mark
-        if figures and figures.numbers is not None and figures.mark in (None, mark):
-            numbers[len(self.words) :] = figures.numbers
+        in_arrow, mark = self._in_arrow, POINT if mark == LIKELY_POINT else mark
+        if in_arrow and in_arrow.numbers is not None and in_arrow.mark in (None, mark):
+            numbers[len(self.words) :] = in_arrow.numbers
         numbers[~self.is_filled] = np.nan
         wanted = self.is_filled & np.isnan(numbers)
         if _PLAIN_NUMBERS.fullmatch("\n".join([*self.chosen(wanted, 20), ""])):

@@ -147,7 +147,7 @@ class _Reader:
             exact = [at for at, text in texts.items() if text == error.text]
             holding = [at for at, text in texts.items() if error.text in text]
             raise error.at(cells.place(min(exact or holding or texts))) from None
-        if self.kind == KEY and attribute.seams:  # A space is no seam if some row covers it.
+        if self.kind == KEY and attribute.seams:  # A number that a row covers is not in doubt.
             covered = either(conditions.values())
             seams = tuple(each for each in attribute.seams if not covered.holds(sum(each) / 2))
             attribute = replace(attribute, seams=seams)

@@ -106,6 +106,8 @@ def _reason(cells: ColumnCells, weights: Floats | None) -> str | None:
     if not cells.declared.unit and sum(map(test, sample)) >= 0.8 * len(sample):
         return DATES
     if cells.count(cells.is_word) <= max(0.1 * cells.count(is_filled), 1):
+        if "date" in re.split(r"[\W_]", cells.heading) and (cells.distinct_numbers > 20_000).all():
+            return DATES  # A spreadsheet counts the days since 1900.
         return _SERIALS if _may_be_serials(cells, cases) else None
     if different <= 10_000:
         different = len(set(map(fold, cells.chosen(is_filled))))

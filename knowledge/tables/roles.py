@@ -209,22 +209,26 @@ def _labels(
             continue
         if all(map(is_date, cells.stated[:20])):
             labels[cells.name] = DATES
-        elif position == len(labels) and _is_label(cells, following is names, columns[-1]):
+        elif position == len(labels) and _is_label(cells, following, names, columns[-1]):
             labels[cells.name] = LABELS
     return labels
 
 
-def _is_label(cells: WrittenCells, is_before_names: bool, last: WrittenCells) -> bool:
-    """A label differs in every row. A condition may too, so the heading must also suggest one."""
+def _is_label(
+    cells: WrittenCells, following: WrittenCells, names: WrittenCells | None, last: WrittenCells
+) -> bool:
+    """A label differs in every row. A condition may too, so there must be a second sign."""
     repeats = np.count_nonzero(~cells.is_free) - len(cells.stated)
     if cells.is_star.any() or repeats > len(cells.codes) // 8:
         return False
-    if _LABEL.fullmatch(cells.heading):
+    labels_the_otherwise_row = (following.among(OTHERWISE) & ~cells.is_free).any()
+    if _LABEL.fullmatch(cells.heading) or labels_the_otherwise_row:
         return True
     if _numbers_rows(cells):
         counts_up = cells.stated[:3] in (["0", "1", "2"], ["1", "2", "3"])
         is_called_so = cells.heading in ("number", "priority", "order", "column1")
-        return is_called_so or (counts_up and (is_before_names or cells.heading in _HIT_POLICIES))
+        is_corner = following is names or cells.heading in _HIT_POLICIES
+        return is_called_so or (counts_up and is_corner)
     is_a_title = cells.heading in ("name", "description", "scenario")
     return is_a_title and is_outcome_heading(last.name) and not last.are_species
 

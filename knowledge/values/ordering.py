@@ -10,7 +10,7 @@ from knowledge.values.dates import DAYS, MONTHS, day_or_month
 from knowledge.values.marks import LISTED_LAST
 from knowledge.values.scale import intervals_in
 
-Place = tuple[float, ...]  # where a text stands in some order, or () if it has no place there
+SortKey = tuple[float, ...]  # where a text stands in some order, or () if it has no place there
 
 # Each scale rises. Words with a bar between them are level.
 _SCALES = (
@@ -45,7 +45,7 @@ def natural_order(texts: Sequence[str]) -> list[int] | None:
     return None
 
 
-def _ways_to_place(every_text: Sequence[str], texts: list[str]) -> Iterator[Iterable[Place]]:
+def _ways_to_place(every_text: Sequence[str], texts: list[str]) -> Iterator[Iterable[SortKey]]:
     """Yield the texts' places as days or months, as amounts, as numbered things, and on scales."""
     yield (((DAYS + MONTHS).index(name),) if name else () for name in map(day_or_month, texts))
     amounts, ends = intervals_in(every_text), {"none": (0.0,), "more": (math.inf,)}
@@ -56,7 +56,7 @@ def _ways_to_place(every_text: Sequence[str], texts: list[str]) -> Iterator[Iter
         yield (_on_scale(levels.split(), text) for text in texts)
 
 
-def _on_scale(levels: list[str], text: str) -> Place:
+def _on_scale(levels: list[str], text: str) -> SortKey:
     words = re.sub(r"[-_.\s]+", " ", fold(text))
     stressed = _STRESSED.fullmatch(words)
     for place, level in enumerate(levels):

@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-import math
 from abc import ABC, abstractmethod
 from collections import Counter
-from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING
+from collections.abc import Hashable
+from functools import cached_property
 
 from knowledge.model.tree import Row
-from knowledge.written.rulebook import Atoms, Domain, Region, RowSet, Rulebook, members
+from knowledge.written.rows import WrittenRows
+from knowledge.written.rulebook import Atoms, Domain, Region, RowSet, members
 
-if TYPE_CHECKING:
-    from knowledge.written.tree import WrittenTree
-
-_MOST_REMEMBERED = 200_000  # results in a cache
+_MOST_REMEMBERED = 200_000  # situations
 
 
 class Situation(ABC):
@@ -25,7 +22,7 @@ class Situation(ABC):
     """
 
     def __init__(
-        self, tree: WrittenTree, alive: RowSet, region: Region, unsure: frozenset[str]
+        self, tree: WrittenRows, alive: RowSet, region: Region, unsure: frozenset[str]
     ) -> None:
         self.key = (alive, *region, frozenset((name, region[name].atoms) for name in unsure))
         self.tree, self.book = tree, tree.book
@@ -34,16 +31,17 @@ class Situation(ABC):
 
     @classmethod
     def of(
-        cls, tree: WrittenTree, alive: RowSet, region: Region, unsure: frozenset[str]
+        cls, tree: WrittenRows, alive: RowSet, region: Region, unsure: frozenset[str]
     ) -> Situation:
         alive = cls._relevant(tree, alive, region)
         region = {name: domain for name, domain in region.items() if domain.pending & alive}
         situation = cls(tree, alive, region, unsure.intersection(region))
-        if len(tree.situations) > _MOST_REMEMBERED:
-            for each in tree.situations.values():
+        met: dict[Hashable, Situation] = tree.situations
+        if len(met) > _MOST_REMEMBERED:
+            for each in met.values():
                 each._next.clear()
-            tree.situations.clear()
-        return tree.situations.setdefault(situation.key, situation)
+            met.clear()
+        return met.setdefault(situation.key, situation)
 
     def given(self, name: str, atoms: Atoms) -> Situation:
         """Return the situation once an answer is known to lie among these atoms."""
@@ -81,7 +79,7 @@ class Situation(ABC):
         }
 
     @classmethod
-    def _relevant(cls, tree: WrittenTree, alive: RowSet, region: Region) -> RowSet:
+    def _relevant(cls, tree: WrittenRows, alive: RowSet, region: Region) -> RowSet:
         return alive
 
     @property
@@ -106,7 +104,7 @@ class RulesSituation(Situation):
     """The first row that fits wins. The rows that are tied with it stay open too, if they fit."""
 
     @classmethod
-    def _relevant(cls, tree: WrittenTree, alive: RowSet, region: Region) -> RowSet:
+    def _relevant(cls, tree: WrittenRows, alive: RowSet, region: Region) -> RowSet:
         """Drop the rows below one that is sure to fit, since they can no longer win."""
         sure = alive
         for domain in region.values():
@@ -209,30 +207,3 @@ class KeySituation(Situation):
             groups = self.book.columns[name].groups(domain.atoms, self.alive)
             gains[name] = max(entropy - self.tree.entropies.of([*groups]), 0.0)
         return entropy, gains
-
-
-class Entropies:
-    """How mixed the outcomes of a key's rows are, in bits. Each row counts as one case."""
-
-    def __init__(self, book: Rulebook, same_outcome: list[RowSet]) -> None:
-        self._book = book
-        self._repeated = [*dict.fromkeys(rows for rows in same_outcome if rows.bit_count() > 1)]
-        self.after_asking = lru_cache(_MOST_REMEMBERED)(self._after_asking)
-
-    def of(self, branches: list[RowSet]) -> float:
-        """Return the mean entropy of some branches, weighted by size. A row may be in several."""
-        sizes = [*map(int.bit_count, branches)]
-        bits = sum(map(_n_log_n, sizes))
-        for rows in self._repeated:
-            bits -= sum(_n_log_n((branch & rows).bit_count()) for branch in branches)
-        return bits / sum(sizes)
-
-    def _after_asking(self, name: str, rows: RowSet) -> float | None:
-        """Return the entropy that a question leaves, or None if it cannot tell these rows apart."""
-        by_atom = (rows & alive for alive in self._book.columns[name].alive[:-1])
-        branches = [*filter(None, dict.fromkeys(by_atom))]
-        return round(self.of(branches), 9) if len(branches) > 1 else None
-
-
-def _n_log_n(count: int) -> float:
-    return count * math.log2(count) if count else 0.0

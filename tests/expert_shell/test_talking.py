@@ -181,4 +181,4 @@ def test_a_refusal_has_the_name_in_words(shell):
 def test_a_tie_that_was_overruled_is_not_called_a_leaning(shell):
     table = write("sun,o\n" + "shade,ivy\nshade,vinca\nfull,rose\n" * 2)
     done = shell(table, typed="shade / teach vinca / again / shade")
-    assert "The table alone gives a tie." in done.out
+    assert "The table alone is undecided." in done.out

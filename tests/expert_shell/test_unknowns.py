@@ -72,6 +72,12 @@ def test_an_answer_file_from_a_release_that_asked_less_means_the_same(shell, sou
     assert found["asked"] == [line.split()[0] for line in recorded.splitlines()[:-2]]
 
 
+@pytest.mark.parametrize("given", ["age = ?", "tearRate = normal\nage = young or pre"])
+def test_an_unsure_answer_excuses_no_question_that_comes_before_it(shell, given):
+    done = shell("consult", "lenses", "--answers", write(f"{given}\n=> no lenses\n", "a.txt"))
+    assert (done.status, "An answer is missing" in done.err) == (2, True)
+
+
 def test_instead_goes_beyond_the_budget(shell, monkeypatch):
     monkeypatch.setattr(stand_ins, "_BUDGET", 0)
     monkeypatch.setattr(stand_ins, "_FEWEST", 0)

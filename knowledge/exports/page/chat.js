@@ -23,7 +23,7 @@ function draw({ changing = null, notice = null } = {}) {
     if (asking === null && step.attribute === [...steps.keys()].pop()) return false;
     return FACTS.kind === "key"
       ? step.answer === null
-      : consultation.base.without.includes(step.attribute);
+      : consultation.untaught.without.includes(step.attribute);
   };
   const turns = [...steps.values()].map(step =>
     step.attribute === changing

@@ -5,7 +5,7 @@ const UNTAUGHT = { records: LearnedConsultation, rules: RulesConsultation, key: 
 class Consultation {
   constructor(facts, answers) {
     this.answers = answers;
-    this.base = new UNTAUGHT[facts.kind](facts, answers);
+    this.untaught = new UNTAUGHT[facts.kind](facts, answers);
     this.openLessons = [];
     this.lesson = null;
     for (const lesson of facts.lessons.filter(each => this.mayHold(each, facts))) {
@@ -32,41 +32,41 @@ class Consultation {
   /** The lessons that may hold, and would then change the reply. */
   get objections() {
     if (!this.openLessons.length) return [];
-    const settled = this.lesson || this.base.decided ? this.conclusion : null;
+    const settled = this.lesson || this.untaught.decided ? this.conclusion : null;
     return this.openLessons.filter(lesson => lesson.outcome !== settled);
   }
 
   get question() {
-    const own = this.lesson ? null : this.base.question;
+    const own = this.lesson ? null : this.untaught.question;
     if (own !== null || !this.objections.length) return own;
     const needed = this.openLessons.flatMap(lesson => lesson.tests.map(([column]) => column));
     return needed.find(column => !this.answers.has(column)) ?? null;
   }
 
   get conclusion() {
-    return this.lesson ? this.lesson.outcome : this.base.conclusion;
+    return this.lesson ? this.lesson.outcome : this.untaught.conclusion;
   }
 
   get decided() {
-    return (this.lesson !== null || this.base.decided) && !this.objections.length;
+    return (this.lesson !== null || this.untaught.decided) && !this.objections.length;
   }
 
   /** Whether a lesson holds, and the tree alone would not have said the same. */
   get isOverruled() {
-    return this.lesson !== null && !(this.base.decided && this.base.conclusion === this.conclusion);
+    return this.lesson !== null && !(this.untaught.decided && this.untaught.conclusion === this.conclusion);
   }
 
   get shares() {
-    if (!this.isOverruled) return this.base.shares;
+    if (!this.isOverruled) return this.untaught.shares;
     return new Map(this.decided ? [[this.conclusion, 1]] : []);
   }
 
   get possible() {
-    const own = this.lesson ? [this.lesson.outcome] : this.base.possible;
+    const own = this.lesson ? [this.lesson.outcome] : this.untaught.possible;
     return distinct([...own, ...this.objections.map(lesson => lesson.outcome)]);
   }
 
   get details() {
-    return this.decided && !this.isOverruled ? this.base.details : [];
+    return this.decided && !this.isOverruled ? this.untaught.details : [];
   }
 }

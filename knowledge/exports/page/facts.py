@@ -126,7 +126,7 @@ def _written(tree: WrittenTree, numbers: TestNumbers) -> Facts:
         "columns": [[position[name], tree.first_written[name]] for name in columns],
         "askFirst": [position[name] for name in tree.ask_first if name in columns],
         "withheld": [position[name] for name in tree.withheld if name in columns],
-        "loneFigures": sorted(position[name] for name in tree.without_ranges),
+        "withoutRanges": sorted(position[name] for name in tree.without_ranges),
     }
 
 

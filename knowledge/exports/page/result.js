@@ -25,60 +25,60 @@ function drawResult(consultation) {
 }
 
 /** What backs a decided conclusion, and what a person should know about it. */
-function grounds({ base, isOverruled }) {
+function grounds({ untaught, isOverruled }) {
   if (isOverruled) {
-    const hasOwn = base.question === null && base.possible.length > 0 && !base.isTie;
+    const hasOwn = untaught.question === null && untaught.decided;
     return [
       sentence("taught"),
-      hasOwn && sentence("overruled", { outcome: nameOf(base.conclusion) }),
+      hasOwn && sentence("overruled", { outcome: nameOf(untaught.conclusion) }),
     ];
   }
   if (FACTS.kind !== "records") {
-    const [row, other] = base.rows;
+    const [row, other] = untaught.rows;
     return other ? sentence("every_way") : sentence("row", { row: `${row.number}` });
   }
-  const { conclusion, shares, nodes, without } = base;
+  const { conclusion, shares, nodes, without } = untaught;
   const isRival = each => each !== conclusion && shares.get(each) >= FACTS.sizeableShare - 1e-9;
-  const rivals = nodes.hasEvidence ? base.possible.filter(isRival) : [];
-  const isFavoured = each => base.importance(conclusion) > base.importance(each);
+  const rivals = nodes.hasEvidence ? untaught.possible.filter(isRival) : [];
+  const isFavoured = each => untaught.importance(conclusion) > untaught.importance(each);
   const isWeak = shares.get(conclusion) < FACTS.decidingShare - 1e-9;
   return [
-    base.places.length > 1 && !base.isEstimate && sentence("every_way"),
-    evidence(base),
+    untaught.places.length > 1 && !untaught.isEstimate && sentence("every_way"),
+    evidence(untaught),
     without.map(each => sentence("without", { question: FACTS.attributes[each].prompt })),
     without.length > 0 && shares.size > 1 && sentence("may_change"),
     rivals.map(each =>
       sentence("could_also", { outcome: nameOf(each), share: percent(shares.get(each)) }),
     ),
     isWeak &&
-      base.possible.some(isFavoured) &&
+      untaught.possible.some(isFavoured) &&
       sentence("important", { outcome: nameOf(conclusion) }),
   ];
 }
 
 function doubts(consultation) {
-  const { base, conclusion, possible, shares, answers, lesson, objections } = consultation;
-  const rules = [...objections, ...(FACTS.kind === "rules" && !lesson ? base.rows : [])];
-  const outcomes = ranking(possible, base.decided ? new Map() : shares, needs(rules, answers));
+  const { untaught, conclusion, possible, shares, answers, lesson, objections } = consultation;
+  const rules = [...objections, ...(FACTS.kind === "rules" && !lesson ? untaught.rows : [])];
+  const outcomes = ranking(possible, untaught.decided ? new Map() : shares, needs(rules, answers));
   const advice = [...answers.values()].includes(null) && element("p.note", say("find_out"));
-  if (base.decided || lesson) {
+  if (untaught.decided || lesson) {
     return [sentence("unless_taught", { outcome: nameOf(conclusion) }), outcomes, advice];
   }
   if (FACTS.kind === "records") {
-    return [leaning(base), outcomes, element("div.grounds", evidence(base)), advice];
+    return [leaning(untaught), outcomes, element("div.grounds", evidence(untaught)), advice];
   }
   const open = possible.length > 0 && [sentence("could_be"), outcomes];
-  if (base.rows.length) {
-    const disputed = (base.disputedRows ?? []).map(row => row.number).join(", ");
+  if (untaught.rows.length) {
+    const disputed = (untaught.disputedRows ?? []).map(row => row.number).join(", ");
     return [
       open,
       disputed !== "" && sentence("rows_disagree", { rows: disputed }),
-      base.mayBeUncovered && sentence("maybe_no_rule"),
+      untaught.mayBeUncovered && sentence("maybe_no_rule"),
       advice,
     ];
   }
   if (FACTS.kind === "rules") return [sentence("no_rule"), open];
-  return [sentence("no_row"), open, sentence("nearest"), ranking(base.nearest)];
+  return [sentence("no_row"), open, sentence("nearest"), ranking(untaught.nearest)];
 }
 
 function leaning({ conclusion, shares, isTie, isDisputed }) {

@@ -116,7 +116,7 @@ class KeyConsultation extends WrittenConsultation {
     }
     const wanted = this.facts.askFirst.find(column => remainders.has(column));
     const telling = [...remainders.keys()];
-    const usable = telling.filter(column => !this.facts.loneFigures.includes(column));
+    const usable = telling.filter(column => !this.facts.withoutRanges.includes(column));
     return wanted ?? lowest(usable.length ? usable : telling, column => remainders.get(column));
   }
 

@@ -38,9 +38,9 @@ return arguments[0].map(answers => {
     possible: each.possible.map(name),
     shares: [...each.shares].map(([outcome, share]) => [name(outcome), share]),
     details: each.details,
-    rows: each.isOverruled ? [] : each.base.rows.map(row => row.number),
-    without: each.base.without,
-    estimate: Boolean(each.base.isEstimate && !each.lesson),
+    rows: each.isOverruled ? [] : each.untaught.rows.map(row => row.number),
+    without: each.untaught.without,
+    estimate: Boolean(each.untaught.isEstimate && !each.lesson),
   };
 });
 """
