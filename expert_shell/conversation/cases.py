@@ -43,7 +43,7 @@ def _why_nothing_settles_it(consultation: LearnedConsultation) -> str:
 
 
 def _ranking(result: Result) -> Grid:
-    shares = [(outcome, share) for outcome, share in result.possible if share is not None]
+    shares = [(each.outcome, each.share) for each in result.possible if each.share is not None]
     counts, whole = result.evidence.counts, sum(result.evidence.counts.values())
     rows = [
         [outcome, percent(share), part_of(counts[outcome], whole, "case") if counts else ""]

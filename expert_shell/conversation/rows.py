@@ -1,12 +1,13 @@
 """Words the explanations for rules and keys. A row is open until an answer rules it out."""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from expert_shell.output.replies import MOST_LINES, Aside, Grid, Reply, Say
 from knowledge.answering.answers import describe_answer, is_definite
 from knowledge.consultation import Consultation
 from knowledge.consulting.messages import Message
-from knowledge.consulting.result import Result
+from knowledge.consulting.result import Possible, Result, describe_details, result_of
 from knowledge.model.tree import KEY, Row, Tree
 from knowledge.text import counted, listing, rows_named
 from knowledge.written.consultation import KeyConsultation, WrittenConsultation
@@ -50,7 +51,7 @@ def undecided(consultation: WrittenConsultation, heading: str, result: Result) -
         reasons = [cause, *reasons, "These rules are still open:"]
     yield Say(" ".join([heading, *reasons]), is_key=True)
     if consultation.rows:
-        yield from _open_rows(consultation)
+        yield from _open_rows(consultation, result.possible)
         yield from map(Aside, doubts(consultation.tree, consultation.rows))
 
 
@@ -91,7 +92,7 @@ def how(consultation: WrittenConsultation) -> Iterator[Reply]:
     elif rows:
         agree = ", and they agree" if consultation.decided else ""
         yield Say(f"{counted(len(rows), 'row')} may fit the answers{agree}:")
-        yield from _open_rows(consultation)
+        yield from _open_rows(consultation, result_of(consultation).possible)
     elif isinstance(consultation, KeyConsultation):
         yield from _nearest_rows(consultation, f"{Message('undecided')}. {Message('no_row')}")
     if tree.kind == KEY:
@@ -132,24 +133,31 @@ def table_of(tree: Tree, rows: Sequence[Row]) -> Grid:
     return Grid(lines, align="><", header=["row", *names, tree.target], in_chat=True)
 
 
-def _open_rows(consultation: WrittenConsultation) -> Iterator[Reply]:
-    """List the open rows, each with what it still depends on."""
+def _open_rows(consultation: WrittenConsultation, possible: Sequence[Possible]) -> Iterator[Reply]:
+    """List each outcome's open rows, with what they still depend on, and then its details."""
+    places = {each.outcome: place for place, each in enumerate(possible)}
+    rows = sorted(consultation.rows, key=lambda row: places[row.outcome])
     lines: list[list[str]] = []
-    for row in consultation.rows[:MOST_LINES]:
-        pending = {
-            name: condition
-            for name, condition in row.conditions.items()
-            if not is_definite(consultation.answers.get(name))
-        }
-        needs = premise(consultation.tree, row._replace(conditions=pending), most=4)
-        omits_premise = not pending and (
-            not lines or consultation.tree.kind == KEY or not consultation.situation.region
-        )
-        lines.append([f"row {row.number}", row.outcome, "" if omits_premise else needs])
+    for outcome, its_rows in groupby(rows[:MOST_LINES], lambda row: row.outcome):
+        lines += [[f"row {row.number}", outcome, _needs(consultation, row)] for row in its_rows]
+        *_, details, advice = possible[places[outcome]]
+        lines += [["", "", note] for note in (*describe_details(details), advice) if note]
     if consultation.may_be_uncovered:
         lines.append(["no rule", "", "otherwise"])
     yield Grid(lines, in_chat=True)
     yield from _more(len(consultation.rows))
+
+
+def _needs(consultation: WrittenConsultation, row: Row) -> str:
+    pending = {
+        name: condition
+        for name, condition in row.conditions.items()
+        if not is_definite(consultation.answers.get(name))
+    }
+    is_a_fallback = consultation.tree.kind != KEY and row is not consultation.rows[0]
+    if pending or (is_a_fallback and consultation.situation.region):
+        return premise(consultation.tree, row._replace(conditions=pending), most=4)
+    return ""
 
 
 def _undecided_key(consultation: KeyConsultation, heading: str) -> Iterator[Reply]:

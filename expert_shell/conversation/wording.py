@@ -8,7 +8,7 @@ from expert_shell.output.replies import MOST_LINES, Aside, Grid, Json, Menu, Rep
 from knowledge.answering.answers import Answer, describe_answer, has_menu
 from knowledge.consultation import Consultation
 from knowledge.consulting.messages import Message
-from knowledge.consulting.result import Result, result_of
+from knowledge.consulting.result import Result, describe_details, result_of
 from knowledge.learned.consultation import LearnedConsultation
 from knowledge.model.attributes import Attribute
 from knowledge.model.tree import KEY, RULES, Tree
@@ -71,7 +71,7 @@ def conclusion(consultation: Consultation, *, is_trial: bool = False) -> Iterato
     heading = Message("trial_conclusion" if is_trial else "conclusion", outcome=result.conclusion)
     lines = [
         f"{heading}{result.evidence.in_brackets}",
-        *(f"{name}: {text}" for name, text in result.details.items()),
+        *describe_details(result.details),
         *map(str, result.reasons),
         result.advice,
     ]

@@ -99,10 +99,6 @@ class CorrectedConsultation(Consultation):
         return [] if self.is_overruled else self.untaught.rows
 
     @property
-    def details(self) -> Mapping[str, str]:
-        return self.untaught.details if self.decided and not self.is_overruled else {}
-
-    @property
     def is_estimate(self) -> bool:
         return self.untaught.is_estimate and not self.lesson
 

@@ -128,5 +128,5 @@ class UnfoldedNode(Node):
         result, lesson = result_of(self.consultation), self.consultation.lesson
         if lesson is None or not result.decided:
             return result
-        details = result.details if self.tree.kind == RECORDS else {}
+        details = self.tree.details_of(lesson.outcome)
         return result._replace(details=details, evidence=as_taught(lesson.conditions), reasons=())

@@ -13,16 +13,18 @@ from knowledge.consulting.messages import Message
 from knowledge.learned.consultation import LearnedConsultation
 from knowledge.learned.tree import DECIDING_SHARE, SIZEABLE_SHARE, part_of
 from knowledge.model.attributes import Attribute
-from knowledge.model.tree import KEY
+from knowledge.model.tree import KEY, RULES, Details
 from knowledge.text import amount, listing, percent
 from knowledge.values.conditions import Condition
 
 
 class Possible(NamedTuple):
-    """An outcome that is still open. Rules give it no share."""
+    """An outcome that is still open. Rules give it no share, but its details and its advice."""
 
     outcome: str
     share: float | None
+    details: Details
+    advice: str
 
 
 class Evidence(NamedTuple):
@@ -44,7 +46,7 @@ class Result(NamedTuple):
     decided: bool
     conclusion: str | None
     possible: tuple[Possible, ...]  # the leading one first
-    details: Mapping[str, str]
+    details: Details  # of a decided conclusion
     advice: str
     evidence: Evidence
     reasons: tuple[Message, ...]  # why it is undecided, or what to bear in mind if it is decided
@@ -60,24 +62,40 @@ class Result(NamedTuple):
             "estimate": consultation.is_estimate,
             "possible": [each.outcome for each in self.possible],
             "rows": [row.number for row in consultation.rows],
-            "details": dict(self.details),
+            "details": dict(consultation.details),
             "taught": consultation.lesson is not None,
         }
 
 
 def result_of(consultation: Consultation) -> Result:
     evidence, reasons = _explain(consultation)
+    conclusion = consultation.conclusion
     return Result(
         consultation,
         consultation.question,
         consultation.decided,
-        consultation.conclusion,
-        tuple(Possible(name, consultation.shares.get(name)) for name in consultation.possible),
-        consultation.details,
+        conclusion,
+        tuple(_possible(consultation, outcome) for outcome in consultation.possible),
+        consultation.details_of(conclusion) if conclusion and consultation.decided else {},
         consultation.advice,
         evidence,
         tuple(reasons),
     )
+
+
+def _possible(consultation: Consultation, outcome: str) -> Possible:
+    tree, share = consultation.tree, consultation.shares.get(outcome)
+    if tree.kind != RULES:
+        return Possible(outcome, share, {}, "")
+    return Possible(outcome, share, consultation.details_of(outcome), tree.outcome(outcome).advice)
+
+
+def describe_details(details: Details) -> list[str]:
+    """Write each detail as "Urgency: Red", or as "Urgency: Red or Amber"."""
+    return [
+        f"{name}: {listing([text or Message('blank') for text in texts], 'or', None)}"
+        for name, texts in details.items()
+    ]
 
 
 def as_taught(conditions: Mapping[str, Condition]) -> Evidence:

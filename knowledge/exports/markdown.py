@@ -4,7 +4,7 @@ import re
 
 from knowledge.consulting.graph import MOST_FORKS, forks_of, unfold
 from knowledge.consulting.messages import Message
-from knowledge.consulting.result import Result
+from knowledge.consulting.result import Result, describe_details
 from knowledge.exports.program import SIGNATURE
 from knowledge.model.attributes import Attribute
 from knowledge.model.tree import Tree
@@ -43,11 +43,16 @@ def _ending(result: Result) -> str:
     if not result.decided:
         if outcomes := listing([each.outcome for each in result.possible], "or", None):
             reasons.insert(0, str(Message("one_of", outcomes=outcomes + brief)))
-        return f"**{Message('undecided')}.** {_text(' '.join(reasons))}"
-    heading = _text(str(Message("conclusion", outcome=result.conclusion)))
-    details = [f"{name}: {text}" for name, text in result.details.items()]
-    notes = [f"\n  - {_text(note)}" for note in (*details, *reasons, result.advice) if note]
-    return "".join([f"**{heading}**{brief}", *notes])
+        heading = f"**{Message('undecided')}.** {_text(' '.join(reasons))}"
+        notes = [
+            f"{each.outcome}: {note}"
+            for each in result.possible
+            for note in filter(None, [*describe_details(each.details), each.advice])
+        ]
+    else:
+        heading = f"**{_text(str(Message('conclusion', outcome=result.conclusion)))}**{brief}"
+        notes = [*describe_details(result.details), *reasons, result.advice]
+    return "\n  - ".join([heading, *map(_text, filter(None, notes))])
 
 
 def _text(text: str) -> str:

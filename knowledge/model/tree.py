@@ -31,6 +31,15 @@ class Row(NamedTuple):
     details: Mapping[str, str] = MappingProxyType({})  # from the further outcome columns
 
 
+Details = Mapping[str, tuple[str, ...]]  # what each further outcome column may say
+
+
+def merge_details(rows: Sequence[Mapping[str, str]]) -> Details:
+    """Return the different texts that some rows have for each detail. An empty cell gives ""."""
+    names = dict.fromkeys(name for row in rows for name in row)
+    return {name: tuple(dict.fromkeys(row.get(name, "") for row in rows)) for name in names}
+
+
 class Language(NamedTuple):
     """What a profile says of the language that people answer in."""
 
@@ -124,6 +133,10 @@ class Tree(ABC):
     def outcome(self, name: str) -> Outcome:
         """Find an outcome by any spelling of its name."""
         return self.outcomes[self.rank[self.outcome_names.find(name, "outcome")]]
+
+    def details_of(self, outcome: str) -> Details:
+        """Return the details that an outcome has anywhere in the table."""
+        return merge_details([self.outcome(outcome).details])
 
     @cached_property
     def attribute_names(self) -> Vocabulary:

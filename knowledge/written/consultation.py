@@ -81,10 +81,6 @@ class WrittenConsultation(Consultation):
         return self.situation.open_rows
 
     @property
-    def details(self) -> Mapping[str, str]:
-        return self.situation.details
-
-    @property
     def state(self) -> Hashable:
         return self.situation.key
 
@@ -163,6 +159,15 @@ class WrittenConsultation(Consultation):
 
 
 class RulesConsultation(WrittenConsultation):
+    @property
+    def possible(self) -> tuple[str, ...]:
+        """The most important first, and then by row, with an otherwise row last."""
+
+        def place(row: Row) -> tuple[float, bool, int]:
+            return -self.tree.outcome(row.outcome).importance, not row.conditions, row.number
+
+        return tuple(dict.fromkeys(row.outcome for row in sorted(self.rows, key=place)))
+
     @property
     def may_be_uncovered(self) -> bool:
         assert isinstance(self.situation, RulesSituation)

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from knowledge.model.rules import Rule
-from knowledge.model.tree import RULES, Size
+from knowledge.model.tree import RULES, Details, Size, merge_details
 from knowledge.written.rows import WrittenRows
 from knowledge.written.rulebook import members
 from knowledge.written.situations import KeySituation, RulesSituation, Situation
@@ -77,6 +77,9 @@ class WrittenTree(WrittenRows):
                 undecided=undecided,
                 is_ordered=is_ordered,
             )
+
+    def details_of(self, outcome: str) -> Details:
+        return merge_details([row.details for row in self.rows if row.outcome == outcome])
 
     def _own_questions(self) -> Iterator[str]:
         return (name for name in self.book.columns if name not in self.withheld)

@@ -50,7 +50,7 @@ def said(shell):
         (
             RULES,
             "no / ? / blue",
-            "still open: row 3 Hospital if Age is under 3 row 4 Doctor if Age is 3 or",
+            "still open: row 3 Hospital if Age is under 3 Urgency: Red row 4 Doctor if Age is 3 or",
         ),
         (RULES, "no / >= 5 / blue", "Conclusion: Doctor"),
         (RULES, "yes / whatif", "Home if Collapsed is no, provided that"),
@@ -61,7 +61,7 @@ def said(shell):
         (OVERRULED, "yes / 25 / yes", "wins: 2, 3. row 2 Call row 3 Rest Row 3 is in doubt"),
         (OVERRULED, "yes / ? / yes", "row 2 Call row 3 Rest if Age is under 30 Row 3 is in doubt"),
         (OVERRULED, "yes / 35", "Conclusion: Call (row 2)"),
-        (OTHER_DETAILS, "yes / yes", "Conclusion: x (row 2 or 3) Place: here"),
+        (OTHER_DETAILS, "yes / yes", "Conclusion: x (row 2 or 3) Urgency: now or soon Place: here"),
         (KEY, "quit", "table: a key of 4 rows, concluding Species."),
         (KEY, "Colour = red / Length = 17", "Undecided. It could be Alpha or Delta."),
         (

@@ -104,7 +104,8 @@ def test_details_and_undecided_endings():
     assert follow(tree, page, {"a": "p"}) == "Conclusion: go (row 2) when: now"
     assert follow(tree, page, {"a": "q"}) == (
         "Undecided. It could be go or stay (row 3 or 4). "
-        "These rows of the table disagree, and it does not say which wins: 3, 4."
+        "These rows of the table disagree, and it does not say which wins: 3, 4. "
+        "go: when: soon stay: when: never"
     )
 
 

@@ -4,6 +4,7 @@ const UNTAUGHT = { records: LearnedConsultation, rules: RulesConsultation, key: 
 
 class Consultation {
   constructor(facts, answers) {
+    this.facts = facts;
     this.answers = answers;
     this.untaught = new UNTAUGHT[facts.kind](facts, answers);
     this.openLessons = [];
@@ -66,7 +67,13 @@ class Consultation {
     return distinct([...own, ...this.objections.map(lesson => lesson.outcome)]);
   }
 
-  get details() {
-    return this.decided && !this.isOverruled ? this.untaught.details : [];
+  /** Each detail that an outcome may have, with its different texts. An empty cell gives "". */
+  detailsOf(outcome) {
+    const its = rows => rows.filter(row => row.outcome === outcome);
+    const open = its(this.isOverruled ? [] : this.untaught.rows);
+    const inTable = this.facts.rows ? its(this.facts.rows) : [this.facts.outcomes[outcome]];
+    const rows = (open.length ? open : inTable).map(row => new Map(row.details));
+    const names = distinct(rows.flatMap(row => [...row.keys()]));
+    return names.map(name => [name, distinct(rows.map(row => row.get(name) ?? ""))]);
   }
 }

@@ -56,7 +56,6 @@ class LearnedConsultation {
       this.follow(ROOT, { nodes }).some(end => nodes.conclusion[end.node] === this.conclusion);
     this.isDisputed = !this.earlierTrees.every(mayAgree);
     this.decided = isAgreed && this.nodes.doubt[node] !== UNDECIDED && !this.isDisputed;
-    this.details = this.decided ? facts.outcomes[this.conclusion].details : [];
     this.isEstimate = this.places.some(place => place.isEstimate && place.weight > 0);
     this.question = this.nextQuestion();
   }

@@ -6,7 +6,7 @@ other edition.
 """
 
 import math
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from html import escape
 
 from knowledge.consulting import consultation_of
@@ -15,7 +15,7 @@ from knowledge.consulting.result import Result, result_of
 from knowledge.exports.page.wording import Wording, isolated
 from knowledge.learned.tree import LearnedNode
 from knowledge.model.attributes import Attribute
-from knowledge.model.tree import Tree
+from knowledge.model.tree import Details, Tree
 from knowledge.progress import Progress, unwatched
 from knowledge.text import percent
 from knowledge.values.conditions import Condition, OneOf, both, example_of, intervals_of
@@ -128,12 +128,12 @@ class PlainPage:
         say, rule = self.wording.html, result.evidence.rule
         if result.decided:
             heading = say("conclusion", outcome=result.conclusion)
-            lines = [f"{isolated(n)}: {isolated(text)}" for n, text in result.details.items()]
-            lines.append(escape(result.advice))
+            lines = [*self._details(result.details), escape(result.advice)]
         else:
             heading, lines = say("undecided"), [say("could_be")] if result.possible else []
-            for outcome, share in result.possible:
+            for outcome, share, details, advice in result.possible:
                 lines.append(isolated(outcome) + (f" ({escape(percent(share))})" if share else ""))
+                lines += [*self._details(details), escape(advice)]
         messages = filter(None, [*result.reasons, result.evidence.sentence])
         lines += [say(message.key, **message.parts) for message in messages]
         body = f"<h2>{heading}</h2>{_paragraphs(lines)}"
@@ -141,6 +141,11 @@ class PlainPage:
             clauses = "".join(map(self._clause, rule, rule.values()))
             body += f"<h3>{say('why')}</h3><ul>{clauses}</ul>"
         return body
+
+    def _details(self, details: Details) -> Iterator[str]:
+        for name, texts in details.items():
+            either = self.wording.either([text or self.wording.words["blank"] for text in texts])
+            yield f"{isolated(name)}: {isolated(either)}"
 
     def _clause(self, name: str, condition: Condition) -> str:
         attribute = self.tree.attribute(name)

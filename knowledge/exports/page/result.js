@@ -11,17 +11,24 @@ function drawResult(consultation) {
   if (!consultation.decided) {
     return element("section.result.undecided", heading(say("undecided")), doubts(consultation));
   }
-  const { name, advice } = FACTS.outcomes[consultation.conclusion];
-  const details = consultation.details.map(([term, text]) =>
-    element("p", element("bdi", term), ": ", element("b", element("bdi", text))),
-  );
   return element(
     "section.result",
-    heading(say("conclusion", { outcome: name })),
-    details,
-    advice && element("p.advice", advice),
+    heading(say("conclusion", { outcome: nameOf(consultation.conclusion) })),
+    detailsAndAdvice(consultation, consultation.conclusion),
     element("div.grounds", grounds(consultation)),
   );
+}
+
+function detailsAndAdvice(consultation, outcome) {
+  const { advice } = FACTS.outcomes[outcome];
+  const either = texts =>
+    texts
+      .map(text => element("b", element("bdi", text || say("blank"))))
+      .reduce((first, second) => say("or", { first, second }));
+  const details = consultation
+    .detailsOf(outcome)
+    .map(([term, texts]) => element("p", element("bdi", term), ": ", either(texts)));
+  return [details, advice && element("p.advice", advice)];
 }
 
 /** What backs a decided conclusion, and what a person should know about it. */
@@ -59,7 +66,12 @@ function grounds({ untaught, isOverruled }) {
 function doubts(consultation) {
   const { untaught, conclusion, possible, shares, answers, lesson, objections } = consultation;
   const rules = [...objections, ...(FACTS.kind === "rules" && !lesson ? untaught.rows : [])];
-  const outcomes = ranking(possible, untaught.decided ? new Map() : shares, needs(rules, answers));
+  const needsOf = needs(rules, answers);
+  const notesOn = outcome => [
+    FACTS.kind === "rules" && element("div.details", detailsAndAdvice(consultation, outcome)),
+    needsOf(outcome),
+  ];
+  const outcomes = ranking(possible, untaught.decided ? new Map() : shares, notesOn);
   const advice = [...answers.values()].includes(null) && element("p.note", say("find_out"));
   if (untaught.decided || lesson) {
     return [sentence("unless_taught", { outcome: nameOf(conclusion) }), outcomes, advice];

@@ -60,6 +60,9 @@ class Wording:
             parts = [self._label(attribute, value) for value in condition.values]
         else:
             parts = [self._range(attribute, each) for each in intervals_of(condition)]
+        return self.either(parts)
+
+    def either(self, parts: list[str]) -> str:
         if len(parts) < 2:
             return "".join(parts)
         return self.say("or", first=", ".join(parts[:-1]), second=parts[-1])

@@ -34,17 +34,17 @@ class WrittenConsultation {
   get conclusion() {
     return this.rows[0]?.outcome ?? null;
   }
-
-  /** What the further outcome columns say, as far as the open rows agree. */
-  get details() {
-    if (!this.decided) return [];
-    const isShared = ([name, text]) =>
-      this.rows.every(row => new Map(row.details).get(name) === text);
-    return this.rows[0].details.filter(isShared);
-  }
 }
 
 class RulesConsultation extends WrittenConsultation {
+  /** The most important first, and then by row, with an otherwise row last. */
+  get possible() {
+    const importance = row => this.facts.outcomes[row.outcome].importance;
+    const order = (a, b) =>
+      importance(b) - importance(a) || !a.tests.length - !b.tests.length || a.number - b.number;
+    return distinct([...this.rows].sort(order).map(row => row.outcome));
+  }
+
   /** Nothing matters below a row that is sure to fit. */
   stillOfInterest(alive, region) {
     const [first] = members(alive & ~pendingIn(region));

@@ -37,7 +37,7 @@ return arguments[0].map(answers => {
     decided: each.decided,
     possible: each.possible.map(name),
     shares: [...each.shares].map(([outcome, share]) => [name(outcome), share]),
-    details: each.details,
+    details: each.possible.map(outcome => each.detailsOf(outcome)),
     rows: each.isOverruled ? [] : each.untaught.rows.map(row => row.number),
     without: each.untaught.without,
     estimate: Boolean(each.untaught.isEstimate && !each.lesson),
@@ -126,7 +126,10 @@ def assert_agrees(browser, tree, states):
             "decided": state.decided,
             "possible": [*state.possible],
             "shares": [[name, pytest.approx(share)] for name, share in state.shares.items()],
-            "details": [*map(list, state.details.items())],
+            "details": [
+                [[name, [*texts]] for name, texts in state.details_of(outcome).items()]
+                for outcome in state.possible
+            ],
             "rows": [row.number for row in state.rows],
             "without": [tree.position[name] for name in state.without],
             "estimate": state.is_estimate,
