@@ -1,6 +1,5 @@
 """The program's entry: one command from the command line, or the shell."""
 
-import gc
 import io
 import os
 import sys
@@ -39,7 +38,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _prepare_process() -> None:
-    gc.set_threshold(100_000)  # Imports and trees make many objects, and next to no garbage.
     # Nothing here multiplies matrices, and starting BLAS's threads slows the import of NumPy.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Jupyter names a backend that only works inside it. Importing matplotlib would fail on that.

@@ -9,7 +9,6 @@ from __future__ import annotations
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from functools import cached_property
 
 from knowledge.model.rules import Rule
@@ -21,7 +20,6 @@ from knowledge.written.situations import KeySituation, RulesSituation, Situation
 _WIDEST_LEVEL = 1000  # situations that `size` follows at once
 
 
-@dataclass(frozen=True, kw_only=True, repr=False)
 class WrittenTree(WrittenRows):
     @cached_property
     def start(self) -> Situation:
