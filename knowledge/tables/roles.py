@@ -64,7 +64,8 @@ class WrittenCells(ColumnCells):
     @property
     def is_all_different(self) -> bool:
         """A few slips do not count, such as a row that was pasted twice."""
-        return len(self.stated) >= len(self.codes) - len(self.codes) // 8 and len(self.stated) > 1
+        slips = max(len(self.codes) // 8, len(self.codes) > 5)
+        return len(self.stated) >= max(len(self.codes) - slips, 2)
 
     @property
     def are_names(self) -> bool:

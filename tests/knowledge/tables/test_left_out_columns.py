@@ -17,3 +17,10 @@ def test_a_spreadsheets_day_numbers_are_dates():
     rows = [f"{45000 + n // 2},{n % 3},{'flu' if n > 40 else 'cold'}" for n in range(80)]
     table = read_table(write("\n".join(["visit date,cough,illness", *rows]), "visits.csv"))
     assert [*table.left_out] == ["visit date"]
+
+
+def test_a_short_keys_names_are_offered_though_one_has_two_rows(shell):
+    birds = "Bird,Colour,Size,Habitat\nRobin,red,small,wood\nWren,brown,small,wood\n"
+    birds += "Blackbird,black,medium,garden\nBlackbird,brown,medium,garden\n"
+    birds += "Crow,black,large,town\nSparrow,brown,small,town\n"
+    assert "--target Bird" in shell("rules", write(birds, "birds.csv")).err
