@@ -1,4 +1,4 @@
-"""Settles `auto`: the exact tree, unless held-out cases show that pruning does better."""
+"""Settles `auto`: the exact tree for a table that is small, complete or clean, or else pruning."""
 
 import math
 from functools import lru_cache
@@ -25,7 +25,9 @@ _COMPLETE = 0.95  # of all combinations
 _FEW_CLASHES = 0.02  # of the cases
 _FEW_INCOMPLETE = 0.1  # of the rows. An exact tree is undecided wherever such a row might fit.
 # Skill is the share of a guesser's errors that a tree avoids on held-out rows.
-SOME_SKILL, _HIGH_SKILL, _MASTERY = 0.3, 0.6, 0.99
+SOME_SKILL, _HIGH_SKILL = 0.3, 0.6
+_MASTERY = 0.95  # asked of a tree of measurements, since thresholds can set any stray case apart
+_FEW_NUMBERS = 10  # A column with more different numbers holds measurements, not grades or codes.
 _FOLDS = 5
 # These two keep the cost of the choice small at any size.
 _ROWS_TRIED = 4000
@@ -44,45 +46,42 @@ def settle_method(table: Records, options: Options) -> Method:
         return Method(options.method or "", "as asked")
     if options.brevity is not None:
         return Method("brief", "brevity is set")
-    if table.cases <= TINY:
+    sample = _sample(table)
+    clashes = _clashing_cases(sample) > max(1, _FEW_CLASHES * sample.cases)
+    if table.cases <= TINY or (not clashes and len(distinct(row_keys(sample.codes))) <= TINY):
         return Method("id3", "the table is small")
     if covered := _clean_coverage(table):
         return Method("id3", f"the table lists {percent(covered)} of all combinations")
-    sample = _sample(table)
-    if _clashing_cases(sample) > max(1, _FEW_CLASHES * sample.cases):
-        return Method("brief", "rows with the same answers differ in outcome")
-    if len(distinct(row_keys(sample.codes))) <= TINY:
-        return Method("id3", "the table has few different rows")
-    if sample.take(sample.codes.min(axis=0) < 0).cases > _FEW_INCOMPLETE * sample.cases:
-        return Method("brief", "many rows have missing values")
+    if clashes or _lacks_values(sample):
+        return Method("brief", "some rows clash" if clashes else "some rows have missing values")
     method = _by_held_out_rows(sample)
-    if method.name == "id3" and len(table) > _LARGE and held_out(sample, "id3").skill < _MASTERY:
-        # Neither may have learned enough from so few rows to show that the rest is noise.
+    if method.name == "id3" and len(table) > _LARGE:  # A few rows may not show its noise.
         return _by_held_out_rows(_sample(table, _MORE_ROWS_TRIED))
     return method
 
 
 def _by_held_out_rows(sample: Records) -> Method:
-    exact = held_out(sample, "id3")
-    if exact.skill < SOME_SKILL:
-        return Method("brief", f"id3 scores only {exact.accuracy:.0%} on held-out rows")
-    pruned = held_out(sample, "brief")
+    """A table is clean if its exact tree has enough skill, and does as well as the pruned one."""
+    exact, pruned = held_out(sample, "id3"), held_out(sample, "brief")
     # Only the rows that one tree gets right and the other wrong count.
     # A skilful exact tree may trail by one standard error.
     lead = float(exact.weights @ (pruned.is_right.astype(float) - exact.is_right))
     chance = math.sqrt(exact.weights @ (pruned.is_right != exact.is_right))
     is_close = lead <= (chance if exact.skill >= _HIGH_SKILL else 0)
-    # An exact tree is undecided wherever a row that lacks a measurement might fit.
-    if _lacks_measurements(sample):  # So it must be clearly the better.
-        is_close = lead < -2 * chance
+    has_skill = exact.skill >= (_MASTERY if _measurements(sample) else SOME_SKILL)
     scores = f"on held-out rows id3 scores {exact.accuracy:.0%}, and brief {pruned.accuracy:.0%}"
-    return Method("id3" if is_close else "brief", scores)
+    return Method("id3" if has_skill and is_close else "brief", scores)
 
 
-def _lacks_measurements(table: Records) -> bool:
-    """Whether a number with many different values is missing in some row."""
-    columns = zip(table.attributes, table.levels, table.missing.tolist(), strict=True)
-    return any(each.is_number and len(levels) > TINY and n for each, levels, n in columns)
+def _lacks_values(table: Records) -> bool:
+    """Whether many rows lack some value, or any row lacks a measurement."""
+    incomplete = table.take(table.codes.min(axis=0) < 0).cases
+    return incomplete > _FEW_INCOMPLETE * table.cases or any(table.missing[_measurements(table)])
+
+
+def _measurements(table: Records) -> list[int]:
+    numbers = (column for column, each in enumerate(table.attributes) if each.is_number)
+    return [column for column in numbers if len(table.levels[column]) > _FEW_NUMBERS]
 
 
 def learn_id3(table: Records, limits: Limits, progress: Progress = unwatched) -> LearnedTree:

@@ -170,6 +170,20 @@ def test_auto_prunes_noisy_records_at_any_size(rows):
     assert sum(tree_of(random_rows(seed, rows=rows)).method == "brief" for seed in range(10)) >= 8
 
 
+def measured(seed, blur):
+    """The outcome follows two measurements, which are written down with an error of `blur`."""
+    chance = np.random.default_rng(seed)
+    true = chance.integers(0, 40, (3, 600))
+    seen = (true + chance.normal(0, blur, true.shape)).round()
+    size = np.where(true[0] < 20, "small", np.where(true[1] < 20, "long", "large"))
+    return dict(zip(["length", "width", "depth"], seen, strict=True)) | {"size": size}
+
+
+@pytest.mark.parametrize(("blur", "method"), [(0, "id3"), (1.5, "brief")])
+def test_auto_takes_the_exact_tree_for_measurements_only_if_they_are_clean(blur, method):
+    assert {trained(measured(seed, blur)).method for seed in range(10)} == {method}
+
+
 def test_tiny_and_complete_tables_get_the_textbooks_tree():
     complete = [[f"v{n // 4**i % 4}" for i in range(4)] + [f"o{n % 7 % 3}"] for n in range(256)]
     assert tree_of([[*"abcd", "o"], *complete], header=True).method == "id3"
