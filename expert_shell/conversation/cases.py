@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from expert_shell.output.replies import MOST_LINES, Aside, Grid, Reply, Say
 from knowledge.answering.answers import describe_answer
-from knowledge.consulting.result import Result, is_sampled, leaning, result_of, weighted_shares
+from knowledge.consulting.result import Result, leaning, result_of, weighted_shares
 from knowledge.learned.consultation import LearnedConsultation
 from knowledge.learned.routing import Place
 from knowledge.learned.tree import DECIDING_SHARE, evidence, part_of, rule_number
@@ -134,7 +134,8 @@ def _steps(consultation: LearnedConsultation, place: Place) -> list[list[str]]:
 def _stand_in(consultation: LearnedConsultation) -> Iterator[Reply]:
     if consultation.without:
         cases = consultation.in_force.cases or 0
-        sample = f", on a sample of {counted(cases, 'case')}" if is_sampled(consultation) else ""
+        is_sampled = cases != consultation.tree.cases
+        sample = f", on a sample of {counted(cases, 'case')}" if is_sampled else ""
         yield Aside(f"This is a tree grown without {listing(consultation.without, 'or')}{sample}.")
 
 

@@ -1,7 +1,7 @@
 """Repeats `learned/consultation.py` for many cases at once, some of which lack answers."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -68,17 +68,9 @@ def consult_group(group: CaseGroup) -> tuple[Conclusions, Flags]:
     """Also return [case, column]: the questions that each case is asked."""
     tree, last = group.tree, _last_question(group)
     on_every_branch = np.zeros_like(group.asked)
-    shares, conclusion, decided = by_every_branch(tree, group.case, on_every_branch)
+    conclusions = by_every_branch(tree, group.case, group.earlier_trees, on_every_branch)
     on_every_branch[~group.goes_on | (last != group.end)] = False
-    asked = group.asked | tree.asked_down_to(last) | on_every_branch
-
-    # A stand-in is not decided on an outcome that an earlier tree cannot conclude.
-    for earlier in group.earlier_trees:
-        firm = indexes(decided)
-        decided[firm] = False
-        for owner, node, _ in earlier.spread(group.case[firm]):
-            decided[firm[owner[earlier.conclusion[node] == conclusion[firm[owner]]]]] = True
-    return Conclusions(shares, conclusion, decided), asked
+    return conclusions, group.asked | tree.asked_down_to(last) | on_every_branch
 
 
 def _last_question(group: CaseGroup) -> Ints:
@@ -95,13 +87,26 @@ def _last_question(group: CaseGroup) -> Ints:
     return last
 
 
-def by_every_branch(tree: BulkTree, case: Ints, asked: Flags | None = None) -> Conclusions:
-    """Conclude with no stand-in. For `asked`, see `Router.spread`."""
+def by_every_branch(
+    tree: BulkTree, case: Ints, earlier_trees: Sequence[BulkTree] = (), asked: Flags | None = None
+) -> Conclusions:
+    """Conclude with no further stand-in. For `asked`, see `Router.spread`."""
     shares = np.zeros((len(case), len(tree.importance)))
     agreement = Agreement(tree.decisions, len(case))
     for owner, node, share in tree.spread(case, asked):
         agreement.add(owner, node)
         shares += tree.by_outcome(owner, node, share, len(case))
+    own = tree.conclusion[agreement.node]
+    decided = agreement.holds & tree.is_decided[agreement.node]
+
+    # A stand-in is not decided on an outcome that an earlier tree cannot conclude.
+    for earlier in earlier_trees:
+        may_agree = np.zeros(len(case), bool)
+        for owner, node, share in earlier.spread(case):
+            may_agree[owner[earlier.conclusion[node] == own[owner]]] = True
+            shares += earlier.by_outcome(owner, node, share, len(case))
+        decided &= may_agree
+    shares /= len(earlier_trees) + 1
     likeliest = np.round(shares * tree.importance, 9).argmax(axis=1)
-    conclusion = np.where(agreement.holds, tree.conclusion[agreement.node], likeliest)
-    return Conclusions(shares, conclusion, agreement.holds & tree.is_decided[agreement.node])
+    conclusion = likeliest if earlier_trees else np.where(agreement.holds, own, likeliest)
+    return Conclusions(shares, conclusion, decided & (conclusion == own))

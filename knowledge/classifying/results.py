@@ -72,7 +72,8 @@ def shares_of_all(tree: LearnedTree, cases: Cases) -> Floats:
     rest = BulkTree(tree, cases.of(tree.attributes, unknown))
 
     def follow(group: CaseGroup) -> None:
-        shares[unknown[group.case]] = by_every_branch(group.tree, group.case).shares
+        found = by_every_branch(group.tree, group.case, group.earlier_trees)
+        shares[unknown[group.case]] = found.shares
 
     on_all_cores(follow, groups_by_tree(rest), len(unknown))
     return shares

@@ -36,7 +36,6 @@ PAGE_WORDS = {
     "conclusion": "Conclusion: {outcome}",
     "undecided": "Undecided",
     "cases": "Matching cases that agree: {part} of {whole}.",
-    "sampled_cases": "Sampled cases that agree: {part} of {whole}.",
     "without": "This was reached with no answer to “{question}”",
     "may_change": "Finding that out could still change it.",
     "about": "about {number}",

@@ -129,18 +129,17 @@ def _evidence_of_cases(consultation: LearnedConsultation) -> Evidence:
         if consultation.decided and not consultation.is_estimate:
             return Evidence("whatever the missing answers are", Message("every_way"))
         return Evidence()
-    if consultation.is_estimate or not consultation.tree.has_evidence:
+    # A tree that does without an answer may skip others too, so its cases need not match them.
+    has_unknown = None in consultation.answers.values()
+    if has_unknown or consultation.is_estimate or not consultation.tree.has_evidence:
         return Evidence(rule=first.conditions())
     counts: Counter[str] = Counter()
     for ending in consultation.endings:
         counts.update(ending.node.counts if ending.weight else {})
     part, whole = counts[consultation.conclusion], counts.total()
-    key, noun = "cases", "matching case"
-    if is_sampled(consultation):
-        key, noun = "sampled_cases", "sampled case"
-    sentence = Message(key, part=amount(part), whole=amount(whole))
+    sentence = Message("cases", part=amount(part), whole=amount(whole))
     at_node = counts if len(consultation.endings) == 1 else {}
-    return Evidence(part_of(part, whole, noun), sentence, first.conditions(), at_node)
+    return Evidence(part_of(part, whole, "matching case"), sentence, first.conditions(), at_node)
 
 
 def _reasons_of_cases(consultation: LearnedConsultation) -> Iterator[Message]:
@@ -174,11 +173,6 @@ def leaning(consultation: LearnedConsultation) -> Message:
         return Message("tie")
     is_outnumbered = max(shares.values()) > shares.get(leader, 0) + 1e-9
     return Message("important" if is_outnumbered else "leans", outcome=leader)
-
-
-def is_sampled(consultation: LearnedConsultation) -> bool:
-    """Whether a stand-in has taken over that was grown on only some of the cases."""
-    return consultation.in_force.cases != consultation.tree.cases
 
 
 def weighted_shares(consultation: Consultation) -> list[float]:

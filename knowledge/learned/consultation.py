@@ -2,6 +2,7 @@
 
 After "don't know" a stand-in takes over: a tree that was grown without that attribute. Where there
 is none, every branch is followed, weighted by its cases, and every question on them is asked.
+A stand-in may ignore earlier answers, so the shares are the mean of all the trees that were used.
 """
 
 from __future__ import annotations
@@ -56,13 +57,11 @@ class LearnedConsultation(Consultation):
 
     @cached_property
     def is_disputed(self) -> bool:
-        """Whether a tree before the stand-in, told all that is known, cannot conclude the same."""
-
-        def may_conclude_it(tree: LearnedTree) -> bool:
-            ends = follow(Place(tree.root, 1.0, self.answers), lambda *_: False)
-            return any(end.node.conclusion == self.conclusion for end in ends)
-
-        return not all(map(may_conclude_it, self.trees_used.trees[:-1]))
+        """Whether the stand-in's outcome leads, though an earlier tree cannot conclude it."""
+        if self._decision is None or self._decision.outcome != self.tree.rank[self.conclusion]:
+            return False
+        possible = ({end.node.conclusion for end in ends} for ends in self._earlier_endings)
+        return any(self.conclusion not in each for each in possible)
 
     @property
     def without(self) -> tuple[str, ...]:
@@ -97,7 +96,7 @@ class LearnedConsultation(Consultation):
     @cached_property
     def shares(self) -> dict[str, float]:
         """Each possible outcome's share, the leading one first."""
-        shares = mix(self.endings)
+        shares = mix([*self._earlier_endings, self.endings])
         outcomes, rank = self.tree.outcomes, self.tree.rank
 
         def standing(name: str) -> tuple[float, int]:
@@ -107,14 +106,15 @@ class LearnedConsultation(Consultation):
 
     @property
     def conclusion(self) -> str:
-        if self._decision:
+        if self._decision and not self.without:
             return self.tree.outcomes[self._decision.outcome].name
         return next(iter(self.shares))
 
     @cached_property
     def decided(self) -> bool:
-        """Every way that is still open must decide on the same outcome."""
-        return self._decision is not None and self._decision.is_decided and not self.is_disputed
+        """Every way that is still open must decide on the same outcome, and it must lead."""
+        firm = Decision(self.tree.rank[self.conclusion], is_decided=True)
+        return self._decision == firm and not self.is_disputed
 
     @property
     def is_estimate(self) -> bool:
@@ -209,6 +209,12 @@ class LearnedConsultation(Consultation):
     @cached_property
     def _decision(self) -> Decision | None:
         return _common(ending.decision for ending in self.endings)
+
+    @cached_property
+    def _earlier_endings(self) -> list[list[Place]]:
+        """For each tree before the one in force, where all that is known leads."""
+        starts = (Place(tree.root, 1.0, self.answers) for tree in self.trees_used.trees[:-1])
+        return [list(follow(start, lambda *_: False)) for start in starts]
 
     def _plainly_asked(self) -> list[str]:
         """Return the first questions, up to one that earlier answers may have made needless."""

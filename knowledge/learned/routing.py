@@ -1,6 +1,7 @@
 """Follows answers down a tree. An answer gives each branch a weight."""
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from knowledge.answering.answers import Answers
@@ -93,12 +94,12 @@ def reached(places: Iterable[Place]) -> list[LearnedNode]:
     return [nodes[index] for index in sorted(nodes)]
 
 
-def mix(places: Iterable[Place]) -> dict[str, float]:
-    """Return each outcome's part of the places' weight."""
+def mix(places_by_tree: list[list[Place]]) -> dict[str, float]:
+    """Return each outcome's part of the places' weight. Every tree counts the same."""
     shares: dict[str, float] = {}
-    for place in places:
+    for place in chain(*places_by_tree):
         if place.weight:
-            scale = place.weight / place.node.weight
+            scale = place.weight / place.node.weight / len(places_by_tree)
             for outcome, count in place.node.counts.items():
                 shares[outcome] = shares.get(outcome, 0.0) + count * scale
     return shares

@@ -87,7 +87,8 @@ def read_profile(path: Path) -> Profile:
         attributes = _sections(top.pop("attributes", {}), _ATTRIBUTE, "attributes")
         outcomes = _sections(top.pop("outcomes", {}), _OUTCOME, "outcomes")
         words = _checked(top.pop("words", {}), _WORDS, "words.")
-        page = _checked(top.pop("page", {}), dict.fromkeys(PAGE_WORDS, _TEXT), "page.")
+        keys = [*PAGE_WORDS, "sampled_cases"]  # No page says that one, but profiles may hold it.
+        page = _checked(top.pop("page", {}), dict.fromkeys(keys, _TEXT), "page.")
         language = Language(top.pop("language", ""), words, page)
         _refuse_double_meanings(words)
         page_words(page)  # A bad placeholder is told at once, and not on export.

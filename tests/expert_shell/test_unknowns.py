@@ -26,10 +26,25 @@ def test_it_asks_another_way_and_explains_it(shell, source):
     shell("save", "table.csv", "tree.pkl")
     out = shell(source, typed="? / why / white / how / whatif").out
     assert out.count("I'll ask another way, without odour.") == 1
-    assert "Conclusion: poison (2 of 2 matching cases)" in out
+    assert "Conclusion: poison\n" in out
     assert "This was reached without knowing odour." in out
     assert out.count("This is a tree grown without odour.") == 2
     assert "eat  if " in out
+
+
+def test_the_ranking_keeps_an_answer_that_the_stand_in_makes_little_of(shell):
+    """All 14 cases with few pods are cyst-nematode, so no case has all of these answers."""
+    typed = "few / ? / over 1/8 inch / normal / abnormal"
+    [found] = shell("consult", "soybean", "--json", typed=typed).json
+    assert not found["decided"]
+    assert found["shares"]["cyst-nematode"] > 0.4
+    assert found["shares"]["frog-eye-leaf-spot"] < 0.5
+    assert "case" not in shell("soybean", typed=typed).out.split("Undecided")[1]
+
+
+def test_no_cases_are_called_matching_after_instead(shell):
+    out = shell("table.csv", typed="? / instead / white").out
+    assert ("Conclusion: poison" in out, "matching" in out) == (True, False)
 
 
 def test_back_and_change_cross_to_the_first_tree(shell):

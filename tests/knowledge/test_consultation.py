@@ -90,9 +90,11 @@ def test_invariants_of_any_consultation(seed):
         assert len(held(tree, random_answers(tree, chance))[1]) <= consult(tree).questions_left
         assert sum(end.shares.values()) == pytest.approx(1) == sum(whole.shares.values())
         assert whole.asked == tuple(asked)
-        if not (has_doubts and whole.without):  # No answer that was not asked for could matter.
-            assert (end.conclusion, end.without) == (whole.conclusion, whole.without)
-            assert end.decided == whole.decided or whole.is_disputed
+        if not (has_doubts and whole.without):  # Unasked answers count only in earlier trees.
+            assert end.without == whole.without
+            if not whole.without or (end.decided and whole.decided):
+                assert (end.conclusion, end.decided) == (whole.conclusion, whole.decided)
+        assert not whole.decided or whole.conclusion == whole.possible[0]
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -90,7 +90,6 @@ def _learned(tree: LearnedTree) -> Facts:
         "trees": [
             _nodes(each)
             | {"standIns": [[tree.position[name], next(numbers)] for name in each.stand_ins]}
-            | {"isSampled": each.cases != tree.cases}
             for each in trees
         ],
         "decidingShare": DECIDING_SHARE,

@@ -10,6 +10,8 @@ const LEAF = -1,
 const isDefinite = answer => typeof answer === "number";
 const range = (start, stop) => Array.from({ length: stop - start }, (_, step) => start + step);
 const childrenOf = ({ childStart }, node) => range(childStart[node], childStart[node + 1]);
+const countsOf = ({ countStart, countOutcome, countCases }, node) =>
+  range(countStart[node], countStart[node + 1]).map(i => [countOutcome[i], countCases[i]]);
 const sum = numbers => numbers.reduce((total, each) => total + each, 0);
 const add = (totals, key, amount) => totals.set(key, (totals.get(key) ?? 0) + amount);
 const billionths = number => Math.round(number * 1e9);
@@ -41,7 +43,8 @@ class LearnedConsultation {
     for (const place of this.places) place.endings = place.isWaiting ? this.follow(place) : [place];
     this.endings = this.places.flatMap(place => place.endings);
 
-    const shares = this.mix(this.endings);
+    const earlier = this.earlierTrees.map(nodes => [nodes, this.follow(ROOT, { nodes })]);
+    const shares = this.mix([...earlier, [this.nodes, this.endings]]);
     const standing = outcome => billionths(shares.get(outcome) * this.importance(outcome));
     this.possible = [...shares.keys()].sort((a, b) => standing(b) - standing(a) || a - b);
     this.shares = new Map(this.possible.map(outcome => [outcome, shares.get(outcome)]));
@@ -49,13 +52,14 @@ class LearnedConsultation {
     this.isTie = first === second;
     const isAgreed = sameDecision(this.nodes, this.endings),
       { node } = this.endings[0];
-    this.conclusion = isAgreed ? this.nodes.conclusion[node] : this.possible[0];
+    const own = isAgreed ? this.nodes.conclusion[node] : null;
+    this.conclusion = isAgreed && !earlier.length ? own : this.possible[0];
+    const leads = own === this.conclusion;
 
     // A tree before the stand-in, told all that is known, must be able to conclude the same.
-    const mayAgree = nodes =>
-      this.follow(ROOT, { nodes }).some(end => nodes.conclusion[end.node] === this.conclusion);
-    this.isDisputed = !this.earlierTrees.every(mayAgree);
-    this.decided = isAgreed && this.nodes.doubt[node] !== UNDECIDED && !this.isDisputed;
+    const mayAgree = ([nodes, ends]) => ends.some(end => nodes.conclusion[end.node] === own);
+    this.isDisputed = leads && !earlier.every(mayAgree);
+    this.decided = leads && this.nodes.doubt[node] !== UNDECIDED && !this.isDisputed;
     this.details = this.decided ? facts.outcomes[this.conclusion].details : [];
     this.isEstimate = this.places.some(place => place.isEstimate && place.weight > 0);
     this.question = this.nextQuestion();
@@ -139,29 +143,27 @@ class LearnedConsultation {
     return children.find(child => answer < high[child]) ?? last;
   }
 
-  /** Each outcome's part of the places' weight. */
-  mix(places) {
+  /** Each outcome's part of the places' weight. Every tree counts the same. */
+  mix(placesByTree) {
     const shares = new Map();
-    for (const { node, weight } of places.filter(place => place.weight > 0)) {
-      const scale = weight / this.nodes.weight[node];
-      for (const [outcome, cases] of this.counts(node)) add(shares, outcome, cases * scale);
+    for (const [nodes, places] of placesByTree) {
+      for (const { node, weight } of places.filter(place => place.weight > 0)) {
+        const scale = weight / nodes.weight[node] / placesByTree.length;
+        for (const [outcome, cases] of countsOf(nodes, node)) add(shares, outcome, cases * scale);
+      }
     }
     return shares;
   }
 
-  /** The cases that have these very answers, or null unless the answers lead one way to some. */
+  /** The cases that have these very answers, or null unless all are known and lead to some. */
   get cases() {
-    if (this.places.length > 1 || this.isEstimate || !this.nodes.hasEvidence) return null;
+    const hasUnknown = [...this.answers.values()].includes(null);
+    if (hasUnknown || this.isEstimate || !this.nodes.hasEvidence) return null;
     const cases = new Map();
     for (const { node } of this.endings.filter(place => !place.isEstimate || place.weight > 0)) {
-      for (const [outcome, count] of this.counts(node)) add(cases, outcome, count);
+      for (const [outcome, count] of countsOf(this.nodes, node)) add(cases, outcome, count);
     }
     return cases;
-  }
-
-  counts(node) {
-    const { countStart, countOutcome, countCases } = this.nodes;
-    return range(countStart[node], countStart[node + 1]).map(i => [countOutcome[i], countCases[i]]);
   }
 
   importance(outcome) {

@@ -98,10 +98,7 @@ function evidence({ cases, conclusion, isEstimate, nodes, shares }) {
   const hidesDissent = Math.round(part) === Math.round(whole) && part < 0.95 * whole;
   const amount = count => count.toFixed(!isExact && (hidesDissent || part < 1) ? 1 : 0);
   const shown = isExact ? amount(part) : say("about", { number: amount(part) });
-  return sentence(nodes.isSampled ? "sampled_cases" : "cases", {
-    part: shown,
-    whole: amount(whole),
-  });
+  return sentence("cases", { part: shown, whole: amount(whole) });
 }
 
 /** For each outcome, a line for each of its rules, with the answers that the rule still needs. */

@@ -67,6 +67,29 @@ def test_a_saved_tree_gets_every_row_right_without_its_best_attribute():
         assert (end.conclusion, end.decided, end.without) == (row[-1], True, ("odour",))
 
 
+def test_the_shares_are_the_mean_of_the_trees_that_were_used():
+    rows = fungi()
+    poisonous = sum(row[-1] == "poison" for row in rows) / 120
+    state = consult(tree_of(rows), {"odour": None, "spores": "white", "ring": "yes"})
+    assert state.shares == pytest.approx(
+        {"poison": (poisonous + 1) / 2, "eat": (1 - poisonous) / 2}
+    )
+
+
+def test_a_stand_in_that_is_outranked_decides_nothing():
+    """The stand-in gives 80% to ill, and the first tree gives it 8%."""
+    rows = [["pos", "yes", "ill"]] * 40 + [["neg", "yes", "well"]] * 10
+    rows += [["neg", "no", "well"]] * 450
+    table = table_of([["test", "rash", "o"], *rows])
+    tree = replace(train(table), stand_ins={"test": train(table, method="brief", without=["test"])})
+    assert consult(tree.stand_ins["test"], {"rash": "yes"}).decided
+    state = consult(tree, {"test": None, "rash": "yes"})
+    assert (state.decided, state.conclusion) == (False, "well")
+    assert state.shares == pytest.approx({"well": 0.56, "ill": 0.44})
+    bulk = classify(tree, write("test,rash\n?,yes\n", "cases.csv"))
+    assert (bulk.results.decided.tolist(), bulk.conclusions) == ([False], ["well"])
+
+
 def test_an_answer_to_the_unknown_brings_the_first_tree_back():
     state = consult(tree_of(fungi()), {"odour": None, "spores": "brown"})
     assert (state.conclusion, state.answer("odour", "foul").conclusion) == ("eat", "poison")
@@ -177,7 +200,9 @@ def test_bulk_results_equal_one_by_one_consultations(name, pairs_at_once, monkey
     results, shares = consult_all(tree, cases), shares_of_all(tree, cases)
     for case in range(len(cases)):
         whole, asked = consultation_of(tree, cases.answers(case)), held(tree, cases.answers(case))
-        assert tree.outcomes[results.conclusion[case]].name == whole.conclusion == asked.conclusion
+        assert tree.outcomes[results.conclusion[case]].name == whole.conclusion
+        if not whole.without or (whole.decided and asked.decided):  # Else unasked cells count too.
+            assert whole.conclusion == asked.conclusion
         assert (results.decided[case], results.questions[case]) == (
             whole.decided,
             len(asked.answers),

@@ -85,6 +85,11 @@ def test_a_bad_placeholder_is_an_error(line, message):
     assert not Path("page.html").exists()
 
 
+def test_a_profile_may_hold_a_word_that_the_page_no_longer_says():
+    write('[page]\nsampled_cases = "{part} von {whole}"\nback = "Retour"', "table.toml")
+    assert "Retour" in page.write(tree_of(TRIAGE))
+
+
 def test_the_manual_lists_every_key():
     manual = (Path(__file__).parents[3] / "docs/page.md").read_text("utf-8")
     assert [key for key in PAGE_WORDS if f"`{key}`" not in manual] == []
