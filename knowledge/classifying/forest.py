@@ -36,6 +36,7 @@ class BulkTree(Router):
                 tree = self.tree.stand_ins.get(self.cases.attributes[column].name)
                 self._stand_ins[column] = None if tree is None else BulkTree(tree, self.cases)
             if stand_in := self._stand_ins[column]:
+                stand_in.importance = self.importance  # A lesson may have added an outcome since.
                 yield stand_in, np.flatnonzero(columns == column)
 
     def by_outcome(self, owner: Ints, node: Ints, weight: Floats, owners: int) -> Floats:
