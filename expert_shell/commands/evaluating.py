@@ -108,14 +108,17 @@ def _as_json(result: Evaluation) -> dict[str, object]:
     for (actual, concluded), cases in result.confusion.items():
         confusion[actual][concluded] = cases
     figures: tuple[str, ...] = ("accuracy", "baseline", "mean_questions", "cases", "recall")
+    figures += ("decided", "decided_accuracy")
     figures += ("unseen_accuracy",) if result.unseen_accuracy is not None else ()
     return {name: getattr(result, name) for name in figures} | {"confusion": confusion}
 
 
 def _report(result: Evaluation, how: str) -> Iterator[Reply]:
+    right = f", and {result.decided_accuracy:.1%} of those are right" if result.decided else ""
     yield Text(
         f"Accuracy {result.accuracy:.1%} {how}, in {counted(result.cases, 'case')}.\n"
         f"Always giving the commonest outcome would score {result.baseline:.1%}.\n"
+        f"{result.decided:.1%} of the conclusions are decided{right}.\n"
         f"{result.mean_questions:.2f} questions on average.\n"
     )
     outcomes, recall = result.outcomes, result.recall

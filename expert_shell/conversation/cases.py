@@ -1,7 +1,7 @@
 """How the expert speaks of a learned tree, whose evidence is its cases."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -28,17 +28,20 @@ def undecided(consultation: LearnedConsultation, heading: str, result: Result) -
     elif attribute := consultation.best_to_settle():
         lines = [f"Knowing {attribute.name} would best settle it.", *reasons]
     else:
-        lines = [*reasons, _why_nothing_settles_it(consultation)]
+        lines = [*reasons, _why_nothing_settles_it(consultation, result.evidence.counts)]
     yield Say(f"{heading} " + "\n".join(lines), is_key=True)
     yield _ranking(result)
 
 
-def _why_nothing_settles_it(consultation: LearnedConsultation) -> str:
+def _why_nothing_settles_it(consultation: LearnedConsultation, counts: Mapping[str, float]) -> str:
     is_backed = weighted_shares(consultation)[0] >= DECIDING_SHARE - 1e-9
     if is_backed and None in consultation.answers.values():
         return "Too few cases back it to be sure, with an answer unknown."
-    if is_backed and consultation.in_force.method == "id3":
+    whole = sum(counts.values())
+    if is_backed and consultation.in_force.method == "id3" and not 0 < whole < 1:
         return "A row of another outcome may fit these answers too."
+    if counts and counts[consultation.conclusion] >= (DECIDING_SHARE - 1e-9) * whole:
+        return "Too few cases back it to be sure."
     return "The cases with these answers do not agree."
 
 

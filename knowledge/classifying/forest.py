@@ -51,9 +51,9 @@ class BulkTree(Router):
     def _counts(self) -> tuple[Ints, Ints, Floats]:
         """Each node's first entry, and each entry's outcome and its share of the node."""
         arrays = self.tree.arrays
-        starts = np.asarray(arrays.count_start, np.intp)
-        shares = np.asarray(arrays.count_cases) / np.repeat(self.weight, np.diff(starts))
-        return starts, np.asarray(arrays.count_outcome, np.intp), shares
+        starts = np.asarray(arrays.expected_start, np.intp)
+        shares = np.asarray(arrays.expected_cases) / np.repeat(self.weight, np.diff(starts))
+        return starts, np.asarray(arrays.expected_outcome, np.intp), shares
 
     def asked_down_to(self, forks: Ints) -> Flags:
         """Return [fork, column]: what each fork and those above it ask. NOWHERE asks nothing."""

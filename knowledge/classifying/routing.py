@@ -96,8 +96,8 @@ class Router:
     def share_of(self, outcome: Ints) -> Floats:
         """Return the share that an outcome, given for each node, has there."""
         arrays = self.tree.arrays
-        starts, cases = np.asarray(arrays.count_start), np.asarray(arrays.count_cases)
-        is_its = np.asarray(arrays.count_outcome) == np.repeat(outcome, np.diff(starts))
+        starts, cases = np.asarray(arrays.expected_start), np.asarray(arrays.expected_cases)
+        is_its = np.asarray(arrays.expected_outcome) == np.repeat(outcome, np.diff(starts))
         its: Floats = np.add.reduceat(cases * is_its, starts[:-1])
         return its / self.weight
 

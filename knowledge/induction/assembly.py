@@ -33,20 +33,19 @@ def assemble(
     importance = np.array([outcome.importance for outcome in table.outcomes])
     outcomes = replace(grown.outcomes, importance=importance)
     # [node]: a label that is equal for the nodes that have the same `Prediction`
-    prediction = row_keys(np.array([outcomes.conclusion, _doubt(outcomes, must_agree)]))
+    prediction = row_keys(np.array([outcomes.conclusion, doubt_of(outcomes, must_agree)]))
     keeps = _without_needless_forks(grown, keeps, prediction)
     plainer, keeps = without_alike_branches(table, grown, keeps, prediction)
     columns, nodes, above, sizes = _in_order(table, plainer, keeps)
 
     def tree_with(at_leaves: OutcomeCounts) -> LearnedTree:
-        counts = _summed_up(at_leaves, above, sizes)
-        arrays = _as_arrays(
+        counts = summed_up(at_leaves, above, sizes)
+        arrays = as_arrays(
             **columns,
             conclusion=counts.conclusion,
-            doubt=_doubt(counts, must_agree),
-            count_start=_starts(counts.node, len(nodes)),
-            count_outcome=counts.outcome,
-            count_cases=counts.cases,
+            doubt=doubt_of(counts, must_agree),
+            **count_columns("count", counts),
+            **count_columns("expected", counts),
         )
         return LearnedTree(**table.for_tree(), method=method, cases=table.cases, arrays=arrays)
 
@@ -62,7 +61,7 @@ def assemble(
     return tree
 
 
-def _doubt(counts: OutcomeCounts, must_agree: bool) -> Ints:
+def doubt_of(counts: OutcomeCounts, must_agree: bool) -> Ints:
     others = counts.cases.copy()
     others[counts.leading] = 0
     runner_up = np.maximum.reduceat(others, counts.starts)
@@ -168,7 +167,7 @@ def _values(table: Records, grown: GrownTree, stays: Flags) -> tuple[Ints, Ints]
     return node, np.array(places, dtype=np.intp)[first + code]
 
 
-def _summed_up(at_leaves: OutcomeCounts, above: Ints, sizes: list[int]) -> OutcomeCounts:
+def summed_up(at_leaves: OutcomeCounts, above: Ints, sizes: list[int]) -> OutcomeCounts:
     """Count each fork from its leaves, level by level from the bottom."""
     node, outcome, cases = at_leaves.node, at_leaves.outcome, at_leaves.cases
     bounds = np.searchsorted(node, np.cumsum([0, *sizes]))
@@ -207,7 +206,16 @@ def _starts(owners: Ints, nodes: int) -> Ints:
     return np.append(0, np.cumsum(np.bincount(owners, minlength=nodes)))
 
 
-def _as_arrays(**columns: NDArray[Any]) -> Arrays:
+def count_columns(name: str, counts: OutcomeCounts) -> dict[str, NDArray[Any]]:
+    start = np.append(counts.starts, len(counts.node))
+    return {
+        f"{name}_start": start,
+        f"{name}_outcome": counts.outcome,
+        f"{name}_cases": counts.cases,
+    }
+
+
+def as_arrays(**columns: NDArray[Any]) -> Arrays:
     typed: dict[str, Any] = {
         name: array(code, columns[name].astype(code).tobytes()) for name, code in TYPECODES.items()
     }

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from knowledge.arrays import Flags, Floats, distinct
+from knowledge.arrays import Flags, Floats, Ints, distinct
 from knowledge.classifying.routing import Router
 from knowledge.induction.assembly import assemble
 from knowledge.induction.brief import learn_brief
@@ -121,6 +121,13 @@ def held_out(sample: Records, method: str) -> HeldOut:
         weights.append(np.ones(len(unseen)) if unseen.weights is None else unseen.weights)
     baseline = float(sample.outcome_counts.max()) / sample.cases
     return HeldOut(np.concatenate(is_right), np.concatenate(weights), baseline)
+
+
+def rows_tried(table: Records) -> tuple[Records, Ints]:
+    """Return the sample for `held_out`, and its rows in the order in which they are held out."""
+    sample = _sample(table)
+    _, ranks = np.unique(_shuffled(sample), return_inverse=True)
+    return sample, np.argsort(ranks % _FOLDS, kind="stable")
 
 
 def _sample(table: Records, rows: int = _ROWS_TRIED) -> Records:

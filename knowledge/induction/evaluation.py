@@ -37,6 +37,8 @@ class Evaluation:
     confusion: dict[tuple[str, str], float] = field(default_factory=dict)
     questions: float = 0.0
     commonest_right: float = 0.0
+    decided_cases: float = 0.0
+    decided_right: float = 0.0
     notes: list[str] = field(default_factory=list)
     unseen_accuracy: float | None = None  # without the copies, where rows repeat beyond chance
 
@@ -52,6 +54,15 @@ class Evaluation:
     def baseline(self) -> float:
         """The accuracy of always concluding the commonest outcome in training."""
         return self.commonest_right / self.cases
+
+    @property
+    def decided(self) -> float:
+        """The share of the cases whose conclusion is decided."""
+        return self.decided_cases / self.cases
+
+    @property
+    def decided_accuracy(self) -> float | None:
+        return self.decided_right / self.decided_cases if self.decided_cases else None
 
     @property
     def mean_questions(self) -> float:
@@ -94,7 +105,10 @@ class Evaluation:
             pair = (names[key // len(names)], names[key % len(names)])
             self.confusion[pair] = self.confusion.get(pair, 0) + count
             self.commonest_right += count if pair[0] == commonest else 0
-        self.questions += float(np.sum(results.questions * (1 if weights is None else weights)))
+        weights = np.ones(len(cases)) if weights is None else weights
+        self.questions += float(np.sum(results.questions * weights))
+        self.decided_cases += float(weights[results.decided].sum())
+        self.decided_right += float(weights[results.decided & (results.conclusion == actual)].sum())
 
 
 def evaluate(

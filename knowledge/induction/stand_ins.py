@@ -21,6 +21,7 @@ from knowledge.classifying.by_tree import by_every_branch
 from knowledge.classifying.forest import BulkTree
 from knowledge.induction.auto import TINY, is_complete
 from knowledge.induction.brief import learn_brief
+from knowledge.induction.confidence import with_imagined_cases
 from knowledge.induction.growing import Limits
 from knowledge.induction.inexact import in_place_of_exact
 from knowledge.learned.tree import UNDECIDED, LearnedNode, LearnedTree, StandIns
@@ -42,13 +43,13 @@ Chances = Mapping[str, float]  # that an attribute was answered before a stand-i
 
 
 def with_stand_ins(
-    tree: LearnedTree, table: Records, limits: Limits, brevity: float
+    tree: LearnedTree, table: Records, limits: Limits, brevity: float, imagined: float
 ) -> LearnedTree:
     asked = {each.name for each in tree.asked}
     private = (each for each in table.attributes if len(each.values) > _MOST_VALUES)
     limits = limits.without([table.position[a.name] for a in private if a.name not in asked])
     return _TreeWithBudget(
-        _Learner(table, tree, brevity), tree, limits, None, {}
+        _Learner(table, tree, brevity, imagined), tree, limits, None, {}
     ).tree_with_stand_ins()
 
 
@@ -59,6 +60,7 @@ class _Learner:
     table: Records
     main: LearnedTree
     brevity: float
+    imagined: float  # the main tree's wrong cases for each leaf, which are slow to measure again
 
     def grow(self, parent: LearnedTree, limits: Limits, known: Chances) -> LearnedTree | None:
         """Return a stand-in, unless it asks nothing or following every branch does better."""
@@ -77,6 +79,7 @@ class _Learner:
         tree = replace(tree, attributes=parent.attributes, lessons=())
         if tree.root.attribute is None:
             return None
+        tree = with_imagined_cases(tree, table, self.imagined)
         to_beat = _errors(parent, trial, limits)
         leeway = _LEEWAY * math.sqrt(to_beat + 1) if table.cases > TINY else 0
         return tree if _errors(tree, trial, limits) < to_beat + leeway else None

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from knowledge.arrays import distinct
-from knowledge.induction.auto import SOME_SKILL, TINY, held_out, is_complete
+from knowledge.induction.auto import SOME_SKILL, TINY, held_out
+from knowledge.induction.confidence import can_hold_out
 from knowledge.learned.tree import LearnedTree
-from knowledge.tables.table import MISSING, Records, row_keys
+from knowledge.tables.table import MISSING, Records
 
 _MIRRORS = 0.98  # of the cases
 _LARGEST_TRIED = 3000  # rows; beyond this, what survives pruning is no accident
@@ -43,10 +43,8 @@ def is_guessing(table: Records, tree: LearnedTree) -> bool:
     )
     if is_far_ahead or len(tree.untaught.concluded) == 1 or len(table) > _LARGEST_TRIED:
         return False
-    if is_complete(table) or len(distinct(row_keys(table.codes))) <= TINY:
-        return False  # To hold out one of a few kinds of case would prove nothing.
-    if 2 * len(table.outcomes) > table.cases:
-        return False  # Nor would a case whose outcome has no other.
+    if not can_hold_out(table):
+        return False
     unseen = held_out(table, tree.method)
     chance = math.sqrt(baseline * (1 - baseline) / unseen.weights.sum())
     return unseen.accuracy < unseen.baseline + 2 * chance and unseen.skill < SOME_SKILL

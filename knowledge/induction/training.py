@@ -8,6 +8,7 @@ from knowledge.errors import InputError
 from knowledge.induction.auto import learn_id3, settle_method
 from knowledge.induction.brief import learn_brief
 from knowledge.induction.compiling import compile_table
+from knowledge.induction.confidence import imagined_cases, with_imagined_cases
 from knowledge.induction.growing import Limits
 from knowledge.induction.id3 import Gains, gains_at_root
 from knowledge.induction.inexact import in_place_of_exact
@@ -60,7 +61,9 @@ def train(
         tree = in_place_of_exact(learn_id3(table, whole, progress), table, limits, brevity)
     else:
         tree = learn_id3(table, limits, progress)
-    return with_stand_ins(tree, table, limits, brevity)
+    imagined = imagined_cases(table, tree, is_default=limits == Limits() and brevity == 1)
+    tree = with_imagined_cases(tree, table, imagined)
+    return with_stand_ins(tree, table, limits, brevity, imagined)
 
 
 def gains(table: Table, answers: Answers | None = None) -> Gains:

@@ -99,6 +99,6 @@ def mix(places: Iterable[Place]) -> dict[str, float]:
     for place in places:
         if place.weight:
             scale = place.weight / place.node.weight
-            for outcome, count in place.node.counts.items():
+            for outcome, count in place.node.expected.items():
                 shares[outcome] = shares.get(outcome, 0.0) + count * scale
     return shares

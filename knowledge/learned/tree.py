@@ -42,6 +42,10 @@ class Arrays(NamedTuple):
     count_start: array[int]
     count_outcome: array[int]
     count_cases: array[float]
+    # The same cases, parted among the outcomes as new ones are expected to be. These give shares.
+    expected_start: array[int]
+    expected_outcome: array[int]
+    expected_cases: array[float]
 
 
 TYPECODES = dict.fromkeys(Arrays._fields, "i") | {
@@ -49,6 +53,7 @@ TYPECODES = dict.fromkeys(Arrays._fields, "i") | {
     "gap": "B",
     "high": "d",
     "count_cases": "d",
+    "expected_cases": "d",
 }
 
 
@@ -286,6 +291,13 @@ class LearnedNode(Node):
                 outcomes[arrays.count_outcome[i]].name: arrays.count_cases[i] for i in mine
             }
         return self._counts
+
+    @property
+    def expected(self) -> dict[str, float]:
+        """As `counts`, but allowing for the tree's errors on cases that it has not seen."""
+        arrays, outcomes = self.tree.arrays, self.tree.outcomes
+        mine = range(arrays.expected_start[self.index], arrays.expected_start[self.index + 1])
+        return {outcomes[arrays.expected_outcome[i]].name: arrays.expected_cases[i] for i in mine}
 
     @property
     def weight(self) -> float:

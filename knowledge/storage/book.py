@@ -126,6 +126,9 @@ def _fill_counts(arrays: Arrays, counts: list[dict[int, float]], widths: list[in
         arrays.count_outcome.extend(mine)
         arrays.count_cases.extend(mine.values())
         arrays.count_start.append(len(arrays.count_cases))
+    arrays.expected_start.extend(arrays.count_start)
+    arrays.expected_outcome.extend(arrays.count_outcome)
+    arrays.expected_cases.extend(arrays.count_cases)
 
 
 def _word(value: object, encoding: str) -> str:

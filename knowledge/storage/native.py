@@ -28,7 +28,7 @@ from knowledge.written.rows import FIRST, SPECIFIC
 from knowledge.written.tree import WrittenTree
 
 FORMAT = "expert-shell tree"
-VERSION = 5
+VERSION = 6
 _CONTAINERS = {list, tuple, dict}
 
 
@@ -180,8 +180,10 @@ def _learned(plain: dict[str, Any], shared: dict[str, Any], without: frozenset[s
     Its stand-ins are read when they are needed, so that they do not delay the first question.
     """
     columns: dict[str, array[Any]] = {name: array(code) for name, code in TYPECODES.items()}
+    nodes = plain["nodes"]
     for name, column in columns.items():
-        column.frombytes(plain["nodes"][name])
+        # Before version 6, a tree expected new cases to be like those that it had counted.
+        column.frombytes(nodes[name if name in nodes else name.replace("expected", "count")])
         _little_endian(column)
     saved = dict(plain["stand_ins"].items())
 
@@ -238,19 +240,22 @@ def _check_arrays(tree: LearnedTree) -> None:
     nodes = len(a.attribute)
     limits.enforce("nodes", nodes, limits.NODES)
     sizes = {len(a.conclusion), len(a.doubt), len(a.gap), len(a.high)}
-    _require(nodes > 0 and sizes == {nodes} and len(a.count_cases) == len(a.count_outcome), "sizes")
+    _require(nodes > 0 and sizes == {nodes}, "sizes")
     for starts, first, last, order in (
         (a.child_start, 1, nodes, operator.le),
         (a.value_start, 0, len(a.value), operator.le),
         (a.count_start, 0, len(a.count_cases), operator.lt),
+        (a.expected_start, 0, len(a.expected_cases), operator.lt),
     ):
         _require(len(starts) == nodes + 1 and (starts[0], starts[-1]) == (first, last), "offsets")
         _require(all(map(order, starts, starts[1:])), "offsets")
     _require(min(a.attribute) >= LEAF and max(a.attribute) < len(tree.attributes), "indexes")
-    for indexes in (a.conclusion, a.count_outcome):
+    for indexes in (a.conclusion, a.count_outcome, a.expected_outcome):
         _require(min(indexes) >= 0 and max(indexes) < len(tree.outcomes), "indexes")
     _require(max(a.doubt) <= CONTESTED and max(a.gap) <= 1, "flags")
-    _require(min(a.count_cases) >= 1e-300 and math.isfinite(sum(a.count_cases)), "counts")
+    for outcomes, cases in (a.count_outcome, a.count_cases), (a.expected_outcome, a.expected_cases):
+        _require(len(cases) == len(outcomes), "sizes")
+        _require(min(cases) >= 1e-300 and math.isfinite(sum(cases)), "counts")
 
 
 def _check_nodes(tree: LearnedTree) -> None:

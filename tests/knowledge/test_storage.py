@@ -37,7 +37,7 @@ def test_save_then_load_changes_nothing(seed):
 def test_a_saved_tree_is_plain_data_with_its_wording_and_no_path(lenses):
     save(lenses, "tree.pkl")
     plain = pickle.loads(Path("tree.pkl").read_bytes())
-    assert (plain["format"], plain["version"]) == ("expert-shell tree", 5)
+    assert (plain["format"], plain["version"]) == ("expert-shell tree", 6)
     assert "lenses.txt" not in repr(plain)
     assert load("tree.pkl").attribute("astigmatic").question == "Do you have astigmatism?"
 
@@ -204,6 +204,9 @@ def test_hostile_pickles_are_refused_with_nothing_run(name):
         ("count_cases", 0, float("nan")),
         ("count_outcome", 0, 3),
         ("count_start", 1, 0),
+        ("expected_cases", 0, -1),
+        ("expected_outcome", 0, 3),
+        ("expected_start", 1, 0),
         ("doubt", 0, 9),
     ],
 )
@@ -231,7 +234,7 @@ def test_a_file_with_any_one_byte_changed_is_refused(name):
 def test_damage_cannot_pass_for_a_version_without_a_checksum(lenses):
     save(lenses, "tree.pkl")
     sound = Path("tree.pkl").read_bytes()
-    older = sound.replace(b"version\x94K\x05", b"version\x94K\x04")
+    older = sound.replace(b"version\x94K\x06", b"version\x94K\x04")
     assert pickle.loads(older)["version"] == 4
     for data in (older, *(sound[:-size] for size in range(1, 20))):
         with pytest.raises(InputError, match="damaged"):

@@ -113,6 +113,9 @@ def _nodes(tree: LearnedTree) -> Facts:
         "countStart": arrays.count_start.tolist(),
         "countOutcome": arrays.count_outcome.tolist(),
         "countCases": [*map(_short, cases)],
+        "expectedStart": arrays.expected_start.tolist(),
+        "expectedOutcome": arrays.expected_outcome.tolist(),
+        "expectedCases": [*map(_short, arrays.expected_cases)],
         "weight": [_short(sum(cases[start:end])) for start, end in pairwise(arrays.count_start)],
     }
 
