@@ -70,6 +70,15 @@ def test_format_versions_4_and_5_still_load(version):
     assert (weight.has_decimal_comma, juice.others_are_declared) == (True, True)
 
 
+@pytest.mark.parametrize(("version", "imagined"), [(5, 0), (6, 1.25)])
+def test_only_format_version_6_has_imagined_cases(version, imagined):
+    tree = load(Path(__file__).with_name("fixtures") / f"garden-version-{version}.pkl")
+    dry = consult(tree, {"light": "sun", "water": 3})
+    assert (dry.shares["wilts"], dry.decided) == (pytest.approx(10 / (11 + imagined)), True)
+    unsure = consult(tree, {"light": None, "water": 20, "soil": "clay"})
+    assert (unsure.without, unsure.decided) == (("light",), False)
+
+
 def test_format_version_3_still_loads():
     tree = load(Path(__file__).with_name("fixtures") / "pilze-version-3.pkl")
     result = consult(tree, {"Geruch": "weiß nicht", "Sporen": "hell"})
