@@ -11,7 +11,9 @@ from knowledge.answering.answers import plausible_range
 from knowledge.exports.page.wording import Wording
 from knowledge.learned.tree import (
     DECIDING_SHARE,
+    LEAF,
     SIZEABLE_SHARE,
+    Arrays,
     LearnedTree,
 )
 from knowledge.model.attributes import Attribute
@@ -113,11 +115,17 @@ def _nodes(tree: LearnedTree) -> Facts:
         "countStart": arrays.count_start.tolist(),
         "countOutcome": arrays.count_outcome.tolist(),
         "countCases": [*map(_short, cases)],
-        "expectedStart": arrays.expected_start.tolist(),
-        "expectedOutcome": arrays.expected_outcome.tolist(),
-        "expectedCases": [*map(_short, arrays.expected_cases)],
+        "expected": [_expected(arrays, node) for node in range(len(arrays.attribute))],
         "weight": [_short(sum(cases[start:end])) for start, end in pairwise(arrays.count_start)],
     }
+
+
+def _expected(arrays: Arrays, node: int) -> list[tuple[int, float]]:
+    """The script ends only at a leaf, or at a fork that lacks a branch. The rest would be bulk."""
+    if arrays.attribute[node] != LEAF and not arrays.gap[node]:
+        return []
+    entries = range(arrays.expected_start[node], arrays.expected_start[node + 1])
+    return [(arrays.expected_outcome[i], _short(arrays.expected_cases[i])) for i in entries]
 
 
 def _written(tree: WrittenTree, numbers: TestNumbers) -> Facts:

@@ -14,10 +14,6 @@ const sum = numbers => numbers.reduce((total, each) => total + each, 0);
 const add = (totals, key, amount) => totals.set(key, (totals.get(key) ?? 0) + amount);
 const billionths = number => Math.round(number * 1e9);
 
-/** A node's cases of each outcome, allowing for the tree's errors on cases that it has not seen. */
-const expected = ({ expectedStart, expectedOutcome, expectedCases }, node) =>
-  range(expectedStart[node], expectedStart[node + 1]).map(i => [expectedOutcome[i], expectedCases[i]]);
-
 /** The first of the items with the lowest score, or null if there are none. */
 function lowest(items, score) {
   return items.reduce((best, each) => (score(each) < score(best) ? each : best), items[0] ?? null);
@@ -148,7 +144,7 @@ class LearnedConsultation {
     const shares = new Map();
     for (const { node, weight } of places.filter(place => place.weight > 0)) {
       const scale = weight / this.nodes.weight[node];
-      for (const [outcome, cases] of expected(this.nodes, node)) add(shares, outcome, cases * scale);
+      for (const [outcome, cases] of this.nodes.expected[node]) add(shares, outcome, cases * scale);
     }
     return shares;
   }

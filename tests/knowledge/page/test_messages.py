@@ -43,4 +43,4 @@ def test_the_script_gives_the_results_evidence_and_reasons(browser, name):
     Person(browser, tree)
     for result, keys in zip(results, browser.run(KEYS_SAID, given), strict=True):
         expected = {each.key for each in (*result.reasons, result.evidence.sentence) if each}
-        assert set(keys) - FRAME == expected - {"overruled_tie"}, result.consultation
+        assert set(keys) - FRAME == expected - {"overruled_undecided"}, result.consultation
