@@ -100,6 +100,6 @@ def mix(places_by_tree: list[list[Place]]) -> dict[str, float]:
     for place in chain(*places_by_tree):
         if place.weight:
             scale = place.weight / place.node.weight / len(places_by_tree)
-            for outcome, count in place.node.counts.items():
+            for outcome, count in place.node.expected.items():
                 shares[outcome] = shares.get(outcome, 0.0) + count * scale
     return shares

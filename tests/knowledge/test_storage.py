@@ -37,7 +37,7 @@ def test_save_then_load_changes_nothing(seed):
 def test_a_saved_tree_is_plain_data_with_its_wording_and_no_path(lenses):
     save(lenses, "tree.pkl")
     plain = pickle.loads(Path("tree.pkl").read_bytes())
-    assert (plain["format"], plain["version"]) == ("expert-shell tree", 5)
+    assert (plain["format"], plain["version"]) == ("expert-shell tree", 6)
     assert "lenses.txt" not in repr(plain)
     assert load("tree.pkl").attribute("astigmatic").question == "Do you have astigmatism?"
 
@@ -68,6 +68,15 @@ def test_format_versions_4_and_5_still_load(version):
     age, weight, juice = map(tree.attribute, ["Alter (years)", "Gewicht", "Saft"])
     assert (age.seams[0], age.unit_is_declared) == ((4, 5), True)
     assert (weight.has_decimal_comma, juice.others_are_declared) == (True, True)
+
+
+@pytest.mark.parametrize(("version", "imagined"), [(5, 0), (6, 1.25)])
+def test_only_format_version_6_has_imagined_cases(version, imagined):
+    tree = load(Path(__file__).with_name("fixtures") / f"garden-version-{version}.pkl")
+    dry = consult(tree, {"light": "sun", "water": 3})
+    assert (dry.shares["wilts"], dry.decided) == (pytest.approx(10 / (11 + imagined)), True)
+    unsure = consult(tree, {"light": None, "water": 20, "soil": "clay"})
+    assert (unsure.without, unsure.decided) == (("light",), False)
 
 
 def test_format_version_3_still_loads():
@@ -204,6 +213,9 @@ def test_hostile_pickles_are_refused_with_nothing_run(name):
         ("count_cases", 0, float("nan")),
         ("count_outcome", 0, 3),
         ("count_start", 1, 0),
+        ("expected_cases", 0, -1),
+        ("expected_outcome", 0, 3),
+        ("expected_start", 1, 0),
         ("doubt", 0, 9),
     ],
 )
@@ -231,7 +243,7 @@ def test_a_file_with_any_one_byte_changed_is_refused(name):
 def test_damage_cannot_pass_for_a_version_without_a_checksum(lenses):
     save(lenses, "tree.pkl")
     sound = Path("tree.pkl").read_bytes()
-    older = sound.replace(b"version\x94K\x05", b"version\x94K\x04")
+    older = sound.replace(b"version\x94K\x06", b"version\x94K\x04")
     assert pickle.loads(older)["version"] == 4
     for data in (older, *(sound[:-size] for size in range(1, 20))):
         with pytest.raises(InputError, match="damaged"):

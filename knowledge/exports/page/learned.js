@@ -148,7 +148,7 @@ class LearnedConsultation {
     for (const [nodes, places] of placesByTree) {
       for (const { node, weight } of places.filter(place => place.weight > 0)) {
         const scale = weight / nodes.weight[node] / placesByTree.length;
-        for (const [outcome, cases] of countsOf(nodes, node)) add(shares, outcome, cases * scale);
+        for (const [outcome, cases] of nodes.expected[node]) add(shares, outcome, cases * scale);
       }
     }
     return shares;
