@@ -124,6 +124,11 @@ class Consultation(ABC):
         return False
 
     @property
+    def is_confirming(self) -> bool:
+        """Whether a key could stop here, and asks on only in case an answer was wrong."""
+        return False
+
+    @property
     def without(self) -> tuple[str, ...]:
         """The unknown attributes that a stand-in tree has taken over for."""
         return ()
@@ -169,11 +174,12 @@ class Consultation(ABC):
         asked = self._plainly_asked()
         step = self.with_answers({name: self.answers[name] for name in asked})
         while len(asked) < len(self.answers) and (question := step.question):
-            if question.name not in self.answers:
+            if question.name in self.answers:
+                asked.append(question.name)
+            elif not step.is_confirming:
                 # Facts given ahead made that question needless, so they count in its place.
                 return tuple(dict.fromkeys([*asked, *self._facts_that_matter()]))
-            asked.append(question.name)
-            step = step.given(question.name, self.answers[question.name])
+            step = step.given(question.name, self.answers.get(question.name))
         return tuple(asked)
 
     def branches(self) -> list[tuple[Condition, Self]]:

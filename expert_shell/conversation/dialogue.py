@@ -10,6 +10,7 @@ from expert_shell.output.replies import Aside, Error, Failure, Note, Reply, Say,
 from knowledge.answering.answers import Answer
 from knowledge.consultation import Consultation
 from knowledge.consulting import consultation_of
+from knowledge.consulting.messages import Message
 from knowledge.errors import InputError
 from knowledge.model.tree import KEY, RECORDS
 from knowledge.text import fold, listing
@@ -67,7 +68,7 @@ def _conclude(session: Session) -> Iterator[Reply]:
     interview = session.current_interview()
     if interview.is_reported:
         return
-    yield from wording.conclusion(interview.consultation)
+    yield from wording.conclusion(interview.consultation, describes=not interview.source.grows)
     if interview.source.grows:
         is_decided = interview.consultation.decided
         yield Say("Is that right?" if is_decided else "Is it one of these?", is_key=True)
@@ -82,6 +83,10 @@ def _another_way(interview: Interview) -> Iterator[Reply]:
     if interview.earlier is None or interview.reopened:
         return
     now, before = interview.consultation, interview.earlier.consultation
+    if now.is_confirming and now.rows and not before.is_confirming:
+        yield Aside("One outcome is left. I'll check it, in case an answer was wrong.")
+    elif now.is_confirming and before.rows and not now.rows:
+        yield Aside(f"{Message('no_row')} I'll go on with the nearest.")
     if now.tree.kind == KEY:
         names = [name for name in now.answers.keys() - before.answers if now.answers[name] is None]
     else:
@@ -116,7 +121,7 @@ def concluded(session: Session) -> Consultation:
         if (attribute := interview.question) is None:
             break
         session.interview = interview = interview.given(attribute, None)
-    if attribute := interview.missing(session.is_replay):
+    if attribute := interview.missing(is_typed=session.is_typed, in_answer_file=session.is_replay):
         if interview.queried is not None:
             raise InputError(
                 f"{wording.far_out(attribute, interview.queried)} Confirm it with yes."
@@ -146,13 +151,17 @@ def expect(session: Session, text: str) -> Iterator[Reply]:
 def close(session: Session) -> Iterator[Reply]:
     """Give the JSON, or a replay's result. These wait until no later line can change them."""
     interview = session.interview
-    if interview is None or interview.is_reported or interview.missing(session.is_replay):
+    if interview is None or interview.is_reported:
+        return
+    if interview.missing(is_typed=session.is_typed, in_answer_file=session.is_replay):
         return
     session.interview = interview._replace(is_reported=True)
     if session.wants_json:
         yield wording.as_json(interview.consultation)
     elif session.is_replay:
         yield Text(f"{wording.path_taken(interview.consultation)}.")
+        yield from wording.conclusion(interview.consultation)
+    elif interview.question:  # A script has left out a confirming answer.
         yield from wording.conclusion(interview.consultation)
 
 

@@ -11,6 +11,7 @@ from knowledge.answering.answers import Answer, Answers
 from knowledge.answering.understanding import Unclear
 from knowledge.consultation import Consultation
 from knowledge.model.attributes import Attribute
+from knowledge.model.tree import KEY
 
 
 class Interview(NamedTuple):
@@ -29,11 +30,17 @@ class Interview(NamedTuple):
 
     @property
     def question(self) -> Attribute | None:
-        return self.reopened or self.consultation.question
+        """A `whatif` and the guessing game are meant to be quick, so they confirm nothing."""
+        is_skipped = self.consultation.is_confirming and (self.suspended or self.source.grows)
+        return self.reopened or (None if is_skipped else self.consultation.question)
 
-    def missing(self, in_answer_file: bool) -> Attribute | None:
-        """Return the question, unless an answer file may leave it out."""
-        is_optional = in_answer_file and self.consultation.untaught.asks_on_several_branches
+    def missing(self, *, is_typed: bool, in_answer_file: bool) -> Attribute | None:
+        """Return the question, unless a script or an answer file may leave it out."""
+        state = self.consultation
+        only_checks = state.is_confirming or (state.tree.kind == KEY and len(state.possible) == 1)
+        is_optional = (only_checks and not is_typed) or (
+            in_answer_file and state.untaught.asks_on_several_branches
+        )
         return self.reopened if is_optional else self.question
 
     @property

@@ -6,13 +6,13 @@ from expert_shell.output.replies import MOST_LINES, Aside, Grid, Reply, Say
 from knowledge.answering.answers import describe_answer, is_definite
 from knowledge.consultation import Consultation
 from knowledge.consulting.messages import Message
-from knowledge.consulting.result import Result
+from knowledge.consulting.result import MOST_DESCRIBED, Result
+from knowledge.model.attributes import Attribute
 from knowledge.model.tree import KEY, Row, Tree
 from knowledge.text import counted, listing, rows_named
 from knowledge.written.consultation import KeyConsultation, WrittenConsultation
 from knowledge.written.tree import WrittenTree
 
-_MOST_NEAREST = 3
 POLICY_HINT = (
     "Give --policy first if the upper row should win, or --policy specific if the lower row is an "
     "exception to it."
@@ -58,6 +58,10 @@ def why(consultation: Consultation, opening: str) -> Iterator[Reply]:
     """After the `opening` words, say which rows the question is for and where answers lead."""
     attribute, rows = consultation.question, consultation.rows
     assert attribute
+    if consultation.is_confirming:
+        yield Say(f"{opening}.\nIn case an answer was wrong, this tells the nearest rows apart:")
+        yield _near_cells(consultation.untaught, attribute)
+        return
     needing = [row for row in rows if attribute.name in row.conditions]
     if consultation.tree.kind == KEY or not needing:
         yield Say(f"{opening}, which leaves {counted(len(rows), 'row')}.")
@@ -156,35 +160,39 @@ def _undecided_key(consultation: KeyConsultation, heading: str) -> Iterator[Repl
     if not consultation.rows:
         yield from _nearest_rows(consultation, heading)
         return
-    outcomes = listing(consultation.possible, "or")
-    yield Say(f"{heading} {Message('one_of', outcomes=outcomes)}", is_key=True)
+    is_alone = len(consultation.possible) == 1
+    one_of = Message("one_of", outcomes=listing(consultation.possible, "or"))
+    yield Say(heading if is_alone else f"{heading} {one_of}", is_key=True)
     if len(consultation.possible) > MOST_LINES:
         yield Aside("cases --all lists the rows that fit.")
-    _, gains = consultation.gains()
-    if telling := [name for name, gain in gains.items() if gain > 1e-9]:
-        yield Aside(f"Knowing {listing(telling, 'or', 3)} would narrow it down.")
-    else:
+    if telling := consultation.would_settle():
+        effect = "check it" if is_alone else "narrow it down"
+        yield Aside(f"Knowing {listing(telling, 'or', 3)} would {effect}.")
+    elif not is_alone:
         yield Aside("The key has nothing more that tells them apart.")
 
 
 def _nearest_rows(consultation: KeyConsultation, heading: str) -> Iterator[Reply]:
-    """Say which unasked fact rules out the row that the questions lead to; list the nearest."""
-    answers = consultation.answers
-    led_to = consultation.with_answers({name: answers[name] for name in consultation.asked})
-    lines = [heading]
-    if led_to.decided:
-        row = led_to.rows[0]
-        name = consultation.misfits(row)[0]
-        given = describe_answer(consultation.tree.attribute(name), answers[name])
-        lines.append(f"The questions lead to {row.outcome}, but {name} being {given} rules it out.")
-    yield Say("\n".join([*lines, str(Message("nearest"))]), is_key=True)
-    fewest = len(consultation.nearest[0].misfits)
-    nearest = [
+    """List the nearest rows with the answers that rule each out, and offer to ask those again."""
+    nearest = consultation.nearest[:MOST_DESCRIBED]
+    yield Say(f"{heading} {Message('nearest')}", is_key=True)
+    lines = [
         [f"row {row.number}", row.outcome, "; ".join(_misfit(consultation, row, n) for n in names)]
-        for row, names in consultation.nearest[:_MOST_NEAREST]
-        if len(names) <= fewest + 1
+        for row, names in nearest
     ]
-    yield Grid(nearest, in_chat=True)
+    yield Grid(lines, in_chat=True)
+    commands = dict.fromkeys(f"change {name}" for _, names in nearest for name in names)
+    yield Aside(f"It may not be in the key. To answer again, type {listing([*commands], 'or')}.")
+
+
+def _near_cells(consultation: Consultation, attribute: Attribute) -> Grid:
+    assert isinstance(consultation, KeyConsultation)
+    lines = [
+        [f"row {row.number}", row.outcome, attribute.describe(row.conditions[attribute.name])]
+        for row, _ in consultation.nearest
+        if attribute.name in row.conditions
+    ]
+    return Grid(lines[:MOST_LINES], in_chat=True)
 
 
 def _misfit(consultation: Consultation, row: Row, name: str) -> str:

@@ -63,11 +63,20 @@ def far_out(attribute: Attribute, answer: Answer) -> str:
     return f"{shown} is far out for {attribute.name}: {_span(attribute)}."
 
 
-def conclusion(consultation: Consultation, *, is_trial: bool = False) -> Iterator[Reply]:
+def conclusion(
+    consultation: Consultation, *, is_trial: bool = False, describes: bool = True
+) -> Iterator[Reply]:
     result = result_of(consultation)
-    if not result.decided:
+    if result.decided:
+        yield _decided(result, is_trial)
+    else:
         yield from _undecided(result, f"{Message('trial_undecided' if is_trial else 'undecided')}.")
-        return
+    for row in result.described if describes else ():
+        clauses = "; ".join(each.describe() for each in consultation.tree.clauses(row.conditions))
+        yield Aside(f"{Message('description', outcome=row.outcome)} {clauses}.")
+
+
+def _decided(result: Result, is_trial: bool) -> Reply:
     heading = Message("trial_conclusion" if is_trial else "conclusion", outcome=result.conclusion)
     lines = [
         f"{heading}{result.evidence.in_brackets}",
@@ -75,7 +84,7 @@ def conclusion(consultation: Consultation, *, is_trial: bool = False) -> Iterato
         *map(str, result.reasons),
         result.advice,
     ]
-    yield Say("\n".join(filter(None, lines)), is_key=True)
+    return Say("\n".join(filter(None, lines)), is_key=True)
 
 
 def _undecided(result: Result, heading: str) -> Iterator[Reply]:

@@ -1,9 +1,13 @@
 """Takes many cases through rules or a key at once. Each different step is worked out only once."""
 
+from typing import Any
+
 import numpy as np
 
 from knowledge.arrays import Ints
+from knowledge.model.tree import KEY
 from knowledge.tables.table import MISSING, Cases
+from knowledge.written.confirming import Standing
 from knowledge.written.rulebook import Rulebook
 from knowledge.written.situations import Situation
 from knowledge.written.tree import WrittenTree
@@ -27,8 +31,8 @@ def walk(tree: WrittenTree, cases: Cases) -> tuple[list[Situation], Ints, Ints]:
     answers = np.array([atoms[name] for name in names], np.int32).reshape(len(names), len(cases))
     answers -= MISSING  # so that 0 is unknown, and the atoms count from 1
     most = int(answers.max(initial=0))
-    numbers = {tree.start: 0}
-    met = [tree.start]
+    met: list[Any] = [Standing.at_first(tree.start) if tree.kind == KEY else tree.start]
+    numbers = {met[0]: 0}
     at, questions = np.zeros(len(cases), np.intp), np.zeros(len(cases), np.intp)
 
     def step(live: Ints, asked: Ints) -> None:
@@ -54,6 +58,13 @@ def walk(tree: WrittenTree, cases: Cases) -> tuple[list[Situation], Ints, Ints]:
         live, asked = live[asked >= 0], asked[asked >= 0]
         questions[live] += 1
         step(live, asked)
+    if tree.kind == KEY:  # Conflicts only choose the questions, and many standings end alike.
+        different, group = np.unique(at, return_inverse=True)
+        situations, numbers = [met[each].situation for each in different], {}
+        at = np.array([numbers.setdefault(each, len(numbers)) for each in situations], np.intp)[
+            group
+        ]
+        met = [*numbers]
     # Answers that were not asked for apply too: one of them may contradict a key.
     for index, name in enumerate(names):
         different, group = np.unique(at, return_inverse=True)

@@ -1,7 +1,8 @@
 """Lays taught corrections over any other consultation, as ripple-down rules do.
 
 The tree asks its own questions first. A lesson that still fits then asks for what it needs, and if
-it holds, it overrules the tree. The tree and its evidence stay as they were.
+it holds, it overrules the tree. The tree and its evidence stay as they were. A key's confirming
+questions come last.
 """
 
 from __future__ import annotations
@@ -64,8 +65,17 @@ class CorrectedConsultation(Consultation):
 
     @cached_property
     def question(self) -> Attribute | None:
-        if not self.lesson and self.untaught.question:
-            return self.untaught.question
+        own = None if self.lesson else self.untaught.question
+        if own and not self.untaught.is_confirming:
+            return own
+        return self._lessons_question or own
+
+    @property
+    def is_confirming(self) -> bool:
+        return self.untaught.is_confirming and not (self.lesson or self._lessons_question)
+
+    @property
+    def _lessons_question(self) -> Attribute | None:
         needed = (name for each in self.open_lessons for name in each.unasked)
         name = next(needed, None) if self.objections else None
         return None if name is None else self.tree.attribute(name)

@@ -2,6 +2,7 @@
 
 A fork is a node that asks a question. Different answers often lead to the same node, and it then
 has the same `index`. That is what keeps a checklist of 30 rules from having a billion leaves.
+A key's confirming questions are left out, since they differ for every way to a row.
 """
 
 from __future__ import annotations
@@ -83,7 +84,8 @@ class UnfoldedNode(Node):
         indexes: dict[Hashable, int],
     ) -> None:
         self.consultation, self._condition, self._indexes = consultation, condition, indexes
-        self.tree, self.attribute, self.parent = consultation.tree, consultation.question, parent
+        self.tree, self.parent = consultation.tree, parent
+        self.attribute = None if consultation.is_confirming else consultation.question
         self.depth = parent.depth + 1 if parent else 0
         self.index = indexes.setdefault(consultation.state, len(indexes))
 

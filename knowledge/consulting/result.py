@@ -13,9 +13,12 @@ from knowledge.consulting.messages import Message
 from knowledge.learned.consultation import LearnedConsultation
 from knowledge.learned.tree import DECIDING_SHARE, SIZEABLE_SHARE, part_of
 from knowledge.model.attributes import Attribute
-from knowledge.model.tree import KEY
+from knowledge.model.tree import KEY, Row
 from knowledge.text import amount, listing, percent
 from knowledge.values.conditions import Condition
+from knowledge.written.consultation import KeyConsultation
+
+MOST_DESCRIBED = 3  # rows of a key
 
 
 class Possible(NamedTuple):
@@ -48,6 +51,15 @@ class Result(NamedTuple):
     advice: str
     evidence: Evidence
     reasons: tuple[Message, ...]  # why it is undecided, or what to bear in mind if it is decided
+
+    @property
+    def described(self) -> list[Row]:
+        """The rows of a key to check the specimen against: those that fit, or else the nearest."""
+        key = self.consultation.untaught
+        if not isinstance(key, KeyConsultation) or self.consultation.is_overruled:
+            return []
+        rows = key.rows or [near.row for near in key.nearest]
+        return [row for row in rows[:MOST_DESCRIBED] if row.conditions]
 
     def to_dict(self) -> dict[str, object]:
         """Return what `consult --json` prints."""
@@ -96,7 +108,7 @@ def _explain(consultation: Consultation) -> tuple[Evidence, list[Message]]:
 
 
 def _what_was_overruled(untaught: Consultation) -> Iterator[Message]:
-    if untaught.question or not untaught.possible:
+    if (untaught.question and not untaught.is_confirming) or not untaught.possible:
         return
     if untaught.decided:
         evidence, _ = _explain(untaught)
@@ -117,6 +129,8 @@ def _reasons_of_rows(consultation: Consultation) -> Iterator[Message]:
     if not consultation.rows:
         yield Message("no_row" if consultation.tree.kind == KEY else "no_rule")
     elif not consultation.decided:
+        if consultation.tree.kind == KEY and len(consultation.possible) == 1:
+            yield Message("unchecked", outcome=consultation.conclusion)
         if rows := consultation.disputed_rows:
             yield Message("rows_disagree", rows=", ".join(str(row.number) for row in rows))
         if consultation.may_be_uncovered:

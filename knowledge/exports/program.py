@@ -65,6 +65,9 @@ def program_for(tree: Tree, progress: Progress) -> Program:
             tests = [Test(each.name, NOT_KNOWN), Test(_missing_name(each.name), NOT_KNOWN)]
             ordered.append(Step(tests, None, "a cell is there, and is not clean"))
         for row in sorted(filter(_can_fit, tree.rows), key=lambda row: tree.rank[row.outcome]):
+            if len(row.conditions) < len(tree.book.columns):  # Only then can it be left unchecked.
+                unknown = [Test(each.name, NOT_KNOWN) for each in _tests_of(row, tree.withheld)]
+                ordered.append(Step(unknown, None, f"row {row.number} cannot be checked"))
             key.append(Step(_tests_of(row, tree.withheld), row.outcome, f"row {row.number}", True))
     elif isinstance(tree, WrittenTree):
         ordered += _first_match(tree.rows, "row", tree.withheld, tree.undecided_rows)

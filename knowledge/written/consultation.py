@@ -20,6 +20,7 @@ from knowledge.consultation import Consultation, Proposal
 from knowledge.model.attributes import Attribute
 from knowledge.model.tree import Row
 from knowledge.values.conditions import Condition, intervals_of
+from knowledge.written.confirming import Standing
 from knowledge.written.rulebook import Atoms, RowSet, RuleColumn, SearchTooLongError, members
 from knowledge.written.situations import KeySituation, RulesSituation, Situation
 from knowledge.written.tree import WrittenTree
@@ -188,29 +189,59 @@ class Near(NamedTuple):
 
 class KeyConsultation(WrittenConsultation):
     @cached_property
+    def standing(self) -> Standing:
+        standing = Standing.at_first(self.tree.start)
+        for name, answer in self.answers.items():
+            standing = self._standing_after(standing, name, answer)
+        return standing
+
+    @property
+    def question(self) -> Attribute | None:
+        name = self.standing.question
+        return None if name is None else self.tree.attribute(name)
+
+    @property
+    def is_confirming(self) -> bool:
+        return not self.situation.question and self.question is not None
+
+    @property
+    def questions_left(self) -> int:
+        return len(self.tree.book.columns.keys() - self.standing.answered) if self.question else 0
+
+    @cached_property
     def conclusion(self) -> str | None:
         """Where no row fits, it is the nearest outcome, if one is nearest."""
         if self.rows:
             return self.rows[0].outcome
-        book = self.tree.book
-        at_most = [book.every_row]  # [n]: the rows that at most n answers rule out
-        for name, answer in self.answers.items():
-            if answer is not None and (column := book.columns.get(name)):
-                fitting = column.domain(atoms_of(column, answer)).accepting
-                pairs = zip([*at_most, book.every_row], [0, *at_most], strict=True)
-                at_most = [rows & fitting | fewer for rows, fewer in pairs]
-        first, *others = {book.rows[i].outcome for i in members(next(filter(None, at_most)))}
+        first, *others = {self.tree.rows[index].outcome for index in members(self.standing.nearest)}
         return None if others else first
 
     @cached_property
     def nearest(self) -> list[Near]:
-        """Every row, by how many answers rule it out, and then by how far its numbers are."""
-        rows = [Near(row, self.misfits(row)) for row in self.tree.rows]
-        return sorted(rows, key=lambda near: (len(near.misfits), self._distance(near)))
+        """The near rows, by how many answers rule each out, and then by how far its numbers are."""
+        rows = (self.tree.rows[index] for index in members(self.standing.near))
+        found = [Near(row, self.misfits(row)) for row in rows]
+        return sorted(found, key=lambda near: (len(near.misfits), self._distance(near)))
+
+    def given(self, name: str, answer: Answer) -> Self:
+        following = super().given(name, answer)
+        if name not in self.answers:
+            following.standing = self._standing_after(self.standing, name, following.answers[name])
+        return following
+
+    def would_settle(self) -> list[str]:
+        assert isinstance(self.situation, KeySituation)
+        return self.situation.would_settle()
 
     def gains(self) -> tuple[float, dict[str, float]]:
         assert isinstance(self.situation, KeySituation)
         return self.situation.gains()
+
+    def _standing_after(self, standing: Standing, name: str, answer: Answer) -> Standing:
+        column = self.tree.book.columns.get(name)
+        if column is None or name in self.tree.withheld:
+            return standing
+        return standing.given(name, atoms_of(column, answer))
 
     def _distance(self, near: Near) -> float:
         distance = 0.0

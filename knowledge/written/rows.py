@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable
+from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from knowledge.model.tree import RULES, Row, Tree
 from knowledge.written.rulebook import RowSet, Rulebook, grouped, members
@@ -14,6 +14,15 @@ from knowledge.written.rulebook import RowSet, Rulebook, grouped, members
 FIRST, SPECIFIC = "first", "specific"  # the policies
 
 _MOST_REMEMBERED = 200_000  # entropies
+_MOST_CONTRASTED = 5000  # sets of rows
+
+
+class Contrast(NamedTuple):
+    """How one attribute sets the other rows of a key apart from some chosen ones."""
+
+    name: str
+    unlike: RowSet  # Every answer that fits a chosen row rules these out.
+    may_differ: RowSet  # Their cell takes an answer that fits no chosen row.
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -112,6 +121,34 @@ class WrittenRows(Tree):
             if column.attribute.is_number
             and all(getattr(row.conditions.get(name), "is_point", True) for row in self.rows)
         }
+
+    def exact_last(self, names: Collection[str]) -> Collection[str]:
+        """A measurement seldom equals an exact figure, so a column without ranges is asked last."""
+        return [name for name in names if name not in self.without_ranges] or names
+
+    def most_telling(self, rows: RowSet, names: Collection[str]) -> str | None:
+        """Return the attribute with the highest information gain over some rows of a key."""
+        found = {n: self.entropies.after_asking(n, rows) for n in self.book.columns if n in names}
+        bits_left = {name: bits for name, bits in found.items() if bits is not None}
+        if wanted := [name for name in self.ask_first if name in bits_left]:
+            return wanted[0]
+        return min(self.exact_last(bits_left), key=bits_left.__getitem__, default=None)
+
+    @cached_property
+    def contrasts(self) -> Callable[[RowSet], list[Contrast]]:
+        return lru_cache(_MOST_CONTRASTED)(self._contrasts)
+
+    def _contrasts(self, chosen: RowSet) -> list[Contrast]:
+        found = []
+        for name, column in self.book.columns.items():
+            alike = others = 0
+            for alive in column.alive[:-1]:
+                if alive & chosen:
+                    alike |= alive
+                else:
+                    others |= alive
+            found.append(Contrast(name, ~alike, others & column.whole.pending))
+        return found
 
 
 class Entropies:

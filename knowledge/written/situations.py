@@ -19,23 +19,35 @@ class Situation(ABC):
 
     `alive` holds the rows that the answers have not ruled out. `region` holds the attributes that
     those rows still depend on. `unsure` names those of them that were answered, but not definitely.
+    `unchecked` holds the rows of a key none of whose cells has been held against an answer.
     """
 
     def __init__(
-        self, tree: WrittenRows, alive: RowSet, region: Region, unsure: frozenset[str]
+        self,
+        tree: WrittenRows,
+        alive: RowSet,
+        region: Region,
+        unsure: frozenset[str],
+        unchecked: RowSet,
     ) -> None:
-        self.key = (alive, *region, frozenset((name, region[name].atoms) for name in unsure))
+        doubts = frozenset((name, region[name].atoms) for name in unsure)
+        self.key = (alive, *region, doubts, unchecked)
         self.tree, self.book = tree, tree.book
-        self.alive, self.region, self.unsure = alive, region, unsure
+        self.alive, self.region, self.unsure, self.unchecked = alive, region, unsure, unchecked
         self._next: dict[tuple[str, Atoms], Situation] = {}
 
     @classmethod
     def of(
-        cls, tree: WrittenRows, alive: RowSet, region: Region, unsure: frozenset[str]
+        cls,
+        tree: WrittenRows,
+        alive: RowSet,
+        region: Region,
+        unsure: frozenset[str],
+        unchecked: RowSet,
     ) -> Situation:
         alive = cls._relevant(tree, alive, region)
         region = {name: domain for name, domain in region.items() if domain.pending & alive}
-        situation = cls(tree, alive, region, unsure.intersection(region))
+        situation = cls(tree, alive, region, unsure.intersection(region), unchecked & alive)
         met: dict[Hashable, Situation] = tree.situations
         if len(met) > _MOST_REMEMBERED:
             for each in met.values():
@@ -51,7 +63,10 @@ class Situation(ABC):
         if (name, atoms) not in self._next:
             domain = column.domain(atoms)
             alive, region = self.alive & domain.accepting, {**self.region, name: domain}
-            self._next[name, atoms] = self.of(self.tree, alive, region, self.unsure | {name})
+            checked = 0 if atoms == column.whole.atoms else column.whole.pending
+            self._next[name, atoms] = self.of(
+                self.tree, alive, region, self.unsure | {name}, self.unchecked & ~checked
+            )
         return self._next[name, atoms]
 
     def branches(self) -> list[Situation]:
@@ -173,16 +188,12 @@ class KeySituation(Situation):
 
     @cached_property
     def question(self) -> str | None:
-        """The attribute with the highest information gain over the rows that are possible."""
+        """Tell the rows that fit apart. If one outcome is left unchecked, ask about its cells."""
         if self.is_decided or not self.alive:
             return None
-        found = {name: self.tree.entropies.after_asking(name, self.alive) for name in self.unasked}
-        bits_left = {name: bits for name, bits in found.items() if bits is not None}
-        if wanted := [name for name in self.tree.ask_first if name in bits_left]:
-            return wanted[0]
-        # A measurement seldom equals an exact figure, so a column without ranges is asked last.
-        usable = [name for name in bits_left if name not in self.tree.without_ranges]
-        return min(usable or bits_left, key=bits_left.__getitem__, default=None)
+        if self._has_one_outcome:
+            return next(iter(self.tree.exact_last(self.unasked)), None)
+        return self.tree.most_telling(self.alive, self.unasked)
 
     @cached_property
     def open_rows(self) -> list[Row]:
@@ -190,6 +201,10 @@ class KeySituation(Situation):
 
     @cached_property
     def is_decided(self) -> bool:
+        return self._has_one_outcome and self.alive != self.unchecked
+
+    @property
+    def _has_one_outcome(self) -> bool:
         first = next(members(self.alive), None)
         return first is not None and not self.alive & ~self.tree.same_outcome[first]
 
@@ -198,6 +213,18 @@ class KeySituation(Situation):
         """Each row that fits counts once."""
         rows = Counter(row.outcome for row in self.open_rows)
         return {outcome: count / len(self.open_rows) for outcome, count in rows.items()}
+
+    def would_settle(self) -> list[str]:
+        """Return the attributes whose definite answer could rule out an outcome, or check one."""
+        if self._has_one_outcome:
+            return [*self.region]
+        outcomes = {self.tree.same_outcome[index] for index in members(self.alive)}
+
+        def narrows(name: str) -> bool:
+            groups = self.book.columns[name].groups(self.region[name].atoms, self.alive)
+            return any(not left & rows for left in groups if left for rows in outcomes)
+
+        return [*filter(narrows, self.region)]
 
     def gains(self) -> tuple[float, dict[str, float]]:
         """Return the entropy of the rows that are possible, and each attribute's gain."""

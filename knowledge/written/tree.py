@@ -26,7 +26,8 @@ class WrittenTree(WrittenRows):
     @cached_property
     def start(self) -> Situation:
         kind = RulesSituation if self.kind == RULES else KeySituation
-        situation = kind.of(self, self.book.every_row, self.book.everywhere, frozenset())
+        unchecked = 0 if self.kind == RULES else self.book.every_row
+        situation = kind.of(self, self.book.every_row, self.book.everywhere, frozenset(), unchecked)
         for name in self.book.columns.keys() & self.withheld:
             situation = situation.given(name, self.book.everywhere[name].atoms)
         return situation

@@ -60,10 +60,15 @@ function show(options) {
   (options?.notice ? card.parentNode : card.firstChild).scrollIntoView({ block: "nearest" });
 }
 
-function drawTurn({ attribute, answer, shown }, turnsElsewhere) {
-  const { prompt } = FACTS.attributes[attribute];
+function changeButton(attribute) {
   const change = button("change", say("change"), () => show({ changing: attribute }));
-  change.setAttribute("aria-label", `${FACTS.words.change}: ${prompt}`);
+  change.setAttribute("aria-label", `${FACTS.words.change}: ${FACTS.attributes[attribute].prompt}`);
+  return change;
+}
+
+function drawTurn({ attribute, answer, shown }, turnsElsewhere) {
+  const { prompt } = FACTS.attributes[attribute],
+    change = changeButton(attribute);
   return element(
     "li",
     element("p.asked", prompt),

@@ -38,9 +38,9 @@ class Consultation {
 
   get question() {
     const own = this.lesson ? null : this.untaught.question;
-    if (own !== null || !this.objections.length) return own;
+    if ((own !== null && !this.untaught.isConfirming) || !this.objections.length) return own;
     const needed = this.openLessons.flatMap(lesson => lesson.tests.map(([column]) => column));
-    return needed.find(column => !this.answers.has(column)) ?? null;
+    return needed.find(column => !this.answers.has(column)) ?? own;
   }
 
   get conclusion() {

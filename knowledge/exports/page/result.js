@@ -2,14 +2,20 @@
 // knowledge/consulting/result.py.
 
 const RANKING_LENGTH = 8,
-  MOST_RULES_SHOWN = 3;
+  MOST_RULES_SHOWN = 3,
+  MOST_DESCRIBED = 3;
 
 const nameOf = outcome => FACTS.outcomes[outcome].name;
 const sentence = (key, parts) => element("p", say(key, parts));
 
 function drawResult(consultation) {
   if (!consultation.decided) {
-    return element("section.result.undecided", heading(say("undecided")), doubts(consultation));
+    return element(
+      "section.result.undecided",
+      heading(say("undecided")),
+      doubts(consultation),
+      descriptions(consultation),
+    );
   }
   const { name, advice } = FACTS.outcomes[consultation.conclusion];
   const details = consultation.details.map(([term, text]) =>
@@ -21,13 +27,43 @@ function drawResult(consultation) {
     details,
     advice && element("p.advice", advice),
     element("div.grounds", grounds(consultation)),
+    descriptions(consultation),
   );
+}
+
+/** The rows of a key to check the specimen against: those that fit, or else the nearest. */
+function descriptions({ untaught, isOverruled }) {
+  if (FACTS.kind !== "key" || isOverruled) return null;
+  const rows = untaught.rows.length ? untaught.rows : untaught.nearest.map(each => each.row);
+  const describe = ({ outcome, tests }) =>
+    tests.length > 0 && [
+      sentence("description", { outcome: nameOf(outcome) }),
+      element("div.needs", tests.map(cell)),
+    ];
+  return element("div.description", rows.slice(0, MOST_DESCRIBED).map(describe));
+}
+
+function cell([column, , text]) {
+  const { prompt } = FACTS.attributes[column];
+  return element("p", element("bdi", prompt), " ", element("b", element("bdi", text)));
+}
+
+/** A key's nearest rows, each with the answers that rule it out and a button to change them. */
+function nearestRows({ nearest }) {
+  const misfit = test => {
+    const [column] = test;
+    const answer = visit.steps.get(column)?.shown;
+    return element("div.needs", cell(test), sentence("you_said", { answer }), changeButton(column));
+  };
+  const line = ({ row, misfits }) =>
+    element("li", element("span", nameOf(row.outcome)), misfits.map(misfit));
+  return element("ol.ranking", nearest.slice(0, MOST_DESCRIBED).map(line));
 }
 
 /** What backs a decided conclusion, and what a person should know about it. */
 function grounds({ untaught, isOverruled }) {
   if (isOverruled) {
-    const hasOwn = untaught.question === null && untaught.decided;
+    const hasOwn = (untaught.question === null || untaught.isConfirming) && untaught.decided;
     return [
       sentence("taught"),
       hasOwn && sentence("overruled", { outcome: nameOf(untaught.conclusion) }),
@@ -72,13 +108,16 @@ function doubts(consultation) {
     const disputed = (untaught.disputedRows ?? []).map(row => row.number).join(", ");
     return [
       open,
+      FACTS.kind === "key" &&
+        untaught.possible.length === 1 &&
+        sentence("unchecked", { outcome: nameOf(untaught.conclusion) }),
       disputed !== "" && sentence("rows_disagree", { rows: disputed }),
       untaught.mayBeUncovered && sentence("maybe_no_rule"),
       advice,
     ];
   }
   if (FACTS.kind === "rules") return [sentence("no_rule"), open];
-  return [sentence("no_row"), open, sentence("nearest"), ranking(untaught.nearest)];
+  return [sentence("no_row"), open, sentence("nearest"), nearestRows(untaught)];
 }
 
 function leaning({ conclusion, shares, isTie, isDisputed }) {
@@ -112,13 +151,6 @@ function needs(rules, answers) {
     const open = rule.tests.filter(([column]) => !isDefinite(answers.get(column)));
     if (open.length || isOpen) lines.get(rule.outcome).push(open);
   }
-  const clause = ([column, , text]) =>
-    element(
-      "p",
-      element("bdi", FACTS.attributes[column].prompt),
-      " ",
-      element("b", element("bdi", text)),
-    );
   return outcome => {
     const all = lines.get(outcome) ?? [],
       hidden = all.length - MOST_RULES_SHOWN;
@@ -126,7 +158,7 @@ function needs(rules, answers) {
       all
         .slice(0, MOST_RULES_SHOWN)
         .map(open =>
-          element("div.needs", sentence(open.length ? "if" : "otherwise"), open.map(clause)),
+          element("div.needs", sentence(open.length ? "if" : "otherwise"), open.map(cell)),
         ),
       hidden > 0 && element("div.needs", sentence("others", { number: `${hidden}` })),
     ];

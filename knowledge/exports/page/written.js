@@ -1,4 +1,4 @@
-// Repeats knowledge/written/situations.py and knowledge/written/consultation.py: rules, and keys.
+// Repeats situations.py, confirming.py and consultation.py in knowledge/written/: rules, and keys.
 
 const distinct = items => [...new Set(items)];
 
@@ -105,19 +105,63 @@ class RulesConsultation extends WrittenConsultation {
 }
 
 class KeyConsultation extends WrittenConsultation {
-  /** The attribute with the highest information gain over the rows that are possible. */
   get question() {
+    return this.identifyingQuestion ?? this.confirmingQuestion;
+  }
+
+  get isConfirming() {
+    return this.identifyingQuestion === null && this.confirmingQuestion !== null;
+  }
+
+  /** Tell the rows that fit apart. If one outcome is left unchecked, ask about its cells. */
+  get identifyingQuestion() {
     if (this.decided || !this.alive) return null;
+    if (this.possible.length === 1) return this.exactLast(this.unasked)[0] ?? null;
+    return this.mostTelling(this.alive, this.unasked);
+  }
+
+  /** Tell the nearest rows apart, and then tell them from those with one conflict more. */
+  get confirmingQuestion() {
+    const setOf = some => some.reduce((rows, { index }) => rows | bit(index), 0n);
+    const near = this.nearest,
+      leaders = near.filter(each => each.misfits.length === near[0].misfits.length),
+      chosen = setOf(leaders),
+      rivals = setOf(near.filter(each => each.row.outcome !== near[0].row.outcome));
+    const columns = [...this.book.everywhere.keys()].filter(
+      column => !this.answers.has(column) && !this.facts.withheld.includes(column),
+    );
+    if (chosen & rivals) return this.mostTelling(chosen, columns);
+    const worth = new Map();
+    for (const column of columns) {
+      let alike = 0n,
+        others = 0n;
+      for (const alive of this.book.alive.get(column).slice(0, -1)) {
+        if (alive & chosen) alike |= alive;
+        else others |= alive;
+      }
+      const mayDiffer = rivals & others & this.book.everywhere.get(column).pending;
+      const unlike = members(rivals & ~alike).length;
+      // The unlike rivals count first, and those that may differ only break a tie.
+      if (mayDiffer) worth.set(column, unlike * near.length + members(mayDiffer).length);
+    }
+    return lowest(this.exactLast([...worth.keys()]), column => -worth.get(column));
+  }
+
+  /** The attribute with the highest information gain over some rows. */
+  mostTelling(rows, columns) {
     const remainders = new Map();
-    for (const column of this.unasked) {
-      const groups = this.book.groups(column, this.region.get(column).atoms, this.alive);
+    for (const column of columns) {
+      const groups = this.book.groups(column, this.book.everywhere.get(column).atoms, rows);
       const branches = groups.map(each => each.accepting).filter(Boolean);
       if (branches.length > 1) remainders.set(column, billionths(this.remainder(branches)));
     }
     const wanted = this.facts.askFirst.find(column => remainders.has(column));
-    const telling = [...remainders.keys()];
-    const usable = telling.filter(column => !this.facts.withoutRanges.includes(column));
-    return wanted ?? lowest(usable.length ? usable : telling, column => remainders.get(column));
+    return wanted ?? lowest(this.exactLast([...remainders.keys()]), each => remainders.get(each));
+  }
+
+  exactLast(columns) {
+    const usable = columns.filter(column => !this.facts.withoutRanges.includes(column));
+    return usable.length ? usable : columns;
   }
 
   get rows() {
@@ -125,7 +169,12 @@ class KeyConsultation extends WrittenConsultation {
   }
 
   get decided() {
-    return this.possible.length === 1;
+    const checks = ([column, { pending }]) => this.isKnown(column) && pending & this.alive;
+    return this.possible.length === 1 && [...this.book.everywhere].some(checks);
+  }
+
+  isKnown(column) {
+    return isDefinite(this.answers.get(column)) && !this.facts.withheld.includes(column);
   }
 
   get shares() {
@@ -135,18 +184,34 @@ class KeyConsultation extends WrittenConsultation {
 
   /** Where no row fits, it is the nearest outcome, if one is nearest. */
   get conclusion() {
-    return super.conclusion ?? (this.nearest.length === 1 ? this.nearest[0] : null);
+    if (this.alive) return super.conclusion;
+    const [{ row, misfits }, ...others] = this.nearest;
+    const ties = each => each.misfits.length === misfits.length && each.row.outcome !== row.outcome;
+    return others.some(ties) ? null : row.outcome;
   }
 
-  /** The outcomes of the rows that the fewest answers rule out. */
+  /** The near rows, by how many answers rule each out, and then by how far its numbers are. */
   get nearest() {
-    const rulesOut = ([column, runs]) => {
-      const answer = this.answers.get(column);
-      return isDefinite(answer) && !inRuns(runs, atomOf(this.facts.attributes[column], answer));
-    };
-    const misfits = this.book.rows.map(row => row.tests.filter(rulesOut).length);
-    const fewest = lowest(misfits, count => count);
-    return distinct(this.book.rows.filter((_, i) => misfits[i] === fewest).map(row => row.outcome));
+    if (this.nearRows) return this.nearRows;
+    const rulesOut = ([column, runs]) =>
+      this.isKnown(column) &&
+      !inRuns(runs, atomOf(this.facts.attributes[column], this.answers.get(column)));
+    const all = this.book.rows.map((row, index) => {
+      const misfits = row.tests.filter(rulesOut);
+      return { row, index, misfits, distance: sum(misfits.map(test => this.distance(test))) };
+    });
+    const fewest = lowest(all, each => each.misfits.length).misfits.length;
+    return (this.nearRows = all
+      .filter(each => each.misfits.length <= fewest + 1)
+      .sort((a, b) => a.misfits.length - b.misfits.length || a.distance - b.distance));
+  }
+
+  distance([column, runs]) {
+    const { choices, cuts } = this.facts.attributes[column],
+      answer = this.answers.get(column);
+    if (choices) return 0;
+    const gaps = runs.flat().map(atom => Math.abs(answer - (cuts[atom - 1] ?? Infinity)));
+    return Math.min(...gaps) / (Math.abs(answer) || 1);
   }
 
   /** The entropy to expect after a question. A row may be in several branches. */
