@@ -90,7 +90,8 @@ def teach(session: Session, arguments: Namespace) -> Iterator[Reply]:
 def _are_alike(interview: Interview, outcome: str, rival: str) -> bool:
     """Whether the table gives no way to tell the right outcome from the one that was concluded."""
     tree, answers = interview.consultation.tree, interview.consultation.answers
-    if interview.question or None in answers.values():
+    is_unfinished = interview.question and not interview.consultation.is_confirming
+    if is_unfinished or None in answers.values():
         return False
     is_all_known = all(isinstance(answers.get(name), str) for name in tree.position)
     is_new = outcome not in tree.rank

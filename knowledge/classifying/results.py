@@ -176,7 +176,9 @@ def _consult_some(
         each = consultation_of(tree, unknown | cases.answers(case))
         leader = NONE if each.conclusion is None else tree.rank[each.conclusion]
         share = each.shares.get(each.conclusion or "", np.nan)
-        replies.append((leader, share, each.decided, len(each.asked), len(results.detail_sets)))
+        is_counted = tree.kind == KEY and not tree.lessons  # by `walk`, and far more quickly
+        questions = results.questions[case] if is_counted else len(each.asked)
+        replies.append((leader, share, each.decided, questions, len(results.detail_sets)))
         results.detail_sets.append(each.details)
     for column, values in zip(results[:-1], zip(*replies, strict=True), strict=True):
         column[chosen] = np.array(values)[group]

@@ -195,6 +195,10 @@ class KeyConsultation(WrittenConsultation):
             standing = self._standing_after(standing, name, answer)
         return standing
 
+    @cached_property
+    def situation(self) -> Situation:
+        return self.standing.situation
+
     @property
     def question(self) -> Attribute | None:
         name = self.standing.question

@@ -67,7 +67,7 @@ def said(shell):
         (
             KEY,
             "Length = 13 / Wings = no",
-            "The questions lead to Alpha, but Wings being no rules it out",
+            "Alpha Wings is no, not yes",
         ),
         (KEY, "Length = 13 / Wings = no", "The nearest: row 2 Alpha Wings is no, not yes"),
         (KEY, "Length = ? / Wings = no / brown", "Conclusion: Gamma (row 4)"),

@@ -45,7 +45,10 @@ class Sample:
         if self.scan:
             outcomes = set(map(self.scan.outcome, self.completions(case)))
         else:
-            outcomes = {row.outcome for row in self.rows if row.fits(case)}
+            fitting = [row for row in self.rows if row.fits(case)]
+            cells = (cell for row in fitting for cell in row.cells.items())
+            is_checked = any(takes and case[name] is not None for name, (_, takes) in cells)
+            outcomes = {row.outcome for row in fitting if is_checked}
         return outcomes.pop() if len(outcomes) == 1 else None
 
 
