@@ -316,9 +316,8 @@ class TestKeys:
         assert key.gains == pytest.approx(records.gains)
 
     def test_a_lone_measurement_is_asked_last(self):
-        assert consult(tree_of(self.KEY), {"colour": "red", "legs": 8, "length": None}).asked == (
-            "legs",
-        )
+        found = consult(tree_of(self.KEY), {"colour": "red", "legs": 8, "length": None})
+        assert found.asked == ("legs", "colour", "length")
 
     def test_an_unticked_character_is_absent(self):
         tree = tree_of(lines("wings,fur,species / x,,bird / x,x,bat / ,x,cat"))

@@ -4,6 +4,7 @@ import random
 
 import pytest
 from pages import Person, any_answer, tree_named
+from samples import tree_of
 
 from knowledge.consulting import consultation_of
 from knowledge.consulting.result import result_of
@@ -43,4 +44,19 @@ def test_the_script_gives_the_results_evidence_and_reasons(browser, name):
     Person(browser, tree)
     for result, keys in zip(results, browser.run(KEYS_SAID, given), strict=True):
         expected = {each.key for each in (*result.reasons, result.evidence.sentence) if each}
-        assert set(keys) - FRAME == expected - {"overruled_tie"}, result.consultation
+        assert set(keys) - FRAME == expected - {"overruled_undecided"}, result.consultation
+
+
+def test_the_nearest_rows_of_a_key_are_listed_and_an_answer_can_be_changed(browser):
+    rows = "shape,width,species\nround,57,Alba\nround,47,Beta\nflat,80-90,Cera\n"
+    tree = tree_of(rows, kind="key")
+    person, width = Person(browser, tree), tree.attribute("width")
+    person.answers(width, 46.0)
+    person.answers(tree.attribute("shape"), "round")
+    texts = "return [...document.querySelectorAll(arguments[0])].map(each => each.textContent)"
+    assert browser.run(texts, ".result .ranking span") == ["Beta", "Alba", "Cera"]
+    assert "You answered: 46" in browser.run(texts, ".result .ranking li")[0]
+    person.presses("Change", place=2)  # The first two are beside the answers above.
+    person.answers(width, 47.0)
+    assert browser.run(texts, ".result h2") == ["Conclusion: Beta"]
+    assert browser.run(texts, ".description b") == ["round", "47"]
