@@ -212,10 +212,12 @@ def test_a_script_with_no_question_stores_a_correction_and_says_what_it_replaces
 def test_a_person_may_give_a_question_or_pass_it_by():
     write(PETS)
     with Terminal("table.csv", rows=70) as terminal:
-        terminal.type("4", "Conclusion: cat")
+        terminal.type("4", "I'll check it")
+        terminal.type("yes", "Conclusion: cat")
         terminal.type("teach dog", "What question tells dog from cat?")
         terminal.type("back", "Nothing was taught.")
         terminal.type("teach dog", "Nothing was taught. you teach dog expert What question")
+        terminal.type("", "Which of these answers make it dog?")
         terminal.type("", "Conclusion: dog (as taught)")
 
 
