@@ -91,7 +91,7 @@ def _another_way(interview: Interview) -> Iterator[Reply]:
         names = [name for name in now.answers.keys() - before.answers if now.answers[name] is None]
     else:
         names = [name for name in now.without if name not in before.without]
-    if names:
+    if names and not before.is_confirming:
         yield Aside(f"I'll ask another way, without {listing(names, 'or')}.")
 
 

@@ -165,8 +165,10 @@ def _needs(consultation: WrittenConsultation, row: Row) -> str:
         if not is_definite(consultation.answers.get(name))
     }
     is_a_fallback = consultation.tree.kind != KEY and row is not consultation.rows[0]
-    if pending or (is_a_fallback and consultation.situation.region):
+    if pending:
         return premise(consultation.tree, row._replace(conditions=pending), most=4)
+    if is_a_fallback and consultation.situation.region:
+        return str(Message("unless_other" if row.conditions else "otherwise"))
     return ""
 
 

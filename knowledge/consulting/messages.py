@@ -50,6 +50,7 @@ PAGE_WORDS = {
     "could_be": "It could be:",
     "if": "if the answers turn out to be:",
     "otherwise": "otherwise",
+    "unless_other": "unless another rule wins",
     "others": "{number} more",
     "find_out": "Finding out what is not known may settle it.",
     "row": "Row {row} of the table.",

@@ -60,7 +60,7 @@ class Result(NamedTuple):
         key = self.consultation.untaught
         if not isinstance(key, KeyConsultation) or self.consultation.is_overruled:
             return []
-        rows = key.rows or [near.row for near in key.nearest]
+        rows = key.rows or [key.nearest[0].row]
         return [row for row in rows[:MOST_DESCRIBED] if row.conditions]
 
     def to_dict(self) -> dict[str, object]:

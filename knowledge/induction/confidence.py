@@ -37,7 +37,7 @@ def imagined_cases(table: Records, tree: LearnedTree, is_default: bool) -> float
     They are measured on a tree with default options, and on a sample of a large table.
     """
     sample, rows = rows_tried(table)
-    if not can_hold_out(sample) or is_complete(table):
+    if not can_hold_out(sample) or is_complete(table):  # Its sample would not look complete.
         return 0.0
     if sample is not table or not is_default:
         is_exact = tree.method == "id3"

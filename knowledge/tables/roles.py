@@ -64,7 +64,7 @@ class WrittenCells(ColumnCells):
     @property
     def is_all_different(self) -> bool:
         """A few slips do not count, such as a row that was pasted twice."""
-        slips = max(len(self.codes) // 8, len(self.codes) > 5)
+        slips = max(len(self.codes) // 8, 1) if len(self.codes) > 5 else 0
         return len(self.stated) >= max(len(self.codes) - slips, 2)
 
     @property

@@ -20,7 +20,7 @@ def reply(terminal, question, line):
 
 @pytest.mark.parametrize(
     ("table", "answers", "conclusion"),
-    [(ANIMALS, ["pink"], "flamingo"), (GRID, ["medium", "zone 2"], "van")],
+    [(ANIMALS, ["pink", "2"], "flamingo"), (GRID, ["medium", "zone 2"], "van")],
 )
 def test_enter_takes_the_likelier_reading_and_it_is_asked_once(table, answers, conclusion):
     write(table)

@@ -35,6 +35,12 @@ def test_the_most_important_outcome_comes_first_with_its_details_and_advice(shel
     assert places == sorted(places)
 
 
+def test_a_rule_that_needs_no_more_answers_is_not_called_the_otherwise_row(shell):
+    write("fever,chest,then\nyes,*,rest\n*,yes,ambulance\n*,*,wait\n", "rules.csv")
+    out = " ".join(shell("rules.csv", typed="? / yes").out.split())
+    assert "row 3 ambulance unless another rule wins" in out
+
+
 def test_equally_important_outcomes_are_listed_by_row(shell):
     write("a,b,then\n*,*,last\nyes,*,wide\nyes,yes,exception\n", "rules.csv")
     [found] = shell("consult", "rules.csv", "--policy", "specific", "--json", typed="? / ?").json

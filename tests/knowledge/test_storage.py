@@ -103,7 +103,7 @@ def test_format_version_2_still_loads():
     assert [(each.conclusion, each.details.get("urgency")) for each in results] == [
         ("Clear the intake", "this week"),
         ("Leave it running", "none"),
-        ("Clear the intake", None),
+        ("Clear the intake", "this week"),  # taught
     ]
 
 

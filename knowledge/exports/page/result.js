@@ -41,7 +41,7 @@ function detailsAndAdvice(consultation, outcome) {
 /** The rows of a key to check the specimen against: those that fit, or else the nearest. */
 function descriptions({ untaught, isOverruled }) {
   if (FACTS.kind !== "key" || isOverruled) return null;
-  const rows = untaught.rows.length ? untaught.rows : untaught.nearest.map(each => each.row);
+  const rows = untaught.rows.length ? untaught.rows : [untaught.nearest[0].row];
   const describe = ({ outcome, tests }) =>
     tests.length > 0 && [
       sentence("description", { outcome: nameOf(outcome) }),
@@ -158,7 +158,8 @@ function needs(rules, answers) {
   const isOpen = [...answers.values()].includes(null); // Rules that merely clash need nothing.
   for (const rule of rules) {
     const open = rule.tests.filter(([column]) => !isDefinite(answers.get(column)));
-    if (open.length || isOpen) lines.get(rule.outcome).push(open);
+    const opening = open.length ? "if" : rule.tests.length ? "unless_other" : "otherwise";
+    if (open.length || isOpen) lines.get(rule.outcome).push({ opening, open });
   }
   return outcome => {
     const all = lines.get(outcome) ?? [],
@@ -166,9 +167,7 @@ function needs(rules, answers) {
     return [
       all
         .slice(0, MOST_RULES_SHOWN)
-        .map(open =>
-          element("div.needs", sentence(open.length ? "if" : "otherwise"), open.map(cell)),
-        ),
+        .map(({ opening, open }) => element("div.needs", sentence(opening), open.map(cell))),
       hidden > 0 && element("div.needs", sentence("others", { number: `${hidden}` })),
     ];
   };
