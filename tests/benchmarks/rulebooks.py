@@ -85,6 +85,7 @@ def report(name, rounds, folder):
     make, count = TABLES[name]
     path = folder / f"{name}.csv"
     write(path, make(count))
+    path.with_suffix(".toml").write_text('policy = "specific"')  # so that the author is not asked
     if (kind := train(read_table(path)).kind) != "rules":
         raise SystemExit(f"The {name} was read as {kind}, not as rules.")
     seconds = median(seconds_to_prompt([PROGRAM, str(path)]) for _ in range(rounds))
