@@ -12,7 +12,7 @@ from knowledge.answering.answers import Answer, Answers, NotAValue, is_definite,
 from knowledge.answering.understanding import as_anything_else, read_facts
 from knowledge.model.attributes import Attribute
 from knowledge.model.rules import Clause
-from knowledge.model.tree import Details, Row, Tree, merge_details
+from knowledge.model.tree import Details, Row, Tree, agreed_details, merge_details
 from knowledge.values.conditions import Condition, Interval, either, example_of
 from knowledge.values.numerals import unambiguous
 
@@ -109,13 +109,22 @@ class Consultation(ABC):
     @property
     def details(self) -> Mapping[str, str]:
         """What the further outcome columns are sure to say, once it is decided."""
-        found = self.details_of(self.conclusion) if self.conclusion and self.decided else {}
-        return {name: texts[0] for name, texts in found.items() if len(texts) == 1}
+        if not (self.conclusion and self.decided):
+            return {}
+        return agreed_details(self.details_of(self.conclusion))
 
     def details_of(self, outcome: str) -> Details:
         """Return the details that an outcome may have: those of its open rows, or the table's."""
-        open_rows = [row.details for row in self.rows if row.outcome == outcome]
+        open_rows = self._open_details.get(outcome)
         return merge_details(open_rows) if open_rows else self.tree.details_of(outcome)
+
+    @cached_property
+    def _open_details(self) -> dict[str, list[Mapping[str, str]]]:
+        """The details of each open row, by its outcome."""
+        by_outcome: dict[str, list[Mapping[str, str]]] = {}
+        for row in self.rows:
+            by_outcome.setdefault(row.outcome, []).append(row.details)
+        return by_outcome
 
     @property
     def is_estimate(self) -> bool:

@@ -1,6 +1,5 @@
 """How the expert speaks of a learned tree, whose evidence is its cases."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -9,7 +8,7 @@ from expert_shell.output.replies import MOST_LINES, Aside, Grid, Reply, Say
 from knowledge.answering.answers import describe_answer
 from knowledge.consulting.result import Result, leaning, result_of, weighted_shares
 from knowledge.learned.consultation import LearnedConsultation
-from knowledge.learned.routing import Place
+from knowledge.learned.routing import Place, cases_by_outcome
 from knowledge.learned.tree import DECIDING_SHARE, evidence, part_of, rule_number
 from knowledge.model.rules import Clause
 from knowledge.text import amount, counted, listing, percent
@@ -151,9 +150,7 @@ def table_of(table: "Records", cases: Sequence[int], names: Sequence[str]) -> Gr
 
 
 def _leads_to(consultation: LearnedConsultation, place: Place) -> str:
-    counts: Counter[str] = Counter()
-    for ending in consultation.beyond(place):
-        counts.update(ending.node.counts if ending.weight else {})
+    counts = cases_by_outcome(consultation.beyond(place))
     outcomes = [outcome for outcome, _ in counts.most_common()]
     if consultation.tree.has_evidence:
         outcomes = [f"{outcome} ({_rounded(counts[outcome])})" for outcome in outcomes]

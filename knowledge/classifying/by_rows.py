@@ -60,11 +60,9 @@ def walk(tree: WrittenTree, cases: Cases) -> tuple[list[Situation], Ints, Ints]:
         step(live, asked)
     if tree.kind == KEY:  # Conflicts only choose the questions, and many standings end alike.
         different, group = np.unique(at, return_inverse=True)
-        situations, numbers = [met[each].situation for each in different], {}
-        at = np.array([numbers.setdefault(each, len(numbers)) for each in situations], np.intp)[
-            group
-        ]
-        met = [*numbers]
+        situations: dict[Situation, int] = {}
+        places = [situations.setdefault(met[each].situation, len(situations)) for each in different]
+        at, met = np.array(places, np.intp)[group], [*situations]
     # Answers that were not asked for apply too: one of them may contradict a key.
     for index, name in enumerate(names):
         different, group = np.unique(at, return_inverse=True)

@@ -175,7 +175,7 @@ def _match_cases(
 
 def _notes(values: ColumnCells, attribute: Attribute, matched: Matched) -> Iterator[str]:
     def note(flags: Flags, noun: str, what: str, remedy: str = "") -> Iterator[str]:
-        if cells := int(values.tallies[flags].sum()):
+        if cells := values.count(flags):
             yield f"{counted(cells, noun)} {what}. {values.cell(flags)} is the first.{remedy}"
 
     name, is_undeclared = attribute.name, attribute.is_open and not attribute.others_are_declared

@@ -125,11 +125,7 @@ class Router:
         if_missing = np.where(is_one_way, self.child_start[:-1], UNKNOWN)[forks]
         # Where two keys are equal, the one that is added later holds.
         keys = [np.zeros(1, np.intp), forks * self.width, forks * self.width + 1]
-        targets = [
-            np.array([NO_BRANCH]),
-            if_missing,
-            np.full(len(forks), NO_BRANCH),
-        ]
+        targets = [np.array([NO_BRANCH]), if_missing, np.full(len(forks), NO_BRANCH)]
         for attribute in self.tree.asked:
             column = self.cases.position[attribute.name]
             levels = self.cases.levels[column]

@@ -4,15 +4,14 @@ The page's script chooses the same messages in `exports/page/result.js`, so chan
 """
 
 import math
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from knowledge.consultation import Consultation
 from knowledge.consulting.messages import Message
 from knowledge.learned.consultation import LearnedConsultation
+from knowledge.learned.routing import cases_by_outcome
 from knowledge.learned.tree import DECIDING_SHARE, SIZEABLE_SHARE, part_of
-from knowledge.model.attributes import Attribute
 from knowledge.model.tree import KEY, RULES, Details, Row
 from knowledge.text import amount, listing, percent
 from knowledge.values.conditions import Condition
@@ -45,7 +44,6 @@ class Evidence(NamedTuple):
 
 class Result(NamedTuple):
     consultation: Consultation
-    question: Attribute | None  # Until this is None, the rest may change.
     decided: bool
     conclusion: str | None
     possible: tuple[Possible, ...]  # the leading one first
@@ -84,7 +82,6 @@ def result_of(consultation: Consultation) -> Result:
     conclusion = consultation.conclusion
     return Result(
         consultation,
-        consultation.question,
         consultation.decided,
         conclusion,
         tuple(_possible(consultation, outcome) for outcome in consultation.possible),
@@ -165,9 +162,7 @@ def _evidence_of_cases(consultation: LearnedConsultation) -> Evidence:
     has_unknown = None in consultation.answers.values()
     if has_unknown or consultation.is_estimate or not consultation.tree.has_evidence:
         return Evidence(rule=first.conditions())
-    counts: Counter[str] = Counter()
-    for ending in consultation.endings:
-        counts.update(ending.node.counts if ending.weight else {})
+    counts = cases_by_outcome(consultation.endings)
     part, whole = counts[consultation.conclusion], counts.total()
     sentence = Message("cases", part=amount(part), whole=amount(whole))
     at_node = counts if len(consultation.endings) == 1 else {}

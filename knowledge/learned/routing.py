@@ -1,5 +1,6 @@
 """Follows answers down a tree. An answer gives each branch a weight."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
@@ -92,6 +93,14 @@ def reached(places: Iterable[Place]) -> list[LearnedNode]:
             nodes[node.index] = node
             node = node.parent
     return [nodes[index] for index in sorted(nodes)]
+
+
+def cases_by_outcome(places: Iterable[Place]) -> Counter[str]:
+    """Count the table's cases at the places that have any weight."""
+    counts: Counter[str] = Counter()
+    for place in places:
+        counts.update(place.node.counts if place.weight else {})
+    return counts
 
 
 def mix(places_by_tree: list[list[Place]]) -> dict[str, float]:

@@ -132,9 +132,9 @@ class Attribute:
 
     def counts_as_other(self, text: str) -> bool:
         """Whether a text that spells no value is "anything else", where nobody can be asked."""
-        if self.others_are_declared:
-            return self.choices.is_new(text)
-        return self.choices.is_new(text) and self.choices.is_plainly_other(text)
+        if not self.choices.is_new(text):
+            return False
+        return self.others_are_declared or self.choices.is_plainly_other(text)
 
     def seam_at(self, answer: object) -> Seam | None:
         """Return the ends of the two bands that an answer lies between, if it does."""

@@ -40,6 +40,10 @@ def merge_details(rows: Sequence[Mapping[str, str]]) -> Details:
     return {name: tuple(dict.fromkeys(row.get(name, "") for row in rows)) for name in names}
 
 
+def agreed_details(details: Details) -> dict[str, str]:
+    return {name: texts[0] for name, texts in details.items() if len(texts) == 1}
+
+
 class Language(NamedTuple):
     """What a profile says of the language that people answer in."""
 

@@ -6,7 +6,7 @@ from abc import abstractmethod
 from collections.abc import Hashable, Iterator, Mapping
 from functools import cached_property
 from itertools import chain, combinations, groupby, islice
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeVar
 
 from knowledge.answering.answers import (
     Answer,
@@ -26,6 +26,8 @@ from knowledge.written.situations import KeySituation, RulesSituation, Situation
 from knowledge.written.tree import WrittenTree
 
 _MOST_TRIES = 300  # sets of answers to change, for one row
+
+State = TypeVar("State", Situation, Standing)
 
 
 def atoms_of(column: RuleColumn, answer: Answer) -> Atoms:
@@ -145,11 +147,11 @@ class WrittenConsultation(Consultation):
     def _rivals(self, index: int) -> RowSet:
         """Return the rows that a row does not win over."""
 
-    def _after(self, situation: Situation, name: str, answer: Answer) -> Situation:
+    def _after(self, state: State, name: str, answer: Answer) -> State:
         column = self.tree.book.columns.get(name)
         if column is None or name in self.tree.withheld:
-            return situation
-        return situation.given(name, atoms_of(column, answer))
+            return state
+        return state.given(name, atoms_of(column, answer))
 
     def _plainly_asked(self) -> list[str]:
         asked, situation = [], self.tree.start
@@ -197,7 +199,7 @@ class KeyConsultation(WrittenConsultation):
     def standing(self) -> Standing:
         standing = Standing.at_first(self.tree.start)
         for name, answer in self.answers.items():
-            standing = self._standing_after(standing, name, answer)
+            standing = self._after(standing, name, answer)
         return standing
 
     @cached_property
@@ -235,7 +237,7 @@ class KeyConsultation(WrittenConsultation):
     def given(self, name: str, answer: Answer) -> Self:
         following = super().given(name, answer)
         if name not in self.answers:
-            following.standing = self._standing_after(self.standing, name, following.answers[name])
+            following.standing = self._after(self.standing, name, following.answers[name])
         return following
 
     def would_settle(self) -> list[str]:
@@ -245,12 +247,6 @@ class KeyConsultation(WrittenConsultation):
     def gains(self) -> tuple[float, dict[str, float]]:
         assert isinstance(self.situation, KeySituation)
         return self.situation.gains()
-
-    def _standing_after(self, standing: Standing, name: str, answer: Answer) -> Standing:
-        column = self.tree.book.columns.get(name)
-        if column is None or name in self.tree.withheld:
-            return standing
-        return standing.given(name, atoms_of(column, answer))
 
     def _distance(self, near: Near) -> float:
         distance = 0.0

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Hashable
 from functools import cached_property
 
-from knowledge.model.tree import Row
+from knowledge.model.tree import Row, agreed_details, merge_details
 from knowledge.written.rows import WrittenRows
 from knowledge.written.rulebook import Atoms, Domain, Region, RowSet, members
 
@@ -86,12 +86,7 @@ class Situation(ABC):
         """What the further outcome columns say, as far as the open rows agree."""
         if not self.is_decided:
             return {}
-        first, *others = self.open_rows
-        return {
-            name: text
-            for name, text in first.details.items()
-            if all(row.details.get(name) == text for row in others)
-        }
+        return agreed_details(merge_details([row.details for row in self.open_rows]))
 
     @classmethod
     def _relevant(cls, tree: WrittenRows, alive: RowSet, region: Region) -> RowSet:

@@ -35,8 +35,7 @@ class WrittenTree(WrittenRows):
         """Each row counts as a leaf, and each branch as equally likely.
 
         The tree is unfolded a level at a time, and a level that is too wide is sampled.
-        `mean_questions` is then an estimate, and
-        `most_questions` a bound.
+        `mean_questions` is then an estimate, and `most_questions` a bound.
         """
         level, depth, mean, is_sampled = {self.start: 1.0}, 0, 0.0, False
         while level := {each: weight for each, weight in level.items() if each.question}:
