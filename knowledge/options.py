@@ -13,6 +13,8 @@ from typing import Any, NamedTuple
 from knowledge.errors import InputError, suggestion
 from knowledge.text import listing, tidy
 
+POLICIES = FIRST, SPECIFIC, UNIQUE, ALL, SUM = "first", "specific", "unique", "all", "sum"
+
 
 class Scope(Enum):
     FILE = "how one file was saved"
@@ -92,10 +94,13 @@ class Options:
         one_of("records", "rules", "key"), Scope.TRAINING, "", "what a row is; default: by its look"
     )
     policy: str | None = _option(
-        one_of("first", "specific"), Scope.TRAINING, "", "which rule wins where several fit"
+        one_of(*POLICIES), Scope.TRAINING, "", "what to conclude where several rules fit"
     )
     layout: str | None = _option(
-        one_of("rows", "columns", "grid", "steps"), Scope.TRAINING, "", "how the sheet is arranged"
+        one_of("rows", "columns", "grid", "steps", "scorecard"),
+        Scope.TRAINING,
+        "",
+        "how the sheet is arranged",
     )
     target: str | None = _option(
         _NAMES, Scope.TRAINING, "COLUMNS", "the outcome's column, then any that go with it"

@@ -8,7 +8,7 @@ from expert_shell.conversation.sources import Source, read_source
 from expert_shell.output.screen import choose, confirm
 from knowledge.errors import Doubt, InputError
 from knowledge.model.tree import RULES
-from knowledge.written.rows import FIRST, SPECIFIC
+from knowledge.options import FIRST, SPECIFIC
 from knowledge.written.tree import WrittenTree
 
 # With any of these options, the answers may not hold for the table as it is usually opened.

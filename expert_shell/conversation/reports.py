@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from expert_shell.conversation.rows import doubts
 from knowledge.learned.tree import LearnedTree
 from knowledge.model.tree import KEY, describe_kind
+from knowledge.options import FIRST, SPECIFIC
 from knowledge.text import amount, counted, listing, percent, rows_named
-from knowledge.written.rows import FIRST, SPECIFIC
 from knowledge.written.tree import WrittenTree
 
 if TYPE_CHECKING:

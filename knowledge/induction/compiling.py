@@ -4,8 +4,8 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from knowledge.model.tree import KEY, Row
+from knowledge.options import FIRST
 from knowledge.tables.table import WrittenTable
-from knowledge.written.rows import FIRST
 from knowledge.written.rulebook import Rulebook, members
 from knowledge.written.tree import WrittenTree
 

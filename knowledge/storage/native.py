@@ -14,7 +14,7 @@ from knowledge.errors import InputError
 from knowledge.learned.tree import CONTESTED, LEAF, TYPECODES, Arrays, LearnedTree, StandIns
 from knowledge.model.attributes import Attribute, Outcome
 from knowledge.model.tree import KEY, RECORDS, RULES, Language, Row, Tree
-from knowledge.options import Options, Scope
+from knowledge.options import FIRST, SPECIFIC, Options, Scope
 from knowledge.values.conditions import (
     EVERY_NUMBER,
     NOT_KNOWN,
@@ -24,7 +24,6 @@ from knowledge.values.conditions import (
     either,
     intervals_of,
 )
-from knowledge.written.rows import FIRST, SPECIFIC
 from knowledge.written.tree import WrittenTree
 
 FORMAT = "expert-shell tree"

@@ -98,6 +98,7 @@ class WrittenTable(Table):
     """Rules, or a key."""
 
     rows: tuple[Row, ...]  # in the file's order
+    last_resorts: tuple[int, ...] = ()  # See `WrittenRows`.
 
     @property
     def cases(self) -> float:

@@ -9,9 +9,8 @@ from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from knowledge.model.tree import RULES, Row, Tree
+from knowledge.options import FIRST
 from knowledge.written.rulebook import RowSet, Rulebook, grouped, members
-
-FIRST, SPECIFIC = "first", "specific"  # the policies
 
 _MOST_REMEMBERED = 200_000  # entropies
 _MOST_CONTRASTED = 5000  # sets of rows
@@ -29,6 +28,8 @@ class Contrast(NamedTuple):
 class WrittenRows(Tree):
     rows: tuple[Row, ...]  # Among rules, the first that fits wins, but for its `ties`.
     policy: str | None = None
+    # Under unique, all and sum: the numbers of the rows that apply only if no other does.
+    last_resorts: tuple[int, ...] = ()
     ask_first: tuple[str, ...] = ()
     withheld: tuple[str, ...] = ()  # never asked, and so never known
 
