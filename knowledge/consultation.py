@@ -8,7 +8,14 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple, Self
 
-from knowledge.answering.answers import Answer, Answers, NotAValue, is_definite, write_answer
+from knowledge.answering.answers import (
+    Answer,
+    Answers,
+    NotAValue,
+    either_of,
+    is_definite,
+    write_answer,
+)
 from knowledge.answering.understanding import as_anything_else, read_facts
 from knowledge.model.attributes import Attribute
 from knowledge.model.rules import Clause
@@ -33,7 +40,7 @@ def nearness(proposal: Proposal) -> tuple[int, int]:
 class Consultation(ABC):
     """`question` is what to ask next. Once it is None, `conclusion` is final.
 
-    There is a subclass for a learned tree, for rules, for a key, and for taught corrections.
+    There is a subclass for each kind of tree, and one that lays taught corrections over any.
     """
 
     tree: Tree
@@ -105,6 +112,27 @@ class Consultation(ABC):
     def rows(self) -> list[Row]:
         """The rules, or the rows of a key, that are still open."""
         return []
+
+    @property
+    def hits(self) -> list[Row] | None:
+        """Under the policy `all`, the rows that apply whatever the missing answers are."""
+        return None
+
+    def gives(self, outcome: str) -> bool:
+        return outcome in (self.conclusion, *(row.outcome for row in self.hits or ()))
+
+    @property
+    def as_answer(self) -> Answer:
+        """The result so far, as an answer to another table. None means that it may be anything."""
+        if self.question or not (self.decided or len(self.possible) > 1):
+            return None
+        return self.conclusion if self.decided else either_of(self.possible)
+
+    @property
+    def unsettled(self) -> set[str]:
+        """The attributes whose definite answers could still change the result."""
+        unsure = {name for name in self.asked if not is_definite(self.answers[name])}
+        return set() if self.decided else unsure
 
     @property
     def details(self) -> Mapping[str, str]:
@@ -179,7 +207,10 @@ class Consultation(ABC):
 
     @property
     def advice(self) -> str:
-        return self.tree.outcome(self.conclusion).advice if self.conclusion and self.decided else ""
+        return self.advice_for(self.conclusion) if self.conclusion and self.decided else ""
+
+    def advice_for(self, outcome: str) -> str:
+        return self.tree.outcome(outcome).advice
 
     @cached_property
     def asked(self) -> tuple[str, ...]:

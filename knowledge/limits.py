@@ -11,6 +11,7 @@ COLUMNS = 20_000
 CELLS = 500_000_000
 CELL_LENGTH = 100_000
 WRITTEN_ROWS = 50_000  # of rules or of a key
+LINKED_TABLES = 100
 ROW_BITS = 2_000_000_000  # a column's values times those rows
 
 PICKLE_BYTES = 500_000_000

@@ -8,8 +8,8 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 ENGINE = "errors limits progress text files options arrays cores values model answering"
-ENGINE += " consultation learned written consulting arguments storage reading exports tables"
-ENGINE += " teaching classifying induction estimator"
+ENGINE += " consultation learned written corrected linked consulting arguments storage"
+ENGINE += " reading exports tables teaching classifying induction estimator"
 SHELL = "output plotting conversation lines commands cli __main__"
 LAYERS = [f"knowledge.{name}" for name in ENGINE.split()]
 LAYERS += [f"expert_shell.{name}" for name in SHELL.split()]
@@ -19,6 +19,7 @@ WITHOUT_NUMPY = (
     "knowledge.answering",
     "knowledge.learned",
     "knowledge.written",
+    "knowledge.linked",
     "knowledge.consulting",
     "knowledge.storage",
     "knowledge.exports",

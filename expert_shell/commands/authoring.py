@@ -11,6 +11,7 @@ from expert_shell.lines.registry import Argument, command
 from expert_shell.output.replies import Grid, Reply, Text
 from knowledge import files
 from knowledge.errors import InputError
+from knowledge.options import Options
 from knowledge.text import Vocabulary, listing
 
 
@@ -29,9 +30,11 @@ def profile(session: Session, arguments: Namespace) -> Iterator[Reply]:
     from knowledge.tables.profile import profile_path, starter_profile
 
     table = arguments.source.own_table()
-    if (path := profile_path(table.path)).exists():
+    if (path := profile_path(arguments.source.path)).exists():
         raise InputError(f"{path}: There is a profile already, so it is left as it is.")
-    text = starter_profile(table.title, table.options, table.attributes, table.outcomes)
+    given = {name: each for name, each in arguments.source.options.items() if name != "profile"}
+    options = Options(**given) if len(table.tables) > 1 else table.options
+    text = starter_profile(table.title, options, table.attributes, table.outcomes)
     files.write_bytes(path, text.encode())
     yield Text(f"Wrote {path}. Put your own questions and advice in it.")
 

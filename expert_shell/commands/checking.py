@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from argparse import Namespace
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, TypeVar
 
@@ -14,18 +14,22 @@ from expert_shell.lines.registry import Argument, command
 from expert_shell.output.progress import working
 from expert_shell.output.replies import Failure, Outline, Reply, Text
 from knowledge.answering.answers import write_answer
+from knowledge.linked.tree import LinkedTree
+from knowledge.model.rules import Clause
 from knowledge.model.tree import KEY, Row, Tree, describe_kind
 from knowledge.text import counted, listing
+from knowledge.values.conditions import Condition, overlap
 from knowledge.written.tree import WrittenTree
 
 if TYPE_CHECKING:
     from knowledge.arrays import Ints
-    from knowledge.tables.table import Records
+    from knowledge.tables.table import Records, Table
     from knowledge.written.checking import Conflict, Example, Gap
 
 _MOST_LISTED = 6  # findings of one kind, or names in one line
 
 Found = TypeVar("Found")
+Derived = Mapping[str, Condition]  # all that other tables can give, by attribute
 
 
 class _Audit:
@@ -80,16 +84,23 @@ class _Audit:
 )
 def check(session: Session, arguments: Namespace) -> Iterator[Reply]:
     """Look for clashes, rows in doubt, rules that never apply, and gaps."""
+    table, tree = arguments.source.needed_table(), arguments.source.tree
+    for index, (own, part) in enumerate(zip(table.tables, tree.tables, strict=True)):
+        name = table.path.name if own is table else own.title
+        yield Text(f"{name}: {describe_kind(own.kind)}, {counted(own.cases, 'row')}.")
+        derived = tree.given_to(index) if isinstance(tree, LinkedTree) else {}
+        yield from _check(own, part, derived, _Audit(None if arguments.all else _MOST_LISTED))
+
+
+def _check(table: Table, tree: Tree, derived: Derived, audit: _Audit) -> Iterator[Reply]:
     from knowledge.tables.table import Records
 
-    table, tree = arguments.source.needed_table(), arguments.source.tree
-    audit = _Audit(None if arguments.all else _MOST_LISTED)
     with working("Checking"):
         if isinstance(table, Records):
             _check_records(table, tree, audit)
         else:
-            _check_rows(tree, audit)
-    yield Text(f"{table.path.name}: {describe_kind(table.kind)}, {counted(table.cases, 'row')}.")
+            assert isinstance(tree, WrittenTree)
+            (_check_collected if tree.is_collecting else _check_rows)(tree, derived, audit)
     lines = audit.faults or audit.all_clear
     if audit.remarks:
         lines += ["", "These are not faults:", *audit.remarks, *([""] if audit.totals else [])]
@@ -123,12 +134,43 @@ def _check_records(table: Records, tree: Tree, audit: _Audit) -> None:
         audit.remarks.append(f"Never concluded: {audit.names(unreached)}.")
 
 
-def _check_rows(tree: WrittenTree, audit: _Audit) -> None:
+def _check_collected(tree: WrittenTree, derived: Derived, audit: _Audit) -> None:
+    """Such rows are meant to overlap, and it may be right that none fits."""
+    from knowledge.written.rulebook import members
+
+    alike = (tree.book.twins[i] & tree.agreeing[i] for i in range(len(tree.rows)))
+    repeats = [[tree.rows[i].number for i in members(rows)] for rows in dict.fromkeys(alike)]
+    twice = [numbers for numbers in repeats if len(numbers) > 1]
+    audit.add_faults(
+        twice, lambda rows: f"Rows {audit.names(rows)} are the same.", "repeat", "repeats"
+    )
+    audit.all_clear = ["No row is repeated."]
+    _check_derived(tree, derived, audit)
+    if tree.start.may_be_uncovered:
+        audit.remarks.append(
+            "Some answers fit no row. An otherwise row would give them an outcome."
+        )
+
+
+def _check_derived(tree: WrittenTree, derived: Derived, audit: _Audit) -> None:
+    lines = [
+        f"Row {row.number} never applies: no table gives {Clause(tree.attribute(name), each)}."
+        for row in tree.rows
+        for name, each in row.conditions.items()
+        if name in derived and not overlap(each, derived[name])
+    ]
+    audit.add_remarks(lines, "such rows")
+
+
+def _check_rows(tree: WrittenTree, derived: Derived, audit: _Audit) -> None:
     from knowledge.written import checking
 
     def clash(found: Conflict) -> str:
         rows = audit.rows(found.rows)
         return f"A clash: {rows} have the same conditions.{_such_as(found.example)}"
+
+    def collision(found: Conflict) -> str:
+        return f"An overlap: {audit.rows(found.rows)} both fit.{_such_as(found.example)}"
 
     def doubt(found: Conflict) -> str:
         inner = audit.rows(found.rows[:1], found.rows)
@@ -140,7 +182,7 @@ def _check_rows(tree: WrittenTree, audit: _Audit) -> None:
         named = f"{'rows' if len(hiding) > 1 else 'row'} {audit.names(hiding)}"
         return f"Row {row} never applies, because of {named}.{_such_as(found.example)}"
 
-    def overlap(found: Conflict) -> str:
+    def winner(found: Conflict) -> str:
         row, *others = found.rows
         verb = "cannot always be told from" if tree.kind == KEY else "wins over"
         if len(others) > 1:
@@ -150,6 +192,8 @@ def _check_rows(tree: WrittenTree, audit: _Audit) -> None:
         return f"Row {row.number} ({row.outcome}) {verb} {other}.{_such_as(found.example)}"
 
     audit.add_faults([*checking.clashes(tree)], clash, "clash", "clashes")
+    audit.add_faults([*checking.collisions(tree)], collision, "overlap", "overlaps")
+    _check_derived(tree, derived, audit)
     audit.add_faults([*checking.doubts(tree)], doubt, "row in doubt", "rows in doubt")
     if tree.doubts:
         audit.faults.append(f"The table does not say which row wins. {POLICY_HINT}")
@@ -163,7 +207,7 @@ def _check_rows(tree: WrittenTree, audit: _Audit) -> None:
                 gaps += checking.gaps_among(column.attribute, conditions)
         audit.add_gaps(gaps)
     else:
-        gaps, is_complete = checking.gaps(tree)
+        gaps, is_complete = checking.gaps(tree, derived)
         audit.add_gaps(gaps)
         if not is_complete:
             audit.faults.append("The rules overlap in too many ways to find every gap.")
@@ -176,7 +220,7 @@ def _check_rows(tree: WrittenTree, audit: _Audit) -> None:
             )
     faulty = {each.rows[0].number for each in never} | tree.undecided_rows
     overlaps = checking.overlaps(tree, faulty, in_pairs=audit.most is None)
-    audit.add_remarks(map(overlap, overlaps), "overlaps")
+    audit.add_remarks(map(winner, overlaps), "overlaps")
 
 
 def _joined(clauses: Iterable[object]) -> str:

@@ -50,10 +50,17 @@ def diff(session: Session, arguments: Namespace) -> Iterator[Reply]:
         return
     changed = f"{counted(len(went), 'rule')} went, and {len(came):,} came."
     yield Text(changed if went or came else "No rule changed.")
+    for title, before, after in comparing.changed_policies(old, new):
+        yield Text(
+            f"The policy of {title} was {before or 'not given'}, and is {after or 'not given'}."
+        )
     if is_reordered:
         yield Text("The rules that stay are in another order, and the first that fits wins.")
     marked = [("- ", rule) for rule in went] + [("+ ", rule) for rule in came]
-    yield Outline((mark, "    ", rule.in_full()) for mark, rule in marked)
+    yield Outline(
+        (mark, "    ", f"{rule.table}: {rule.in_full()}".removeprefix(": "))
+        for mark, rule in marked
+    )
     if moves:
         yield Text(f"{len(moves.cases):,} of {counted(len(for_old), 'conclusion')} move.")
         rows = [[was, now, f"{cases:,}"] for (was, now), cases in moves.counts.most_common()]

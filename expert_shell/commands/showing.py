@@ -1,8 +1,13 @@
 """Commands that print a tree or its table."""
 
+from __future__ import annotations
+
 from argparse import Namespace
 from collections.abc import Iterator
+from itertools import groupby
+from typing import TYPE_CHECKING
 
+from expert_shell.conversation.reports import WHO_WINS
 from expert_shell.conversation.session import Session
 from expert_shell.lines.registry import JSON, Argument, command, count
 from expert_shell.output.progress import working
@@ -10,8 +15,12 @@ from expert_shell.output.replies import Grid, Json, Outline, Reply, Text
 from knowledge.consulting.graph import root_of
 from knowledge.model.rules import Rule
 from knowledge.model.tree import RECORDS, RULES, Node, Tree, describe_kind, list_rules
-from knowledge.text import amount, counted, listing
+from knowledge.options import ALL, SUM, UNIQUE
+from knowledge.text import Vocabulary, amount, counted, listing
 from knowledge.written.tree import WrittenTree
+
+if TYPE_CHECKING:
+    from knowledge.tables.table import Records, WrittenTable
 
 _MOST_UNFOLDED = 2000
 _DEEPEST_INDENT = 8  # Deeper levels are numbered, so that the text keeps some room.
@@ -27,24 +36,37 @@ _DEEPEST_INDENT = 8  # Deeper levels are numbered, so that the text keeps some r
 def rules(session: Session, arguments: Namespace) -> Iterator[Reply]:
     """Print the tree as numbered IF/THEN rules, with their cases."""
     tree: Tree = arguments.source.tree
-    wanted = arguments.outcome and tree.outcome(arguments.outcome).name
+    outcomes = Vocabulary(
+        dict.fromkeys(name for each in (tree, *tree.tables) for name in each.rank)
+    )
+    wanted = arguments.outcome and outcomes.find(arguments.outcome, "outcome")
     listed = (r for r in list_rules(tree, merged=arguments.merge) if wanted in (None, r.conclusion))
     if arguments.json:
         with working("Listing"):
             plain = [*map(_as_json, listed)]
         yield Json(plain)
-    elif wanted and wanted not in tree.concluded:
+    elif wanted and not any(wanted in each.concluded for each in (tree, *tree.tables)):
         yield Text(f"No rule concludes {wanted}.")
     else:
-        if isinstance(tree, WrittenTree) and tree.kind == RULES:
-            unless = ", unless it is marked undecided" if tree.undecided_rows else ""
-            yield Text(f"The first rule that fits wins{unless}.")
-        elif tree.lessons:
-            yield Text("The taught rules come first, and overrule the others.")
-        digits = len(str(tree.rule_count))
-        yield Outline(
-            (f"{rule.number:{digits}}. ", " " * (digits + 2), rule.in_full()) for rule in listed
-        )
+        tables, digits = {each.title: each for each in tree.tables}, len(str(tree.rule_count))
+        for title, its_rules in groupby(listed, lambda rule: rule.table):
+            own = tables[title] if title else tree
+            name = f"{title}, concluding {own.target}." if title else ""
+            if heading := f"{name} {_how_rules_work(own)}".strip():
+                yield Text(heading)
+            yield Outline(
+                (f"{rule.number:{digits}}. ", " " * (digits + 2), rule.in_full())
+                for rule in its_rules
+            )
+
+
+def _how_rules_work(tree: Tree) -> str:
+    if isinstance(tree, WrittenTree) and tree.policy in (UNIQUE, ALL, SUM):
+        return WHO_WINS[tree.policy]
+    if isinstance(tree, WrittenTree) and tree.kind == RULES:
+        unless = ", unless it is marked undecided" if tree.undecided_rows else ""
+        return f"The first rule that fits wins{unless}."
+    return "The taught rules come first, and overrule the others." if tree.lessons else ""
 
 
 @command(
@@ -86,6 +108,15 @@ def stats(session: Session, arguments: Namespace) -> Iterator[Reply]:
 def columns(session: Session, arguments: Namespace) -> Iterator[Reply]:
     """Show how each column was read: its type, values and missing cells."""
     table = arguments.source.needed_table()
+    for each in table.tables:
+        if each is not table:
+            yield Text(f"{each.title}:")
+        yield _columns(each)
+    if table.notes and not arguments.is_new:
+        yield Text("\n".join(table.notes))
+
+
+def _columns(table: Records | WrittenTable) -> Grid:
     rows = []
     for attribute, missing in zip(table.attributes, table.missing.tolist(), strict=True):
         kind, values = "choice", listing(attribute.values, most=8)
@@ -100,13 +131,11 @@ def columns(session: Session, arguments: Namespace) -> Iterator[Reply]:
     rows.append([table.target, "outcome", "0", outcomes])
     rows += [[name, "detail", "", ""] for name in table.details]
     rows += [[name, "left out", "", why] for name, why in table.left_out.items()]
-    yield Grid(
+    return Grid(
         rows,
         "<<><",
         header=["column", "type", "missing" if table.kind == RECORDS else "free", "values"],
     )
-    if table.notes and not arguments.is_new:
-        yield Text("\n".join(table.notes))
 
 
 def _outline(tree: Tree, depth: int | None) -> Iterator[tuple[str, str, str]]:
@@ -148,6 +177,7 @@ def _depth_that_fits(root: Node) -> int:
 def _as_json(rule: Rule) -> dict[str, object]:
     plain = {"if": [*map(str, rule.clauses)], "then": rule.conclusion, "cases": _plain(rule.cases)}
     plain |= {"undecided": True} if rule.is_ordered and rule.undecided else {}
+    plain |= {"table": rule.table} if rule.table else {}
     return plain | ({"details": dict(rule.details)} if rule.details else {})
 
 

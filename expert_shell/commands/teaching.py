@@ -94,7 +94,7 @@ def _are_alike(interview: Interview, outcome: str, rival: str) -> bool:
     if is_unfinished or None in answers.values():
         return False
     is_all_known = all(isinstance(answers.get(name), str) for name in tree.position)
-    is_new = outcome not in tree.rank
+    is_new = outcome not in tree.rank and not tree.is_collecting
     return is_new or is_all_known or tree.kind == KEY or lessons.would_replace(interview, rival)
 
 
@@ -103,6 +103,8 @@ def _outcome(tree: Tree, name: str, *, is_new: bool) -> str:
         return known
     if name in ("", "?", "*"):
         raise InputError("Name the right outcome: teach OUTCOME")
+    if tree.is_collecting and (composed := tree.conclusion_named(name)):
+        return composed
     near = suggestion(name, tree.outcome_names.starting_with(name)[:1] or tree.rank)
     if not is_new and (near or tree.outcome_names.starting_with(name)):
         raise InputError(f"There is no outcome '{name}'.{near} To add it: teach {name} --new")

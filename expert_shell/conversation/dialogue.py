@@ -12,7 +12,7 @@ from knowledge.consultation import Consultation
 from knowledge.consulting import consultation_of
 from knowledge.consulting.messages import Message
 from knowledge.errors import InputError
-from knowledge.model.tree import KEY, RECORDS
+from knowledge.model.tree import JOINT, KEY, RECORDS
 from knowledge.text import fold, listing
 
 
@@ -137,8 +137,8 @@ def expect(session: Session, text: str) -> Iterator[Reply]:
     if outcomes.get(text) is None and fold(text) == "undecided":
         expected, holds = "undecided", not consultation.decided
     else:
-        expected = outcomes.find(text, "outcome")
-        holds = expected == consultation.conclusion
+        expected = consultation.tree.conclusion_named(text) or outcomes.find(text, "outcome")
+        holds = {*expected.split(JOINT)} == {*(consultation.conclusion or "").split(JOINT)}
     if not holds:
         got = (consultation.conclusion or "no conclusion") + (
             "" if consultation.decided else " (undecided)"

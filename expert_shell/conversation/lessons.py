@@ -123,6 +123,8 @@ def would_replace(interview: Interview, rival: str) -> bool:
     from knowledge.tables.table import Records, WrittenTable
 
     tree, table = interview.consultation.tree, interview.source.needed_table()
+    if len(tree.tables) > 1 or tree.is_collecting:  # No one row gives the rival.
+        return False
     taught = as_conditions(interview.consultation.answers)
     rows = [*tree.lessons, *(table.rows if isinstance(table, WrittenTable) else ())]
     for name, condition in taught.items():
@@ -210,7 +212,7 @@ def _store(session: Session, *lessons: Lesson) -> Iterator[Reply]:
     consultation = consultation_of(after.tree, answers)
     session.interview = interview.afresh(consultation)._replace(source=after)
 
-    path = taught.taught_path(after.path, after.needed_table().options)
+    path = taught.taught_path(after.needed_table().path, after.needed_table().options)
     yield Say(f"Stored in {path}: {outcome} {rows.premise(after.tree, lesson)}.")
     # The table has no answers to a new question, so there would be nothing to count.
     if after.tree.attributes == after.needed_table().attributes:
@@ -235,7 +237,8 @@ def _what_it_moves(before: Source, after: Source, lesson: Row) -> str:
         if not numbers:
             return "It overrules none of the table's rows."
         return f"Where it fits, it overrules the table's {rows_named(numbers)}."
-    assert isinstance(table, Records)
+    if not isinstance(table, Records):
+        return "Where it fits, it overrules all the tables."
     with working("Comparing"):
         moved = table.take(moved_cases(before.tree, after.tree, table).cases)
     text = f"It moves {amount(moved.cases)} of the table's {counted(table.cases, 'case')}."

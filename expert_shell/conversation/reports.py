@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from expert_shell.conversation.rows import doubts
 from knowledge.learned.tree import LearnedTree
-from knowledge.model.tree import KEY, describe_kind
-from knowledge.options import FIRST, SPECIFIC
+from knowledge.model.tree import KEY, Tree, describe_kind
+from knowledge.options import ALL, FIRST, SPECIFIC, SUM, UNIQUE
 from knowledge.text import amount, counted, listing, percent, rows_named
 from knowledge.written.tree import WrittenTree
 
@@ -16,10 +16,13 @@ if TYPE_CHECKING:
     from expert_shell.conversation.sources import Source
     from knowledge.tables.table import Records, Table
 
-_WHO_WINS = {
+WHO_WINS = {
     None: "The upper row wins, and a row with no conditions is the last resort.",
     FIRST: "The upper row always wins.",
     SPECIFIC: "The upper row wins, unless a later one is an exception to it.",
+    UNIQUE: "No row wins over another, so rows that both fit must agree.",
+    ALL: "Every row that fits applies.",
+    SUM: "The points of every row that fits are added up.",
 }
 
 
@@ -51,6 +54,10 @@ def training_report(source: Source) -> str:
     from knowledge.tables.table import Records
 
     table, tree = source.needed_table(), source.tree
+    if len(tree.tables) > 1:
+        titles = listing([each.title for each in tree.tables], most=None)
+        lines = [f"{source.path.name}: the tables {titles}.", *map(_summary, table.tables)]
+        return "\n".join([*lines, *reading_notes(table, in_full=True), *warnings(source)])
     noun = "case" if isinstance(table, Records) else "row"
     details = f", with {listing(table.details)}" if table.details else ""
     lines = [
@@ -76,7 +83,19 @@ def training_report(source: Source) -> str:
 
 def warnings(source: Source) -> list[str]:
     """What a person should know before consulting: where the tree departs from its table."""
-    tree = source.tree
+    if len(source.tree.tables) == 1:
+        return _warnings(source.tree, source)
+    trees = source.tree.tables
+    return [f"{each.title}: {line}" for each in trees for line in _warnings(each, source)]
+
+
+def _summary(table: Table) -> str:
+    policy = f", policy {table.options.policy}" if table.options.policy else ""
+    size = f"{describe_kind(table.kind)}, {counted(table.cases, 'row')}{policy}"
+    return f"{table.title}: {size}, concluding {table.target}."
+
+
+def _warnings(tree: Tree, source: Source) -> list[str]:
     if isinstance(tree, WrittenTree):
         return [*doubts(tree, tree.rows), *(_faults(tree) if source.table else [])]
     assert isinstance(tree, LearnedTree)
@@ -91,7 +110,7 @@ def warnings(source: Source) -> list[str]:
 
 
 def _how_rows_work(table: Table) -> str:
-    text = _WHO_WINS[table.options.policy]
+    text = WHO_WINS[table.options.policy]
     if table.kind == KEY:
         text = "Each row describes its outcome, and stays possible until an answer rules it out."
     limits = table.options.given().keys() & {"max_depth", "max_questions"}

@@ -109,7 +109,10 @@ class Source:
         from knowledge.tables.taught import taught_path
 
         profile = self.table.profile or profile_path(self.path)
-        return [self.path, profile, taught_path(self.path, self.table.options)]
+        files = [self.path, profile]
+        for each in (self.table, *self.table.tables):
+            files += [each.path, profile_path(each.path), taught_path(each.path, each.options)]
+        return [*dict.fromkeys(files)]
 
     def needed_table(self) -> Table:
         if self.table is None:
@@ -119,10 +122,10 @@ class Source:
             )
         return self.table
 
-    def needed_records(self) -> Records:
+    def needed_records(self, part: int = 0) -> Records:
         from knowledge.tables.table import Records
 
-        table = self.needed_table()
+        table = self.needed_table().tables[part]
         assert isinstance(table, Records)
         return table
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from expert_shell.conversation import cases, rows
+from expert_shell.conversation import cases, rows, tables
 from expert_shell.conversation.interview import Interview
 from expert_shell.output.replies import MOST_LINES, Aside, Grid, Json, Menu, Reply, Say
 from knowledge.answering.answers import Answer, describe_answer, has_menu
@@ -20,10 +20,12 @@ MENU_LENGTH = 24
 
 def banner(tree: Tree) -> str:
     title = tree.title if tree.title.endswith("?") else f"{tree.title}:"
-    if tree.kind == KEY:
+    if len(tree.tables) > 1:
+        size = f"the tables {listing([each.title for each in tree.tables], most=None)}"
+    elif tree.kind == KEY:
         size = f"a key of {counted(tree.rule_count, 'row')}"
     elif tree.kind == RULES:
-        size = f"{tree.rule_count:,} written rules"
+        size = counted(tree.rule_count, "written rule")
     else:
         records = "" if tree.cases is None else f"records of {counted(tree.cases, 'case')}, "
         most = counted(tree.size.most_questions, "question")
@@ -68,7 +70,7 @@ def conclusion(
 ) -> Iterator[Reply]:
     result = result_of(consultation)
     if result.decided:
-        yield _decided(result, is_trial)
+        yield from _decided(result, is_trial)
     else:
         yield from _undecided(result, f"{Message('trial_undecided' if is_trial else 'undecided')}.")
     for row in result.described if describes else ():
@@ -76,15 +78,19 @@ def conclusion(
         yield Aside(f"{Message('description', outcome=row.outcome)} {clauses}.")
 
 
-def _decided(result: Result, is_trial: bool) -> Reply:
+def _decided(result: Result, is_trial: bool) -> Iterator[Reply]:
+    """Where several outcomes apply, each has its own details and advice."""
     heading = Message("trial_conclusion" if is_trial else "conclusion", outcome=result.conclusion)
+    is_several = len(result.hits) > 1
     lines = [
         f"{heading}{result.evidence.in_brackets}",
-        *describe_details(result.details),
+        *([] if is_several else describe_details(result.details)),
         *map(str, result.reasons),
-        result.advice,
+        "" if is_several else result.advice,
     ]
-    return Say("\n".join(filter(None, lines)), is_key=True)
+    yield Say("\n".join(filter(None, lines)), is_key=True)
+    if is_several and any(each.details or each.advice for each in result.hits):
+        yield from tables.outcomes(result.hits)
 
 
 def _undecided(result: Result, heading: str) -> Iterator[Reply]:
@@ -93,9 +99,10 @@ def _undecided(result: Result, heading: str) -> Iterator[Reply]:
         yield Say(" ".join([heading, *map(str, result.reasons)]), is_key=True)
     elif isinstance(untaught, LearnedConsultation):
         yield from cases.undecided(untaught, heading, result)
-    else:
-        assert isinstance(untaught, WrittenConsultation)
+    elif isinstance(untaught, WrittenConsultation) and not untaught.tree.is_collecting:
         yield from rows.undecided(untaught, heading, result)
+    else:
+        yield from tables.undecided(untaught, heading, result)
     if lessons := consultation.objections[:MOST_LINES]:
         lines = [["taught", row.outcome, rows.premise(consultation.tree, row)] for row in lessons]
         yield Grid(lines, in_chat=True)

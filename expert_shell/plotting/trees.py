@@ -114,6 +114,8 @@ class _Drawing:
         counts = self.start.counts
         leaves = {box.nodes[0].conclusion for box in self.boxes if not box.children}
         chosen = sorted(counts, key=lambda name: (name not in leaves, -counts[name]))[: len(_FILLS)]
+        if self.tree.is_collecting:  # Its conclusions are too many to tell apart by colour.
+            return {}
         names = sorted(chosen, key=self.tree.rank.__getitem__)
         if len(self.tree.outcomes) <= len(_FILLS):
             return {name: _FILLS[self.tree.rank[name]] for name in names}

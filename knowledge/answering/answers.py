@@ -201,6 +201,11 @@ def describe_answer(attribute: Attribute, answer: Answer) -> str:
             return "not known"
         case Range():
             return attribute.describe(answer.interval)
+        case Mixture(shares) if len({share for _, share in shares}) == 1:
+            values = [value for value, _ in shares]
+            if attribute.is_number and len(values) > 3:
+                return describe_answer(attribute, Range(float(min(values)), float(max(values))))
+            return listing([describe_answer(attribute, value) for value in values], "or", None)
         case Mixture(shares):
             parts = (f"{describe_answer(attribute, v)} ({share:.0%})" for v, share in shares)
             return " or ".join(parts)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from knowledge.arrays import Ints
+from knowledge.arrays import Flags, Ints
 from knowledge.model.tree import KEY
 from knowledge.tables.table import MISSING, Cases
 from knowledge.written.confirming import Standing
@@ -23,8 +23,8 @@ def atoms_of_cases(book: Rulebook, cases: Cases) -> dict[str, Ints]:
     return found
 
 
-def walk(tree: WrittenTree, cases: Cases) -> tuple[list[Situation], Ints, Ints]:
-    """Return the situations that the cases end in, and each case's, and its number of questions."""
+def walk(tree: WrittenTree, cases: Cases) -> tuple[list[Situation], Ints, Flags]:
+    """Return the situations that the cases end in, each case's, and [column, case] if asked."""
     atoms = atoms_of_cases(tree.book, cases)
     names = [name for name in atoms if name not in tree.withheld]
     place = {name: index for index, name in enumerate(names)}
@@ -33,7 +33,8 @@ def walk(tree: WrittenTree, cases: Cases) -> tuple[list[Situation], Ints, Ints]:
     most = int(answers.max(initial=0))
     met: list[Any] = [Standing.at_first(tree.start) if tree.kind == KEY else tree.start]
     numbers = {met[0]: 0}
-    at, questions = np.zeros(len(cases), np.intp), np.zeros(len(cases), np.intp)
+    at, was_asked = np.zeros(len(cases), np.intp), np.zeros(cases.codes.shape, bool)
+    columns = np.array([cases.position[name] for name in names], np.intp)
 
     def step(live: Ints, asked: Ints) -> None:
         """Give each live case's answer to one attribute."""
@@ -56,7 +57,7 @@ def walk(tree: WrittenTree, cases: Cases) -> tuple[list[Situation], Ints, Ints]:
         different, group = np.unique(at[live], return_inverse=True)
         asked = np.array([place.get(met[each].question or "", -1) for each in different])[group]
         live, asked = live[asked >= 0], asked[asked >= 0]
-        questions[live] += 1
+        was_asked[columns[asked], live] = True
         step(live, asked)
     if tree.kind == KEY:  # Conflicts only choose the questions, and many standings end alike.
         different, group = np.unique(at, return_inverse=True)
@@ -71,4 +72,4 @@ def walk(tree: WrittenTree, cases: Cases) -> tuple[list[Situation], Ints, Ints]:
         )
         step(live, np.full(len(live), index))
     different, ends = np.unique(at, return_inverse=True)
-    return [met[each] for each in different], ends, questions
+    return [met[each] for each in different], ends, was_asked

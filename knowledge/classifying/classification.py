@@ -12,9 +12,10 @@ import numpy as np
 
 from knowledge.arguments import PATH
 from knowledge.arrays import Ints
+from knowledge.classifying.columns import Results
 from knowledge.classifying.matching import match_for, open_cases
 from knowledge.classifying.output import Output, hidden_notes, shown_rows
-from knowledge.classifying.results import Results, consult_all
+from knowledge.classifying.results import consult_all
 from knowledge.errors import InputError
 from knowledge.files import PathLike, naming
 from knowledge.model.tree import Tree
@@ -43,7 +44,7 @@ class Classified:
     @property
     def conclusions(self) -> list[str | None]:
         """None stands where no row covers a case."""
-        names = [*(outcome.name for outcome in self.tree.outcomes), None]
+        names = [*self.results.names, None]
         return [names[index] for index in self.results.conclusion.tolist()]
 
     def text(self, separator: str | None = None) -> Iterator[str]:
@@ -53,15 +54,30 @@ class Classified:
     def write(self, path: PathLike) -> None:
         path = Path(PATH.checked("path", path))
         is_typed = self.sheet.frame and path.suffix.lower() == ".parquet"
-        self._output(_typed_outcomes(self.tree, self.sheet) if is_typed else ()).write(path)
+        self._output(self._typed_outcomes() if is_typed else ()).write(path)
 
     def frame(self) -> Any:
         """Return the frame that was classified, with the added columns."""
-        return self._output(_typed_outcomes(self.tree, self.sheet)).frame()
+        return self._output(self._typed_outcomes()).frame()
+
+    def _typed_outcomes(self) -> list[Stored | None]:
+        """Return the outcomes as the whole numbers or truth values that they spell, if all do.
+
+        They stay text beside a column of outcomes that is text.
+        """
+        names, target, sheet = self.results.names, self.tree.target, self.sheet
+        assert sheet.frame
+        if target in sheet.index and sheet.frame.is_text(sheet.index[target]):
+            return []
+        if all(name.lower() in ("true", "false") for name in names):
+            return [*(Stored(name, name.lower() == "true") for name in names), None]
+        if all(re.fullmatch(r"(0|-?[1-9][0-9]{0,17})(\.0)?", name) for name in names):
+            return [*(Stored(name, int(name.removesuffix(".0"))) for name in names), None]
+        return []
 
     def _output(self, outcomes: Sequence[Stored | None] = ()) -> Output:
         results = self.results
-        names = [*(outcome.name for outcome in self.tree.outcomes), ""]
+        names = [*results.names, ""]
         # A confidence is coded by its thousandths. The code after them is for "none".
         thousandths = np.round(np.nan_to_num(results.confidence * 1000, nan=1001)).astype(np.intp)
         columns = [
@@ -111,22 +127,6 @@ def _stored_column(values: Sequence[float | bool | None], codes: Ints) -> Column
 
     cells = [None if value is None else stored(value) for value in values]
     return Column([cell.text if cell else "" for cell in cells], codes, Declared(stored=cells))
-
-
-def _typed_outcomes(tree: Tree, sheet: Sheet) -> list[Stored | None]:
-    """Return the outcomes as the whole numbers or truth values that they spell, if all do.
-
-    They stay text beside a column of outcomes that is text.
-    """
-    names = [outcome.name for outcome in tree.outcomes]
-    assert sheet.frame
-    if tree.target in sheet.index and sheet.frame.is_text(sheet.index[tree.target]):
-        return []
-    if all(name.lower() in ("true", "false") for name in names):
-        return [*(Stored(name, name.lower() == "true") for name in names), None]
-    if all(re.fullmatch(r"(0|-?[1-9][0-9]{0,17})(\.0)?", name) for name in names):
-        return [*(Stored(name, int(name.removesuffix(".0"))) for name in names), None]
-    return []
 
 
 def is_classified(path: Path) -> bool:

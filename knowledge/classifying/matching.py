@@ -17,6 +17,7 @@ from knowledge.cores import on_all_cores
 from knowledge.errors import InputError, suggestion
 from knowledge.files import naming
 from knowledge.learned.tree import LearnedTree
+from knowledge.linked.tree import LinkedTree
 from knowledge.model.attributes import TICKED, Attribute
 from knowledge.model.tree import Tree
 from knowledge.options import Options
@@ -79,6 +80,14 @@ def match_for(
 
     def is_present(attribute: Attribute) -> bool:
         return attribute.name in sheet.index or attribute.column in sheet.index
+
+    if isinstance(tree, LinkedTree):
+        given = [name for name in tree.derived if name in sheet.index]
+        require_columns(sheet, [*{a.column: None for a in tree.needed(given) if not is_present(a)}])
+        attributes = tuple(filter(is_present, tree.attributes_to_publish))
+        cases, notes = _match_cases(sheet, rows, attributes, options, {})
+        taken = f"{listing(given)} is taken as given, and worked out only where it is missing."
+        return cases, [taken, *notes] if given else notes
 
     # The table may lack a column that only a taught correction asks.
     own = {each.name for each in tree.untaught.asked}

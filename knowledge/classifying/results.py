@@ -1,61 +1,60 @@
 """Consults many cases at once.
 
-NumPy does nearly all of it. Taught corrections, and the nearest row of a key, are left to a real
-consultation, which is held once for each group of cases that must get the same result.
+NumPy does nearly all of it. Taught corrections, the nearest row of a key, and unknowns in a sum, a
+list or linked tables are left to a real consultation. That is held once for each group of cases
+that must get the same result.
 """
 
 import gc
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import NamedTuple
+from functools import partial
 
 import numpy as np
 
 from knowledge.arrays import Flags, Floats, Ints
+from knowledge.classifying.by_hits import by_hits
 from knowledge.classifying.by_rows import atoms_of_cases, walk
+from knowledge.classifying.by_tables import by_tables
 from knowledge.classifying.by_tree import CaseGroup, by_every_branch, consult_group, groups_by_tree
+from knowledge.classifying.columns import NONE, Results, indexes_of
 from knowledge.classifying.forest import UNSURE, BulkTree
 from knowledge.classifying.routing import NOWHERE
 from knowledge.consulting import consultation_of
 from knowledge.cores import on_all_cores
 from knowledge.learned.tree import LearnedTree
-from knowledge.model.tree import KEY, Tree
+from knowledge.linked.tree import LinkedTree
+from knowledge.model.tree import KEY, RECORDS, Tree
 from knowledge.progress import Progress, unwatched
-from knowledge.tables.table import Cases, row_keys
+from knowledge.tables.table import MISSING, Cases, row_keys
 from knowledge.written.rulebook import Rulebook
 from knowledge.written.tree import WrittenTree
 
-NONE = -1  # in place of a conclusion
 _CHUNK = 65_536  # cases routed together, so that their arrays stay in the cache
 _WALKED_AT_ONCE = 40_000  # With missing values, each case meets several situations of its own.
-
-
-class Results(NamedTuple):
-    """[case]: what a consultation would give."""
-
-    conclusion: Ints  # an index into the tree's outcomes, or NONE
-    confidence: Floats  # NaN where there is no share
-    decided: Flags
-    questions: Ints
-    details: Ints  # an index into `detail_sets`
-    detail_sets: list[Mapping[str, str]]
 
 
 def consult_all(tree: Tree, cases: Cases, progress: Progress = unwatched) -> Results:
     """An attribute that the cases lack is not known."""
     used = cases.of(tree.asked)
-    if isinstance(tree, WrittenTree):
-        results, needs_consulting = _by_rows(tree.untaught, used, progress)
-        likeness = list(atoms_of_cases(tree.book, used).values()) if tree.lessons else []
-    else:
-        assert isinstance(tree, LearnedTree)
+    if isinstance(tree, LearnedTree):
         results, needs_consulting, ends = _by_routing(tree, used, cases, progress)
-        likeness = [np.maximum(ends, 0), results.questions]
+        is_alike, likeness = ends != NOWHERE, [np.maximum(ends, 0), results.questions]
+    elif isinstance(tree, LinkedTree):
+        results, needs_consulting = by_tables(tree, cases, partial(consult_all, progress=progress))
+        is_known = cases.codes.T != MISSING
+        is_alike = ~needs_consulting & _may_be_taught(tree, cases, np.arange(len(cases)), is_known)
+        used, likeness = cases, [*cases.codes]
+    else:
+        assert isinstance(tree, WrittenTree)
+        by_kind = by_hits if tree.is_collecting else partial(_by_rows, progress=progress)
+        results, needs_consulting = by_kind(tree.untaught, used)
+        is_alike = ~needs_consulting
+        likeness = list(atoms_of_cases(tree.book, used).values()) if tree.lessons else []
     _consult_some(tree, cases, results, np.flatnonzero(needs_consulting), cases.codes, progress)
     if tree.lessons:
         taught = atoms_of_cases(Rulebook(tree.asked, tree.lessons), used)
         keys = np.stack([*likeness, *taught.values()])
-        is_alike = ~needs_consulting if isinstance(tree, WrittenTree) else ends != NOWHERE
         _consult_some(tree, used, results, np.flatnonzero(is_alike), keys, progress)
     return results
 
@@ -110,24 +109,28 @@ def _by_routing(
         (shares, conclusion[its], decided[its]), asked = consult_group(group)
         confidence[its] = shares[np.arange(len(its)), conclusion[its]]
         questions[its] = asked.sum(axis=1)
-        needs_consulting[its] = is_unknown[its] & _may_be_taught(tree, group, asked)
+        needs_consulting[its] = is_unknown[its] & _may_be_taught(
+            tree, group.tree.cases, group.case, asked
+        )
 
     on_all_cores(follow, range(len(groups)), len(others))
     details = np.where(decided, conclusion + 1, 0)
     detail_sets = [{}, *(outcome.details for outcome in tree.outcomes)]
-    results = Results(conclusion, confidence, decided, questions, details, detail_sets)
+    results = Results(
+        conclusion, confidence, decided, questions, details, detail_sets, dict(tree.rank)
+    )
     return results, needs_consulting, np.where(is_unknown, NOWHERE, ends)
 
 
-def _may_be_taught(tree: Tree, group: CaseGroup, asked: Flags) -> Flags:
-    """Flag the cases whose answers to the tree's own questions do not rule out every lesson."""
-    cases, may_be = group.tree.cases, np.zeros(len(asked), bool)
+def _may_be_taught(tree: Tree, cases: Cases, chosen: Ints, asked: Flags) -> Flags:
+    """Flag the chosen cases whose answers to what is `asked` do not rule out every lesson."""
+    may_be = np.zeros(len(chosen), bool)
     for lesson in tree.lessons:
-        fits = np.ones(len(asked), bool)
+        fits = np.ones(len(chosen), bool)
         for name, condition in lesson.conditions.items():
-            column = cases.position[name]
-            by_level = np.array([*map(condition.holds, cases.levels[column].tolist()), True])
-            fits &= by_level[cases.codes[column, group.case]] | ~asked[:, column]
+            if (column := cases.position.get(name)) is not None:
+                by_level = np.array([*map(condition.holds, cases.levels[column].tolist()), True])
+                fits &= by_level[cases.codes[column, chosen]] | ~asked[:, column]
         may_be |= fits
     return may_be
 
@@ -139,16 +142,19 @@ def _by_rows(tree: WrittenTree, cases: Cases, progress: Progress) -> tuple[Resul
         progress(start / max(len(cases), 1))
         with _collector_paused():
             part = cases.of(cases.attributes, slice(start, start + _WALKED_AT_ONCE))
-            situations, ends, questions = walk(tree, part)
+            situations, ends, asked = walk(tree, part)
             leaders = [next(iter(each.open_rows), None) for each in situations]
             conclusion = np.array([tree.rank[row.outcome] if row else NONE for row in leaders], int)
             shares = np.array([next(iter(each.shares.values()), np.nan) for each in situations])
             decided = np.array([each.is_decided for each in situations], bool)
         details = ends + len(detail_sets)
-        parts.append((conclusion[ends], shares[ends], decided[ends], questions, details))
+        parts.append((conclusion[ends], shares[ends], decided[ends], asked.T, details))
         detail_sets += [each.details for each in situations]
-    conclusion, shares, decided, questions, details = map(np.concatenate, zip(*parts, strict=True))
-    results = Results(conclusion, shares, decided, questions, details, detail_sets)
+    conclusion, shares, decided, asked, details = map(np.concatenate, zip(*parts, strict=True))
+    questions, by_name = asked.sum(axis=1), dict(zip(cases.position, asked.T, strict=True))
+    results = Results(
+        conclusion, shares, decided, questions, details, detail_sets, dict(tree.rank), by_name
+    )
     return results, (conclusion == NONE) & (tree.kind == KEY)
 
 
@@ -175,11 +181,11 @@ def _consult_some(
     for done, case in enumerate(chosen[firsts].tolist()):
         progress(done / len(firsts))
         each = consultation_of(tree, unknown | cases.answers(case))
-        leader = NONE if each.conclusion is None else tree.rank[each.conclusion]
+        [leader] = indexes_of([each.conclusion], results.names)
         share = each.shares.get(each.conclusion or "", np.nan)
-        is_counted = tree.kind == KEY and not tree.lessons  # by `walk`, and far more quickly
+        is_counted = tree.kind != RECORDS and not tree.lessons  # already, and far more quickly
         questions = results.questions[case] if is_counted else len(each.asked)
         replies.append((leader, share, each.decided, questions, len(results.detail_sets)))
         results.detail_sets.append(each.details)
-    for column, values in zip(results[:-1], zip(*replies, strict=True), strict=True):
+    for column, values in zip(results[:5], zip(*replies, strict=True), strict=True):
         column[chosen] = np.array(values)[group]

@@ -5,7 +5,9 @@ from itertools import islice
 
 from knowledge.answering.answers import Answers
 from knowledge.consultation import Consultation, Proposal
-from knowledge.consulting.corrected import BY_KIND, CorrectedConsultation
+from knowledge.corrected import consultation_of_table, corrected
+from knowledge.linked.consultation import LinkedConsultation
+from knowledge.linked.tree import LinkedTree
 from knowledge.model.tree import Tree
 
 
@@ -19,8 +21,9 @@ def consult(tree: Tree, answers: Mapping[str, object] | None = None) -> Consulta
 
 def consultation_of(tree: Tree, answers: Answers) -> Consultation:
     """As `consult`, for exact names and answers that have been read already."""
-    kind = CorrectedConsultation if tree.lessons else BY_KIND[tree.kind]
-    return kind(tree, answers)
+    if isinstance(tree, LinkedTree):
+        return corrected(LinkedConsultation, tree, answers)
+    return consultation_of_table(tree, answers)
 
 
 def what_if(consultation: Consultation, most: int | None = None) -> list[Proposal]:

@@ -65,6 +65,13 @@ PAGE_WORDS = {
     "taught": "This was taught as a correction.",
     "overruled": "The table alone points to {outcome}.",
     "unless_taught": "It is {outcome}, unless a correction applies.",
+    "apply": "These apply:",
+    "may_apply": "These may apply:",
+    "total_between": "The total is between {low} and {high}.",
+    "row_in": "Row {row} of {table}.",
+    "in_table": "In {table}: {text}",
+    "worked_out": "{name} is {value}.",
+    "from_cases": "{name} was worked out from past cases, and is {share} sure.",
     # Around the questions
     "answers": "Answers",
     "reference": "Name or reference",

@@ -7,14 +7,18 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from knowledge.answering.answers import describe_answer
 from knowledge.consultation import Consultation
 from knowledge.consulting.messages import Message
 from knowledge.learned.consultation import LearnedConsultation
 from knowledge.learned.routing import cases_by_outcome
 from knowledge.learned.tree import DECIDING_SHARE, SIZEABLE_SHARE, part_of
+from knowledge.linked.consultation import LinkedConsultation
 from knowledge.model.tree import KEY, RULES, Details, Row
-from knowledge.text import amount, listing, percent
+from knowledge.text import amount, listing, percent, rows_named
 from knowledge.values.conditions import Condition
+from knowledge.written.collected import SumConsultation
+from knowledge.written.collecting import write_total
 from knowledge.written.consultation import KeyConsultation
 
 MOST_DESCRIBED = 3  # rows of a key
@@ -51,6 +55,11 @@ class Result(NamedTuple):
     advice: str
     evidence: Evidence
     reasons: tuple[Message, ...]  # why it is undecided, or what to bear in mind if it is decided
+    hits: tuple[Possible, ...] = ()  # under the policy `all`, the outcomes that are sure to apply
+
+    @property
+    def is_a_list(self) -> bool:
+        return self.consultation.hits is not None
 
     @property
     def described(self) -> list[Row]:
@@ -64,7 +73,7 @@ class Result(NamedTuple):
     def to_dict(self) -> dict[str, object]:
         """Return what `consult --json` prints."""
         consultation = self.consultation
-        return {
+        plain: dict[str, object] = {
             "asked": consultation.asked,
             "conclusion": self.conclusion,
             "decided": self.decided,
@@ -75,11 +84,26 @@ class Result(NamedTuple):
             "details": dict(consultation.details),
             "taught": consultation.lesson is not None,
         }
+        if consultation.hits is not None:
+            hits = consultation.hits
+            plain["hits"] = [
+                {"conclusion": each.outcome, "details": {**each.details}} for each in hits
+            ]
+        if isinstance(linked := consultation.untaught, LinkedConsultation):
+            plain["chain"] = [
+                {
+                    "table": each.tree.title,
+                    "conclusion": each.conclusion if each.decided else None,
+                    "rows": [row.number for row in each.rows],
+                }
+                for each in map(linked.part, linked.chain)
+            ]
+        return plain
 
 
 def result_of(consultation: Consultation) -> Result:
     evidence, reasons = _explain(consultation)
-    conclusion = consultation.conclusion
+    conclusion, hits = consultation.conclusion, consultation.hits or ()
     return Result(
         consultation,
         consultation.decided,
@@ -89,6 +113,7 @@ def result_of(consultation: Consultation) -> Result:
         consultation.advice,
         evidence,
         tuple(reasons),
+        tuple(_possible(consultation, name) for name in dict.fromkeys(row.outcome for row in hits)),
     )
 
 
@@ -96,7 +121,9 @@ def _possible(consultation: Consultation, outcome: str) -> Possible:
     tree, share = consultation.tree, consultation.shares.get(outcome)
     if tree.kind != RULES:
         return Possible(outcome, share, {}, "")
-    return Possible(outcome, share, consultation.details_of(outcome), tree.outcome(outcome).advice)
+    return Possible(
+        outcome, share, consultation.details_of(outcome), consultation.advice_for(outcome)
+    )
 
 
 def describe_details(details: Details) -> list[str]:
@@ -117,6 +144,10 @@ def _explain(consultation: Consultation) -> tuple[Evidence, list[Message]]:
         return Evidence(), [Message("unless_taught", outcome=consultation.conclusion)]
     if lesson and consultation.is_overruled:
         return as_taught(lesson.conditions), [*_what_was_overruled(untaught)]
+    if isinstance(untaught, LinkedConsultation):
+        return _evidence_of_tables(untaught), [*_reasons_of_tables(untaught)]
+    if isinstance(untaught, SumConsultation):
+        return Evidence(), [*_reasons_of_a_sum(untaught)]
     if isinstance(untaught, LearnedConsultation):
         return _evidence_of_cases(untaught), [*_reasons_of_cases(untaught)]
     return _evidence_of_rows(untaught), [*_reasons_of_rows(untaught)]
@@ -132,8 +163,46 @@ def _what_was_overruled(untaught: Consultation) -> Iterator[Message]:
         yield Message("overruled_undecided")
 
 
+def _evidence_of_tables(consultation: LinkedConsultation) -> Evidence:
+    if not consultation.decided:
+        return Evidence()
+    if len(consultation.last) > 1:
+        return Evidence("whatever the missing answers are", Message("every_way"))
+    [last] = consultation.last
+    (brief, sentence, *_), title = _explain(last)[0], last.tree.title
+    if sentence and sentence.key == "row":
+        sentence = Message("row_in", table=title, **sentence.parts)
+    return Evidence(f"{title}, {brief}" if brief else title, sentence)
+
+
+def _reasons_of_tables(consultation: LinkedConsultation) -> Iterator[Message]:
+    """Give each value that was worked out, and each table's own reasons."""
+    for index in consultation.chain:
+        own = consultation.part(index)
+        for name, inner in consultation.worked_out(index).items():
+            value = own.answers[name]
+            if inner in consultation.chain and value is not None:
+                shown = describe_answer(own.tree.attribute(name), value)
+                yield Message("worked_out", name=name, value=shown)
+        share = own.shares.get(own.conclusion or "", 1)
+        if own.decided and percent(share) != "100%":
+            yield Message("from_cases", name=own.tree.target, share=percent(share))
+        is_a_value = index not in consultation.route() and own.tree.is_collecting
+        if own.decided == consultation.decided and not (is_a_value or own.question):
+            for reason in _explain(own)[1]:
+                yield Message("in_table", table=own.tree.title, text=reason)
+
+
+def _reasons_of_a_sum(consultation: SumConsultation) -> Iterator[Message]:
+    if not consultation.decided:
+        totals, _ = consultation.situation.totals
+        yield Message("total_between", low=write_total(totals[0]), high=write_total(totals[-1]))
+
+
 def _evidence_of_rows(consultation: Consultation) -> Evidence:
     rows = consultation.rows
+    if consultation.hits is not None and len(rows) > 1:
+        return Evidence(rows_named([row.number for row in consultation.hits]))
     brief = f"row {listing([row.number for row in rows], 'or', 4)}" if rows else ""
     if len(rows) == 1 and consultation.decided:
         return Evidence(brief, Message("row", row=rows[0].number), rows[0].conditions)

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from knowledge.model.tree import KEY, Row
-from knowledge.options import FIRST
+from knowledge.options import SPECIFIC
 from knowledge.tables.table import WrittenTable
 from knowledge.written.rulebook import Rulebook, members
 from knowledge.written.tree import WrittenTree
@@ -12,11 +12,14 @@ from knowledge.written.tree import WrittenTree
 
 def compile_table(table: WrittenTable, withheld: Collection[str] = ()) -> WrittenTree:
     is_key, policy, rows = table.kind == KEY, table.options.policy, table.rows
+    if not is_key and policy in (None, SPECIFIC):
+        rows = _inner_first(Rulebook(table.attributes, rows))
     tree = WrittenTree(
         **table.for_tree(),
         method="id3" if is_key else "compiled",
         cases=table.cases if is_key else None,
-        rows=rows if is_key or policy == FIRST else _inner_first(Rulebook(table.attributes, rows)),
+        rows=tuple(sorted(rows, key=lambda row: row.number in table.last_resorts)),
+        last_resorts=table.last_resorts,
         policy=policy,
         ask_first=table.ask_first,
         withheld=tuple(withheld),

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from knowledge.arrays import Floats, Ints, distinct, tally
+from knowledge.classifying.columns import indexes_of
 from knowledge.classifying.matching import match_column, match_for, open_cases, require_columns
 from knowledge.classifying.results import consult_all
 from knowledge.errors import InputError
@@ -96,8 +97,10 @@ class Evaluation:
     ) -> None:
         """Consult some cases. `actual` indexes `names`, which begin with the tree's outcomes."""
         results = consult_all(tree, cases, progress)
-        names = [*names, NO_CONCLUSION]
-        keys = actual.astype(np.intp) * len(names) + results.conclusion.astype(np.intp) % len(names)
+        known = {name: index for index, name in enumerate(names)}
+        concluded = indexes_of([*results.names, None], known)[results.conclusion]
+        names = [*known, NO_CONCLUSION]
+        keys = actual.astype(np.intp) * len(names) + concluded % len(names)
         pairs, counts = tally(keys, weights, len(names) ** 2)
         counts_seen = tree.root.counts if isinstance(tree, LearnedTree) else Counter({names[0]: 1})
         commonest = max(counts_seen, key=counts_seen.__getitem__)
@@ -108,7 +111,7 @@ class Evaluation:
         weights = np.ones(len(cases)) if weights is None else weights
         self.questions += float(np.sum(results.questions * weights))
         self.decided_cases += float(weights[results.decided].sum())
-        self.decided_right += float(weights[results.decided & (results.conclusion == actual)].sum())
+        self.decided_right += float(weights[results.decided & (concluded == actual)].sum())
 
 
 def evaluate(

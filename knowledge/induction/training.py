@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from typing import Any
 
 from knowledge.answering.answers import Answers
 from knowledge.errors import InputError
@@ -13,9 +14,10 @@ from knowledge.induction.growing import Limits
 from knowledge.induction.id3 import Gains, gains_at_root
 from knowledge.induction.inexact import in_place_of_exact
 from knowledge.induction.stand_ins import with_stand_ins
+from knowledge.linked.tree import LinkedTree
 from knowledge.model.tree import RULES, Tree, describe_kind
 from knowledge.progress import Progress, unwatched
-from knowledge.tables.table import Records, Table, WrittenTable
+from knowledge.tables.table import LinkedTable, Records, Table, WrittenTable
 from knowledge.tables.taught import laid_over
 from knowledge.text import Vocabulary
 from knowledge.written.consultation import KeyConsultation
@@ -43,6 +45,9 @@ def train(
         return laid_over(train(untaught, without=without, progress=progress), table)
     names = Vocabulary(table.position if without else ())
     withheld = [names.find(name, "attribute") for name in without]
+    if isinstance(table, LinkedTable):
+        given = {"method": method, "max_depth": max_depth, "max_questions": max_questions}
+        return _train_parts(table, given | {"brevity": brevity}, withheld, progress)
     if isinstance(table, WrittenTable):
         if options.method == "brief":
             raise InputError(
@@ -64,6 +69,24 @@ def train(
     imagined = imagined_cases(table, tree, is_default=limits == Limits() and brevity == 1)
     tree = with_imagined_cases(tree, table, imagined)
     return with_stand_ins(tree, table, limits, brevity, imagined)
+
+
+def _train_parts(
+    table: LinkedTable, options: dict[str, Any], without: list[str], progress: Progress
+) -> Tree:
+    """The options are for the parts that are learned."""
+    parts = tuple(
+        train(
+            part,
+            **options if isinstance(part, Records) else {},
+            without=[name for name in without if name in part.position],
+            progress=progress,
+        )
+        for part in table.parts
+    )
+    return LinkedTree(
+        **table.for_tree(), method="linked", cases=None, parts=parts, links=table.links
+    )
 
 
 def gains(table: Table, answers: Answers | None = None) -> Gains:

@@ -57,6 +57,7 @@ class Rule(NamedTuple):
     details: Mapping[str, str] = MappingProxyType({})
     undecided: bool = False
     is_ordered: bool = False  # It applies only if no rule above it does.
+    table: str = ""  # its table's name, where tables are linked
 
     def __str__(self) -> str:
         if self.clauses:

@@ -14,8 +14,10 @@ from knowledge.model.attributes import Attribute, Outcome
 from knowledge.model.rules import Clause, Rule
 from knowledge.text import Vocabulary
 from knowledge.values.conditions import Condition, both
+from knowledge.values.numerals import read_number, write_number
 
 RECORDS, RULES, KEY = "records", "rules", "key"  # the kinds of table
+JOINT = "; "  # between the outcomes of all that apply
 
 
 def describe_kind(kind: str) -> str:
@@ -106,6 +108,16 @@ class Tree(ABC):
         """Whether its nodes have counts that mean something to a reader."""
         return False
 
+    @property
+    def tables(self) -> tuple[Tree, ...]:
+        """The tree of each table that it is made of."""
+        return (self,)
+
+    @property
+    def is_collecting(self) -> bool:
+        """Whether a conclusion may be a total, or a list of outcomes."""
+        return False
+
     @cached_property
     def untaught(self) -> Self:
         return replace(self, lessons=()) if self.lessons else self
@@ -137,6 +149,16 @@ class Tree(ABC):
     def outcome(self, name: str) -> Outcome:
         """Find an outcome by any spelling of its name."""
         return self.outcomes[self.rank[self.outcome_names.find(name, "outcome")]]
+
+    def conclusion_named(self, text: str) -> str | None:
+        """Spell an outcome as the tree does. If it collects, a total or a list will do too."""
+        known = self.outcome_names.get(text)
+        if known or not self.is_collecting:
+            return known
+        if (total := read_number(text)) is not None:
+            return write_number(total)
+        names = [self.outcome_names.get(each) for each in text.split(JOINT.strip())]
+        return None if None in names else JOINT.join(filter(None, names))
 
     def details_of(self, outcome: str) -> Details:
         """Return the details that an outcome has anywhere in the table."""

@@ -17,6 +17,8 @@ from knowledge.text import Vocabulary
 if TYPE_CHECKING:
     from knowledge.reading.frames import Frame
 
+SHEET_NOTE = "Read the sheet"  # begins the note that says which sheet of a workbook was taken
+
 
 @dataclass(frozen=True)
 class RawSheet:
@@ -56,6 +58,9 @@ class Sheet:
             if not is_filled.all():
                 is_filled |= column.where(str.strip, in_arrow=True)
         return replace(self, is_case=self.is_case & is_filled)
+
+    def without_sheet_note(self) -> Sheet:
+        return replace(self, notes=[note for note in self.notes if not note.startswith(SHEET_NOTE)])
 
     @cached_property
     def vocabulary(self) -> Vocabulary:

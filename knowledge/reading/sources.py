@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import os
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -51,6 +52,18 @@ def open_source(given: Any) -> Path | Frame:
 
 def path_of(source: Path | Frame) -> Path:
     return source if isinstance(source, Path) else FRAME
+
+
+def sheet_names(path: Path, wanted: str | None, hidden: Iterable[str]) -> list[str]:
+    """Name a workbook's sheets, first the one that `read_sheet` takes. Other files have none."""
+    if not path.is_file():
+        return []
+    with path.open("rb") as file:
+        if not file.read(4).startswith(_WORKBOOK_STARTS):
+            return []
+    from knowledge.reading.workbook import names_of_sheets
+
+    return names_of_sheets(read_bytes(path, limits.TABLE_BYTES), wanted, hidden)
 
 
 def read_sheet(

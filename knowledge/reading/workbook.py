@@ -6,9 +6,10 @@ import re
 import struct
 import zipfile
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import time, timedelta
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -26,9 +27,11 @@ from knowledge.errors import InputError
 from knowledge.reading import formatting
 from knowledge.reading.columns import HIDDEN, Column, Declared, Stored, encode_rows
 from knowledge.reading.formatting import Formatting, RowAndColumn, is_padding, is_percentage
-from knowledge.reading.sheet import RawSheet
+from knowledge.reading.sheet import SHEET_NOTE, RawSheet
 from knowledge.text import Vocabulary, fold, listing
 from knowledge.values.marks import MISSING_MARKS
+
+OpenSheet = Callable[[str], CalamineSheet]
 
 _UNREADABLE = (
     CalamineError,
@@ -46,14 +49,35 @@ _HOUR = timedelta(hours=1)
 _FILLED_CELL = re.compile(rb'<c r="[A-Z]+(\d{1,9})"[^>/]*>(?!</c>)')
 
 
-def read_workbook(data: bytes, wanted: str | None) -> RawSheet:
+def names_of_sheets(data: bytes, wanted: str | None, hidden: Iterable[str]) -> list[str]:
+    """Name the sheet that `read_workbook` takes, then the visible ones and some `hidden` ones."""
+    with _opened(data) as (book, _, open_sheet):
+        named = map(Vocabulary(book.sheet_names).get, hidden)
+        names = [*dict.fromkeys([*_visible(book), *filter(None, named)])]
+        if wanted or len(names) != 1:  # A large sheet is slow to open.
+            names.insert(0, _named(book, wanted) if wanted else _first_table(book, open_sheet).name)
+    return [*dict.fromkeys(names)]
+
+
+@contextmanager
+def _opened(data: bytes) -> Iterator[tuple[CalamineWorkbook, zipfile.ZipFile | None, OpenSheet]]:
     try:
         archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None
         if archive:
-            _enforce_limits(archive)
-        is_ods = archive is not None and "content.xml" in archive.namelist()
+            _enforce_limits(data)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        open_sheet = partial(book.get_sheet_by_name, load_merged_cells=not is_ods)
+        yield book, archive, partial(book.get_sheet_by_name, load_merged_cells=not _is_ods(archive))
+    except _UNREADABLE as error:
+        raise InputError(f"This workbook cannot be read ({error}). Save it again.") from None
+
+
+def _is_ods(archive: zipfile.ZipFile | None) -> bool:
+    return archive is not None and "content.xml" in archive.namelist()
+
+
+def read_workbook(data: bytes, wanted: str | None) -> RawSheet:
+    with _opened(data) as (book, archive, open_sheet):
+        is_ods = _is_ods(archive)
         sheet = open_sheet(_named(book, wanted)) if wanted else _first_table(book, open_sheet)
         limits.enforce("cells", sheet.total_height * sheet.total_width, limits.WORKBOOK_CELLS)
         if archive is None:
@@ -64,8 +88,6 @@ def read_workbook(data: bytes, wanted: str | None) -> RawSheet:
             details = formatting.of_xlsx(archive, sheet.name)
         rows = _rows(sheet, details)
         _fill_merges(rows, details.merges if is_ods else sheet.merged_cell_ranges, sheet.width)
-    except _UNREADABLE as error:
-        raise InputError(f"This workbook cannot be read ({error}). Save it again.") from None
     if details.is_uncalculated:
         raise InputError(
             f"The formulas in the sheet '{sheet.name}' were never calculated. Open the workbook in "
@@ -77,7 +99,7 @@ def read_workbook(data: bytes, wanted: str | None) -> RawSheet:
         for index, (cells, codes, _) in enumerate(coded)
     ]
     others = [name for name in book.sheet_names if name != sheet.name]
-    note = f"Read the sheet '{sheet.name}'; --sheet chooses {listing(others, 'or', 5)}."
+    note = f"{SHEET_NOTE} '{sheet.name}'; --sheet chooses {listing(others, 'or', 5)}."
     return RawSheet(
         columns,
         np.arange(len(rows)) + 1,
@@ -93,12 +115,13 @@ def _named(book: CalamineWorkbook, wanted: str) -> str:
     return names.get(wanted) or numbered.get(wanted) or names.find(wanted, "sheet")
 
 
-def _first_table(
-    book: CalamineWorkbook, open_sheet: Callable[[str], CalamineSheet]
-) -> CalamineSheet:
+def _visible(book: CalamineWorkbook) -> list[str]:
+    return [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
+
+
+def _first_table(book: CalamineWorkbook, open_sheet: OpenSheet) -> CalamineSheet:
     """Pass over hidden sheets and cover sheets: a single row or column, or a few facts."""
-    names = (e.name for e in book.sheets_metadata if e.visible == SheetVisibleEnum.Visible)
-    tables = (sheet for sheet in map(open_sheet, names) if sheet.height > 1 and sheet.width > 1)
+    tables = (s for s in map(open_sheet, _visible(book)) if s.height > 1 and s.width > 1)
     first = next(tables, None) or open_sheet(_named(book, "1"))
     if first.width == 2 and first.height < 15:
         return next((s for s in tables if s.width > 2 and s.height > first.height), first)
@@ -203,8 +226,10 @@ def _amount(cell: Stored | None, unit: str) -> float:
     return math.nan
 
 
-def _enforce_limits(archive: zipfile.ZipFile) -> None:
+@lru_cache(1)  # Each sheet of a workbook may be read in turn.
+def _enforce_limits(data: bytes) -> None:
     """One far-off value makes the reader allocate the whole rectangle, so look before it does."""
+    archive = zipfile.ZipFile(io.BytesIO(data))
     unpacked = sum(entry.file_size for entry in archive.infolist())
     limits.enforce("bytes once unpacked", unpacked, limits.WORKBOOK_BYTES)
     for name in archive.namelist():

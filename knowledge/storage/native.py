@@ -12,9 +12,11 @@ from typing import Any
 from knowledge import limits
 from knowledge.errors import InputError
 from knowledge.learned.tree import CONTESTED, LEAF, TYPECODES, Arrays, LearnedTree, StandIns
+from knowledge.linked.links import Links
+from knowledge.linked.tree import LinkedTree
 from knowledge.model.attributes import Attribute, Outcome
 from knowledge.model.tree import KEY, RECORDS, RULES, Language, Row, Tree
-from knowledge.options import FIRST, SPECIFIC, Options, Scope
+from knowledge.options import POLICIES, SPECIFIC, SUM, Options, Scope
 from knowledge.values.conditions import (
     EVERY_NUMBER,
     NOT_KNOWN,
@@ -27,7 +29,7 @@ from knowledge.values.conditions import (
 from knowledge.written.tree import WrittenTree
 
 FORMAT = "expert-shell tree"
-VERSION = 6
+VERSION = 7
 _CONTAINERS = {list, tuple, dict}
 
 
@@ -56,8 +58,11 @@ def to_plain(tree: Tree) -> dict[str, Any]:
         "lessons": _rows_to_text(tree.lessons),
         "reading": tree.reading,
     }
+    if isinstance(tree, LinkedTree):
+        return _built_in(plain | {"links": tree.links}) | {"parts": [*map(to_plain, tree.parts)]}
     if isinstance(tree, WrittenTree):
         plain |= {"rows": _rows_to_text(tree.rows), "policy": tree.policy}
+        plain |= {"last_resorts": tree.last_resorts}
         return _built_in(plain | {"ask_first": tree.ask_first, "withheld": tree.withheld})
     assert isinstance(tree, LearnedTree)
     return _built_in(plain | _learned_to_plain(tree))
@@ -143,7 +148,7 @@ def _upgraded(plain: dict[str, Any]) -> dict[str, Any]:
     if version < 4:
         comma = {"has_decimal_comma": plain["reading"].get("decimal") == "comma"}
         plain["attributes"] = [each | comma for each in plain["attributes"]]
-    return {"policy": SPECIFIC} | plain
+    return {"policy": SPECIFIC, "last_resorts": []} | plain
 
 
 def _read(plain: dict[str, Any]) -> Tree:
@@ -163,14 +168,36 @@ def _read(plain: dict[str, Any]) -> Tree:
         "reading": Options().overridden(**plain["reading"]).given(Scope.CASES),
         **{key: _text(plain[key]) for key in ("target", "kind", "method", "title")},
     }
+    if "parts" in plain:
+        return _linked(plain, shared)
     if plain["kind"] == RECORDS:
         return _learned(plain, shared, frozenset())
     _require(plain["kind"] in (RULES, KEY), "kind")
-    _require(plain["policy"] in (None, FIRST, SPECIFIC), "policy")
+    _require(plain["policy"] in (None, *POLICIES), "policy")
     rows = _rows(plain["rows"], attributes, outcomes)
     _require(bool(rows) and not any(NOT_KNOWN in row.conditions.values() for row in rows), "rows")
     shared |= {key: _texts(plain[key]) for key in ("ask_first", "withheld")}
-    return WrittenTree(**shared, rows=rows, policy=plain["policy"])
+    if plain["policy"] == SUM:
+        _require(all(math.isfinite(float(row.outcome)) for row in rows), "points")
+    last_resorts = tuple(map(operator.index, plain["last_resorts"]))
+    return WrittenTree(**shared, rows=rows, policy=plain["policy"], last_resorts=last_resorts)
+
+
+def _linked(plain: dict[str, Any], shared: dict[str, Any]) -> LinkedTree:
+    limits.enforce("linked tables", len(plain["parts"]), limits.LINKED_TABLES)
+    _require(all("parts" not in each for each in plain["parts"]), "tables")
+    parts = tuple(_read(_upgraded(each)) for each in plain["parts"])
+    links = tuple(Links(dict(uses), dict(goes)) for uses, goes in plain["links"])
+    tree = LinkedTree(**shared, parts=parts, links=links)
+    for index, (part, (uses, goes)) in enumerate(zip(parts, links, strict=True)):
+        later = range(index + 1, len(parts))
+        _require(
+            all(type(i) is int and i in later for i in [*uses.values(), *goes.values()]), "links"
+        )
+        _require(uses.keys() <= part.position.keys() and goes.keys() <= part.rank.keys(), "links")
+        _require(all(each.name in tree.position for each in part.asked), "attributes")
+    _require(bool(parts), "tables")
+    return tree
 
 
 def _learned(plain: dict[str, Any], shared: dict[str, Any], without: frozenset[str]) -> LearnedTree:

@@ -8,7 +8,7 @@ from pathlib import Path
 from knowledge.errors import CellError, InputError
 from knowledge.model.attributes import Attribute
 from knowledge.model.tree import KEY, RULES, Row
-from knowledge.options import Options
+from knowledge.options import ALL, SUM, UNIQUE, Options
 from knowledge.reading.sheet import Sheet
 from knowledge.tables.cells import NOT_COMPARED, ColumnSettings, read_conditions
 from knowledge.tables.coding import has_declared_unit
@@ -26,7 +26,10 @@ from knowledge.text import fold
 from knowledge.values import marks
 from knowledge.values.conditions import Condition, OneOf, either
 from knowledge.values.lists import unquoted
+from knowledge.values.notation import is_amount
+from knowledge.values.scale import Scale, column_unit
 from knowledge.values.spellings import commonest_spellings, spelling_keys
+from knowledge.written.collecting import write_total
 
 _AMOUNTS = {"none", "no", "one", "few", "some", "several", "most", "part", "partial"}
 
@@ -38,7 +41,7 @@ def read_written(
     if profile.grows:  # Its lessons were written so that a spreadsheet would not run them.
         reader.texts = {name: [*map(restored, texts)] for name, texts in reader.texts.items()}
     notes = [*sheet.notes]
-    outcomes = reader.outcomes(notes)
+    outcomes = reader.points() if options.policy == SUM else reader.outcomes(notes)
     sections, left_out = profile.for_columns(sheet.vocabulary), dict(roles.left_out)
     for name, reason in left_out.items() if guess.kind == RULES else ():
         if reason == DATES:
@@ -73,6 +76,9 @@ def read_written(
         details=tuple(roles.details),
         kind=guess.kind,
         rows=rows,
+        last_resorts=tuple(
+            row.number for row in rows if options.policy in (ALL, UNIQUE) and not row.conditions
+        ),
         path=path,
         options=options,
         title=profile.title or path.stem,
@@ -117,6 +123,22 @@ class _Reader:
         tallies = Counter(texts.values())
         shown = commonest_spellings(tallies, spelling_keys(tallies))
         return {position: shown[text] for position, text in texts.items()}
+
+    def points(self) -> dict[int, str]:
+        """Return each row's points as a plain numeral."""
+        cells, found = self.roles.outcome, {}
+        texts = self.texts[cells.name]
+        scale = Scale(column_unit(cells.name, Counter(texts)), self.decimal)
+        for position, text in enumerate(texts):
+            if not is_amount(text):
+                raise InputError(f"{cells.cell_at(position)} is not a number of points.")
+            try:
+                amount = scale.interval(text)
+            except CellError as error:
+                raise error.at(cells.place(position)) from None
+            assert amount
+            found[position] = write_total(amount.low)
+        return found
 
     def details(self, position: int) -> dict[str, str]:
         cells = {name: self.texts[name][position] for name in self.roles.details}

@@ -82,6 +82,14 @@ def guess_kind(roles: Roles) -> KindGuess:
     return KindGuess(RECORDS, RULES if is_in_doubt else None)
 
 
+def is_a_log(roles: Roles) -> bool:
+    """Whether a table is so plainly records that a link to another does not make it rules."""
+    columns = roles.conditions
+    if len(roles.outcome.codes) < 2 * _LONG or not columns:
+        return False
+    return _rows_repeat(columns) or any(map(_has_marks_of_a_log, columns))
+
+
 def _about_a_lone_star(columns: list[WrittenCells]) -> Doubt:
     [cells] = [each for each in columns if each.is_star.any()]
     cell = cells.cell_at(int(cells.is_star.argmax()))

@@ -11,7 +11,7 @@ import numpy as np
 
 from knowledge.errors import Doubt, InputError, in_doubt
 from knowledge.model.tree import KEY, RULES
-from knowledge.options import Options
+from knowledge.options import SUM, Options
 from knowledge.reading.columns import Column, encode_rows
 from knowledge.reading.names import column_names
 from knowledge.reading.sheet import Sheet
@@ -20,7 +20,7 @@ from knowledge.tables.roles import WrittenCells, is_action_heading, is_outcome_h
 from knowledge.tables.steps import NumberedRow, are_steps, as_rows
 from knowledge.text import fold, listing, tidy
 from knowledge.values.marks import DASHES, NO, NO_CONDITION, TICKS, YES
-from knowledge.values.notation import bounds_in
+from knowledge.values.notation import bounds_in, is_amount
 
 _LARGEST = 200  # rows of a sheet that may be a grid
 _AS_IT_STANDS = {"a case or a rule in each row": {"layout": "rows"}}
@@ -117,7 +117,35 @@ def _from_steps(headings: list[str], lines: Lines) -> Rewritten:
     return Rewritten([*leads, "name"], rows, options | {"literal": literal}, sections)
 
 
-_LAYOUTS = {"columns": _from_columns, "grid": _from_grid, "steps": _from_steps}
+def _from_scorecard(headings: list[str], lines: Lines) -> Rewritten:
+    """Each question gets a column. A sign is a question whose answer is yes."""
+    if len(headings) > 3:
+        raise InputError(
+            "A scorecard has a sign and its points in each row, or a question, an answer and its "
+            f"points. This has {len(headings)} columns."
+        )
+    scored, spellings, question = [], dict[str, str](), ""
+    for number, (first, *answer, points) in lines.items():
+        question = spellings.setdefault(fold(first), first) if first or not answer else question
+        if not question:
+            raise InputError(f"Row {number} has points, and no {headings[0]}.")
+        if any(answer) or points or not answer:  # A question may have a row to itself.
+            scored.append((number, question, "".join(answer) or "yes", points))
+    names, target = [*dict.fromkeys(each[1] for each in scored)], headings[-1] or "points"
+    rows = [
+        (number, [*(answer if name == question else "" for name in names), points])
+        for number, question, answer, points in scored
+    ]
+    options = {"kind": RULES, "policy": SUM, "target": target, "keep": names}
+    return Rewritten([*names, target], rows, options)
+
+
+_LAYOUTS = {
+    "columns": _from_columns,
+    "grid": _from_grid,
+    "steps": _from_steps,
+    "scorecard": _from_scorecard,
+}
 
 
 def refuse_other_layouts(sheet: Sheet, options: Options) -> None:
@@ -139,6 +167,10 @@ def refuse_other_layouts(sheet: Sheet, options: Options) -> None:
 def doubts(columns: Sequence[WrittenCells]) -> list[Doubt]:
     """Where each row has its own label, the sheet may be a grid, or be turned on its side."""
     side, *others = columns
+    if len(others) < 3 and _is_like_a_scorecard(side, others[-1]):
+        way = "a scorecard, whose points are added up"
+        both = {way: {"layout": "scorecard"}, **_AS_IT_STANDS}
+        return [Doubt("What is this sheet?", both, f"If this is {way}, give --layout scorecard.")]
     is_serial = side.stated[1:3] in (["1", "2"], ["2", "3"]) and len(side.stated) > 10
     if len(others) < 2 or not side.is_all_different or is_serial or len(side.codes) > _LARGEST:
         return []
@@ -156,6 +188,11 @@ def doubts(columns: Sequence[WrittenCells]) -> list[Doubt]:
     for cells in (side, others[-1]):
         ways[f"a table that concludes {cells.described()}"] = {"target": cells.name}
     return [Doubt("What is this sheet?", ways, f"If this is {way}, give --layout {layout}.")]
+
+
+def _is_like_a_scorecard(first: WrittenCells, last: WrittenCells) -> bool:
+    is_short = len(last.codes) <= _LARGEST and last.heading in ("points", "score")
+    return is_short and all(map(is_amount, last.stated)) and not any(map(is_amount, first.stated))
 
 
 def _have_one_vocabulary(columns: Sequence[WrittenCells]) -> bool:

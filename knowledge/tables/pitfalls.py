@@ -1,8 +1,14 @@
 """Refuses the rules that would be followed in another way than their author meant."""
 
+from collections.abc import Sequence
+from itertools import combinations
+
+from knowledge.answering.answers import write_answer
 from knowledge.errors import InputError
+from knowledge.model.tree import Row
 from knowledge.tables.roles import WrittenCells
 from knowledge.text import fold
+from knowledge.values.conditions import both, example_of
 
 
 def refuse_or(cells: WrittenCells) -> None:
@@ -45,3 +51,15 @@ def refuse_groups(name: str, rows: list[tuple[str, ...]], numbers: list[int]) ->
             "as above, or any value. Fill in the column, with * for any value. --kind rules takes "
             "each blank for *."
         )
+
+
+def refuse_double_counting(rows: Sequence[Row]) -> None:
+    """A scorecard's question has one answer, so two of its rows should not both fit."""
+    for first, second in combinations(rows, 2):
+        for name in first.conditions.keys() & second.conditions.keys():
+            answer = example_of(both(first.conditions[name], second.conditions[name]))
+            if answer is not None:
+                raise InputError(
+                    f"Rows {first.number} and {second.number} both fit where {name} is "
+                    f"{write_answer(answer)}. Change one. If both should count, give --policy sum."
+                )

@@ -3,7 +3,7 @@
 import json
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -31,6 +31,28 @@ class Profile:
     path: Path | None = None
     language: Language = field(default_factory=Language)
     grows: bool = False  # Lessons are written into the table itself.
+    uses: tuple[str, ...] = ()  # the files of further tables
+    sheets: Mapping[str, Options] = field(default_factory=dict)
+
+    def how_to_read(self, more: Mapping[str, Section]) -> dict[str, Section]:
+        """Return what the attributes' sections say of cells, without their wording."""
+        own = {
+            fold(name): {key: section[key] for key in ("type", "unit", "values") if key in section}
+            for name, section in self.attributes.items()
+        }
+        return own | {fold(name): {**own.get(fold(name), {}), **more[name]} for name in more}
+
+    def with_sections(self, sections: Mapping[str, Section], columns: Vocabulary) -> "Profile":
+        """Add to the sections of those columns that a sheet has."""
+        attributes = {columns.get(name) or name: each for name, each in self.attributes.items()}
+        for name, section in sections.items():
+            if column := columns.get(name):
+                attributes[column] = {**attributes.get(column, {}), **section}
+        return replace(self, attributes=attributes)
+
+    def for_outcomes(self, names: Iterable[str]) -> dict[str, Section]:
+        """Return the sections of linked tables' outcomes, by their folded names."""
+        return self._respelled(self.outcomes, Vocabulary({*map(fold, names)}), "outcome")
 
     def for_columns(self, columns: Vocabulary) -> dict[str, Section]:
         """Return the attributes' sections under the table's own spelling of their names."""
@@ -93,7 +115,10 @@ def read_profile(path: Path) -> Profile:
         _refuse_double_meanings(words)
         page_words(page)  # A bad placeholder is told at once, and not on export.
         title, grows = top.pop("title", ""), top.pop("grows", False)
-        return Profile(title, Options(**top), attributes, outcomes, path, language, grows)
+        uses, sheets = top.pop("uses", ()), _sections(top.pop("sheets", {}), _OPTIONS, "sheets")
+        by_sheet = {name: Options(**each) for name, each in sheets.items()}
+        options = Options(**top)
+        return Profile(title, options, attributes, outcomes, path, language, grows, uses, by_sheet)
 
 
 def _refuse_double_meanings(words: Mapping[str, tuple[str, ...]]) -> None:
@@ -189,13 +214,16 @@ def _language_tag(value: Any) -> str | None:
 _TEXT = Kind("text in quotes", lambda value: value.strip() if isinstance(value, str) else None)
 _SECTIONS = Kind("a group of sections", lambda value: value if isinstance(value, dict) else None)
 
+_OPTIONS = {name: option.kind for name, option in OPTIONS.items()}
 _TOP = {
     "title": LINE,
     "grows": FLAG,
     "language": Kind('a language tag such as "de" or "pt-BR"', _language_tag),
     "words": _SECTIONS,
     "page": _SECTIONS,
-    **{name: option.kind for name, option in OPTIONS.items()},
+    **_OPTIONS,
+    "uses": WORDS,
+    "sheets": _SECTIONS,
     "attributes": _SECTIONS,
     "outcomes": _SECTIONS,
 }

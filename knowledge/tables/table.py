@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import starmap
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,13 +18,17 @@ from knowledge.answering.answers import Answer, write_answer
 from knowledge.arrays import Flags, Floats, Ints
 from knowledge.errors import Doubt
 from knowledge.files import naming
+from knowledge.linked.links import Links
 from knowledge.model.attributes import Attribute, Outcome
 from knowledge.model.tree import RECORDS, Language, Row
 from knowledge.options import Options, Scope
 from knowledge.text import Vocabulary, counted
+from knowledge.values.conditions import Condition, OneOf
 from knowledge.values.numerals import COMMA
 
 MISSING = -1
+
+Meanings = Mapping[str, list[str]]  # the shared values that each value of one table stands for
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -58,13 +63,9 @@ class Table(ABC):
     def cases(self) -> float: ...
 
     @property
-    @abstractmethod
-    def outcome_counts(self) -> Floats: ...
-
-    @property
-    @abstractmethod
-    def missing(self) -> Floats:
-        """For each attribute, the cases or rows that say nothing of it."""
+    def tables(self) -> tuple[Table, ...]:
+        """The tables that it is made of."""
+        return (self,)
 
     @cached_property
     def position(self) -> dict[str, int]:
@@ -92,6 +93,25 @@ class Table(ABC):
         attributes[self.position[name]] = replace(old, values=values)
         return replace(self, attributes=tuple(attributes)) if new else self
 
+    def with_shared(self, name: str, shared: Attribute, meanings: Meanings) -> Self:
+        """Put an attribute that other tables have too in the place of this table's own."""
+        attributes = (shared if each.name == name else each for each in self.attributes)
+        lessons = _respelled(self.lessons, name, shared.name, meanings)
+        first = (shared.name if each == name else each for each in self.ask_first)
+        options = self.options.overridden(ask_first=[*first] or None)
+        return replace(self, attributes=tuple(attributes), lessons=lessons, options=options)
+
+
+def _respelled(rows: Iterable[Row], old: str, new: str, meanings: Meanings) -> tuple[Row, ...]:
+    def respelled(name: str, condition: Condition) -> tuple[str, Condition]:
+        if name == old and isinstance(condition, OneOf):
+            condition = OneOf(tuple(each for value in condition.values for each in meanings[value]))
+        return new if name == old else name, condition
+
+    return tuple(
+        row._replace(conditions=dict(starmap(respelled, row.conditions.items()))) for row in rows
+    )
+
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class WrittenTable(Table):
@@ -111,8 +131,31 @@ class WrittenTable(Table):
 
     @property
     def missing(self) -> Floats:
+        """For each attribute, the rows that say nothing of it."""
         tests = Counter(name for row in self.rows for name in row.conditions)
         return np.array([len(self.rows) - tests[name] for name in self.position], float)
+
+    def with_shared(self, name: str, shared: Attribute, meanings: Meanings) -> Self:
+        own = self.attributes[self.position[name]]
+        shared = replace(shared, span=own.span, seams=own.seams)
+        rows = _respelled(self.rows, name, shared.name, meanings)
+        return replace(super().with_shared(name, shared, meanings), rows=rows)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class LinkedTable(Table):
+    """Tables that use each other. See `LinkedParts`."""
+
+    parts: tuple[Table, ...]
+    links: tuple[Links, ...]
+
+    @property
+    def tables(self) -> tuple[Table, ...]:
+        return self.parts
+
+    @property
+    def cases(self) -> float:
+        return sum(part.cases for part in self.parts)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -191,6 +234,18 @@ class Records(Cases, Table):
         levels = list(self.levels)
         levels[self.position[name]] = np.append(levels[self.position[name]], np.array(new, object))
         return replace(super().with_values(name, new), levels=tuple(levels)) if new else self
+
+    def with_shared(self, name: str, shared: Attribute, meanings: Meanings) -> Self:
+        """Its own values stay first and in their order, since the codes count them."""
+        own, levels = self.attributes[self.position[name]], list(self.levels)
+        values = tuple(dict.fromkeys([*(meanings[each][0] for each in own.values), *shared.values]))
+        if values:
+            named = [meanings[each][0] for each in levels[self.position[name]].tolist()]
+            levels[self.position[name]] = np.array([*dict.fromkeys([*named, *values])], object)
+        shared = replace(
+            shared, values=values, span=own.span, seams=own.seams, is_whole=own.is_whole
+        )
+        return replace(super().with_shared(name, shared, meanings), levels=tuple(levels))
 
     def outcome_of(self, case: int) -> str:
         return self.outcomes[int(self.outcome_codes[case])].name

@@ -66,9 +66,20 @@ def with_lessons(table: AnyTable) -> AnyTable:
 
 
 def laid_over(tree: Tree, table: Table) -> Tree:
-    """Give a tree its table's corrections, and the questions that only they ask.
+    """Give a tree its table's corrections, and the questions that only they ask."""
+    questions = questions_taught(table)
+    names = {heading: each.name for heading, each in questions.items()}
+    lessons = tuple(
+        lesson._replace(conditions={names.get(n, n): c for n, c in lesson.conditions.items()})
+        for lesson in table.lessons
+    )
+    return replace(tree, attributes=(*table.attributes, *questions.values()), lessons=lessons)
 
-    Those questions are kept out of the table, so that they do not change what is learned from it.
+
+def questions_taught(table: Table) -> dict[str, Attribute]:
+    """Return the questions that only corrections ask, by their headings.
+
+    They are kept out of the table, so that they do not change what is learned from it.
     """
     taken = [*table.position, *table.left_out, *table.details, table.target]
     questions: dict[str, Attribute] = {}
@@ -82,12 +93,7 @@ def laid_over(tree: Tree, table: Table) -> Tree:
             values = TICKED if {*words} <= {*TICKED} else (*named, ANYTHING_ELSE)
             questions[heading] = Attribute(name, values, question=question)
             taken.append(name)
-    names = {heading: each.name for heading, each in questions.items()}
-    lessons = tuple(
-        lesson._replace(conditions={names.get(n, n): c for n, c in lesson.conditions.items()})
-        for lesson in table.lessons
-    )
-    return replace(tree, attributes=(*table.attributes, *questions.values()), lessons=lessons)
+    return questions
 
 
 def read_condition(attribute: Attribute, text: str) -> Condition | None:

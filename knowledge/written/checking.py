@@ -1,12 +1,13 @@
 """Audits an expert's rows: clashes, rows in doubt, rules that never apply, overlaps and gaps."""
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from knowledge.model.attributes import Attribute
 from knowledge.model.rules import Clause
 from knowledge.model.tree import RULES, Row
+from knowledge.options import UNIQUE
 from knowledge.values.conditions import (
     Condition,
     Interval,
@@ -54,6 +55,15 @@ def clashes(tree: WrittenTree) -> Iterator[Conflict]:
             yield Conflict(rows, _fitting(tree, index))
 
 
+def collisions(tree: WrittenTree) -> Iterator[Conflict]:
+    """Under the policy `unique`, yield each pair of different rows that both fit and disagree."""
+    book = tree.book
+    for index, row in enumerate(tree.rows if tree.policy == UNIQUE else ()):
+        later = book.touching(book.inside(index, book.everywhere)) >> index << index
+        for other in members(later & tree.ties[index] & ~tree.agreeing[index] & ~book.twins[index]):
+            yield Conflict([row, tree.rows[other]], _fitting(tree, index, other))
+
+
 def doubts(tree: WrittenTree) -> Iterator[Conflict]:
     """Yield each row that is in doubt, followed by the upper row that it lies inside."""
     for index in sorted(tree.doubts, key=lambda each: tree.rows[each].number):
@@ -85,7 +95,7 @@ def hidden_rules(tree: WrittenTree) -> Iterator[Conflict]:
     It is no fault if only its own exceptions, or rules that agree with it, hide a rule.
     """
     book = tree.book
-    for index, row in enumerate(book.rows if tree.kind == RULES else ()):
+    for index, row in enumerate(book.rows if tree.kind == RULES and not tree.is_collecting else ()):
         region = book.inside(index, book.everywhere)
         above = book.touching(region) & ((1 << index) - 1) & ~tree.ties[index]
         if not above or book.may_escape(region, above):
@@ -103,10 +113,16 @@ def hidden_rules(tree: WrittenTree) -> Iterator[Conflict]:
             yield Conflict([row, *sorted(hiding, key=lambda each: each.number)], example)
 
 
-def gaps(tree: WrittenTree) -> tuple[list[Gap], bool]:
-    """Return the answers that no rule covers, and whether there was time to find them all."""
+def gaps(tree: WrittenTree, derived: Mapping[str, Condition] = {}) -> tuple[list[Gap], bool]:
+    """Return the answers that no rule covers, and whether there was time to find them all.
+
+    `derived` holds all that other tables can give for some attributes.
+    """
     book = tree.book
-    expected = {name: column.domain(_expected(column)) for name, column in book.columns.items()}
+    expected = {
+        name: column.within(derived[name]) if name in derived else column.domain(_expected(column))
+        for name, column in book.columns.items()
+    }
     found = []
     try:
         for part in book.uncovered(expected, book.every_row):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from abc import abstractmethod
 from collections.abc import Hashable, Iterator, Mapping
 from functools import cached_property
 from itertools import chain, combinations, groupby, islice
@@ -13,6 +12,7 @@ from knowledge.answering.answers import (
     Answers,
     across_seams,
     as_condition,
+    either_of,
     is_definite,
     may_meet,
 )
@@ -65,7 +65,7 @@ class WrittenConsultation(Consultation):
 
     @property
     def conclusion(self) -> str | None:
-        return self.rows[0].outcome if self.rows else None
+        return self.situation.conclusion
 
     @property
     def decided(self) -> bool:
@@ -82,6 +82,14 @@ class WrittenConsultation(Consultation):
     @property
     def rows(self) -> list[Row]:
         return self.situation.open_rows
+
+    @property
+    def unsettled(self) -> set[str]:
+        return self.situation.unsettled
+
+    @property
+    def may_be_uncovered(self) -> bool:
+        return self.situation.may_be_uncovered
 
     @property
     def state(self) -> Hashable:
@@ -143,9 +151,9 @@ class WrittenConsultation(Consultation):
         }
         return self.proposal(row.outcome, conditions)
 
-    @abstractmethod
     def _rivals(self, index: int) -> RowSet:
         """Return the rows that a row does not win over."""
+        return self.tree.book.every_row
 
     def _after(self, state: State, name: str, answer: Answer) -> State:
         column = self.tree.book.columns.get(name)
@@ -162,6 +170,8 @@ class WrittenConsultation(Consultation):
 
 
 class RulesConsultation(WrittenConsultation):
+    situation: RulesSituation
+
     @property
     def possible(self) -> tuple[str, ...]:
         """The most important first, and then by row, with an otherwise row last."""
@@ -172,9 +182,8 @@ class RulesConsultation(WrittenConsultation):
         return tuple(dict.fromkeys(row.outcome for row in sorted(self.rows, key=place)))
 
     @property
-    def may_be_uncovered(self) -> bool:
-        assert isinstance(self.situation, RulesSituation)
-        return self.situation.may_be_uncovered
+    def as_answer(self) -> Answer:
+        return None if self.may_be_uncovered else either_of(self.situation.outcomes)
 
     @property
     def disputed_rows(self) -> list[Row]:
@@ -255,6 +264,3 @@ class KeyConsultation(WrittenConsultation):
             if isinstance(answer := self.answers[name], float):
                 distance += min(abs(answer - end) for end in ends) / (abs(answer) or 1)
         return distance
-
-    def _rivals(self, index: int) -> RowSet:
-        return self.tree.book.every_row

@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from knowledge.model.tree import RULES, Row, Tree
-from knowledge.options import FIRST
+from knowledge.options import ALL, FIRST, SUM, UNIQUE
 from knowledge.written.rulebook import RowSet, Rulebook, grouped, members
 
 _MOST_REMEMBERED = 200_000  # entropies
@@ -37,6 +37,18 @@ class WrittenRows(Tree):
     def book(self) -> Rulebook:
         return Rulebook(self.attributes, self.rows)
 
+    @property
+    def is_collecting(self) -> bool:
+        return self.policy in (ALL, SUM)
+
+    @cached_property
+    def last_resort_rows(self) -> RowSet:
+        return sum(1 << i for i, row in enumerate(self.rows) if row.number in self.last_resorts)
+
+    def points_of(self, rows: RowSet) -> float:
+        """Under the policy `sum`, return the total of some rows."""
+        return math.fsum(float(self.rows[index].outcome) for index in members(rows))
+
     @cached_property
     def same_outcome(self) -> list[RowSet]:
         """For each row, the rows that have its outcome."""
@@ -54,8 +66,10 @@ class WrittenRows(Tree):
         Rows with the same conditions are tied. With no policy, a row is also tied with all the
         lower rows that lie wholly inside it, if any of them disagrees with it.
         """
-        if self.policy == FIRST:
+        if self.policy == FIRST or self.is_collecting:
             return grouped(range(len(self.rows)))
+        if self.policy == UNIQUE:
+            return grouped([row.number in self.last_resorts for row in self.rows])
         ties, families = [*self.book.twins], grouped(self._outermost)
         for index, family in enumerate(families):
             if family & ~self.agreeing[index]:
@@ -93,7 +107,8 @@ class WrittenRows(Tree):
     def undecided_rows(self) -> set[int]:
         """The numbers of the rules that give no conclusion when they are the first to fit.
 
-        Any other rule that is the first of `rows` to fit gives its outcome.
+        Any other rule that is the first of `rows` to fit gives its outcome, unless the policy is
+        `unique` and a rule of another outcome fits too.
         """
         same = self.same_outcome
         return {row.number for i, row in enumerate(self.rows) if self.contradicting(i) & ~same[i]}

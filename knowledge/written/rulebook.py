@@ -82,7 +82,7 @@ class RuleColumn:
                 switches[run.stop] ^= tests[condition]
         # The last entry is for a value that is no atom, which only the free rows accept.
         self.alive: list[RowSet] = list(accumulate(switches, xor))
-        self.whole = self.domain(tuple(range(len(self.atoms))))
+        self.whole = self._domain_of(range(len(self.atoms)))
 
     def atom_of(self, value: str | float) -> int:
         if isinstance(value, str):
@@ -101,9 +101,13 @@ class RuleColumn:
 
     def within(self, condition: Condition) -> Domain:
         if condition not in self._domains:
-            atoms = sorted({atom for run in self.runs(condition) for atom in run})
-            self._domains[condition] = self.domain(tuple(atoms))
+            atoms = {atom for run in self.runs(condition) for atom in run}
+            self._domains[condition] = self._domain_of(sorted(atoms))
         return self._domains[condition]
+
+    def _domain_of(self, atoms: Iterable[int]) -> Domain:
+        """No answer stays in a seam, so none can fall into a gap there."""
+        return self.domain(tuple(atom for atom in atoms if self.allowed_by(atom) == (atom,)))
 
     def groups(self, atoms: Atoms, rows: RowSet) -> dict[RowSet, list[int]]:
         """Group the atoms that leave the same rows alive."""

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Hashable
-from functools import cached_property
+from collections.abc import Hashable, Iterator
+from functools import cached_property, reduce
+from operator import or_
 
 from knowledge.model.tree import Row, agreed_details, merge_details
 from knowledge.written.rows import WrittenRows
@@ -82,6 +83,29 @@ class Situation(ABC):
         return {name: each for name, each in self.region.items() if name not in self.unsure}
 
     @cached_property
+    def pending(self) -> RowSet:
+        """The rows that a missing answer could still rule out."""
+        return reduce(or_, (domain.pending for domain in self.region.values()), 0)
+
+    def needs_of(self, index: int, region: Region) -> list[str]:
+        """Return the attributes of a region that a row still depends on."""
+        return [name for name, domain in region.items() if domain.pending >> index & 1]
+
+    @property
+    def unsettled(self) -> set[str]:
+        """The attributes whose definite answers could still change the result."""
+        return set() if self.is_decided else {*self.region}
+
+    @property
+    def conclusion(self) -> str | None:
+        return self.open_rows[0].outcome if self.open_rows else None
+
+    @property
+    def may_be_uncovered(self) -> bool:
+        """Whether the open answers could be such that no rule fits."""
+        return False
+
+    @cached_property
     def details(self) -> dict[str, str]:
         """What the further outcome columns say, as far as the open rows agree."""
         if not self.is_decided:
@@ -130,8 +154,7 @@ class RulesSituation(Situation):
         if wanted := [name for name in self.tree.ask_first if name in self.unasked]:
             return wanted[0]
         for index in members(self.alive):
-            needs = [name for name, each in self.unasked.items() if each.pending >> index & 1]
-            if needs and self._can_win(index):
+            if (needs := self.needs_of(index, self.unasked)) and self._can_win(index):
                 return min(needs, key=self.tree.first_written.__getitem__)
         return None
 
@@ -143,6 +166,18 @@ class RulesSituation(Situation):
         return [
             rows[i] for i in sorted(winners, key=lambda i: (ties[i] & -ties[i], rows[i].number))
         ]
+
+    @cached_property
+    def outcomes(self) -> list[str]:
+        """The outcomes of `open_rows`, found without trying every row."""
+        return [self.book.rows[index].outcome for index in self._winners(self.tree.same_outcome)]
+
+    @cached_property
+    def unsettled(self) -> set[str]:
+        if self._all_end_alike(self.tree.agreeing):
+            return set()
+        needing = ((name, members(each.pending & self.alive)) for name, each in self.region.items())
+        return {name for name, rows in needing if any(map(self._can_win, rows))}
 
     @cached_property
     def is_decided(self) -> bool:
@@ -163,6 +198,14 @@ class RulesSituation(Situation):
             return False
         others = self.alive & ~alike[next(members(self.alive))]
         return not any(map(self._can_win, members(others))) and not self.may_be_uncovered
+
+    def _winners(self, alike: list[RowSet]) -> Iterator[int]:
+        """Yield one row that can win from each group of rows that are `alike`."""
+        found = 0
+        for index in members(self.alive):
+            if not found >> index & 1 and self._can_win(index):
+                found |= alike[index]
+                yield index
 
     def _can_win(self, index: int) -> bool:
         """Whether some answers fit this row, and none of the rows that win over it."""

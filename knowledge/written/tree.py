@@ -13,6 +13,8 @@ from functools import cached_property
 
 from knowledge.model.rules import Rule
 from knowledge.model.tree import RULES, Details, Size, merge_details
+from knowledge.options import ALL, SUM
+from knowledge.written.collecting import AllSituation, SumSituation
 from knowledge.written.rows import WrittenRows
 from knowledge.written.rulebook import members
 from knowledge.written.situations import KeySituation, RulesSituation, Situation
@@ -23,7 +25,8 @@ _WIDEST_LEVEL = 1000  # situations that `size` follows at once
 class WrittenTree(WrittenRows):
     @cached_property
     def start(self) -> Situation:
-        kind = RulesSituation if self.kind == RULES else KeySituation
+        usual = RulesSituation if self.kind == RULES else KeySituation
+        kind = {ALL: AllSituation, SUM: SumSituation}.get(self.policy or "", usual)
         unchecked = 0 if self.kind == RULES else self.book.every_row
         situation = kind.of(self, self.book.every_row, self.book.everywhere, frozenset(), unchecked)
         for name in self.book.columns.keys() & self.withheld:
@@ -73,7 +76,7 @@ class WrittenTree(WrittenRows):
                 support=support,
                 details=row.details,
                 undecided=undecided,
-                is_ordered=is_ordered,
+                is_ordered=row.number in self.last_resorts if self.is_collecting else is_ordered,
             )
 
     def details_of(self, outcome: str) -> Details:

@@ -1,4 +1,4 @@
-// Repeats knowledge/consulting/corrected.py: taught corrections, laid over any other consultation.
+// Repeats knowledge/corrected.py: taught corrections, laid over any other consultation.
 
 const UNTAUGHT = { records: LearnedConsultation, rules: RulesConsultation, key: KeyConsultation };
 

@@ -10,21 +10,31 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator, Mapping
 from functools import cached_property
 from heapq import merge
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
-from knowledge.answering.answers import may_meet
+from knowledge.answering.answers import Answer, Answers, Mixture, either_of, may_meet
 from knowledge.consultation import Consultation, Proposal, nearness
 from knowledge.learned.consultation import LearnedConsultation
 from knowledge.model.attributes import Attribute
-from knowledge.model.tree import KEY, RECORDS, RULES, Row
+from knowledge.model.tree import KEY, Details, Row, Tree
+from knowledge.options import ALL, SUM
 from knowledge.values.conditions import Condition, NotKnown
+from knowledge.written.collected import AllConsultation, SumConsultation
 from knowledge.written.consultation import KeyConsultation, RulesConsultation
+from knowledge.written.tree import WrittenTree
 
-BY_KIND: dict[str, type[Consultation]] = {
-    RECORDS: LearnedConsultation,
-    RULES: RulesConsultation,
-    KEY: KeyConsultation,
-}
+
+def consultation_of_table(tree: Tree, answers: Answers) -> Consultation:
+    """Begin the right kind of consultation for one table's tree."""
+    kind: type[Consultation] = LearnedConsultation
+    if isinstance(tree, WrittenTree):
+        usual = KeyConsultation if tree.kind == KEY else RulesConsultation
+        kind = {ALL: AllConsultation, SUM: SumConsultation}.get(tree.policy or "", usual)
+    return corrected(kind, tree, answers)
+
+
+def corrected(kind: type[Consultation], tree: Tree, answers: Answers) -> Consultation:
+    return CorrectedConsultation(kind, tree, answers) if tree.lessons else kind(tree, answers)
 
 
 class OpenLesson(NamedTuple):
@@ -40,9 +50,16 @@ class OpenLesson(NamedTuple):
 
 
 class CorrectedConsultation(Consultation):
+    def __init__(self, kind: type[Consultation], tree: Tree, answers: Answers) -> None:
+        super().__init__(tree, answers)
+        self._kind = kind
+
+    def with_answers(self, answers: Answers) -> Self:
+        return type(self)(self._kind, self.tree, answers)
+
     @cached_property
     def untaught(self) -> Consultation:
-        return BY_KIND[self.tree.kind](self.tree.untaught, self.answers)
+        return self._kind(self.tree.untaught, self.answers)
 
     @cached_property
     def open_lessons(self) -> list[OpenLesson]:
@@ -109,6 +126,32 @@ class CorrectedConsultation(Consultation):
         return [] if self.is_overruled else self.untaught.rows
 
     @property
+    def hits(self) -> list[Row] | None:
+        if self.lesson and self.is_overruled and self.tree.is_collecting:
+            return None if self.untaught.hits is None else [self.lesson]
+        return self.untaught.hits
+
+    @property
+    def as_answer(self) -> Answer:
+        if not self.objections:
+            return self.lesson.outcome if self.lesson else self.untaught.as_answer
+        is_listed = self.lesson or isinstance(self.untaught.as_answer, str | Mixture)
+        return either_of(self.possible) if is_listed and self.untaught.possible else None
+
+    @property
+    def unsettled(self) -> set[str]:
+        names = {name for each in self.open_lessons for name in (*each.unasked, *each.unsure)}
+        own = set() if self.lesson else self.untaught.unsettled
+        return own | names if self.objections else own
+
+    def details_of(self, outcome: str) -> Details:
+        is_own = outcome in self.untaught.possible and not self.is_overruled
+        return self.untaught.details_of(outcome) if is_own else self.tree.details_of(outcome)
+
+    def advice_for(self, outcome: str) -> str:
+        return self.untaught.advice_for(outcome)
+
+    @property
     def is_estimate(self) -> bool:
         return self.untaught.is_estimate and not self.lesson
 
@@ -134,10 +177,7 @@ class CorrectedConsultation(Consultation):
         for each in merge(
             sorted(filter(None, taught), key=nearness), self.untaught.proposals(), key=nearness
         ):
-            if (
-                each.outcome not in done
-                and self.with_answers(each.answers).conclusion == each.outcome
-            ):
+            if each.outcome not in done and self.with_answers(each.answers).gives(each.outcome):
                 done.add(each.outcome)
                 yield each
 

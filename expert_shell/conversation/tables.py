@@ -1,0 +1,99 @@
+"""Words the explanations for linked tables, and for rules of which every one that fits counts."""
+
+from collections.abc import Iterator
+
+from expert_shell.conversation import rows
+from expert_shell.output.replies import MOST_LINES, Aside, Grid, Reply, Say
+from knowledge.consultation import Consultation
+from knowledge.consulting.messages import Message
+from knowledge.consulting.result import Possible, Result, describe_details
+from knowledge.linked.consultation import LinkedConsultation
+from knowledge.model.tree import Row
+from knowledge.text import listing
+from knowledge.written.collected import SumConsultation
+from knowledge.written.collecting import CollectingSituation, write_total
+from knowledge.written.consultation import WrittenConsultation
+
+
+def outcomes(listed: tuple[Possible, ...]) -> Iterator[Reply]:
+    """List some outcomes, each with its details and its advice."""
+    lines = []
+    for outcome, _, details, advice in listed:
+        first, *notes = [*filter(None, (*describe_details(details), advice))] or [""]
+        lines += [[outcome, first], *(["", note] for note in notes)]
+    if lines:
+        yield Grid(lines, in_chat=True)
+
+
+def undecided(consultation: Consultation, heading: str, result: Result) -> Iterator[Reply]:
+    names = [name for name in consultation.tree.position if name in consultation.unsettled]
+    cause = [f"It depends on {listing(names, most=4)}."] if names else []
+    yield Say(" ".join([heading, *cause, *map(str, result.reasons)]), is_key=True)
+    if result.hits:
+        yield Say(str(Message("apply")))
+        yield from outcomes(result.hits)
+    sure = {each.outcome for each in result.hits}
+    if others := tuple(each for each in result.possible if each.outcome not in sure):
+        yield Say(str(Message("may_apply" if result.is_a_list else "could_be")))
+        yield from outcomes(others)
+
+
+def need(consultation: LinkedConsultation) -> tuple[str, Consultation]:
+    """Say which table needs the answer, and what for. Also return that table's consultation."""
+    asker, tree = consultation.asker(), consultation.tree
+    assert asker
+    first, *others = asker[0]
+    steps = []
+    for outer, inner in zip(asker[0], others, strict=False):
+        title, worked_out = tree.parts[inner].title, consultation.worked_out(outer)
+        names = [name for name in worked_out if worked_out[name] == inner]
+        what = f"needs {names[0]} from" if names else "goes to"
+        steps.append(f"{tree.parts[outer].title} {what} {title}.")
+    own = consultation.part(others[-1] if others else first)
+    return " ".join([*steps, f"The table {own.tree.title} asks this"]), own
+
+
+def in_order(consultation: LinkedConsultation, index: int = 0) -> list[int]:
+    """Return the tables of the chain, each after those it uses and before those it goes to."""
+    uses, goes = (
+        [each for each in dict.fromkeys(links.values()) if each in consultation.chain]
+        for links in consultation.tree.links[index]
+    )
+    before = [each for inner in uses for each in in_order(consultation, inner)]
+    after = [each for following in goes for each in in_order(consultation, following)]
+    return [*dict.fromkeys([*before, index, *after])]
+
+
+def heading(consultation: LinkedConsultation, index: int) -> Reply:
+    """Introduce one table of the chain, with what it has given."""
+    own = consultation.part(index)
+    found = own.conclusion if own.decided else "not settled"
+    return Say(f"In {own.tree.title}, {own.tree.target} is {found}.", is_key=True)
+
+
+def why_collected(consultation: WrittenConsultation, opening: str) -> Iterator[Reply]:
+    attribute = consultation.question
+    assert attribute
+    needing = [row for row in consultation.rows if attribute.name in row.conditions]
+    yield Say(f"{opening}.\nThese rows depend on it:")
+    yield Grid([_line(consultation, row) for row in needing[:MOST_LINES]], in_chat=True)
+
+
+def _line(consultation: WrittenConsultation, row: Row) -> list[str]:
+    sign = "+" if isinstance(consultation, SumConsultation) and row.outcome[0] != "-" else ""
+    is_always = not row.conditions and row.number not in consultation.tree.last_resorts
+    premise = "always" if is_always else rows.premise(consultation.tree, row)
+    return [f"row {row.number}", sign + row.outcome, premise]
+
+
+def how_collected(consultation: WrittenConsultation) -> Iterator[Reply]:
+    """List the rows that count, or may. For a sum, add up their points."""
+    situation = consultation.situation
+    assert isinstance(situation, CollectingSituation)
+    lines = [_line(consultation, row) for row in situation.rows_in(situation.sure)]
+    if isinstance(consultation, SumConsultation):
+        total = write_total(consultation.tree.points_of(situation.sure))
+        lines.append(["total", total, "" if consultation.decided else "so far"])
+    yield Grid(lines, in_chat=True) if lines else Say("No row is sure to apply.")
+    if numbers := [row.number for row in situation.rows_in(situation.doubtful)]:
+        yield Aside(f"It is not known whether row {listing(numbers, 'or')} fits.")

@@ -1,0 +1,1 @@
+"""Tables that use other tables. Their consultations are composed into one."""

@@ -1,0 +1,128 @@
+"""The tables that might be linked: a workbook's sheets, and the files that a profile `uses`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from knowledge import limits
+from knowledge.errors import InputError
+from knowledge.files import naming
+from knowledge.model.tree import RULES
+from knowledge.options import Options, Scope
+from knowledge.reading.sheet import Sheet
+from knowledge.reading.sources import sheet_names
+from knowledge.tables import layouts
+from knowledge.tables.kinds import KindGuess, guess_kind, is_a_log
+from knowledge.tables.one_sheet import open_sheet, table_of
+from knowledge.tables.profile import Profile, Section, as_toml, profile_beside
+from knowledge.tables.roles import Roles, named_targets
+from knowledge.tables.table import Table
+from knowledge.text import Vocabulary
+
+
+class Survey(NamedTuple):
+    """What a table's links depend on, seen before its cells are read."""
+
+    target: str
+    conditions: list[str]  # none, unless it may hold rules
+    outcomes: list[str]  # likewise
+    may_be_rules: bool = False  # by its look alone, though that may leave its kind in doubt
+
+
+@dataclass(eq=False)
+class Candidate:
+    name: str
+    path: Path
+    options: Options
+    profile: Profile
+    is_first: bool  # It is what its file gives, where no other table is linked to it.
+
+    @cached_property
+    def sheet(self) -> Sheet:
+        with self.named():
+            return open_sheet(self.path, self.options)
+
+    @cached_property
+    def survey(self) -> Survey:
+        sheet, options = self.sheet, self.options
+        with self.named():
+            if options.layout not in (None, "rows"):
+                sheet, options, _ = layouts.in_rows(sheet, options, Profile())
+            if sheet.is_case.sum() > limits.WRITTEN_ROWS:
+                return Survey([*named_targets(sheet, options), sheet.outcomes[-1]][0], [], [])
+            roles = Roles(layouts.with_ranges_joined(sheet), options)
+            kind = options.kind or (RULES if options.policy else None)
+            guess = KindGuess(kind) if kind else guess_kind(roles)
+        is_other = RULES not in guess and (kind or is_a_log(roles))
+        conditions = [] if is_other else [cells.name for cells in roles.conditions]
+        return Survey(roles.outcome.name, conditions, roles.outcome.stated, RULES in guess)
+
+    def read_alone(self) -> Table:
+        return table_of(self.path, self.sheet, self.options, self.profile)
+
+    def read_as_part(self, is_rules: bool, sections: Mapping[str, Section], own: Profile) -> Table:
+        """`sections` says how to read columns, whether or not this table has them."""
+        options = self.options.overridden(kind=RULES if is_rules else None)
+        with self.named():
+            table = table_of(self.path, self.sheet.without_sheet_note(), options, own, sections)
+        return replace(table, title=self.name)
+
+    @contextmanager
+    def named(self) -> Iterator[None]:
+        """Say which table an error is in. Only the first table's author can be asked."""
+        with naming(self.path):
+            try:
+                yield
+            except InputError as error:
+                if self.is_first and self.name == self.path.stem:
+                    raise
+                placed = InputError(self.placed(str(error)))
+                placed.doubt = error.doubt if self.is_first else None
+                raise placed from None
+
+    def placed(self, text: str) -> str:
+        """Put the table's name before a message, and say where the options that it names go."""
+        if self.is_first or "--" not in text:
+            return f"{self.name}: {text}"
+        section = f"[sheets.{as_toml(self.name)}]"
+        return f"{self.name}: {text} This sheet's options go under {section} in the profile."
+
+
+def candidates_of(path: Path, profile: Profile, given: Mapping[str, Any]) -> list[Candidate]:
+    """Return a file's tables, with its first one first, and then those of the files it uses."""
+    found, seen = _sheets_of(path, profile, given), {path.resolve()}
+    for first in found:
+        for name in first.profile.uses if first.is_first else ():
+            used = (first.profile.path or path).parent / name
+            if used.resolve() not in seen:
+                seen.add(used.resolve())
+                with naming(used):
+                    found += _sheets_of(used, profile_beside(used), {})
+                limits.enforce("linked files", len(seen), limits.LINKED_TABLES)
+    return found
+
+
+def _sheets_of(path: Path, profile: Profile, given: Mapping[str, Any]) -> list[Candidate]:
+    """The profile's options, and those given, are for the first table.
+
+    Those that say what cells mean, such as `missing`, hold for every sheet.
+    """
+    usual = profile.options.overridden(**given)
+    names = sheet_names(path, usual.sheet, profile.sheets)
+    with naming(profile.path or path):
+        if profile.sheets and not names:
+            raise InputError(f"It has [sheets], and {path.name} is not a workbook.")
+        own = {Vocabulary(names).find(n, "sheet"): o.given() for n, o in profile.sheets.items()}
+    name = names[0] if len(names) > 1 else path.stem
+    first = profile.options.overridden(**own.get(names[0], {}) if names else {}).overridden(**given)
+    shared = replace(Options(**usual.given(Scope.CASES)), names=None, weight=None)
+    others = (shared.overridden(**own.get(each, {}) | {"sheet": each}) for each in names[1:])
+    return [
+        Candidate(name, path, first, profile, is_first=True),
+        *(Candidate(str(each.sheet), path, each, profile, is_first=False) for each in others),
+    ]

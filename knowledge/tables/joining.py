@@ -1,0 +1,204 @@
+"""Makes linked tables agree on the attributes that they share, so that each is asked just once."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from knowledge.errors import InputError
+from knowledge.linked.links import Links, reached, value_of
+from knowledge.model.attributes import Attribute, Outcome
+from knowledge.model.tree import RULES
+from knowledge.options import ALL, SUM
+from knowledge.tables.profile import Profile, Section
+from knowledge.tables.table import LinkedTable, Table, WrittenTable
+from knowledge.tables.taught import questions_taught
+from knowledge.text import Vocabulary, fold, listing
+from knowledge.values.choices import Choices
+from knowledge.values.conditions import EVERY_NUMBER, any_overlap
+from knowledge.values.marks import ANYTHING_ELSE, OTHER
+from knowledge.values.units import unit_of
+
+Sharing = list[tuple[int, Attribute]]  # the tables that have one attribute, and each one's own
+
+
+def reading_alike(tables: Sequence[Table]) -> dict[int, dict[str, Section]]:
+    """Return what each table must be told, so that a number is one everywhere, in one unit."""
+    totals = {fold(table.target) for table in tables if table.options.policy == SUM}
+    found = defaultdict[int, dict[str, Section]](dict)
+    for key, sharing in _shared(tables).items():
+        if key not in totals and not any(each.is_number for _, each in sharing):
+            continue
+        unit = next((each.unit for _, each in sharing if each.unit), "")
+        is_in_doubt = unit_of(unit).quantity == "time" or (
+            len({unit_of(each.unit) for _, each in sharing if each.unit}) > 1
+        )
+        for index, own in sharing:
+            if is_in_doubt and not own.unit:
+                raise InputError(
+                    f"{own.name} has no unit in {tables[index].title}, and is in {unit} elsewhere. "
+                    "Write its unit, or give it one in the profile."
+                )
+            if not own.is_number or own.unit != unit:
+                found[index][own.name] = {"type": "number", "unit": unit}
+    return found
+
+
+def joined(tables: list[Table], links: list[Links], profile: Profile) -> Table:
+    """Each table leads only to later ones. The profile's wording is for all of them."""
+    for index, its_links in enumerate(links):
+        tables[index] = _with_inner_outcomes(tables[index], tables, links, its_links)
+    shared = _shared(tables)
+    names = [sharing[0][1].name for sharing in shared.values()]
+    others = (name for each in tables for name in (each.target, *each.details, *each.left_out))
+    sections = profile.for_columns(
+        Vocabulary([*names, *(n for n in others if fold(n) not in shared)])
+    )
+    whole = {}
+    for key, sharing in shared.items():
+        merged, meanings = _merged(sharing, tables)
+        whole[key] = profile.word_attribute(merged, sections)
+        for (index, own), meaning in zip(sharing, meanings, strict=True):
+            tables[index] = tables[index].with_shared(own.name, whole[key], meaning)
+
+    worded = profile.for_outcomes([each.name for table in tables for each in table.outcomes])
+    for index, table in enumerate(tables):
+        outcomes = (each._replace(**worded.get(fold(each.name), {})) for each in table.outcomes)
+        tables[index] = replace(table, outcomes=tuple(outcomes))
+        for each in questions_taught(table).values():
+            whole.setdefault(fold(each.name), each)
+    start, last = tables[0], [tables[index] for index in reached(links, 0)]
+    if len(tables) == 1:
+        return start
+    return LinkedTable(
+        parts=tuple(tables),
+        links=tuple(
+            each._replace(uses={whole[fold(name)].name: part for name, part in each.uses.items()})
+            for each in links
+        ),
+        attributes=tuple(whole.values()),
+        outcomes=tuple(_last_outcomes(tables, links, 0).values()),
+        target=start.target,
+        details=tuple(dict.fromkeys(name for each in last for name in each.details)),
+        kind=RULES,
+        path=start.path,
+        options=start.options,
+        left_out={name: why for each in tables for name, why in each.left_out.items()},
+        remarks=tuple(note for each in tables for note in each.remarks),
+        doubts=tuple(doubt for each in tables for doubt in each.doubts),
+        decimal=start.decimal,
+    )
+
+
+def _shared(tables: Sequence[Table]) -> dict[str, Sharing]:
+    found = defaultdict[str, Sharing](list)
+    for index, table in enumerate(tables):
+        for attribute in table.attributes:
+            found[fold(attribute.name)].append((index, attribute))
+    return dict(found)
+
+
+def _last_outcomes(tables: Sequence[Table], links: list[Links], start: int) -> dict[str, Outcome]:
+    """Return the outcomes of a table and of those that it goes to, but for each "go to"."""
+    found: dict[str, Outcome] = {}
+    for index in reached(links, start):
+        for each in tables[index].outcomes:
+            if each.name not in links[index].goes:
+                found.setdefault(each.name, each)
+    return found
+
+
+def _with_inner_outcomes(
+    table: Table, tables: Sequence[Table], links: list[Links], own: Links
+) -> Table:
+    """Make each outcome of an inner table a value of the attribute that it works out."""
+    if own.goes and table.options.policy in (ALL, SUM):
+        raise InputError(f"{table.title} has the policy all, so it cannot go to another table.")
+    for name, inner in own.uses.items():
+        attribute, title = table.attributes[table.position[name]], tables[inner].title
+        if any(tables[each].options.policy == ALL for each in reached(links, inner)):
+            raise InputError(f"{table.title} needs one {name}, and {title} may give several.")
+        outcomes = _last_outcomes(tables, links, inner)
+        values = {outcome: value_of(attribute, outcome) for outcome in outcomes}
+        new = [outcome for outcome, value in values.items() if value is None]
+        is_a_total = any(tables[each].options.policy == SUM for each in reached(links, inner))
+        if (attribute.is_number and new) or (is_a_total and not attribute.is_number):
+            raise InputError(
+                f"{table.title} and {title} must agree on whether {name} is a number. "
+                f"{title} may give {listing(new or ['a total'], 'or', 3)}."
+            )
+        unused = [each for each in attribute.values if each not in (*values.values(), *OTHER)]
+        for outcome in new if unused else ():
+            if not Choices((*unused, ANYTHING_ELSE), {}).is_plainly_other(outcome):
+                raise InputError(
+                    f"{title} gives '{outcome}', where {table.title} has {listing(unused, 'or')} "
+                    f"for {name}. Spell it alike in both."
+                )
+        added = replace(attribute, values=(*new, *attribute.values))
+        table = table.with_shared(name, added, _meanings(table, attribute, {}, added.values))
+    return table
+
+
+def _merged(
+    sharing: Sharing, tables: Sequence[Table]
+) -> tuple[Attribute, list[dict[str, list[str]]]]:
+    """Return one attribute for all, and what each table's own values stand for in it."""
+    first, every = sharing[0][1], [each for _, each in sharing]
+    where = listing([tables[index].title for index, _ in sharing], most=4)
+    if len({(each.is_number, unit_of(each.unit)) for each in every}) > 1:
+        raise InputError(f"{first.name} is not of one type and unit in {where}. Rename one.")
+    values: list[str] = []
+    labels, spellings = dict[str, str](), list[dict[str, str]]()
+    for index, own in sharing:
+        rest = _rest(tables[index], own) if len(sharing) > 1 else [ANYTHING_ELSE]
+        spelled = _spelled(own, [v for v in own.values if v not in rest], values, labels)
+        values += [value for value in spelled.values() if value not in values]
+        labels = {spelled[v]: text for v, text in own.labels.items() if v in spelled} | labels
+        spellings.append(spelled)
+    if any(len(own.values) > len(spelled) for own, spelled in zip(every, spellings, strict=True)):
+        values.append(ANYTHING_ELSE)
+    if all(len(own.values) < len(values) for own in every) and any_overlap(
+        Choices(tuple(values), {}).bins.values()
+    ):
+        raise InputError(f"The choices for {first.name} overlap in {where}. Write them alike.")
+    spans = [each.span for each in every if each.span]
+    merged = replace(
+        next((each for each in every if each.question), first),
+        name=first.name,
+        values=tuple(values),
+        labels=labels,
+        span=EVERY_NUMBER if len(spans) > 1 else first.span,
+        seams=tuple(dict.fromkeys(seam for each in every for seam in each.seams)),
+        takes_others=any(each.takes_others for each in every),
+        others_are_declared=all(each.others_are_declared for each in every),
+        has_decimal_comma=any(each.has_decimal_comma for each in every),
+    )
+    pairs = zip(sharing, spellings, strict=True)
+    return merged, [_meanings(tables[i], own, spelled, values) for (i, own), spelled in pairs]
+
+
+def _spelled(
+    own: Attribute, named: list[str], known: list[str], labels: Mapping[str, str]
+) -> dict[str, str]:
+    """Spell a table's values as earlier tables did. `2` is not a spelling of `1-3`."""
+    choices = Choices(tuple(known), labels)
+    find = choices.vocabulary.get if choices.bins else choices.spelled
+    spelled = {value: find(value) or find(own.label(value)) or value for value in named}
+    return spelled if len({*spelled.values()}) == len(named) else {each: each for each in named}
+
+
+def _rest(table: Table, attribute: Attribute) -> list[str]:
+    """Return the values that stand for all that a table does not name."""
+    if attribute.is_open or not isinstance(table, WrittenTable):
+        return [ANYTHING_ELSE]
+    return [value for value in attribute.values if fold(value) in OTHER]
+
+
+def _meanings(
+    table: Table, own: Attribute, spelled: Mapping[str, str], values: Sequence[str]
+) -> dict[str, list[str]]:
+    rest = _rest(table, own)
+    named = {value: [spelled.get(value, value)] for value in own.values if value not in rest}
+    unnamed = [value for value in values if [value] not in named.values()]
+    return named | dict.fromkeys(rest, unnamed)

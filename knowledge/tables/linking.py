@@ -1,0 +1,203 @@
+"""Finds which tables refer to each other, and reads them as one.
+
+A condition that is named like another table's outcome is worked out by that table. An outcome
+`go to NAME` continues in the table of that name.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from knowledge import limits
+from knowledge.errors import InputError, suggestion
+from knowledge.linked.links import Links
+from knowledge.tables.candidates import Candidate, Survey, candidates_of
+from knowledge.tables.column import folded
+from knowledge.tables.joining import joined, reading_alike
+from knowledge.tables.profile import Profile
+from knowledge.tables.table import Records, Table, WrittenTable
+from knowledge.tables.taught import with_lessons
+from knowledge.text import Vocabulary, fold, listing
+
+_GO_TO = re.compile(r"(?i)go ?to:? +['\"]?(.+?)['\"]?")
+
+
+class Named(NamedTuple):
+    """A table's links, by the names of the tables that they lead to."""
+
+    uses: dict[str, list[str]]  # by attribute; there should be just one for each
+    goes: dict[str, str]  # by outcome
+
+    @property
+    def leads_to(self) -> list[str]:
+        return [*(name for names in self.uses.values() for name in names), *self.goes.values()]
+
+
+def read_linked(path: Path, profile: Profile, given: Mapping[str, Any]) -> Table:
+    """Read a file's first table, and all that are linked to it."""
+    # DMN: a .dmn file returns here, as `link([*read_dmn(path, options).values()], profile)`.
+    first, *others = every = candidates_of(path, profile, given)
+    surveys: dict[str, Survey] = {}
+    for each in every if others else ():
+        if each.name in surveys:
+            raise InputError(f"Two tables are called {each.name}. Rename one.")
+        surveys[each.name] = Survey("", [], [])
+        with suppress(InputError):  # It may be a sheet of notes. If it is needed, it is read again.
+            surveys[each.name] = each.survey
+    links = links_among(surveys)
+    in_use = _in_use(first.name, links, may_climb=not first.options.sheet) if others else []
+    for each in others:
+        if each.is_first and each.name not in in_use:
+            raise InputError(
+                f"The profile uses {each.path.name}, but no condition is named like its outcome, "
+                f"{each.survey.target}, and no outcome says go to {each.name}."
+            )
+    if len(in_use) < 2:
+        table = first.read_alone()
+        _refuse_lost_routes(table, [each.name for each in others], is_linked=False)
+        return table
+    by_name = {each.name: each for each in every}
+    parts = _parts([by_name[name] for name in in_use], links, profile)
+    for part in parts:
+        _refuse_lost_routes(part, [*by_name], is_linked=True)
+    return replace(link(parts, profile), title=profile.title or path.stem)
+
+
+def link(parts: Sequence[Table], profile: Profile) -> Table:
+    """Join tables that have been read, each with its name for a title. The first is the start."""
+    limits.enforce("linked tables", len(parts), limits.LINKED_TABLES)
+    by_name = {part.title: part for part in parts}
+    links = links_among({name: _survey_of(part) for name, part in by_name.items()})
+    names = _outer_first(_in_use(parts[0].title, links, may_climb=False), links, by_name)
+    indexed = []
+    for name in names:
+        uses, goes = links[name]
+        for attribute, inner in uses.items():
+            if len(inner) > 1:
+                raise InputError(
+                    f"{name} needs {attribute}, and {listing(inner)} each conclude it. "
+                    "Rename the outcome's column in all but one."
+                )
+        indexed.append(
+            Links(
+                {attribute: names.index(inner) for attribute, [inner] in uses.items()},
+                {outcome: names.index(following) for outcome, following in goes.items()},
+            )
+        )
+    return joined([by_name[name] for name in names], indexed, profile)
+
+
+def links_among(surveys: Mapping[str, Survey]) -> dict[str, Named]:
+    names, concluding = Vocabulary(surveys), dict[str, list[str]]()
+    goes = {
+        name: {text: to for text in survey.outcomes if (to := names.get(_destination(text)))}
+        for name, survey in surveys.items()
+    }
+    for name, survey in surveys.items():
+        concluding.setdefault(fold(survey.target), []).append(name)
+
+    def working_out(condition: str) -> list[str]:
+        """Of tables with one outcome's column, those that another goes to are only its sequel."""
+        found = concluding.get(fold(condition), [])
+        sequels = {to for name in found for to in goes[name].values()}
+        return [name for name in found if name not in sequels] or found
+
+    return {
+        name: Named({each: i for each in survey.conditions if (i := working_out(each))}, goes[name])
+        for name, survey in surveys.items()
+    }
+
+
+def _destination(outcome: str) -> str:
+    return found[1] if (found := _GO_TO.fullmatch(outcome)) else ""
+
+
+def _survey_of(table: Table) -> Survey:
+    conditions = [*table.position] if table.kind == "rules" else []
+    return Survey(table.target, conditions, [each.name for each in table.outcomes])
+
+
+def _in_use(first: str, links: Mapping[str, Named], *, may_climb: bool) -> list[str]:
+    """Return the table to start in, and then all that it leads to."""
+    climbed = [first]
+    while may_climb and (
+        user := next(
+            (n for n in links if climbed[-1] in links[n].leads_to and n not in climbed), ""
+        )
+    ):
+        climbed.append(user)
+    found = climbed[-1:]
+    for name in found:
+        found += [each for each in dict.fromkeys(links[name].leads_to) if each not in found]
+    return found
+
+
+def _outer_first(
+    names: list[str], links: Mapping[str, Named], tables: Mapping[str, Table]
+) -> list[str]:
+    users = {name: [each for each in names if name in links[each].leads_to] for name in names}
+    try:
+        return [*TopologicalSorter(users).static_order()]
+    except CycleError as error:
+        circle = error.args[1]
+    steps = []
+    for name, following in pairwise(circle):
+        uses, goes = links[name]
+        needed = [attribute for attribute, inner in uses.items() if following in inner]
+        row = _row_with(tables[name], needed, [text for text in goes if goes[text] == following])
+        what = f"needs {needed[0]} from" if needed else "goes to"
+        steps.append(f"row {row} of {name} {what} {following}")
+    raise InputError(f"The tables go round in a circle: {listing(steps, most=None)}.")
+
+
+def _row_with(table: Table, conditions: Iterable[str], outcomes: Sequence[str]) -> int:
+    """Return the first row that has one of some conditions, or of some outcomes."""
+    if isinstance(table, Records):
+        return next(int(n) for i, n in enumerate(table.rows) if table.outcome_of(i) in outcomes)
+    assert isinstance(table, WrittenTable)
+    rows = (*table.rows, *table.lessons)
+    return next(r.number for r in rows if r.conditions.keys() & conditions or r.outcome in outcomes)
+
+
+def _refuse_lost_routes(table: Table, names: list[str], *, is_linked: bool) -> None:
+    """Where nothing is linked, `Go to hospital` is advice, unless it nearly names a sheet."""
+    literal, known = folded(table.options.literal), Vocabulary(names)
+    for outcome in (each.name for each in table.outcomes if fold(each.name) not in literal):
+        name = _destination(outcome)
+        hint = suggestion(name, names, cutoff=0.8)
+        if name and not known.get(name) and (is_linked or hint):
+            raise InputError(
+                f"Row {_row_with(table, (), [outcome])} of {table.title} says '{outcome}', and "
+                f"there is no table {name}.{hint} If that is the conclusion, give --literal "
+                f'"{outcome}".'
+            )
+
+
+def _parts(in_use: list[Candidate], links: Mapping[str, Named], profile: Profile) -> list[Table]:
+    """Read each table. Those that read a shared column differently are read a second time."""
+
+    def read(each: Candidate, sections: Mapping[str, Any]) -> Table:
+        is_rules = each.survey.may_be_rules or bool(
+            links[each.name].leads_to and each.survey.conditions
+        )
+        own = Profile() if each.profile is profile else each.profile
+        table = each.read_as_part(is_rules, profile.how_to_read(sections), own)
+        notes = [doubt.note for doubt in table.doubts if each is not asked]
+        return replace(
+            table,
+            remarks=tuple(map(each.placed, [*table.remarks, *notes])),
+            doubts=table.doubts if each is asked else (),
+        )
+
+    asked = next((each for each in in_use if each.is_first and each.profile is profile), None)
+    tables = [read(each, {}) for each in in_use]
+    for index, sections in reading_alike(tables).items():
+        tables[index] = read(in_use[index], sections)
+    return [tables[0], *map(with_lessons, tables[1:])]  # The start's corrections are the whole's.

@@ -1,0 +1,151 @@
+"""Rules of which every one that fits counts. `all` lists their outcomes, and `sum` adds them."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+
+from knowledge.model.tree import JOINT, Row
+from knowledge.values.numerals import write_number
+from knowledge.written.rulebook import RowSet, members
+from knowledge.written.situations import Situation
+
+DECIMALS = 9  # of a total, so that 0.1 and 0.2 make 0.3
+MOST_TOTALS = 200  # Of more, only the lowest and the highest are kept.
+
+
+def joined(texts: Iterable[str]) -> str:
+    return JOINT.join(dict.fromkeys(filter(None, texts)))
+
+
+def joined_details(rows: Iterable[Row]) -> dict[str, str]:
+    texts = defaultdict[str, list[str]](list)
+    for row in rows:
+        for name, text in row.details.items():
+            texts[name].append(text)
+    return {name: joined(each) for name, each in texts.items()}
+
+
+def write_total(total: float) -> str:
+    return write_number(round(total, DECIMALS) + 0.0)  # Adding 0.0 turns -0.0 into 0.0.
+
+
+class CollectingSituation(Situation):
+    @cached_property
+    def ordinary(self) -> RowSet:
+        """The rows that are alive, but for the last resorts."""
+        return self.alive & ~self.tree.last_resort_rows
+
+    @cached_property
+    def sure(self) -> RowSet:
+        """The rows that count, whatever the missing answers are."""
+        return (self.ordinary or self.alive) & ~self.pending
+
+    @cached_property
+    def open(self) -> RowSet:
+        """The rows that count, or may yet."""
+        is_covered = self.alive == self.ordinary or not self._may_escape(self.ordinary)
+        return self.ordinary if is_covered else self.alive
+
+    @cached_property
+    def open_rows(self) -> list[Row]:
+        return self.rows_in(self.open)
+
+    @cached_property
+    def question(self) -> str | None:
+        """Ask what the top row needs, of those that could still add something."""
+        needed = self.unsettled & self.unasked.keys()
+        if wanted := [name for name in self.tree.ask_first if name in needed]:
+            return wanted[0]
+        for index in members(self.doubtful if needed else 0):
+            if needs := self.needs_of(index, self.unasked):
+                return min(needs, key=self.tree.first_written.__getitem__)
+        return None
+
+    @property
+    def unsettled(self) -> set[str]:
+        return {name for name, domain in self.region.items() if domain.pending & self.doubtful}
+
+    @cached_property
+    def doubtful(self) -> RowSet:
+        """The rows that may or may not fit, where that makes a difference."""
+        return self.ordinary & self.pending
+
+    @property
+    def shares(self) -> dict[str, float]:
+        return {self.conclusion: 1.0} if self.conclusion and self.is_decided else {}
+
+    def rows_in(self, rows: RowSet) -> list[Row]:
+        return [self.book.rows[index] for index in members(rows)]
+
+    def _may_escape(self, rows: RowSet) -> bool:
+        return not rows & ~self.pending and self.book.may_escape(self.region, rows)
+
+
+class AllSituation(CollectingSituation):
+    @cached_property
+    def doubtful(self) -> RowSet:
+        """A row adds nothing if it says the same as an upper one that is sure to count."""
+        repeats = 0
+        for index in members(self.sure):
+            repeats |= self.tree.agreeing[index] >> index << index
+        return self.ordinary & self.pending & ~repeats
+
+    @cached_property
+    def hits(self) -> list[Row]:
+        """The rows that count. Of rows that agree, one stands for all if any of them must fit."""
+        hits, agreeing = self.sure, self.tree.agreeing
+        for index in members(self.doubtful):
+            alike = self.ordinary & agreeing[index]
+            if not alike & hits and alike.bit_count() > 1 and not self._may_escape(alike):
+                hits |= 1 << index
+        return self.rows_in(hits)
+
+    @property
+    def conclusion(self) -> str | None:
+        return joined(row.outcome for row in self.hits) or None
+
+    @cached_property
+    def is_decided(self) -> bool:
+        outcomes = {row.outcome for row in self.hits}
+        return bool(outcomes) and all(row.outcome in outcomes for row in self.open_rows)
+
+    @property
+    def may_be_uncovered(self) -> bool:
+        return self._may_escape(self.alive)
+
+
+class SumSituation(CollectingSituation):
+    @cached_property
+    def totals(self) -> tuple[list[float], bool]:
+        """The totals that may come of it, in order, and whether any between them is left out."""
+        totals, is_range = {self.tree.points_of(self.sure)}, False
+        for options in self._options():
+            totals = {round(total + points, DECIMALS) for total in totals for points in options}
+            if is_range or len(totals) > MOST_TOTALS:
+                totals, is_range = {min(totals), max(totals)}, True
+        if last_resorts := self.open & ~self.ordinary:
+            totals.add(self.tree.points_of(last_resorts))
+        return sorted(totals), is_range
+
+    @property
+    def conclusion(self) -> str | None:
+        return write_total(self.totals[0][0]) if self.is_decided else None
+
+    @property
+    def is_decided(self) -> bool:
+        return len(self.totals[0]) == 1
+
+    def _options(self) -> list[set[float]]:
+        """Return the points that each missing answer may add. A row that needs two stands alone."""
+        once = twice = 0
+        for domain in self.region.values():
+            twice |= once & domain.pending
+            once |= domain.pending
+        options = [{0.0, self.tree.points_of(1 << i)} for i in members(twice & self.ordinary)]
+        for name, domain in self.region.items():
+            own = domain.pending & self.ordinary & ~twice
+            groups = self.book.columns[name].groups(domain.atoms, own)
+            options.append({*map(self.tree.points_of, groups)})
+        return options
