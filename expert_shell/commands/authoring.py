@@ -54,9 +54,9 @@ def examples(session: Session, arguments: Namespace) -> Iterator[Reply]:
         yield Grid([[n, read_profile(profile_path(example_path(n))).title] for n in EXAMPLES])
         return
     name = Vocabulary(EXAMPLES).find(arguments.name, "example")
-    table, folder = example_path(name), user_path(arguments.output or ".")
-    contents = {folder / each.name: each.read_bytes() for each in (table, profile_path(table))}
-    contents[folder / f"{name}.answers"] = recording.sample(open_source(str(table), {})).encode()
+    source, folder = open_source(str(example_path(name)), {}), user_path(arguments.output or ".")
+    contents = {folder / each.name: each.read_bytes() for each in source.files if each.exists()}
+    contents[folder / f"{name}.answers"] = recording.sample(source).encode()
     with files.naming(folder):
         if taken := [str(path) for path in contents if path.exists()]:
             raise InputError(f"{listing(taken)} would be overwritten. Choose another folder.")

@@ -26,6 +26,7 @@ EXAMPLES = {
     "penguins": "penguins.csv",
     "pump": "pump.csv",
     "trees": "trees.csv",
+    "repairs": "repairs.csv",
 }
 
 

@@ -59,8 +59,8 @@ def starts(tree_file):
 class Stopwatch:
     """Times the replies in fresh sessions, each with the toolbar that the next prompt shows."""
 
-    def __init__(self):
-        self.times = {}
+    def __init__(self, clock):
+        self.clock, self.times = clock, {}
 
     def begin(self, source):
         gc.collect()  # Earlier sessions are not this one's to clear up.
@@ -77,12 +77,12 @@ class Stopwatch:
             _toolbar(self.session)
 
     def time(self, kind, line):
-        started = time.perf_counter()
+        started = self.clock()
         if kind == "Tab":
             list(ShellCompleter(self.session).get_completions(Document(line), CompleteEvent()))
         else:
             self.send(line)
-        self.times.setdefault(kind, []).append(time.perf_counter() - started)
+        self.times.setdefault(kind, []).append(self.clock() - started)
 
     def report(self):
         for kind, seconds in self.times.items():
@@ -92,9 +92,11 @@ class Stopwatch:
             )
 
 
-def replies(source, answer=lambda question, chance: chance.choice(question.values)):
+def replies(
+    source, answer=lambda question, chance: chance.choice(question.values), clock=time.perf_counter
+):
     """Print each kind of reply's times in 12 consultations, from no `?` to nothing else."""
-    watch = Stopwatch()
+    watch = Stopwatch(clock)
     for seed in range(12):
         chance = random.Random(seed)
         watch.begin(source)
