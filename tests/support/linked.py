@@ -117,10 +117,8 @@ class Protocol:
             return f"{sum(map(float, fitting)):g}"
         if sheet.policy == "all":
             return "; ".join(dict.fromkeys(fitting)) or None
-        if len({*fitting}) != 1:
-            return None
-        [outcome] = {*fitting}
-        return self.conclude(case, outcome[6:]) if outcome.startswith("Go to ") else outcome
+        ends = {self.conclude(case, o[6:]) if o.startswith("Go to ") else o for o in fitting}
+        return ends.pop() if len(ends) == 1 else None
 
     def may_lack_an_inner_value(self, case):
         return any(self.conclude(case, name) is None for name in self.inner.values())

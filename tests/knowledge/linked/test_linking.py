@@ -1,0 +1,209 @@
+"""Which tables are linked, how they share their columns, and what is refused."""
+
+import openpyxl
+import pytest
+
+from knowledge import InputError, classify, consult, load, read_table, save, train
+
+
+@pytest.fixture
+def book(tmp_path):
+    """Write sheets such as "a,b / 1,2" as a workbook, and return its tree."""
+
+    def tree_of(profile="", options={}, **sheets):  # noqa: B006
+        workbook = openpyxl.Workbook()
+        workbook.remove(workbook.active)
+        for name, text in sheets.items():
+            sheet = workbook.create_sheet(name)
+            for line in text.split(" / "):
+                sheet.append(line.split(","))
+        workbook.save(tmp_path / "book.xlsx")
+        (tmp_path / "book.toml").write_text(profile)
+        return train(read_table(tmp_path / "book.xlsx", **options))
+
+    return tree_of
+
+
+def firm(tree, **answers):
+    consultation = consult(tree, answers)
+    return consultation.conclusion if consultation.decided else None
+
+
+def titles(tree):
+    return [each.title for each in tree.tables]
+
+
+RISK = "age,risk / < 60,low / >= 60,high"
+DECISION = "risk,owner,action / high,*,refer / *,no,refer / otherwise,,accept"
+SIGNS = "sign,points / cough,1 / fever,2 / rash,5"
+BANDS = "points,action / 0-2,wait / 3-4,phone / 5+,go in"
+SCORECARD = '[sheets.Signs]\nlayout = "scorecard"\n'
+
+
+def test_it_starts_in_the_table_that_uses_the_first(book):
+    assert titles(book(Risk=RISK, Notes="see us", Decision=DECISION)) == ["Decision", "Risk"]
+
+
+def test_sheet_starts_elsewhere(book):
+    tree = book(options={"sheet": "Risk"}, Decision=DECISION, Risk=RISK)
+    assert firm(tree, age=70) == "high"
+
+
+def test_sheets_that_do_not_refer_to_each_other_are_not_linked(book):
+    tree = book(Rules="pain,action / yes,Go to hospital / otherwise,rest", Other=RISK)
+    assert firm(tree, pain="yes") == "Go to hospital"
+
+
+def test_a_log_is_not_made_rules_by_a_sheet_that_looks_one_of_its_columns_up(book):
+    log = " / ".join(["risk,owner,paid", *["high,no,no", "low,yes,yes", "high,no,yes"] * 9])
+    assert book(Log=log, Risk=RISK).kind == "records"
+
+
+def test_a_derived_value_that_is_given_is_taken(book):
+    tree = book(Decision=DECISION, Risk=RISK)
+    assert consult(tree, {"risk": "low"}).question.name == "owner"
+    assert firm(tree, risk="high", age=20) == "refer"
+    assert firm(tree, risk=None, age=20, owner="yes") == "accept"
+
+
+def test_an_inner_table_with_no_conclusion_never_leads_to_the_otherwise_row(book):
+    tree = book(Decision=DECISION, Risk="age,job,risk / < 60,*,low / >= 60,no,high")
+    assert firm(tree, age=70, job="yes", owner="yes") is None
+    assert firm(tree, age=70, job="yes", owner="no") == "refer"
+
+
+def test_a_sum_stops_once_its_band_is_certain(book):
+    tree = book(SCORECARD, Signs="sign,points / rash,5 / cough,1 / fever,2", Bands=BANDS)
+    consultation = consult(tree, {"rash": "yes"})
+    assert (consultation.question, consultation.conclusion) == (None, "go in")
+
+
+def test_a_band_that_no_total_can_reach_is_not_possible(book):
+    consultation = consult(book(SCORECARD, Signs=SIGNS, Bands=BANDS), {"cough": "no", "rash": None})
+    assert consultation.answer("fever", "no").possible == ("wait", "go in")
+
+
+def test_a_sum_with_many_totals_stops_too(book):
+    signs = [f"sign {chr(97 + n)}x,{2 ** (11 - n)}" for n in range(12)]
+    bands = "points,action / < 2048,wait / >= 2048,go in"
+    tree = book(SCORECARD, Signs=" / ".join(["sign,points", *signs]), Bands=bands)
+    assert consult(tree, {"sign ax": "no"}).question is None
+    assert firm(tree, **{"sign ax": "no"}) == "wait"
+
+
+def test_bands_of_single_totals_are_numbers(book):
+    tree = book(SCORECARD, Signs=SIGNS, Bands="points,action / 0,wait / 1,phone / otherwise,go in")
+    assert firm(tree, cough="yes", fever="no", rash="no") == "phone"
+    assert firm(tree, fever="yes") == "go in"
+
+
+def test_a_scorecard_of_questions_and_answers(book):
+    card = "question,answer,points / age,< 65,0 / ,65+,+2 / skin,pale,1.5 / skin,blue,−3"
+    tree = book(SCORECARD, Signs=card)
+    assert firm(tree, age=70, skin="pale") == "3.5"
+    assert firm(tree, age=7, skin="blue") == "-3"
+
+
+def test_a_shared_column_is_asked_once_however_it_is_spelled(book):
+    tree = book(
+        Decision="Smoker,colour,risk,action / Y,red,high,refer / *,other,*,phone / *,*,*,accept",
+        Risk="smoker,Colour,risk / true,blue,high / true,Red,high / otherwise,,low",
+    )
+    assert [each.name for each in tree.asked] == ["Smoker", "colour"]
+    assert firm(tree, smoker="yes", colour="red") == "refer"
+    assert firm(tree, smoker="yes", colour="blue") == "phone"
+    assert firm(tree, smoker="no", colour="red") == "accept"
+
+
+def test_a_shared_number_is_converted(book):
+    tree = book(
+        Start="wait,action / > 3 days,refer / otherwise,go to Soon",
+        Soon="wait,action / > 12 hours,phone / otherwise,rest",
+    )
+    found = [firm(tree, wait=each) for each in ("4 days", "13 hours", "12 hours")]
+    assert found == ["refer", "phone", "rest"]
+
+
+def test_the_profile_words_every_table(book, tmp_path):
+    profile = '[attributes.age]\nquestion = "How old?"\n[outcomes.refer]\nadvice = "Ring us."\n'
+    save(book(profile, Decision=DECISION, Risk=RISK), tmp_path / "tree.pkl")
+    consultation = consult(load(tmp_path / "tree.pkl"))
+    assert consultation.question.prompt == "How old?"
+    assert consultation.answer("age", 70).advice == "Ring us."
+
+
+def test_a_row_that_routes_keeps_its_details(book, tmp_path):
+    tree = book(
+        Start="pain,action,note / yes,go to Pain,Sit down / otherwise,rest,",
+        Pain="bad,action / yes,phone / otherwise,wait",
+    )
+    assert consult(tree, {"pain": "yes", "bad": "no"}).details == {"note": "Sit down"}
+    (tmp_path / "cases.csv").write_text("pain,bad\nyes,no\nno,no\n")
+    lines = "".join(classify(tree, tmp_path / "cases.csv").text()).splitlines()
+    assert lines[1:] == ["yes,no,wait,Sit down,1,true,2", "no,no,rest,,1,true,1"]
+
+
+def test_a_learned_table_keeps_private_what_it_never_asks(book, tmp_path):
+    log = [f"{age},{town},{risk}" for town in ("Leeds", "York") for age, risk in LOG] * 3
+    tree = book(Decision=DECISION, Risk=" / ".join(["age,town,risk", *log]))
+    save(tree, tmp_path / "tree.pkl")
+    assert firm(tree, age="old") == "refer"
+    assert b"Leeds" not in (tmp_path / "tree.pkl").read_bytes()
+
+
+LOG = [("old", "high"), ("young", "low"), ("young", "low"), ("old", "high")]
+
+
+@pytest.mark.parametrize(
+    ("sheets", "message"),
+    [
+        (
+            {"A": "x,action / no,rest / *,go to B", "B": "y,action / *,rest / yes,Go to A"},
+            "row 3 of A goes to B and row 3 of B goes to A",
+        ),
+        ({"A": "x,action / no,rest / *,go to A", "B": RISK}, "row 3 of A goes to A"),
+        ({"A": DECISION, "B": "action,risk / refer,high / *,low"}, "row 2 of A needs risk from B"),
+        (
+            {"A": "x,action / no,go to B / *,go to C", "B": "y,action / no,a / *,b"},
+            "Row 3 of A says 'go to C', and there is no table C",
+        ),
+        ({"A": "x,action / *,go to Earach", "Earache": RISK}, "Did you mean 'Earache'"),
+        ({"A": DECISION, "B": RISK, "C": RISK}, "B and C each conclude it"),
+        ({"A": DECISION.replace("high", "hgih"), "B": RISK}, "Spell it alike"),
+        ({"A": "risk,action / > 3,a / *,b", "B": RISK}, "whether risk is a number"),
+        (
+            {"A": "age,action / < 3 months,a / *,go to B", "B": "age,action / < 2,b / *,c"},
+            "age has no unit in B",
+        ),
+        ({"A": DECISION, "B": "age,risk / >> 3,low / < 2,high / *,low"}, "B: Row 2, age"),
+    ],
+)
+def test_what_is_refused(book, sheets, message):
+    with pytest.raises(InputError, match=message):
+        book(**sheets)
+
+
+@pytest.mark.parametrize(
+    ("card", "message"),
+    [
+        ("q,a,points / age,0-5,1 / age,5-9,2", "Rows 2 and 3 both fit where age is 5"),
+        ("sign,points / cough,1 / fever,lots", "Row 3, points: 'lots' is not a number of points"),
+        ("sign,points / cough,1 / fever,1-2", "is not a number of points"),
+    ],
+)
+def test_scorecards_that_are_refused(book, card, message):
+    with pytest.raises(InputError, match=message):
+        book(SCORECARD, Signs=card)
+
+
+def test_a_list_of_outcomes_cannot_be_an_answer(book):
+    with pytest.raises(InputError, match="needs one risk, and Risk may give several"):
+        book('[sheets.Risk]\npolicy = "all"', Decision=DECISION, Risk=RISK)
+
+
+def test_a_used_file_must_be_linked(tmp_path):
+    (tmp_path / "a.csv").write_text("danger,action\nhigh,refer\n*,accept\n")
+    (tmp_path / "b.csv").write_text(RISK.replace(" / ", "\n"))
+    (tmp_path / "a.toml").write_text('uses = ["b.csv"]')
+    with pytest.raises(InputError, match="no condition is named like its outcome, risk"):
+        read_table(tmp_path / "a.csv")
