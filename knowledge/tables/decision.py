@@ -1,6 +1,6 @@
 """Reads one decision table of a DMN file as rules. All is declared, so nothing is guessed."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
@@ -30,6 +30,7 @@ from knowledge.values.marks import ANYTHING_ELSE
 from knowledge.values.scale import Seam
 
 T = TypeVar("T")
+Parts = Sequence[tuple[int, Constant | Interval]]  # what a column holds, each with its row
 
 _POLICIES = {
     **dict.fromkeys(["UNIQUE", "ANY"], UNIQUE),
@@ -110,7 +111,9 @@ class Decision:
 
     def _input_name(self, column: Element) -> str:
         name = self._read(column.find("inputExpression"), tidy, "an input")
-        name = name or tidy(column.get(_INPUT_VARIABLE) or column.get("label", ""))
+        name = name or tidy(column.get(_INPUT_VARIABLE, ""))
+        if not name and (label := tidy(column.get("label", ""))):
+            return label
         declared = by_name(self.root, "*/variable") | by_name(self.root, "decision")
         if not (feel.is_name(name) or (name and name in declared)):
             raise InputError(
@@ -146,7 +149,7 @@ class Decision:
         if self.hit_policy == "COLLECT COUNT":
             results |= {number: {first: Constant(NUMBER, "1")} for number in numbers}
         for name in self.outputs:
-            self._type_of({n: [row[name]] for n, row in results.items() if name in row}, name)
+            self._type_of([(n, row[name]) for n, row in results.items() if name in row], name)
         if self.hit_policy.startswith("COLLECT "):
             for number in numbers + default:
                 if len(self.outputs) > 1 or results[number].get(first, NOTHING).type != NUMBER:
@@ -184,31 +187,17 @@ class Decision:
         if not tests:
             return None
         declared, label = self._declared(columns[0], name), tidy(columns[0].get("label", ""))
-        is_closed = declared is not None and not declared.is_negated
-        listed = [part for part in declared.parts if isinstance(part, Constant)] if declared else []
-        parts = {0: [*declared.parts] if declared else []}
-        for number, test in tests:
-            parts.setdefault(number, []).extend(test.parts)
-        attribute = Attribute(name, question="" if label == name or columns[1:] else label)
-        if (kind := self._type_of(parts, name)) == NUMBER:
-            attribute = replace(attribute, span=EVERY_NUMBER)
-        else:
-            named = listed if is_closed else [part for each in parts.values() for part in each]
-            values = [part.shown for part in named if isinstance(part, Constant)]
-            if not is_closed:
-                values = ["true", "false", *values] if kind == BOOLEAN else [*values, ANYTHING_ELSE]
-            attribute = replace(
-                attribute,
-                values=tuple(dict.fromkeys(values)),
-                others_are_declared=ANYTHING_ELSE in values,
-            )
-        for number, test in tests:
-            for part in test.parts:
-                if isinstance(part, Constant) and part.shown not in attribute.values:
-                    allowed = listing(attribute.values, "or") or "numbers"
-                    raise self._error(number, name, f"It takes {allowed}, not {clip(part.shown)}.")
+        parts = [(number, part) for number, test in tests for part in test.parts]
+        allowed = [(0, part) for part in declared.parts] if declared else []
+        attribute = _typed(name, self._type_of(allowed + parts, name), declared, parts)
+        attribute = replace(attribute, question="" if label == name or columns[1:] else label)
+        for number, part in parts:
+            if isinstance(part, Constant) and part.shown not in attribute.values:
+                values = listing(attribute.values, "or") or "numbers"
+                raise self._error(number, name, f"It takes {values}, not {clip(part.shown)}.")
         # No rule fits an answer that the file does not allow. In a sum, that would read as 0.
-        if declared and (kind == NUMBER or not is_closed) and _POLICIES[self.hit_policy] != SUM:
+        is_sum = _POLICIES[self.hit_policy] == SUM
+        if declared and (attribute.is_number or declared.is_negated) and not is_sum:
             tests += [(number, declared) for number in conditions]
         for number, test in tests:
             condition = _condition(test, attribute)
@@ -219,18 +208,31 @@ class Decision:
             return replace(attribute, seams=_seams(attribute, own))
         return attribute
 
-    def _type_of(self, parts: Mapping[int, Iterable[Constant | Interval]], name: str) -> str:
-        """Return the one type, null apart, of what some rows have in a column."""
+    def _type_of(self, parts: Parts, name: str) -> str:
+        """Return the one type, null apart, of what a column holds."""
         found = NULL
-        for number, listed in parts.items():
-            for kind in (each.type if isinstance(each, Constant) else NUMBER for each in listed):
-                if NULL not in (kind, found) and kind != found:
-                    raise self._error(number, name, f"This is {kind}, where {found} belongs.")
-                found = found if kind == NULL else kind
+        for number, part in parts:
+            kind = part.type if isinstance(part, Constant) else NUMBER
+            if NULL not in (kind, found) and kind != found:
+                raise self._error(number, name, f"This is {kind}, where {found} belongs.")
+            found = found if kind == NULL else kind
         return found
 
     def _error(self, number: int, name: str, problem: str) -> InputError:
         return InputError(f"{self.title}, row {number}, {name}: {problem}")
+
+
+def _typed(name: str, kind: str, declared: Test | None, parts: Parts) -> Attribute:
+    """Unless its values are listed, a string may be any string."""
+    if kind == NUMBER:
+        return Attribute(name, span=EVERY_NUMBER)
+    listed = declared.parts if declared else ()
+    values = [part.shown for part in listed if isinstance(part, Constant)]
+    if not declared or declared.is_negated:
+        values += [part.shown for _, part in parts if isinstance(part, Constant)]
+        values = ["true", "false", *values] if kind == BOOLEAN else [*values, ANYTHING_ELSE]
+    is_open = ANYTHING_ELSE in values
+    return Attribute(name, tuple(dict.fromkeys(values)), others_are_declared=is_open)
 
 
 def _condition(test: Test, attribute: Attribute) -> Condition:
