@@ -12,6 +12,7 @@ from knowledge.reading.dmn import by_name, read_definitions
 from knowledge.tables.decision import Decision, title_of
 from knowledge.tables.table import WrittenTable
 from knowledge.text import Vocabulary, clip, fold, listing, tidy
+from knowledge.values.marks import ANYTHING_ELSE
 
 
 def read_dmn(path: Path, options: Options) -> dict[str, WrittenTable]:
@@ -21,7 +22,7 @@ def read_dmn(path: Path, options: Options) -> dict[str, WrittenTable]:
     decisions = root.findall("decision")
     start = _start(root, options.sheet)
     first = Decision(root, start)
-    sources: dict[str, tuple[Element, int] | None] = {}  # None for a name that is asked
+    sources: dict[str, tuple[Element, int] | str] = {}  # What is asked has its own name here.
     used, tables = [first], [first.as_table(path, first.outputs[0], 0)]
     for user, table in zip(used, tables, strict=True):  # Both grow meanwhile.
         for name in table.position:
@@ -29,13 +30,13 @@ def read_dmn(path: Path, options: Options) -> dict[str, WrittenTable]:
             if source and fold(name) not in sources:
                 used.append(Decision(root, source[0]))
                 tables.append(used[-1].as_table(path, name, source[1]))
-            if sources.setdefault(fold(name), source) != source:
+            if sources.setdefault(fold(name), source or name) != (source or name):
                 raise InputError(
-                    f"{user.title}: {name} means something else in another decision. Rename one, "
-                    "or make both require the decision that gives it."
+                    f"{user.title}: Two different inputs are called {name}. Rename one, or make "
+                    "both require the decision that gives it."
                 )
 
-    top = tables[0]
+    top, *inner = (_with_all_values(table, tables) for table in tables)
     if fold(top.target) in sources:  # It would seem to be worked out by the table that asks for it.
         top = replace(top, target=f"{top.target} (result)")
     declared = {"kind": RULES, "policy": top.options.policy, "target": top.target}
@@ -47,10 +48,23 @@ def read_dmn(path: Path, options: Options) -> dict[str, WrittenTable]:
     remark = f"Not read, since {top.title} does not use it: {unread}. To start there, give --sheet."
     options = replace(options, policy=top.options.policy)
     named = {top.title: replace(top, options=options, remarks=(remark,) if unread else ())}
-    for table in tables[1:]:
+    for table in inner:
         title = f"{table.title} ({table.target})" if table.title in named else table.title
         named[title] = replace(table, title=title)
     return named
+
+
+def _with_all_values(table: WrittenTable, tables: list[WrittenTable]) -> WrittenTable:
+    """Name the strings that other tables have for an input, so that none is taken for a slip."""
+    for own in (each for each in table.attributes if each.is_open):
+        key = fold(own.name)
+        named = [each.name for t in tables[1:] if fold(t.target) == key for each in t.outcomes]
+        named += [v for t in tables for a in t.attributes if fold(a.name) == key for v in a.values]
+        rest = [*(each for each in dict.fromkeys(named) if each not in own.values), ANYTHING_ELSE]
+        meanings = {each: [each] for each in own.values} | {ANYTHING_ELSE: rest}
+        widened = replace(own, values=(*own.values[:-1], *rest))
+        table = table.with_shared(own.name, widened, meanings)
+    return table
 
 
 def _start(root: Element, sheet: str | None) -> Element:

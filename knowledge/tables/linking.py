@@ -18,6 +18,7 @@ from typing import Any, NamedTuple
 from knowledge import limits
 from knowledge.errors import InputError, suggestion
 from knowledge.linked.links import Links
+from knowledge.reading.dmn import is_dmn
 from knowledge.tables.candidates import Candidate, Survey, candidates_of
 from knowledge.tables.column import folded
 from knowledge.tables.joining import joined, reading_alike
@@ -42,7 +43,8 @@ class Named(NamedTuple):
 
 def read_linked(path: Path, profile: Profile, given: Mapping[str, Any]) -> Table:
     """Read a file's first table, and all that are linked to it."""
-    # DMN: a .dmn file returns here, as `link([*read_dmn(path, options).values()], profile)`.
+    if is_dmn(path):
+        return _read_decisions(path, profile, given)
     first, *others = every = candidates_of(path, profile, given)
     surveys: dict[str, Survey] = {}
     for each in every if others else ():
@@ -70,11 +72,20 @@ def read_linked(path: Path, profile: Profile, given: Mapping[str, Any]) -> Table
     return replace(link(parts, profile), title=profile.title or path.stem)
 
 
-def link(parts: Sequence[Table], profile: Profile) -> Table:
+def _read_decisions(path: Path, profile: Profile, given: Mapping[str, Any]) -> Table:
+    from knowledge.tables.dmn import read_dmn
+
+    if profile.uses or profile.sheets:
+        raise InputError("A DMN file links only its own decisions. Leave out uses and [sheets].")
+    parts = [*read_dmn(path, profile.options.overridden(**given)).values()]
+    return replace(link(parts, profile, may_go=False), title=profile.title or parts[0].title)
+
+
+def link(parts: Sequence[Table], profile: Profile, *, may_go: bool = True) -> Table:
     """Join tables that have been read, each with its name for a title. The first is the start."""
     limits.enforce("linked tables", len(parts), limits.LINKED_TABLES)
     by_name = {part.title: part for part in parts}
-    links = links_among({name: _survey_of(part) for name, part in by_name.items()})
+    links = links_among({name: _survey_of(part, may_go) for name, part in by_name.items()})
     names = _outer_first(_in_use(parts[0].title, links, may_climb=False), links, by_name)
     indexed = []
     for name in names:
@@ -119,9 +130,9 @@ def _destination(outcome: str) -> str:
     return found[1] if (found := _GO_TO.fullmatch(outcome)) else ""
 
 
-def _survey_of(table: Table) -> Survey:
+def _survey_of(table: Table, may_go: bool) -> Survey:
     conditions = [*table.position] if table.kind == "rules" else []
-    return Survey(table.target, conditions, [each.name for each in table.outcomes])
+    return Survey(table.target, conditions, [each.name for each in table.outcomes if may_go])
 
 
 def _in_use(first: str, links: Mapping[str, Named], *, may_climb: bool) -> list[str]:

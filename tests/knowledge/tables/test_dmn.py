@@ -270,7 +270,8 @@ def one(inputs=("x",), outputs=("y",), rows=("1|1",), policy="UNIQUE"):
         ([offer("level")], "requires '#Risk_id', which is not in"),
         ([offer("Risk"), BOTH], "Risk is no output of Risk"),
         ([offer("Risk.size"), RISK], "Risk.size is no output of Risk"),
-        ([offer("level"), RISK.replace("age", "level")], "level means something else"),
+        ([offer("level"), RISK.replace("age", "level")], "different inputs are called level"),
+        ([one(["x", "X"], rows=["1|2|3"])], "different inputs are called X"),
         (
             [offer("level", requires=["Risk", "R"]), RISK, RISK.replace("Risk", "R")],
             "Several decisions give level",
@@ -314,3 +315,49 @@ def test_other_xml_is_not_dmn():
     assert not is_dmn(written(one(), name="a.xml", namespace=bpmn))
     with pytest.raises(InputError, match=r"not a file of DMN 1\.1"):
         read_dmn(written(one(), namespace=bpmn), Options())
+
+
+def concluded(shell, answers):
+    done = shell("consult", "a.dmn", "--json", typed=answers)
+    return done.json[-1]["conclusion"] if done.json[-1]["decided"] else None
+
+
+def test_a_chain_is_consulted(shell):
+    rows = ['"high"|> 5|"no"', '-|-|"Go to Risk"']
+    written(BOTH, decision("Offer", ["level", "Risk.fee"], ["offer"], rows, "FIRST", ["Risk"]))
+    assert concluded(shell, "age = 24") == "no"
+    assert concluded(shell, "age = 25") == "Go to Risk"
+
+
+@pytest.mark.parametrize(
+    ("given", "tested"),
+    [("gold", "Gold"), ("01", "1"), ("35", "31-40"), ("y", "yes"), ("golf", "gold")],
+)
+def test_strings_that_look_alike_stay_apart_along_a_chain(shell, given, tested):
+    inner = decision("In", ["x"], ["level"], [f'1|"{given}"'])
+    rows = [f'"{tested}"|"same"', f'not("{tested}")|"different"']
+    written(decision("Out", ["level"], ["y"], rows, requires=["In"]), inner)
+    assert concluded(shell, "x = 1") == "different"
+
+
+def test_a_sum_feeds_bands(shell):
+    score = decision("Score", ["a", "b"], ["points"], ["true|-|2", "-|true|3"], "COLLECT/SUM")
+    written(
+        score, decision("Band", ["Score"], ["y"], ['< 3|"low"', '>= 3|"high"'], "ANY", ["Score"])
+    )
+    assert concluded(shell, "a = true / b = false") == "low"
+    assert concluded(shell, "b = true") == "high"
+
+
+def test_a_circle_is_refused(shell):
+    first = decision("A", ["B"], ["a"], ["1|1"], requires=["B"])
+    written(first, decision("B", ["A"], ["b"], ["1|1"], requires=["A"]))
+    assert "circle" in shell("rules", "a.dmn").err
+
+
+def test_a_profile_words_the_questions(shell):
+    written(RISK)
+    assert shell("profile", "a.dmn").status == 0
+    assert concluded(shell, "age = 30") == "low"
+    Path("a.toml").write_text('[attributes.age]\nquestion = "Years lived?"')
+    assert "Years lived?" in shell("consult", "a.dmn", typed="30").out
