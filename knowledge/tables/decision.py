@@ -22,6 +22,7 @@ from knowledge.values.conditions import (
     OneOf,
     both,
     either,
+    example_of,
     intervals_of,
     just_above,
 )
@@ -202,6 +203,8 @@ class Decision:
         for number, test in tests:
             condition = _condition(test, attribute)
             conditions[number][name] = both(conditions[number].get(name), condition)
+            if example_of(conditions[number][name]) is None:
+                raise self._error(number, name, "No possible answer passes this test.")
         types = {each.get("typeRef") for each in columns[0].iterfind("inputExpression")}
         if types & {"integer", "long"}:
             own = [each[name] for each in conditions.values() if name in each]

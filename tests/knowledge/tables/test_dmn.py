@@ -84,11 +84,16 @@ def test_tests_of_numbers_agree_with_python():
         return f"{opening}{low:g}..{high:g}{closing}", lambda x: above(x, low) and below(x, high)
 
     tests = [([part() for _ in range(rng.randint(1, 3))], rng.random() < 0.3) for _ in range(300)]
+    points = [quarter / 4 for quarter in range(-14, 15)]
+
+    def passes(x, parts, is_negated):
+        return any(holds(x) for _, holds in parts) != is_negated
+
+    tests = [test for test in tests if any(passes(x, *test) for x in points)]
     cells = [("not({})" if no else "{}").format(",".join(dict(parts))) for parts, no in tests]
     found = table(["x"], ["y"], [f"{each}|1" for each in cells])
-    for x in (quarter / 4 for quarter in range(-14, 15)):
-        passes = [any(holds(x) for _, holds in parts) != no for parts, no in tests]
-        assert fitting(found, x=x) == [number for number, ok in enumerate(passes, 1) if ok]
+    for x in points:
+        assert fitting(found, x=x) == [n for n, test in enumerate(tests, 1) if passes(x, *test)]
 
 
 def test_strings_are_taken_as_written():
@@ -259,6 +264,8 @@ def one(inputs=("x",), outputs=("y",), rows=("1|1",), policy="UNIQUE"):
         ([one(rows=["1|true", '1|"true"'])], "row 2, y: This is a string"),
         ([one(rows=["1|1", "null|1"])], "row 2, x: It takes numbers, not null"),
         ([one([column("x", '"a"')], rows=['"A"|1'])], "row 1, x: It takes a, not A"),
+        ([one(rows=["[5..1]|1"])], "row 1, x: No possible answer"),
+        ([one([column("x", "[0..9]")], rows=["> 9|1"])], "row 1, x: No possible answer"),
         ([one(rows=["1"])], "row 1: It needs one cell in each column"),
         ([one(rows=[])], "needs rules"),
         ([one(policy="BEST")], "no hit policy 'BEST'"),
