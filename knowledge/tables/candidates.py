@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -17,12 +17,13 @@ from knowledge.options import Options, Scope
 from knowledge.reading.sheet import Sheet
 from knowledge.reading.sources import sheet_names
 from knowledge.tables import layouts
+from knowledge.tables.column import folded
 from knowledge.tables.kinds import KindGuess, guess_kind, is_a_log
 from knowledge.tables.one_sheet import open_sheet, table_of
 from knowledge.tables.profile import Profile, Section, as_toml, profile_beside
 from knowledge.tables.roles import Roles, named_targets
 from knowledge.tables.table import Table
-from knowledge.text import Vocabulary
+from knowledge.text import Vocabulary, fold
 
 
 class Survey(NamedTuple):
@@ -30,7 +31,7 @@ class Survey(NamedTuple):
 
     target: str
     conditions: list[str]  # none, unless it may hold rules
-    outcomes: list[str]  # likewise
+    outcomes: list[str]  # those that may say "go to"
     may_be_rules: bool = False  # by its look alone, though that may leave its kind in doubt
 
 
@@ -60,7 +61,8 @@ class Candidate:
             guess = KindGuess(kind) if kind else guess_kind(roles)
         is_other = RULES not in guess and (kind or is_a_log(roles))
         conditions = [] if is_other else [cells.name for cells in roles.conditions]
-        return Survey(roles.outcome.name, conditions, roles.outcome.stated, RULES in guess)
+        outcomes = not_literal(roles.outcome.stated, options)
+        return Survey(roles.outcome.name, conditions, outcomes, RULES in guess)
 
     def read_alone(self) -> Table:
         return table_of(self.path, self.sheet, self.options, self.profile)
@@ -91,6 +93,12 @@ class Candidate:
             return f"{self.name}: {text}"
         section = f"[sheets.{as_toml(self.name)}]"
         return f"{self.name}: {text} This sheet's options go under {section} in the profile."
+
+
+def not_literal(outcomes: Iterable[str], options: Options) -> list[str]:
+    """Return the outcomes that may say "go to"."""
+    literal = folded(options.literal)
+    return [each for each in outcomes if fold(each) not in literal]
 
 
 def candidates_of(path: Path, profile: Profile, given: Mapping[str, Any]) -> list[Candidate]:

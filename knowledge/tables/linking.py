@@ -18,9 +18,9 @@ from typing import Any, NamedTuple
 from knowledge import limits
 from knowledge.errors import InputError, suggestion
 from knowledge.linked.links import Links
+from knowledge.model.tree import RULES
 from knowledge.reading.dmn import is_dmn
-from knowledge.tables.candidates import Candidate, Survey, candidates_of
-from knowledge.tables.column import folded
+from knowledge.tables.candidates import Candidate, Survey, candidates_of, not_literal
 from knowledge.tables.joining import joined, reading_alike
 from knowledge.tables.profile import Profile
 from knowledge.tables.table import Records, Table, WrittenTable
@@ -61,7 +61,7 @@ def read_linked(path: Path, profile: Profile, given: Mapping[str, Any]) -> Table
                 f"The profile uses {each.path.name}, but no condition is named like its outcome, "
                 f"{each.survey.target}, and no outcome says go to {each.name}."
             )
-    if len(in_use) < 2:
+    if not (in_use and links[in_use[0]].leads_to):
         table = first.read_alone()
         _refuse_lost_routes(table, [each.name for each in others], is_linked=False)
         return table
@@ -130,9 +130,9 @@ def _destination(outcome: str) -> str:
     return found[1] if (found := _GO_TO.fullmatch(outcome)) else ""
 
 
-def _survey_of(table: Table, may_go: bool) -> Survey:
-    conditions = [*table.position] if table.kind == "rules" else []
-    return Survey(table.target, conditions, [each.name for each in table.outcomes if may_go])
+def _survey_of(table: Table, may_go: bool = True) -> Survey:
+    outcomes = not_literal((each.name for each in table.outcomes if may_go), table.options)
+    return Survey(table.target, [*table.position] if table.kind == RULES else [], outcomes)
 
 
 def _in_use(first: str, links: Mapping[str, Named], *, may_climb: bool) -> list[str]:
@@ -179,8 +179,8 @@ def _row_with(table: Table, conditions: Iterable[str], outcomes: Sequence[str]) 
 
 def _refuse_lost_routes(table: Table, names: list[str], *, is_linked: bool) -> None:
     """Where nothing is linked, `Go to hospital` is advice, unless it nearly names a sheet."""
-    literal, known = folded(table.options.literal), Vocabulary(names)
-    for outcome in (each.name for each in table.outcomes if fold(each.name) not in literal):
+    known = Vocabulary(names)
+    for outcome in _survey_of(table).outcomes:
         name = _destination(outcome)
         hint = suggestion(name, names, cutoff=0.8)
         if name and not known.get(name) and (is_linked or hint):

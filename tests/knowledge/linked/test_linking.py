@@ -159,7 +159,7 @@ LOG = [("old", "high"), ("young", "low"), ("young", "low"), ("old", "high")]
     [
         (
             {"A": "x,action / no,rest / *,go to B", "B": "y,action / *,rest / yes,Go to A"},
-            "row 3 of A goes to B and row 3 of B goes to A",
+            "row 3 of B goes to A and row 3 of A goes to B",
         ),
         ({"A": "x,action / no,rest / *,go to A", "B": RISK}, "row 3 of A goes to A"),
         ({"A": DECISION, "B": "action,risk / refer,high / *,low"}, "row 2 of A needs risk from B"),
@@ -167,7 +167,7 @@ LOG = [("old", "high"), ("young", "low"), ("young", "low"), ("old", "high")]
             {"A": "x,action / no,go to B / *,go to C", "B": "y,action / no,a / *,b"},
             "Row 3 of A says 'go to C', and there is no table C",
         ),
-        ({"A": "x,action / *,go to Earach", "Earache": RISK}, "Did you mean 'Earache'"),
+        ({"A": "x,action / no,rest / *,go to Earach", "Earache": RISK}, "Did you mean 'Earache'"),
         ({"A": DECISION, "B": RISK, "C": RISK}, "B and C each conclude it"),
         ({"A": DECISION.replace("high", "hgih"), "B": RISK}, "Spell it alike"),
         ({"A": "risk,action / > 3,a / *,b", "B": RISK}, "whether risk is a number"),
