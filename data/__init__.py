@@ -1,1 +1,1 @@
-"""The bundled examples. Each is a table and a profile, which credits the table's source."""
+"""The bundled examples. Each has a table and a profile, which credits the table's source."""

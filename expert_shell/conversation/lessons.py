@@ -232,13 +232,13 @@ def _what_it_moves(before: Source, after: Source, lesson: Row) -> str:
     from knowledge.tables.table import Records, WrittenTable
 
     table = after.needed_table()
-    if isinstance(table, WrittenTable):
+    if isinstance(table, WrittenTable) and not after.tree.is_collecting:
         numbers = [row.number for row in table.rows if _disagree(lesson, row)]
         if not numbers:
             return "It overrules none of the table's rows."
         return f"Where it fits, it overrules the table's {rows_named(numbers)}."
     if not isinstance(table, Records):
-        return "Where it fits, it overrules all the tables."
+        return "Where it fits, it takes the place of whatever the rules give."
     with working("Comparing"):
         moved = table.take(moved_cases(before.tree, after.tree, table).cases)
     text = f"It moves {amount(moved.cases)} of the table's {counted(table.cases, 'case')}."

@@ -141,7 +141,8 @@ class _Drawing:
         return [caption for caption in captions if caption]
 
     def _legend(self, room: float) -> tuple[list[tuple[Pair, Label, tuple[str, str]]], float]:
-        others = [("other outcomes", _OTHERS)] if len(self.start.counts) > len(self.fills) else []
+        has_others = 0 < len(self.fills) < len(self.start.counts)
+        others = [("other outcomes", _OTHERS)] if has_others else []
         entries, x, y, row = [], 0.0, 6.0, 0.0
         for name, fill in [*self.fills.items(), *others]:
             label = self.lettering.label(name, 10, 300)

@@ -199,7 +199,9 @@ class TestAnswerFiles:
     )
     def test_each_example_comes_with_one_that_passes(self, shell, name):
         assert shell("examples", name, "-o", "mine").status == 0
-        [table] = [path for path in Path("mine").glob(f"{name}.*") if path.suffix in (".csv", ".txt")]
+        [table] = [
+            path for path in Path("mine").glob(f"{name}.*") if path.suffix in (".csv", ".txt")
+        ]
         done = shell("consult", table, "--answers", f"mine/{name}.answers", "--json")
         assert (done.status, len(done.json) > 1) == (0, True)
         assert shell("examples", name, "-o", "mine").status == 2

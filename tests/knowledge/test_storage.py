@@ -37,7 +37,7 @@ def test_save_then_load_changes_nothing(seed):
 def test_a_saved_tree_is_plain_data_with_its_wording_and_no_path(lenses):
     save(lenses, "tree.pkl")
     plain = pickle.loads(Path("tree.pkl").read_bytes())
-    assert (plain["format"], plain["version"]) == ("expert-shell tree", 6)
+    assert (plain["format"], plain["version"]) == ("expert-shell tree", 7)
     assert "lenses.txt" not in repr(plain)
     assert load("tree.pkl").attribute("astigmatic").question == "Do you have astigmatism?"
 
@@ -77,6 +77,56 @@ def test_only_format_version_6_has_imagined_cases(version, imagined):
     assert (dry.shares["wilts"], dry.decided) == (pytest.approx(10 / (11 + imagined)), True)
     unsure = consult(tree, {"light": None, "water": 20, "soil": "clay"})
     assert (unsure.without, unsure.decided) == (("light",), False)
+
+
+ORDERS = Path(__file__).with_name("fixtures") / "orders-version-7.pkl"
+
+
+@pytest.mark.parametrize(
+    ("answers", "conclusion"),
+    [
+        ({"channel": "anything else"}, "accept"),
+        ({"channel": "web", "new customer": "yes", "gift card": "yes"}, "refuse"),
+        ({"channel": "web", "new customer": "yes", "gift card": "no", "basket": 900}, "phone"),
+        ({"channel": "web", "new customer": "yes", "gift card": "no", "basket": 20}, "ship"),
+        ({"channel": "web", "new customer": "no", "gift card": "no"}, "ship"),
+    ],
+)
+def test_format_version_7_has_linked_tables(answers, conclusion):
+    """Web orders go to `web`. It needs a sum of 2 for new and 3 for a card, and a learned risk."""
+    tree = load(ORDERS)
+    kinds = {each.title: each.kind for each in tree.tables}
+    assert kinds == {"orders": "rules", "web": "rules", "signs": "rules", "history": "records"}
+    result = consult(tree, answers)
+    assert (result.question, result.conclusion, result.decided) == (None, conclusion, True)
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "part"),
+    [
+        (["links", 0, 1, "go to web"], 0, "links"),  # to itself
+        (["links", 1, 0, "score"], 0, "links"),  # round in a circle
+        (["links", 1, 0, "score"], 4, "links"),
+        (["links", 1, 0, "score"], -1, "links"),
+        (["links", 1, 0, "score"], 2.0, "links"),
+        (["links", 1, 0, "colour"], 2, "links"),
+        (["links", 0, 1, "go to town"], 1, "links"),
+        (["links", 3], [{}], "layout"),
+        (["links"], [], "layout"),
+        (["parts"], [], "layout"),
+        (["parts", 1], None, "layout"),
+        (["parts", 1, "parts"], [], "tables"),
+        (["parts", 0, "policy"], "sum", "layout"),  # Its outcomes are not points.
+        (["attributes"], [], "attributes"),
+    ],
+)
+def test_damaged_links_are_refused(path, value, part):
+    holder = plain = pickle.loads(ORDERS.read_bytes())
+    for key in path[:-1]:
+        holder = holder[key]
+    holder[path[-1]] = value
+    with pytest.raises(InputError, match=rf"damaged \(bad {part}\)"):
+        load(write(with_checksum(pickle.dumps(plain)), "tree.pkl"))
 
 
 def test_format_version_3_still_loads():
@@ -243,7 +293,7 @@ def test_a_file_with_any_one_byte_changed_is_refused(name):
 def test_damage_cannot_pass_for_a_version_without_a_checksum(lenses):
     save(lenses, "tree.pkl")
     sound = Path("tree.pkl").read_bytes()
-    older = sound.replace(b"version\x94K\x06", b"version\x94K\x04")
+    older = sound.replace(b"version\x94K\x07", b"version\x94K\x04")
     assert pickle.loads(older)["version"] == 4
     for data in (older, *(sound[:-size] for size in range(1, 20))):
         with pytest.raises(InputError, match="damaged"):
