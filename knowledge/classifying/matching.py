@@ -83,7 +83,9 @@ def match_for(
 
     if isinstance(tree, LinkedTree):
         given = [name for name in tree.derived if name in sheet.index]
-        require_columns(sheet, [*{a.column: None for a in tree.needed(given) if not is_present(a)}])
+        require_columns(
+            sheet, [*{a.column: None for a in tree.needed(0, given) if not is_present(a)}]
+        )
         attributes = tuple(filter(is_present, tree.attributes_to_publish))
         cases, notes = _match_cases(sheet, rows, attributes, options, {})
         taken = f"{listing(given)} is taken as given, and worked out only where it is missing."

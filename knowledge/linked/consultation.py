@@ -94,8 +94,19 @@ class LinkedConsultation(Consultation):
 
     @property
     def questions_left(self) -> int:
-        unanswered = {each.name for each in self.tree.asked} - self.answers.keys()
-        return len(unanswered) if self.question else 0
+        """It is a bound: each table on the longest way is taken to ask all its questions."""
+        if not self.question:
+            return 0
+        most: dict[int, int] = {}
+        for index in sorted(self.route(), reverse=True):
+            own = {each.name for each in self.tree.parts[index].asked} - self.tree.derived.keys()
+            own |= {
+                a.name for inner in self.worked_out(index).values() for a in self.tree.needed(inner)
+            }
+            most[index] = len(own - self.answers.keys()) + max(
+                (most[i] for i in self._next(index)), default=0
+            )
+        return min(most[0], len({each.name for each in self.tree.asked} - self.answers.keys()))
 
     @cached_property
     def endings(self) -> dict[str, list[int]]:
@@ -180,8 +191,15 @@ class LinkedConsultation(Consultation):
 
     @property
     def unsettled(self) -> set[str]:
-        names = {name for index in self.chain for name in self.part(index).unsettled}
-        return names - self.tree.derived.keys()
+        return self._unsettled(0)
+
+    def _unsettled(self, start: int) -> set[str]:
+        names = set[str]()
+        for index in self.route(start):
+            inner = self.worked_out(index)
+            for name in self.part(index).unsettled:
+                names |= self._unsettled(inner[name]) if name in inner else {name}
+        return names
 
     @property
     def state(self) -> Hashable:

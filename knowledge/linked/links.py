@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -33,6 +33,16 @@ class LinkedParts(Tree):
     def derived(self) -> dict[str, int]:
         """The attributes that are worked out and never asked, each with the part that does it."""
         return {name: part for each in self.links for name, part in each.uses.items()}
+
+    def needed(self, start: int, given: Collection[str] = ()) -> list[Attribute]:
+        """Return what a table and its links may ask, where some derived values are given."""
+        indexes = [start]
+        for index in indexes:
+            uses, goes = self.links[index]
+            following = [*(uses[name] for name in uses if name not in given), *goes.values()]
+            indexes += {*following}.difference(indexes)
+        asked = (each for index in sorted(indexes) for each in self.parts[index].untaught.asked)
+        return [each for each in asked if each.name not in self.derived]
 
 
 def reached(links: Sequence[Links], start: int) -> list[int]:

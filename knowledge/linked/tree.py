@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 
 from knowledge.answering.answers import as_condition, either_of
@@ -41,7 +41,8 @@ class LinkedTree(LinkedParts):
                 answer = chance.choice(attribute.cut_by(step.tests_of(attribute.name)))
                 step, questions = step.given(attribute.name, example_of(answer)), questions + 1
             consultations += 1
-        return Size(self.rule_count, len(self.asked), len(self.asked), questions / consultations)
+        most = LinkedConsultation(self, {}).questions_left
+        return Size(self.rule_count, most, most, questions / consultations)
 
     @property
     def attributes_to_publish(self) -> tuple[Attribute, ...]:
@@ -49,16 +50,6 @@ class LinkedTree(LinkedParts):
         published = (each for part in self.parts for each in part.attributes_to_publish)
         names = {each.name for each in (*published, *self.asked) if each.values or each.span}
         return tuple(each.with_rounded_span() for each in self.attributes if each.name in names)
-
-    def needed(self, given: Collection[str]) -> list[Attribute]:
-        """Return what its tables may ask, where some derived values are given."""
-        indexes = [0]
-        for index in indexes:
-            uses, goes = self.links[index]
-            following = [*(uses[name] for name in uses if name not in given), *goes.values()]
-            indexes += {*following}.difference(indexes)
-        asked = (each for index in sorted(indexes) for each in self.parts[index].untaught.asked)
-        return [each for each in asked if each.name not in self.derived]
 
     def given_to(self, index: int) -> dict[str, Condition]:
         """Return all that inner tables can give, for each derived attribute of one part."""

@@ -18,10 +18,10 @@ from knowledge.reading.sheet import Sheet
 from knowledge.reading.sources import sheet_names
 from knowledge.tables import layouts
 from knowledge.tables.column import folded
-from knowledge.tables.kinds import KindGuess, guess_kind, is_a_log
+from knowledge.tables.kinds import KindGuess, guess_kind, is_a_log, is_like_a_few_rules
 from knowledge.tables.one_sheet import open_sheet, table_of
 from knowledge.tables.profile import Profile, Section, as_toml, profile_beside
-from knowledge.tables.roles import Roles, named_targets
+from knowledge.tables.roles import Roles, WrittenCells, named_targets
 from knowledge.tables.table import Table
 from knowledge.text import Vocabulary, fold
 
@@ -33,6 +33,7 @@ class Survey(NamedTuple):
     conditions: list[str]  # none, unless it may hold rules
     outcomes: list[str]  # those that may say "go to"
     may_be_rules: bool = False  # by its look alone, though that may leave its kind in doubt
+    is_like_lists: bool = False  # No column repeats a word, as on a sheet of choices for menus.
 
 
 @dataclass(eq=False)
@@ -60,16 +61,35 @@ class Candidate:
             kind = options.kind or (RULES if options.policy else None)
             guess = KindGuess(kind) if kind else guess_kind(roles)
         is_other = RULES not in guess and (kind or is_a_log(roles))
-        conditions = [] if is_other else [cells.name for cells in roles.conditions]
-        outcomes = not_literal(roles.outcome.stated, options)
-        return Survey(roles.outcome.name, conditions, outcomes, RULES in guess)
+        return Survey(
+            roles.outcome.name,
+            [] if is_other else [cells.name for cells in roles.conditions],
+            not_literal(roles.outcome.stated, options),
+            may_be_rules=RULES in guess or (not kind and is_like_a_few_rules(roles)),
+            is_like_lists=not (kind or self.is_first)
+            and all(map(_is_a_list, roles.cells.values())),
+        )
+
+    def outcomes_of_bands(self) -> list[str] | None:
+        """If each row has a band of its own in the first column, the others are all outcomes."""
+        bands, *others = (WrittenCells(self.sheet, name, self.options) for name in self.sheet.names)
+        is_banded = bands.ranges and len(bands.stated) == len(bands.codes)
+        is_filled = not any(cells.is_free.any() or cells.ranges for cells in others)
+        return [cells.name for cells in others] if is_banded and is_filled else None
 
     def read_alone(self) -> Table:
         return table_of(self.path, self.sheet, self.options, self.profile)
 
-    def read_as_part(self, is_rules: bool, sections: Mapping[str, Section], own: Profile) -> Table:
+    def read_as_part(
+        self,
+        is_rules: bool,
+        sections: Mapping[str, Section],
+        own: Profile,
+        target: list[str] | None,
+    ) -> Table:
         """`sections` says how to read columns, whether or not this table has them."""
-        options = self.options.overridden(kind=RULES if is_rules else None)
+        target = None if self.options.target else target
+        options = self.options.overridden(kind=RULES if is_rules else None, target=target)
         with self.named():
             table = table_of(self.path, self.sheet.without_sheet_note(), options, own, sections)
         return replace(table, title=self.name)
@@ -93,6 +113,10 @@ class Candidate:
             return f"{self.name}: {text}"
         section = f"[sheets.{as_toml(self.name)}]"
         return f"{self.name}: {text} This sheet's options go under {section} in the profile."
+
+
+def _is_a_list(cells: WrittenCells) -> bool:
+    return len(cells.stated) == (~cells.among({""})).sum() and not cells.ranges
 
 
 def not_literal(outcomes: Iterable[str], options: Options) -> list[str]:

@@ -77,7 +77,11 @@ def read_written(
         kind=guess.kind,
         rows=rows,
         last_resorts=tuple(
-            row.number for row in rows if options.policy in (ALL, UNIQUE) and not row.conditions
+            row.number
+            for position, row in zip(outcomes, rows, strict=True)
+            if options.policy in (ALL, UNIQUE)
+            or (options.policy == SUM and position == roles.otherwise)
+            if not row.conditions
         ),
         path=path,
         options=options,

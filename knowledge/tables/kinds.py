@@ -90,6 +90,12 @@ def is_a_log(roles: Roles) -> bool:
     return _rows_repeat(columns) or any(map(_has_marks_of_a_log, columns))
 
 
+def is_like_a_few_rules(roles: Roles) -> bool:
+    """Among linked tables, a short one with a range or a blank is rules. A key names species."""
+    is_short = len(roles.outcome.codes) < 2 * _LONG and not roles.outcome.are_species
+    return is_short and any(cells.ranges or cells.is_free.any() for cells in roles.conditions)
+
+
 def _about_a_lone_star(columns: list[WrittenCells]) -> Doubt:
     [cells] = [each for each in columns if each.is_star.any()]
     cell = cells.cell_at(int(cells.is_star.argmax()))

@@ -14,6 +14,7 @@ from knowledge.model.tree import KEY, RULES
 from knowledge.options import SUM, Options
 from knowledge.reading.columns import Column, encode_rows
 from knowledge.reading.names import column_names
+from knowledge.reading.non_cases import is_total_label
 from knowledge.reading.sheet import Sheet
 from knowledge.tables.profile import Profile, Section
 from knowledge.tables.roles import WrittenCells, is_action_heading, is_outcome_heading
@@ -129,7 +130,12 @@ def _from_scorecard(headings: list[str], lines: Lines) -> Rewritten:
         question = spellings.setdefault(fold(first), first) if first or not answer else question
         if not question:
             raise InputError(f"Row {number} has points, and no {headings[0]}.")
-        if any(answer) or points or not answer:  # A question may have a row to itself.
+        if is_total_label(first) or (answer == [""] and points):
+            raise InputError(
+                f"Row {number}, {first}: If it is a total, delete it. If it is a sign, write yes "
+                "for its answer. If its points always count, write * there."
+            )
+        if answer != [""]:  # A question may have a row to itself.
             scored.append((number, question, "".join(answer) or "yes", points))
     names, target = [*dict.fromkeys(each[1] for each in scored)], headings[-1] or "points"
     rows = [

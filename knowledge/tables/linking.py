@@ -19,10 +19,11 @@ from knowledge import limits
 from knowledge.errors import InputError, suggestion
 from knowledge.linked.links import Links
 from knowledge.model.tree import RULES
+from knowledge.options import SUM
 from knowledge.reading.dmn import is_dmn
 from knowledge.tables.candidates import Candidate, Survey, candidates_of, not_literal
 from knowledge.tables.joining import joined, reading_alike
-from knowledge.tables.profile import Profile
+from knowledge.tables.profile import Profile, as_toml
 from knowledge.tables.table import Records, Table, WrittenTable
 from knowledge.tables.taught import with_lessons
 from knowledge.text import Vocabulary, fold, listing
@@ -46,30 +47,60 @@ def read_linked(path: Path, profile: Profile, given: Mapping[str, Any]) -> Table
     if is_dmn(path):
         return _read_decisions(path, profile, given)
     first, *others = every = candidates_of(path, profile, given)
-    surveys: dict[str, Survey] = {}
-    for each in every if others else ():
-        if each.name in surveys:
-            raise InputError(f"Two tables are called {each.name}. Rename one.")
-        surveys[each.name] = Survey("", [], [])
-        with suppress(InputError):  # It may be a sheet of notes. If it is needed, it is read again.
-            surveys[each.name] = each.survey
-    links = links_among(surveys)
+    surveys = _surveys(every) if others else {}
+    lists = _sheets_of_lists(surveys)
+    links = links_among({name: each for name, each in surveys.items() if name not in lists})
     in_use = _in_use(first.name, links, may_climb=not first.options.sheet) if others else []
+    by_name, is_linked = {each.name: each for each in every}, any(links[n].leads_to for n in in_use)
+    if is_linked:
+        parts = _parts([by_name[name] for name in in_use], links, profile)
+    else:
+        parts = [first.read_alone()]
+    for part in parts:
+        names = [*by_name] if is_linked else [each.name for each in others]
+        _refuse_lost_routes(part, names, is_linked=is_linked or bool(profile.uses))
     for each in others:
         if each.is_first and each.name not in in_use:
             raise InputError(
                 f"The profile uses {each.path.name}, but no condition is named like its outcome, "
                 f"{each.survey.target}, and no outcome says go to {each.name}."
             )
-    if not (in_use and links[in_use[0]].leads_to):
-        table = first.read_alone()
-        _refuse_lost_routes(table, [each.name for each in others], is_linked=False)
-        return table
-    by_name = {each.name: each for each in every}
-    parts = _parts([by_name[name] for name in in_use], links, profile)
-    for part in parts:
-        _refuse_lost_routes(part, [*by_name], is_linked=True)
-    return replace(link(parts, profile), title=profile.title or path.stem)
+    table = parts[0]
+    if is_linked:
+        table = replace(link(parts, profile), title=profile.title or path.stem)
+    notes = [
+        f"{name} was taken for lists of choices. If it works out {surveys[name].target}, write "
+        f'kind = "rules" under [sheets.{as_toml(name)}] in the profile.'
+        for name in lists
+    ]
+    if others and not is_linked and table.options.policy == SUM:
+        notes = [f"For another sheet to band the total, head its column {table.target}."]
+    return replace(table, remarks=(*table.remarks, *notes))
+
+
+def _surveys(candidates: Iterable[Candidate]) -> dict[str, Survey]:
+    surveys: dict[str, Survey] = {}
+    for each in candidates:
+        if each.name in surveys:
+            raise InputError(f"Two tables are called {each.name}. Rename one.")
+        surveys[each.name] = Survey("", [], [])
+        with suppress(InputError):  # It may be a sheet of notes. If it is needed, it is read again.
+            surveys[each.name] = each.survey
+    return surveys
+
+
+def _sheets_of_lists(surveys: Mapping[str, Survey]) -> list[str]:
+    """Name the sheets that only list the choices for other sheets' columns, side by side."""
+
+    def is_asked_elsewhere(column: str, name: str) -> bool:
+        return any(fold(column) in map(fold, surveys[n].conditions) for n in surveys if n != name)
+
+    return [
+        name
+        for name, each in surveys.items()
+        if each.is_like_lists
+        and all(is_asked_elsewhere(column, name) for column in [*each.conditions, each.target])
+    ]
 
 
 def _read_decisions(path: Path, profile: Profile, given: Mapping[str, Any]) -> Table:
@@ -182,7 +213,7 @@ def _refuse_lost_routes(table: Table, names: list[str], *, is_linked: bool) -> N
     known = Vocabulary(names)
     for outcome in _survey_of(table).outcomes:
         name = _destination(outcome)
-        hint = suggestion(name, names, cutoff=0.8)
+        hint = suggestion(name, names, cutoff=0.6 if is_linked else 0.8)
         if name and not known.get(name) and (is_linked or hint):
             raise InputError(
                 f"Row {_row_with(table, (), [outcome])} of {table.title} says '{outcome}', and "
@@ -199,7 +230,9 @@ def _parts(in_use: list[Candidate], links: Mapping[str, Named], profile: Profile
             links[each.name].leads_to and each.survey.conditions
         )
         own = Profile() if each.profile is profile else each.profile
-        table = each.read_as_part(is_rules, profile.how_to_read(sections), own)
+        first = next(iter(links[each.name].uses.get(each.sheet.names[0], ())), "")
+        target = each.outcomes_of_bands() if first in sums else None
+        table = each.read_as_part(is_rules, profile.how_to_read(sections), own, target)
         notes = [doubt.note for doubt in table.doubts if each is not asked]
         return replace(
             table,
@@ -207,6 +240,7 @@ def _parts(in_use: list[Candidate], links: Mapping[str, Named], profile: Profile
             doubts=table.doubts if each is asked else (),
         )
 
+    sums = [e.name for e in in_use if e.options.policy == SUM or e.options.layout == "scorecard"]
     asked = next((each for each in in_use if each.is_first and each.profile is profile), None)
     tables = [read(each, {}) for each in in_use]
     for index, sections in reading_alike(tables).items():

@@ -8,7 +8,7 @@ import numpy as np
 
 from knowledge.arrays import Flags
 from knowledge.errors import Doubt, InputError
-from knowledge.options import Options
+from knowledge.options import SUM, Options
 from knowledge.reading.columns import HIDDEN
 from knowledge.reading.sheet import Sheet
 from knowledge.tables.column import ColumnCells, folded
@@ -153,6 +153,8 @@ class Roles:
         places = columns[:-1] if columns[-1].is_all_different else [first]
         self.names = next((c for c in places if len(columns) > 2 and c.are_names), None)
         labels = _labels(columns, self.names, {*kept, *self.targets})
+        if options.policy == SUM and self.names and self.names.name not in kept:
+            labels[self.names.name] = LABELS  # Were it asked, only one row could ever count.
         asked = [cells for cells in columns if cells.name not in labels]
         remarks = [*takewhile(lambda c: _REMARK.fullmatch(c.heading), asked[:1:-1])][::-1]
         remarks = [cells for cells in remarks if cells.name not in kept]

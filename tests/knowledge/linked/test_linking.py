@@ -59,6 +59,39 @@ def test_a_log_is_not_made_rules_by_a_sheet_that_looks_one_of_its_columns_up(boo
     assert book(Log=log, Risk=RISK).kind == "records"
 
 
+def test_a_sheet_of_choices_for_menus_works_nothing_out(book):
+    tree = book(Decision=DECISION, Lists="owner,risk / yes,high / no,low")
+    assert firm(tree, owner="yes", risk="low") == "accept"
+    assert consult(tree, {"owner": "yes"}).question.name == "risk"
+
+
+def test_a_short_table_with_a_range_is_rules(book):
+    ear = "pus,age,action / yes,,GP / no,<2,GP / no,>=2,chemist"
+    tree = book(Start="pain,action / yes,go to Ear / *,rest", Ear=ear)
+    assert [each.kind for each in tree.tables] == ["rules", "rules"]
+
+
+def test_bands_conclude_all_their_other_columns(book):
+    bands = "points,level,response / 0-2,low,wait / 3+,high,go in"
+    consultation = consult(book(SCORECARD, Signs=SIGNS, Bands=bands), {"rash": "yes"})
+    assert (consultation.conclusion, consultation.details) == ("high", {"response": "go in"})
+
+
+def test_a_sum_never_asks_for_the_names_of_its_rows(book):
+    fees = "fee,kg,fragile,price / Base,*,*,5 / Heavy,>30,*,7.5 / Glass,*,yes,2"
+    assert firm(book('policy = "sum"', Fees=fees), kg=31, fragile="yes") == "14.5"
+
+
+def test_in_a_sum_otherwise_still_means_otherwise(book):
+    tree = book('policy = "sum"', Fees="a,b,price / yes,*,2 / *,yes,3 / otherwise,,1")
+    assert [firm(tree, a="yes", b="no"), firm(tree, a="no", b="no")] == ["2", "1"]
+
+
+def test_only_answers_that_could_change_the_result_are_unsettled(book):
+    tree = book(SCORECARD, Signs=SIGNS, Bands="points,action / 20-30,wait / 31+,go in")
+    assert consult(tree).unsettled == set()
+
+
 def test_a_derived_value_that_is_given_is_taken(book):
     tree = book(Decision=DECISION, Risk=RISK)
     assert consult(tree, {"risk": "low"}).question.name == "owner"
@@ -187,6 +220,7 @@ def test_what_is_refused(book, sheets, message):
     ("card", "message"),
     [
         ("q,a,points / age,0-5,1 / age,5-9,2", "Rows 2 and 3 both fit where age is 5"),
+        ("q,a,points / base,,600 / age,<5,2", "Row 2, base: If it is a total, delete it"),
         ("sign,points / cough,1 / fever,lots", "Row 3, points: 'lots' is not a number of points"),
         ("sign,points / cough,1 / fever,1-2", "is not a number of points"),
     ],
