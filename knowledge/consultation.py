@@ -37,6 +37,10 @@ def nearness(proposal: Proposal) -> tuple[int, int]:
     return len(proposal.changes), len(proposal.provided)
 
 
+def nearest_first(proposals: Iterable[Proposal | None]) -> list[Proposal]:
+    return sorted(filter(None, proposals), key=nearness)
+
+
 class Consultation(ABC):
     """`question` is what to ask next. Once it is None, `conclusion` is final.
 
@@ -269,6 +273,13 @@ class Consultation(ABC):
             (changes if is_definite(answer) else provided).append(clause)
             answers[name] = example
         return Proposal(outcome, tuple(changes), tuple(provided), answers)
+
+    def confirmed(self, ways: Iterable[Proposal], done: set[str | None]) -> Iterator[Proposal]:
+        """Yield the first way that does lead to each outcome, but for those that are `done`."""
+        for way in ways:
+            if way.outcome not in done and self.with_answers(way.answers).gives(way.outcome):
+                done.add(way.outcome)
+                yield way
 
     def _plainly_asked(self) -> list[str]:
         """Return the first questions, as far as a subclass knows a quicker way to find them."""

@@ -13,7 +13,7 @@ from heapq import merge
 from typing import NamedTuple, Self
 
 from knowledge.answering.answers import Answer, Answers, Mixture, either_of, may_meet
-from knowledge.consultation import Consultation, Proposal, nearness
+from knowledge.consultation import Consultation, Proposal, nearest_first, nearness
 from knowledge.learned.consultation import LearnedConsultation
 from knowledge.model.attributes import Attribute
 from knowledge.model.tree import KEY, Details, Row, Tree
@@ -173,13 +173,8 @@ class CorrectedConsultation(Consultation):
     def proposals(self) -> Iterator[Proposal]:
         taught = [self.proposal(each.outcome, each.conditions) for each in self.tree.lessons]
         taught += self._ways_round_the_lesson()
-        done = {None if self.question else self.conclusion}
-        for each in merge(
-            sorted(filter(None, taught), key=nearness), self.untaught.proposals(), key=nearness
-        ):
-            if each.outcome not in done and self.with_answers(each.answers).gives(each.outcome):
-                done.add(each.outcome)
-                yield each
+        ways = merge(nearest_first(taught), self.untaught.proposals(), key=nearness)
+        yield from self.confirmed(ways, {None if self.question else self.conclusion})
 
     def _ways_round_the_lesson(self) -> list[Proposal | None]:
         """Return the changes that escape the lesson, and so bring back the tree's conclusion."""

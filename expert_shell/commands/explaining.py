@@ -71,9 +71,8 @@ def _how(consultation: Consultation) -> Iterator[Reply]:
         yield from of_cases.how(untaught, first_rule=len(consultation.tree.lessons) + 1)
     else:
         assert isinstance(untaught, WrittenConsultation)
-        yield from (of_tables.how_collected if untaught.tree.is_collecting else of_rows.how)(
-            untaught
-        )
+        explain = of_tables.how_collected if untaught.tree.is_collecting else of_rows.how
+        yield from explain(untaught)
 
 
 @command("cases", Argument("--all", action="store_true", help="list every row"), in_chat=True)

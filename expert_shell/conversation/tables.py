@@ -1,6 +1,7 @@
 """Words the explanations for linked tables, and for rules of which every one that fits counts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from expert_shell.conversation import rows
 from expert_shell.output.replies import MOST_LINES, Aside, Grid, Reply, Say
@@ -42,26 +43,24 @@ def need(consultation: LinkedConsultation) -> tuple[str, Consultation]:
     """Say which table needs the answer, and what for. Also return that table's consultation."""
     asker, tree = consultation.asker(), consultation.tree
     assert asker
-    first, *others = asker[0]
     steps = []
-    for outer, inner in zip(asker[0], others, strict=False):
-        title, worked_out = tree.parts[inner].title, consultation.worked_out(outer)
-        names = [name for name in worked_out if worked_out[name] == inner]
-        what = f"needs {names[0]} from" if names else "goes to"
-        steps.append(f"{tree.parts[outer].title} {what} {title}.")
-    own = consultation.part(others[-1] if others else first)
+    for outer, inner in pairwise(asker.tables):
+        needed = [name for name, part in consultation.worked_out(outer).items() if part == inner]
+        what = f"needs {needed[0]} from" if needed else "goes to"
+        steps.append(f"{tree.parts[outer].title} {what} {tree.parts[inner].title}.")
+    own = consultation.part(asker.tables[-1])
     return " ".join([*steps, f"The table {own.tree.title} asks this"]), own
 
 
 def in_order(consultation: LinkedConsultation, index: int = 0) -> list[int]:
     """Return the tables of the chain, each after those it uses and before those it goes to."""
-    uses, goes = (
-        [each for each in dict.fromkeys(links.values()) if each in consultation.chain]
-        for links in consultation.tree.links[index]
-    )
-    before = [each for inner in uses for each in in_order(consultation, inner)]
-    after = [each for following in goes for each in in_order(consultation, following)]
-    return [*dict.fromkeys([*before, index, *after])]
+
+    def through(tables: Iterable[int]) -> list[int]:
+        in_use = [table for table in dict.fromkeys(tables) if table in consultation.chain]
+        return [each for table in in_use for each in in_order(consultation, table)]
+
+    uses, goes = consultation.tree.links[index]
+    return [*dict.fromkeys([*through(uses.values()), index, *through(goes.values())])]
 
 
 def heading(consultation: LinkedConsultation, index: int) -> Reply:
@@ -92,7 +91,7 @@ def how_collected(consultation: WrittenConsultation) -> Iterator[Reply]:
     assert isinstance(situation, CollectingSituation)
     lines = [_line(consultation, row) for row in situation.rows_in(situation.sure)]
     if isinstance(consultation, SumConsultation):
-        total = write_total(consultation.tree.points_of(situation.sure))
+        total = write_total(consultation.situation.points)
         lines.append(["total", total, "" if consultation.decided else "so far"])
     yield Grid(lines, in_chat=True) if lines else Say("No row is sure to apply.")
     if numbers := [row.number for row in situation.rows_in(situation.doubtful)]:

@@ -131,6 +131,14 @@ def may_meet(answer: Answer, condition: Condition) -> bool:
 
 def across_seams(attribute: Attribute, answer: Answer) -> Answer:
     """Between the bands `1-4` and `5-64`, the answer 4.5 is either 4 or 5."""
+    match answer:
+        case Mixture(shares) if any(attribute.seam_at(value) for value, _ in shares):
+            return either_of(end for each, _ in shares for end in attribute.seam_at(each) or [each])
+        case Range(low, high):  # But `over 4` does not take in 4, nor `under 5` 5.
+            for start, end in attribute.seams:
+                low = start if just_above(start) < low < end else low
+                high = end if start < high and just_above(high) < end else high
+            return Range(low, high)
     seam = attribute.seam_at(answer)
     return either_of(seam) if seam else answer
 

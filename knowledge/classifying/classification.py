@@ -88,7 +88,7 @@ class Classified:
             ),
             _stored_column([*(share / 1000 for share in range(1001)), None], thousandths),
             _stored_column([False, True], results.decided.astype(np.int8)),
-            _stored_column(range(len(self.tree.attributes) + 1), results.questions),
+            _stored_column(range(int(results.questions.max(initial=0)) + 1), results.questions),
         ]
         added = dict(zip(_added_names(self.sheet, self.tree).values(), columns, strict=True))
         return Output(self.source, self.sheet, added)

@@ -83,9 +83,8 @@ def match_for(
 
     if isinstance(tree, LinkedTree):
         given = [name for name in tree.derived if name in sheet.index]
-        require_columns(
-            sheet, [*{a.column: None for a in tree.needed(0, given) if not is_present(a)}]
-        )
+        absent = [each.column for each in tree.needed(0, given) if not is_present(each)]
+        require_columns(sheet, [*dict.fromkeys(absent)])
         attributes = tuple(filter(is_present, tree.attributes_to_publish))
         cases, notes = _match_cases(sheet, rows, attributes, options, {})
         taken = f"{listing(given)} is taken as given, and worked out only where it is missing."

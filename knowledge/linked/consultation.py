@@ -7,19 +7,25 @@ undecided, or a range for an unfinished sum. It asks only while that could chang
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import chain
+from typing import NamedTuple
 
 from knowledge.answering.answers import Answer, Answers, Mixture, Range, either_of
-from knowledge.consultation import Consultation, Proposal, nearness
+from knowledge.consultation import Consultation, Proposal, nearest_first
 from knowledge.corrected import consultation_of_table
-from knowledge.linked.links import LinkedParts, value_of, values_of
+from knowledge.linked.links import LinkedParts, reachable, value_of, values_of
 from knowledge.model.attributes import Attribute
 from knowledge.model.tree import Details, Row
 from knowledge.values.conditions import Condition
 
 Way = tuple[str, dict[str, Condition]]  # an outcome, and conditions that should lead to it
+
+
+class Asker(NamedTuple):
+    tables: list[int]  # Each needs the next or goes to it, and the last one asks.
+    name: str  # of the attribute that it asks
 
 
 class LinkedConsultation(Consultation):
@@ -28,7 +34,7 @@ class LinkedConsultation(Consultation):
     def __init__(self, tree: LinkedParts, answers: Answers) -> None:
         super().__init__(tree, answers)
         self._parts: dict[int, Consultation] = {}
-        self._askers: dict[int, tuple[list[int], str] | None] = {}
+        self._askers: dict[int, Asker | None] = {}
         self._ways: dict[int, list[Way]] = {}
 
     def part(self, index: int) -> Consultation:
@@ -48,49 +54,44 @@ class LinkedConsultation(Consultation):
 
     def route(self, start: int = 0) -> list[int]:
         """Return a table, and those that it goes to or may yet go to."""
-        found = [start]
-        for index in found:
-            found += [each for each in self._next(index) if each not in found]
-        return found
+        return reachable(start, self._next)
 
     @cached_property
     def chain(self) -> list[int]:
         """The tables that the result rests on, each before those that it uses or goes to."""
-        found = {0}
-        for index in range(len(self.tree.parts)):
-            if index in found:
-                own, inner = self.part(index), self.worked_out(index)
-                found |= {inner[name] for name in inner if name in own.asked}
-                found |= {*self._next(index)}
-        return sorted(found)
+
+        def following(index: int) -> list[int]:
+            inner = self.worked_out(index)
+            used = [inner[name] for name in inner if name in self.part(index).asked]
+            return used + self._next(index)
+
+        return sorted(reachable(0, following))
 
     @cached_property
     def question(self) -> Attribute | None:
         asker = self.asker()
-        return self.tree.attribute(asker[1]) if asker else None
+        return self.tree.attribute(asker.name) if asker else None
 
-    def asker(self, index: int = 0) -> tuple[list[int], str] | None:
-        """Return the tables from this one to the one that asks next, and what it asks."""
+    def asker(self, index: int = 0) -> Asker | None:
+        """Return what a table asks next, or else the first that asks of those that it goes to."""
         if index not in self._askers:
-            asker = self._own_asker(index) or next(
-                filter(None, map(self.asker, self._next(index))), None
-            )
-            self._askers[index] = asker and ([index, *asker[0]], asker[1])
+            later = filter(None, map(self.asker, self._next(index)))
+            found = self._own_asker(index) or next(later, None)
+            self._askers[index] = Asker([index, *found.tables], found.name) if found else None
         return self._askers[index]
 
-    def _own_asker(self, index: int) -> tuple[list[int], str] | None:
+    def _own_asker(self, index: int) -> Asker | None:
         """Go by the author's order: work a value out where it would otherwise be asked."""
         own, inner = self.part(index), self.worked_out(index)
         waiting = [name for name in inner if name in own.unsettled and self.asker(inner[name])]
-        question = own.question
         if waiting:
             answers = {name: each for name, each in own.answers.items() if name not in waiting}
             usual = own.with_answers(answers).question
             if usual and usual.name in waiting:
                 return self.asker(inner[usual.name])
-            if question is None:
+            if own.question is None:
                 return self.asker(inner[waiting[0]])
-        return ([], question.name) if question else None
+        return Asker([], own.question.name) if own.question else None
 
     @property
     def questions_left(self) -> int:
@@ -99,14 +100,16 @@ class LinkedConsultation(Consultation):
             return 0
         most: dict[int, int] = {}
         for index in sorted(self.route(), reverse=True):
-            own = {each.name for each in self.tree.parts[index].asked} - self.tree.derived.keys()
-            own |= {
-                a.name for inner in self.worked_out(index).values() for a in self.tree.needed(inner)
-            }
-            most[index] = len(own - self.answers.keys()) + max(
-                (most[i] for i in self._next(index)), default=0
-            )
-        return min(most[0], len({each.name for each in self.tree.asked} - self.answers.keys()))
+            attributes = [*self.tree.parts[index].asked]
+            for inner in self.worked_out(index).values():
+                attributes += self.tree.needed(inner)
+            later = max((most[each] for each in self._next(index)), default=0)
+            most[index] = self._count_unasked(attributes) + later
+        return min(most[0], self._count_unasked(self.tree.asked))
+
+    def _count_unasked(self, attributes: Iterable[Attribute]) -> int:
+        names = {each.name for each in attributes}
+        return len(names.difference(self.answers, self.tree.derived))
 
     @cached_property
     def endings(self) -> dict[str, list[int]]:
@@ -157,9 +160,9 @@ class LinkedConsultation(Consultation):
     @property
     def hits(self) -> list[Row] | None:
         """They are the last table's, once the way to it is sure."""
-        *before, last = map(self.part, self.route())
         if self.decided:
             return self.last[0].hits
+        *before, last = map(self.part, self.route())
         return last.hits if all(each.decided for each in before) else None
 
     @property
@@ -171,17 +174,14 @@ class LinkedConsultation(Consultation):
         found: dict[int, Details] = {}
         for index in sorted(self.route(), reverse=True):
             own, goes = self.part(index), self.tree.links[index].goes
-            ways = [
-                {**own.details_of(name), **found.get(goes.get(name, -1), {})}
-                for name in self._open(index)
-                if name == outcome or goes.get(name) in found
-            ]
+            ways: list[Details] = []
+            for name in self._open(index):
+                if goes.get(name) in found:
+                    ways.append({**own.details_of(name), **found[goes[name]]})
+                elif name == outcome:
+                    ways.append(own.details_of(name))
             if ways:
-                names = dict.fromkeys(chain(*ways))
-                texts = ((way.get(name, ("",)) for way in ways) for name in names)
-                found[index] = {
-                    n: tuple(dict.fromkeys(chain(*t))) for n, t in zip(names, texts, strict=True)
-                }
+                found[index] = _any_of(ways)
         return found.get(0, {})
 
     def advice_for(self, outcome: str) -> str:
@@ -211,12 +211,8 @@ class LinkedConsultation(Consultation):
 
     def proposals(self) -> Iterator[Proposal]:
         """Tables that share an attribute may pull it different ways, so each way is checked."""
-        found = (self.proposal(*way) for way in self._ways_of(0))
-        done = {self.conclusion if self.decided else None}
-        for way in sorted(filter(None, found), key=nearness):
-            if way.outcome not in done and self.with_answers(way.answers).gives(way.outcome):
-                done.add(way.outcome)
-                yield way
+        ways = nearest_first(self.proposal(*way) for way in self._ways_of(0))
+        yield from self.confirmed(ways, {self.conclusion if self.decided else None})
 
     def _ways_of(self, index: int) -> list[Way]:
         """Return a table's ways to each outcome, in terms of what is asked, the nearest first."""
@@ -224,15 +220,10 @@ class LinkedConsultation(Consultation):
             own, goes = self.part(index), self.tree.links[index].goes
             ways: list[Way] = [(own.conclusion, {})] if own.conclusion and own.decided else []
             ways += [(each.outcome, self._undone(index, each)) for each in own.proposals()]
-            self._ways[index] = [
-                (last, {**conditions, **further})
-                for outcome, conditions in ways
-                for last, further in (
-                    dict(self._ways_of(goes[outcome])).items()
-                    if outcome in goes
-                    else [(outcome, {})]
-                )
-            ]
+            self._ways[index] = []
+            for outcome, conditions in ways:
+                onward = dict(self._ways_of(goes[outcome])) if outcome in goes else {outcome: {}}
+                self._ways[index] += [(last, conditions | onward[last]) for last in onward]
         return self._ways[index]
 
     def _undone(self, index: int, proposal: Proposal) -> dict[str, Condition]:
@@ -268,9 +259,10 @@ class LinkedConsultation(Consultation):
         return found
 
     def _value(self, attribute: Attribute, inner: int) -> Answer:
+        """Return what an inner table may end with, as an answer to the attribute."""
         outcomes = self._outcomes(inner)
         single = [each for each in outcomes if not isinstance(each, Range)]
-        if len(single) < len(outcomes):
+        if len(single) < len(outcomes):  # A range cannot be mixed with anything else.
             return outcomes[0] if len(outcomes) == 1 else None
         values = values_of(attribute, single)
         return either_of(values) if values else None
@@ -278,3 +270,12 @@ class LinkedConsultation(Consultation):
     def _facts_that_matter(self) -> list[str]:
         asked = (name for index in self.chain for name in self.part(index).asked)
         return [name for name in asked if name in self.answers]
+
+
+def _any_of(ways: list[Details]) -> Details:
+    """Return the texts that each detail has on any of some ways. One that lacks it gives ""."""
+    found = {}
+    for name in dict.fromkeys(chain(*ways)):
+        texts = [text for way in ways for text in way.get(name, ("",))]
+        found[name] = tuple(dict.fromkeys(texts))
+    return found

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from knowledge.model.attributes import Attribute
 from knowledge.model.tree import Tree
 from knowledge.values.notation import is_amount
+
+T = TypeVar("T")
 
 
 class Links(NamedTuple):
@@ -36,21 +38,26 @@ class LinkedParts(Tree):
 
     def needed(self, start: int, given: Collection[str] = ()) -> list[Attribute]:
         """Return what a table and its links may ask, where some derived values are given."""
-        indexes = [start]
-        for index in indexes:
+
+        def following(index: int) -> list[int]:
             uses, goes = self.links[index]
-            following = [*(uses[name] for name in uses if name not in given), *goes.values()]
-            indexes += {*following}.difference(indexes)
-        asked = (each for index in sorted(indexes) for each in self.parts[index].untaught.asked)
-        return [each for each in asked if each.name not in self.derived]
+            return [*(uses[name] for name in uses if name not in given), *goes.values()]
+
+        parts = [self.parts[index] for index in sorted(reachable(start, following))]
+        return [a for part in parts for a in part.untaught.asked if a.name not in self.derived]
+
+
+def reachable(start: T, following: Callable[[T], Iterable[T]]) -> list[T]:
+    """Return a table, and all that follow from it, the nearest first."""
+    found = [start]
+    for table in found:
+        found += [each for each in dict.fromkeys(following(table)) if each not in found]
+    return found
 
 
 def reached(links: Sequence[Links], start: int) -> list[int]:
     """Return a part, and all that it may go to."""
-    found = [start]
-    for index in found:
-        found += [part for part in dict.fromkeys(links[index].goes.values()) if part not in found]
-    return found
+    return reachable(start, lambda index: links[index].goes.values())
 
 
 def value_of(attribute: Attribute, outcome: str | float) -> str | float | None:

@@ -55,13 +55,12 @@ class LinkedTree(LinkedParts):
         """Return all that inner tables can give, for each derived attribute of one part."""
         at_first, found = LinkedConsultation(self, {}).part(index).answers, {}
         for name, inner in self.links[index].uses.items():
-            parts = ((self.parts[i], self.links[i].goes) for i in reached(self.links, inner))
-            outcomes = (each for part, goes in parts for each in part.concluded if each not in goes)
-            values = values_of(self.attribute(name), outcomes)
-            if at_first[name] is not None or (values and not self.parts[inner].is_collecting):
-                found[name] = as_condition(
-                    either_of(values) if at_first[name] is None else at_first[name]
-                )
+            answer = at_first[name]
+            values = values_of(self.attribute(name), self._last_outcomes(inner))
+            if answer is None and values and not self.parts[inner].is_collecting:
+                answer = either_of(values)
+            if answer is not None:
+                found[name] = as_condition(answer)
         return found
 
     def own_rules(self, first: int, *, merged: bool, estimates: bool) -> Iterator[Rule]:
@@ -75,5 +74,10 @@ class LinkedTree(LinkedParts):
         return (name for name in names if name not in self.derived)
 
     def _own_conclusions(self) -> Iterator[str]:
-        parts = (self.parts[index] for index in reached(self.links, 0))
-        return (name for part in parts for name in part.concluded if name in self.rank)
+        return (name for name in self._last_outcomes(0) if name in self.rank)
+
+    def _last_outcomes(self, start: int) -> Iterator[str]:
+        """Yield what a table concludes, and those that it goes to, but for each "go to"."""
+        for index in reached(self.links, start):
+            goes = self.links[index].goes
+            yield from (name for name in self.parts[index].concluded if name not in goes)

@@ -65,8 +65,8 @@ def allowed_values(root: Element, item: Element | None, steps: list[str]) -> Ele
     types, seen = by_name(root, "itemDefinition"), set()
     while item is not None and (item, len(steps)) not in seen:
         seen.add((item, len(steps)))
-        for allowed in (*item.findall("allowedValues"), *item.findall("typeConstraint")):
-            return allowed
+        if allowed := item.findall("allowedValues") + item.findall("typeConstraint"):
+            return allowed[0]
         if steps and steps[0] in (parts := by_name(item, "itemComponent")):
             item, steps = parts[steps[0]], steps[1:]
         else:  # DMN 1.1 puts a prefix before a type's name.

@@ -135,18 +135,9 @@ class Decision:
 
     def _results(self) -> dict[int, dict[str, str]]:
         """Return each row's outputs, the winning row first. The default is one more row."""
-        entries = [rule.findall("outputEntry") for rule in self.rules]
-        defaults = [column.find("defaultOutputEntry") for column in self.columns]
-        results: dict[int, dict[str, Constant]] = {}
-        rows: list[Sequence[Element | None]] = [*entries, defaults]
-        for number, cells in enumerate(rows, 1):
-            results[number] = {
-                name: constant
-                for name, cell in zip(self.outputs, cells, strict=True)
-                if (constant := self._read(cell, feel.read_output, f"row {number}, {name}"))
-            }
-        numbers, first = [*range(1, len(results))], self.outputs[0]
-        default = [len(results)] if results[len(results)] else []
+        results = self._constants()
+        numbers, first, last = [*range(1, len(results))], self.outputs[0], len(results)
+        default = [last] if results[last] else []
         if self.hit_policy == "COLLECT COUNT":
             results |= {number: {first: Constant(NUMBER, "1")} for number in numbers}
         for name in self.outputs:
@@ -162,6 +153,18 @@ class Decision:
             self._rank(numbers, results)
         return {n: {name: c.shown for name, c in results[n].items()} for n in numbers + default}
 
+    def _constants(self) -> dict[int, dict[str, Constant]]:
+        """Read each row's filled outputs, by its number. The defaults are the last row."""
+        rows: list[Sequence[Element | None]] = [rule.findall("outputEntry") for rule in self.rules]
+        rows.append([column.find("defaultOutputEntry") for column in self.columns])
+        results: dict[int, dict[str, Constant]] = {}
+        for number, cells in enumerate(rows, 1):
+            results[number] = {}
+            for name, cell in zip(self.outputs, cells, strict=True):
+                if constant := self._read(cell, feel.read_output, f"row {number}, {name}"):
+                    results[number][name] = constant
+        return results
+
     def _rank(self, numbers: list[int], results: dict[int, dict[str, Constant]]) -> None:
         """Sort rows as their outputs' values are listed. The leftmost output counts most."""
         columns = zip(self.columns, self.outputs, strict=True)
@@ -170,28 +173,23 @@ class Decision:
             raise InputError(f"{self.title}: {self.hit_policy} needs a list of output values.")
         for name, order in reversed(orders.items()):
             ranks = {n: order.place_of(results[n].get(name, NOTHING)) for n in numbers}
-            for number in (number for number, rank in ranks.items() if rank < 0):
-                raise self._error(number, name, "This is not among the output's values.")
+            if unlisted := [number for number in numbers if ranks[number] < 0]:
+                raise self._error(unlisted[0], name, "This is not among the output's values.")
             numbers.sort(key=ranks.__getitem__)
 
     def _attribute(
         self, name: str, columns: list[Element], conditions: dict[int, dict[str, Condition]]
     ) -> Attribute | None:
         """Add an input's tests to the rows' conditions. Return None if it has no tests."""
-        places = [at for at, each in enumerate(self.table.iterfind("input")) if each in columns]
-        tests = [
-            (number, test)
-            for number, rule in enumerate(self.rules, 1)
-            for cell in map(rule.findall("inputEntry").__getitem__, places)
-            if (test := self._read(cell, feel.read_test, f"row {number}, {name}"))
-        ]
+        tests = self._tests(name, columns)
         if not tests:
             return None
         declared, label = self._declared(columns[0], name), tidy(columns[0].get("label", ""))
         parts = [(number, part) for number, test in tests for part in test.parts]
         allowed = [(0, part) for part in declared.parts] if declared else []
         attribute = _typed(name, self._type_of(allowed + parts, name), declared, parts)
-        attribute = replace(attribute, question="" if label == name or columns[1:] else label)
+        if label != name and len(columns) == 1:
+            attribute = replace(attribute, question=label)
         for number, part in parts:
             if isinstance(part, Constant) and part.shown not in attribute.values:
                 values = listing(attribute.values, "or") or "numbers"
@@ -211,6 +209,16 @@ class Decision:
             return replace(attribute, seams=_seams(attribute, own))
         return attribute
 
+    def _tests(self, name: str, columns: list[Element]) -> list[tuple[int, Test]]:
+        """Return the tests in an input's columns, each with its row's number."""
+        every, tests = self.table.findall("input"), []
+        for number, rule in enumerate(self.rules, 1):
+            for column, cell in zip(every, rule.findall("inputEntry"), strict=True):
+                place = f"row {number}, {name}"
+                if column in columns and (test := self._read(cell, feel.read_test, place)):
+                    tests.append((number, test))
+        return tests
+
     def _type_of(self, parts: Parts, name: str) -> str:
         """Return the one type, null apart, of what a column holds."""
         found = NULL
@@ -218,7 +226,8 @@ class Decision:
             kind = part.type if isinstance(part, Constant) else NUMBER
             if NULL not in (kind, found) and kind != found:
                 raise self._error(number, name, f"This is {kind}, where {found} belongs.")
-            found = found if kind == NULL else kind
+            if kind != NULL:
+                found = kind
         return found
 
     def _error(self, number: int, name: str, problem: str) -> InputError:
@@ -239,8 +248,10 @@ def _typed(name: str, kind: str, declared: Test | None, parts: Parts) -> Attribu
 
 
 def _condition(test: Test, attribute: Attribute) -> Condition:
-    parts = (OneOf((each.shown,)) if isinstance(each, Constant) else each for each in test.parts)
-    named = either(each for each in parts if isinstance(each, Interval) == attribute.is_number)
+    if attribute.is_number:
+        named = either(each for each in test.parts if isinstance(each, Interval))
+    else:
+        named = either(OneOf((each.shown,)) for each in test.parts if isinstance(each, Constant))
     return attribute.other_than(named) if test.is_negated else named
 
 

@@ -58,8 +58,10 @@ def _with_all_values(table: WrittenTable, tables: list[WrittenTable]) -> Written
     """Name the strings that other tables have for an input, so that none is taken for a slip."""
     for own in (each for each in table.attributes if each.is_open):
         key = fold(own.name)
-        named = [each.name for t in tables[1:] if fold(t.target) == key for each in t.outcomes]
-        named += [v for t in tables for a in t.attributes if fold(a.name) == key for v in a.values]
+        inner = [each for each in tables[1:] if fold(each.target) == key]
+        alike = [a for each in tables for a in each.attributes if fold(a.name) == key]
+        named = [outcome.name for each in inner for outcome in each.outcomes]
+        named += [value for each in alike for value in each.values]
         rest = [*(each for each in dict.fromkeys(named) if each not in own.values), ANYTHING_ELSE]
         meanings = {each: [each] for each in own.values} | {ANYTHING_ELSE: rest}
         widened = replace(own, values=(*own.values[:-1], *rest))

@@ -69,6 +69,10 @@ def read_written(
         Row(int(reader.numbers[position]), conditions[position], outcome, reader.details(position))
         for position, outcome in outcomes.items()
     )
+    free = {at: row.number for at, row in zip(outcomes, rows, strict=True) if not row.conditions}
+    last_resorts = tuple(free.values()) if options.policy in (ALL, UNIQUE) else ()
+    if options.policy == SUM and roles.otherwise in free:  # Any other such row always counts.
+        last_resorts = (free[roles.otherwise],)
     return WrittenTable(
         attributes=tuple(attributes),
         outcomes=profile.word_outcomes([*outcomes.values()], taught_path(path, options)),
@@ -76,13 +80,7 @@ def read_written(
         details=tuple(roles.details),
         kind=guess.kind,
         rows=rows,
-        last_resorts=tuple(
-            row.number
-            for position, row in zip(outcomes, rows, strict=True)
-            if options.policy in (ALL, UNIQUE)
-            or (options.policy == SUM and position == roles.otherwise)
-            if not row.conditions
-        ),
+        last_resorts=last_resorts,
         path=path,
         options=options,
         title=profile.title or path.stem,

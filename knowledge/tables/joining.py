@@ -12,7 +12,7 @@ from knowledge.model.attributes import Attribute, Outcome
 from knowledge.model.tree import RULES
 from knowledge.options import ALL, SUM
 from knowledge.tables.profile import Profile, Section
-from knowledge.tables.table import LinkedTable, Table, WrittenTable
+from knowledge.tables.table import LinkedTable, Meanings, Table, WrittenTable
 from knowledge.tables.taught import questions_taught
 from knowledge.text import Vocabulary, fold, listing
 from knowledge.values.choices import Choices
@@ -30,10 +30,9 @@ def reading_alike(tables: Sequence[Table]) -> dict[int, dict[str, Section]]:
     for key, sharing in _shared(tables).items():
         if key not in totals and not any(each.is_number for _, each in sharing):
             continue
-        unit = next((each.unit for _, each in sharing if each.unit), "")
-        is_in_doubt = unit_of(unit).quantity == "time" or (
-            len({unit_of(each.unit) for _, each in sharing if each.unit}) > 1
-        )
+        units = [each.unit for _, each in sharing if each.unit]
+        unit = units[0] if units else ""
+        is_in_doubt = unit_of(unit).quantity == "time" or len({*map(unit_of, units)}) > 1
         for index, own in sharing:
             if is_in_doubt and not own.unit:
                 raise InputError(
@@ -47,27 +46,20 @@ def reading_alike(tables: Sequence[Table]) -> dict[int, dict[str, Section]]:
 
 def joined(tables: list[Table], links: list[Links], profile: Profile) -> Table:
     """Each table leads only to later ones. The profile's wording is for all of them."""
-    for index, its_links in enumerate(links):
-        tables[index] = _with_inner_outcomes(tables[index], tables, links, its_links)
-    shared = _shared(tables)
-    names = [sharing[0][1].name for sharing in shared.values()]
-    others = (name for each in tables for name in (each.target, *each.details, *each.left_out))
-    sections = profile.for_columns(
-        Vocabulary([*names, *(n for n in others if fold(n) not in shared)])
-    )
-    whole = {}
-    for key, sharing in shared.items():
-        merged, meanings = _merged(sharing, tables)
-        whole[key] = profile.word_attribute(merged, sections)
-        for (index, own), meaning in zip(sharing, meanings, strict=True):
-            tables[index] = tables[index].with_shared(own.name, whole[key], meaning)
-
+    for index in range(len(tables)):
+        tables[index] = _with_inner_outcomes(tables, links, index)
+    whole = _share_attributes(tables, profile)
     worded = profile.for_outcomes([each.name for table in tables for each in table.outcomes])
     for index, table in enumerate(tables):
         outcomes = (each._replace(**worded.get(fold(each.name), {})) for each in table.outcomes)
         tables[index] = replace(table, outcomes=tuple(outcomes))
-        for each in questions_taught(table).values():
-            whole.setdefault(fold(each.name), each)
+        for heading, taught in questions_taught(table).items():
+            known = whole.setdefault(fold(taught.name), taught)
+            if known.name != taught.name or {*known.values} != {*taught.values}:
+                raise InputError(
+                    f"A correction of {table.title} asks {taught.name}, and another table asks it "
+                    f"differently. Reword '{heading}' in the file of corrections."
+                )
     start, last = tables[0], [tables[index] for index in reached(links, 0)]
     if len(tables) == 1:
         return start
@@ -91,6 +83,30 @@ def joined(tables: list[Table], links: list[Links], profile: Profile) -> Table:
     )
 
 
+def _share_attributes(tables: list[Table], profile: Profile) -> dict[str, Attribute]:
+    """Give the tables one attribute for each name, and return those by their folded names."""
+    shared, whole = _shared(tables), {}
+    for table in tables:
+        for column in (each.column for each in table.attributes if each.ticked_in):
+            if fold(column) in shared:
+                raise InputError(
+                    f"{column} holds lists in {table.title}, and one value in another table. "
+                    "Give each of its values a column of yes and no there, or rename one."
+                )
+    names = [sharing[0][1].name for sharing in shared.values()]
+    for table in tables:
+        others = (table.target, *table.details, *table.left_out)
+        names += [name for name in others if fold(name) not in shared]
+    sections = profile.for_columns(Vocabulary(names))
+    for key, sharing in shared.items():
+        merged, spellings = _merged(sharing, tables)
+        whole[key] = profile.word_attribute(merged, sections)
+        for (index, own), spelled in zip(sharing, spellings, strict=True):
+            meanings = _meanings(tables[index], own, spelled, merged.values)
+            tables[index] = tables[index].with_shared(own.name, whole[key], meanings)
+    return whole
+
+
 def _shared(tables: Sequence[Table]) -> dict[str, Sharing]:
     found = defaultdict[str, Sharing](list)
     for index, table in enumerate(tables):
@@ -109,21 +125,19 @@ def _last_outcomes(tables: Sequence[Table], links: list[Links], start: int) -> d
     return found
 
 
-def _with_inner_outcomes(
-    table: Table, tables: Sequence[Table], links: list[Links], own: Links
-) -> Table:
+def _with_inner_outcomes(tables: Sequence[Table], links: list[Links], index: int) -> Table:
     """Make each outcome of an inner table a value of the attribute that it works out."""
-    if own.goes and table.options.policy in (ALL, SUM):
+    table, (uses, goes) = tables[index], links[index]
+    if goes and table.options.policy == ALL:
         raise InputError(f"{table.title} has the policy all, so it cannot go to another table.")
-    for name, inner in own.uses.items():
+    for name, inner in uses.items():
         attribute, title = table.attributes[table.position[name]], tables[inner].title
-        if any(tables[each].options.policy == ALL for each in reached(links, inner)):
+        policies = {tables[each].options.policy for each in reached(links, inner)}
+        if ALL in policies:
             raise InputError(f"{table.title} needs one {name}, and {title} may give several.")
-        outcomes = _last_outcomes(tables, links, inner)
-        values = {outcome: value_of(attribute, outcome) for outcome in outcomes}
+        values = {each: value_of(attribute, each) for each in _last_outcomes(tables, links, inner)}
         new = [outcome for outcome, value in values.items() if value is None]
-        is_a_total = any(tables[each].options.policy == SUM for each in reached(links, inner))
-        if (attribute.is_number and new) or (is_a_total and not attribute.is_number):
+        if (attribute.is_number and new) or (SUM in policies and not attribute.is_number):
             raise InputError(
                 f"{table.title} and {title} must agree on whether {name} is a number. "
                 f"{title} may give {listing(new or ['a total'], 'or', 3)}."
@@ -140,27 +154,26 @@ def _with_inner_outcomes(
     return table
 
 
-def _merged(
-    sharing: Sharing, tables: Sequence[Table]
-) -> tuple[Attribute, list[dict[str, list[str]]]]:
-    """Return one attribute for all, and what each table's own values stand for in it."""
+def _merged(sharing: Sharing, tables: Sequence[Table]) -> tuple[Attribute, list[dict[str, str]]]:
+    """Return one attribute for all, and how it spells each table's own values."""
     first, every = sharing[0][1], [each for _, each in sharing]
     where = listing([tables[index].title for index, _ in sharing], most=4)
     if len({(each.is_number, unit_of(each.unit)) for each in every}) > 1:
         raise InputError(f"{first.name} is not of one type and unit in {where}. Rename one.")
     values: list[str] = []
     labels, spellings = dict[str, str](), list[dict[str, str]]()
+    has_rest = False
     for index, own in sharing:
         rest = _rest(tables[index], own) if len(sharing) > 1 else [ANYTHING_ELSE]
         spelled = _spelled(own, [v for v in own.values if v not in rest], values, labels)
         values += [value for value in spelled.values() if value not in values]
         labels = {spelled[v]: text for v, text in own.labels.items() if v in spelled} | labels
         spellings.append(spelled)
-    if any(len(own.values) > len(spelled) for own, spelled in zip(every, spellings, strict=True)):
+        has_rest |= len(spelled) < len(own.values)
+    if has_rest:
         values.append(ANYTHING_ELSE)
-    if all(len(own.values) < len(values) for own in every) and any_overlap(
-        Choices(tuple(values), {}).bins.values()
-    ):
+    has_grown = all(len(own.values) < len(values) for own in every)
+    if has_grown and any_overlap(Choices(tuple(values), {}).bins.values()):
         raise InputError(f"The choices for {first.name} overlap in {where}. Write them alike.")
     spans = [each.span for each in every if each.span]
     merged = replace(
@@ -174,8 +187,7 @@ def _merged(
         others_are_declared=all(each.others_are_declared for each in every),
         has_decimal_comma=any(each.has_decimal_comma for each in every),
     )
-    pairs = zip(sharing, spellings, strict=True)
-    return merged, [_meanings(tables[i], own, spelled, values) for (i, own), spelled in pairs]
+    return merged, spellings
 
 
 def _spelled(
@@ -197,7 +209,8 @@ def _rest(table: Table, attribute: Attribute) -> list[str]:
 
 def _meanings(
     table: Table, own: Attribute, spelled: Mapping[str, str], values: Sequence[str]
-) -> dict[str, list[str]]:
+) -> Meanings:
+    """Return which of the shared `values` each of a table's own stands for."""
     rest = _rest(table, own)
     named = {value: [spelled.get(value, value)] for value in own.values if value not in rest}
     unnamed = [value for value in values if [value] not in named.values()]

@@ -7,6 +7,7 @@ A condition that is named like another table's outcome is worked out by that tab
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -17,7 +18,7 @@ from typing import Any, NamedTuple
 
 from knowledge import limits
 from knowledge.errors import InputError, suggestion
-from knowledge.linked.links import Links
+from knowledge.linked.links import Links, reachable
 from knowledge.model.tree import RULES
 from knowledge.options import SUM
 from knowledge.reading.dmn import is_dmn
@@ -49,15 +50,17 @@ def read_linked(path: Path, profile: Profile, given: Mapping[str, Any]) -> Table
     first, *others = every = candidates_of(path, profile, given)
     surveys = _surveys(every) if others else {}
     lists = _sheets_of_lists(surveys)
-    links = links_among({name: each for name, each in surveys.items() if name not in lists})
-    in_use = _in_use(first.name, links, may_climb=not first.options.sheet) if others else []
-    by_name, is_linked = {each.name: each for each in every}, any(links[n].leads_to for n in in_use)
+    links = _links_among({name: each for name, each in surveys.items() if name not in lists})
+    by_name = {each.name: each for each in every}
+    start = first.name if first.options.sheet else _outermost(first.name, links)
+    in_use = _in_use(start, links) if others else []
+    is_linked = any(links[name].leads_to for name in in_use)
     if is_linked:
         parts = _parts([by_name[name] for name in in_use], links, profile)
     else:
         parts = [first.read_alone()]
+    names = [each.name for each in (every if is_linked else others)]
     for part in parts:
-        names = [*by_name] if is_linked else [each.name for each in others]
         _refuse_lost_routes(part, names, is_linked=is_linked or bool(profile.uses))
     for each in others:
         if each.is_first and each.name not in in_use:
@@ -116,8 +119,8 @@ def link(parts: Sequence[Table], profile: Profile, *, may_go: bool = True) -> Ta
     """Join tables that have been read, each with its name for a title. The first is the start."""
     limits.enforce("linked tables", len(parts), limits.LINKED_TABLES)
     by_name = {part.title: part for part in parts}
-    links = links_among({name: _survey_of(part, may_go) for name, part in by_name.items()})
-    names = _outer_first(_in_use(parts[0].title, links, may_climb=False), links, by_name)
+    links = _links_among({name: _survey_of(part, may_go) for name, part in by_name.items()})
+    names = _outer_first(_in_use(parts[0].title, links), links, by_name)
     indexed = []
     for name in names:
         uses, goes = links[name]
@@ -127,34 +130,26 @@ def link(parts: Sequence[Table], profile: Profile, *, may_go: bool = True) -> Ta
                     f"{name} needs {attribute}, and {listing(inner)} each conclude it. "
                     "Rename the outcome's column in all but one."
                 )
-        indexed.append(
-            Links(
-                {attribute: names.index(inner) for attribute, [inner] in uses.items()},
-                {outcome: names.index(following) for outcome, following in goes.items()},
-            )
-        )
+        inners = {attribute: names.index(inner) for attribute, [inner] in uses.items()}
+        indexed.append(Links(inners, {outcome: names.index(to) for outcome, to in goes.items()}))
     return joined([by_name[name] for name in names], indexed, profile)
 
 
-def links_among(surveys: Mapping[str, Survey]) -> dict[str, Named]:
-    names, concluding = Vocabulary(surveys), dict[str, list[str]]()
-    goes = {
-        name: {text: to for text in survey.outcomes if (to := names.get(_destination(text)))}
-        for name, survey in surveys.items()
-    }
+def _links_among(surveys: Mapping[str, Survey]) -> dict[str, Named]:
+    names, links = Vocabulary(surveys), {name: Named({}, {}) for name in surveys}
+    concluding = defaultdict[str, list[str]](list)
     for name, survey in surveys.items():
-        concluding.setdefault(fold(survey.target), []).append(name)
-
-    def working_out(condition: str) -> list[str]:
-        """Of tables with one outcome's column, those that another goes to are only its sequel."""
-        found = concluding.get(fold(condition), [])
-        sequels = {to for name in found for to in goes[name].values()}
-        return [name for name in found if name not in sequels] or found
-
-    return {
-        name: Named({each: i for each in survey.conditions if (i := working_out(each))}, goes[name])
-        for name, survey in surveys.items()
-    }
+        concluding[fold(survey.target)].append(name)
+        for outcome in survey.outcomes:
+            if following := names.get(_destination(outcome)):
+                links[name].goes[outcome] = following
+    for name, survey in surveys.items():
+        for condition in survey.conditions:
+            if inner := concluding.get(fold(condition)):
+                # Of tables with one outcome's column, one that another goes to is only its sequel.
+                sequels = {to for each in inner for to in links[each].goes.values()}
+                links[name].uses[condition] = [n for n in inner if n not in sequels] or inner
+    return links
 
 
 def _destination(outcome: str) -> str:
@@ -166,19 +161,16 @@ def _survey_of(table: Table, may_go: bool = True) -> Survey:
     return Survey(table.target, [*table.position] if table.kind == RULES else [], outcomes)
 
 
-def _in_use(first: str, links: Mapping[str, Named], *, may_climb: bool) -> list[str]:
-    """Return the table to start in, and then all that it leads to."""
+def _outermost(first: str, links: Mapping[str, Named]) -> str:
+    """Climb from a table to one that leads to it, and so on outwards."""
     climbed = [first]
-    while may_climb and (
-        user := next(
-            (n for n in links if climbed[-1] in links[n].leads_to and n not in climbed), ""
-        )
-    ):
-        climbed.append(user)
-    found = climbed[-1:]
-    for name in found:
-        found += [each for each in dict.fromkeys(links[name].leads_to) if each not in found]
-    return found
+    while users := [n for n in links if climbed[-1] in links[n].leads_to and n not in climbed]:
+        climbed.append(users[0])
+    return climbed[-1]
+
+
+def _in_use(start: str, links: Mapping[str, Named]) -> list[str]:
+    return reachable(start, lambda name: links[name].leads_to)
 
 
 def _outer_first(
@@ -226,12 +218,11 @@ def _parts(in_use: list[Candidate], links: Mapping[str, Named], profile: Profile
     """Read each table. Those that read a shared column differently are read a second time."""
 
     def read(each: Candidate, sections: Mapping[str, Any]) -> Table:
-        is_rules = each.survey.may_be_rules or bool(
-            links[each.name].leads_to and each.survey.conditions
-        )
+        its_links, survey = links[each.name], each.survey
+        is_rules = survey.may_be_rules or bool(its_links.leads_to and survey.conditions)
         own = Profile() if each.profile is profile else each.profile
-        first = next(iter(links[each.name].uses.get(each.sheet.names[0], ())), "")
-        target = each.outcomes_of_bands() if first in sums else None
+        inner = its_links.uses.get(each.sheet.names[0])  # for the first column
+        target = each.outcomes_of_bands() if inner and inner[0] in sums else None
         table = each.read_as_part(is_rules, profile.how_to_read(sections), own, target)
         notes = [doubt.note for doubt in table.doubts if each is not asked]
         return replace(
@@ -241,6 +232,7 @@ def _parts(in_use: list[Candidate], links: Mapping[str, Named], profile: Profile
         )
 
     sums = [e.name for e in in_use if e.options.policy == SUM or e.options.layout == "scorecard"]
+    # Only the author of the file that was opened can be asked about doubts.
     asked = next((each for each in in_use if each.is_first and each.profile is profile), None)
     tables = [read(each, {}) for each in in_use]
     for index, sections in reading_alike(tables).items():

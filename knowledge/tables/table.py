@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import starmap
 from pathlib import Path
 from typing import Any, Self
 
@@ -23,7 +22,7 @@ from knowledge.model.attributes import Attribute, Outcome
 from knowledge.model.tree import RECORDS, Language, Row
 from knowledge.options import Options, Scope
 from knowledge.text import Vocabulary, counted
-from knowledge.values.conditions import Condition, OneOf
+from knowledge.values.conditions import OneOf
 from knowledge.values.numerals import COMMA
 
 MISSING = -1
@@ -103,14 +102,13 @@ class Table(ABC):
 
 
 def _respelled(rows: Iterable[Row], old: str, new: str, meanings: Meanings) -> tuple[Row, ...]:
-    def respelled(name: str, condition: Condition) -> tuple[str, Condition]:
-        if name == old and isinstance(condition, OneOf):
-            condition = OneOf(tuple(each for value in condition.values for each in meanings[value]))
-        return new if name == old else name, condition
-
-    return tuple(
-        row._replace(conditions=dict(starmap(respelled, row.conditions.items()))) for row in rows
-    )
+    found = []
+    for row in rows:
+        conditions = {new if name == old else name: each for name, each in row.conditions.items()}
+        if isinstance(own := row.conditions.get(old), OneOf):
+            conditions[new] = OneOf(tuple(each for value in own.values for each in meanings[value]))
+        found.append(row._replace(conditions=conditions))
+    return tuple(found)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

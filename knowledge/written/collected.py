@@ -5,17 +5,20 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator
 
 from knowledge.answering.answers import Answer, Range, either_of, is_definite
-from knowledge.consultation import Proposal, nearness
+from knowledge.consultation import Proposal, nearest_first
 from knowledge.model.tree import Details, Row
 from knowledge.values.conditions import Condition
 from knowledge.written.collecting import (
-    DECIMALS,
     MOST_TOTALS,
     AllSituation,
     SumSituation,
     joined_details,
+    rounded,
 )
 from knowledge.written.consultation import WrittenConsultation, atoms_of
+from knowledge.written.rulebook import RowSet
+
+Ways = dict[float, dict[str, Condition]]  # the fewest changes that add so much to the total
 
 
 class AllConsultation(WrittenConsultation):
@@ -33,10 +36,7 @@ class AllConsultation(WrittenConsultation):
     def details_of(self, outcome: str) -> Details:
         if outcome in self.tree.rank:
             return super().details_of(outcome)
-        sure = {row.outcome: self.details_of(row.outcome) for row in self.hits}
-        in_doubt = {name for each in sure.values() for name in each if len(each[name]) > 1}
-        texts = joined_details(self.hits)
-        return {name: (text,) for name, text in texts.items() if name not in in_doubt}
+        return {name: (text,) for name, text in joined_details(self.hits, self.rows).items()}
 
     def advice_for(self, outcome: str) -> str:
         names = [outcome] if outcome in self.tree.rank else [row.outcome for row in self.hits]
@@ -45,11 +45,7 @@ class AllConsultation(WrittenConsultation):
     def proposals(self) -> Iterator[Proposal]:
         """Yield the ways to the outcomes that do not apply yet."""
         ways = (self.proposal(row.outcome, row.conditions) for row in self.tree.rows)
-        done = {row.outcome for row in self.hits}
-        for way in sorted(filter(None, ways), key=nearness):
-            if way.outcome not in done and self.with_answers(way.answers).gives(way.outcome):
-                done.add(way.outcome)
-                yield way
+        yield from self.confirmed(nearest_first(ways), {row.outcome for row in self.hits})
 
 
 class SumConsultation(WrittenConsultation):
@@ -68,8 +64,8 @@ class SumConsultation(WrittenConsultation):
     def state(self) -> Hashable:
         """Which rows gave the points so far makes no difference."""
         situation = self.situation
-        points = self.tree.points_of(situation.sure), bool(situation.sure & situation.ordinary)
-        return *points, situation.doubtful, *situation.key[1:]
+        has_hit = bool(situation.sure & situation.ordinary)
+        return situation.points, has_hit, situation.doubtful, *situation.key[1:]
 
     def details_of(self, outcome: str) -> Details:
         return {}
@@ -79,34 +75,38 @@ class SumConsultation(WrittenConsultation):
 
     def proposals(self) -> Iterator[Proposal]:
         """Add up what each single change does, and then check the total that they make together."""
-        book = self.tree.book
-        base = {name: self.answers.get(name) for name in book.columns}
-        fitting = {
-            n: book.columns[n].alive[atoms_of(book.columns[n], base[n])[0]] for n in book.columns
-        }
-        ways: dict[float, dict[str, Condition]] = {0.0: {}}
-        for name, column in book.columns.items():
-            others = book.every_row
-            for other, rows in fitting.items():
-                others &= rows if other != name else -1
-            now = self.tree.points_of(others & fitting[name])
-            following = dict(ways) if is_definite(base[name]) else {}
-            for rows, atoms in column.groups(column.whole.atoms, others).items():
-                gain = self.tree.points_of(rows) - now
-                for change, way in ways.items():
-                    total = round(change + gain, DECIMALS)
+        ways: Ways = {0.0: {}}
+        for name in self.tree.book.columns:
+            following = dict(ways) if is_definite(self.answers.get(name)) else {}
+            for gain, condition in self._gains(name):
+                for so_far, way in ways.items():
+                    total = rounded(so_far + gain, self.tree)
                     if total not in following or len(way) + 1 < len(following[total]):
-                        following[total] = way | {name: column.condition(atoms)}
+                        following[total] = way | {name: condition}
             ways = _spread(following)
-        found = filter(None, (self.proposal("", way) for way in ways.values()))
         done = {None, self.conclusion}
-        for each in sorted(found, key=nearness):
+        for each in nearest_first(self.proposal("", way) for way in ways.values()):
             if (outcome := self.with_answers(each.answers).conclusion) not in done:
                 done.add(outcome)
                 yield each._replace(outcome=str(outcome))
 
+    def _gains(self, name: str) -> Iterator[tuple[float, Condition]]:
+        """Yield what each answer to one attribute would add, with the others as they are."""
+        book, column = self.tree.book, self.tree.book.columns[name]
+        others = book.every_row
+        for other in book.columns.keys() - {name}:
+            others &= self._accepting(other)
+        now = self.tree.points_of(others & self._accepting(name))
+        for rows, atoms in column.groups(column.whole.atoms, others).items():
+            yield self.tree.points_of(rows) - now, column.condition(atoms)
 
-def _spread(ways: dict[float, dict[str, Condition]]) -> dict[float, dict[str, Condition]]:
+    def _accepting(self, name: str) -> RowSet:
+        """Return the rows that accept an answer. If it is not definite, take its first value."""
+        column = self.tree.book.columns[name]
+        return column.alive[atoms_of(column, self.answers.get(name))[0]]
+
+
+def _spread(ways: Ways) -> Ways:
     """Keep a bounded number of totals, from the lowest to the highest."""
-    totals = sorted(ways)
-    return {total: ways[total] for total in [*totals[:: len(ways) // MOST_TOTALS + 1], totals[-1]]}
+    totals, step = sorted(ways), len(ways) // MOST_TOTALS + 1
+    return {total: ways[total] for total in [*totals[::step], totals[-1]]}

@@ -6,8 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
-from knowledge.model.tree import JOINT, Row
+from knowledge.model.tree import JOINT, Row, agreed_details, merge_details
 from knowledge.values.numerals import write_number
+from knowledge.written.rows import WrittenRows
 from knowledge.written.rulebook import RowSet, members
 from knowledge.written.situations import Situation
 
@@ -19,12 +20,21 @@ def joined(texts: Iterable[str]) -> str:
     return JOINT.join(dict.fromkeys(filter(None, texts)))
 
 
-def joined_details(rows: Iterable[Row]) -> dict[str, str]:
-    texts = defaultdict[str, list[str]](list)
-    for row in rows:
-        for name, text in row.details.items():
+def joined_details(hits: list[Row], open_rows: list[Row]) -> dict[str, str]:
+    """Join the hits' details. Leave out any detail in which open rows of one outcome differ."""
+    texts, in_doubt = defaultdict[str, list[str]](list), set[str]()
+    for hit in hits:
+        for name, text in hit.details.items():
             texts[name].append(text)
-    return {name: joined(each) for name, each in texts.items()}
+    for outcome in {hit.outcome for hit in hits}:
+        own = merge_details([row.details for row in open_rows if row.outcome == outcome])
+        in_doubt |= own.keys() - agreed_details(own).keys()
+    return {name: joined(each) for name, each in texts.items() if name not in in_doubt}
+
+
+def rounded(total: float, tree: WrittenRows) -> float:
+    """A total has no more decimals than its points. So the order of adding makes no difference."""
+    return round(total, min(tree.decimals, DECIMALS))
 
 
 def write_total(total: float) -> str:
@@ -118,15 +128,20 @@ class AllSituation(CollectingSituation):
 
 class SumSituation(CollectingSituation):
     @cached_property
+    def points(self) -> float:
+        """The total of the rows that are sure to count."""
+        return rounded(self.tree.points_of(self.sure), self.tree)
+
+    @cached_property
     def totals(self) -> tuple[list[float], bool]:
         """The totals that may come of it, in order, and whether any between them is left out."""
-        totals, is_range = {self.tree.points_of(self.sure)}, False
+        totals, is_range = {self.points}, False
         for options in self._options():
-            totals = {round(total + points, DECIMALS) for total in totals for points in options}
+            totals = {rounded(total + points, self.tree) for total in totals for points in options}
             if is_range or len(totals) > MOST_TOTALS:
                 totals, is_range = {min(totals), max(totals)}, True
         if last_resorts := self.open & ~self.ordinary:
-            totals.add(self.tree.points_of(last_resorts))
+            totals.add(rounded(self.tree.points_of(last_resorts), self.tree))
         return sorted(totals), is_range
 
     @property

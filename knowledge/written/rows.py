@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
@@ -44,6 +45,11 @@ class WrittenRows(Tree):
     @cached_property
     def last_resort_rows(self) -> RowSet:
         return sum(1 << i for i, row in enumerate(self.rows) if row.number in self.last_resorts)
+
+    @cached_property
+    def decimals(self) -> int:
+        """Under the policy `sum`, the most decimal places that any row's points have."""
+        return max(len(f"{Decimal(row.outcome):f}".partition(".")[2]) for row in self.rows)
 
     def points_of(self, rows: RowSet) -> float:
         """Under the policy `sum`, return the total of some rows."""

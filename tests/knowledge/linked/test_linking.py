@@ -137,6 +137,66 @@ def test_a_scorecard_of_questions_and_answers(book):
     assert firm(tree, age=7, skin="blue") == "-3"
 
 
+def classified(tree, folder, text):
+    (folder / "cases.csv").write_text(text.replace(" / ", "\n"))
+    return "".join(classify(tree, folder / "cases.csv").text()).splitlines()[1:]
+
+
+def test_a_total_reaches_its_band_exactly(book):
+    bands = "points,action / >= 0.8,go in / < 0.8,wait"
+    tree = book(SCORECARD, Signs="sign,points / cough,0.1 / fever,0.7", Bands=bands)
+    assert firm(tree, cough="yes", fever="yes") == "go in"
+
+
+def test_a_total_has_no_more_decimals_than_its_points(book, tmp_path):
+    tree = book(SCORECARD, Signs="sign,points / x,100000000.1 / y,0.2 / z,-100000000")
+    assert firm(tree, x="yes", y="yes", z="yes") == "0.3"
+    assert classified(tree, tmp_path, "x,y,z / yes,yes,yes") == ["yes,yes,yes,0.3,1,true,3"]
+
+
+def test_a_total_that_may_lie_between_bands_is_not_firm(book):
+    bands = "points,action / 0-4,wait / 5-9,go in"
+    tree = book(SCORECARD, Signs="sign,points / cough,4.5 / fever,2", Bands=bands)
+    assert consult(tree, {"cough": "yes"}).question.name == "fever"
+    assert firm(tree, cough="yes", fever=None) is None
+
+
+@pytest.mark.parametrize(
+    ("age", "expected"),
+    [("4.5 to 6", None), ("2 to 4.5", None), ("4.2 to 4.7", None), ("5 to 6", "b"), ("2-4", "a")],
+)
+def test_a_range_that_ends_between_bands_is_in_both(book, age, expected):
+    assert firm(book('kind = "rules"', Ages="age,action / 0-4,a / 5-9,b"), age=age) == expected
+
+
+def test_under_all_classify_leaves_out_a_detail_that_one_outcome_has_two_of(book, tmp_path):
+    perks = "x,y,z,perk,desk,form / yes,*,*,bus,A,1a / *,yes,*,bus,B,1a / *,*,yes,rail,C,2b"
+    tree = book('policy = "all"\ntarget = ["perk", "desk", "form"]', Perks=perks)
+    assert consult(tree, dict.fromkeys("xyz", "yes")).details == {"form": "1a; 2b"}
+    lines = classified(tree, tmp_path, "x,y,z / yes,yes,yes")
+    assert lines == ["yes,yes,yes,bus; rail,,1a; 2b,1,true,3"]
+
+
+def test_classify_writes_a_learned_table_that_shares_its_questions(book, tmp_path):
+    log = ["p,q,risk", *["yes,yes,high", "yes,no,low", "no,yes,low", "no,no,high"] * 8]
+    tree = book(Start="p,q,risk,action / yes,yes,high,refer / *,*,*,accept", Log=" / ".join(log))
+    assert classified(tree, tmp_path, "p,q / yes,yes")[0].startswith("yes,yes,refer,1,true,")
+
+
+def test_a_column_of_lists_cannot_be_shared_with_one_of_single_values(book):
+    log = ["signs,risk", *["cough; fever,high", "cough,low", "fever; rash,high", "rash,low"] * 8]
+    start = "signs,risk,action / rash,*,cream / *,high,refer / *,*,accept"
+    with pytest.raises(InputError, match="signs holds lists in Log"):
+        book(Start=start, Log=" / ".join(log))
+
+
+def test_a_taught_question_of_a_part_is_never_passed_over(book, tmp_path):
+    (tmp_path / "book.risk.taught.csv").write_text("age,ask: owner?,risk\n< 60,yes,high\n")
+    assert firm(book(Decision=DECISION, Risk=RISK), age=20, owner="yes") == "refer"
+    with pytest.raises(InputError, match="A correction of Risk asks owner"):
+        book(Decision=DECISION.replace("no", "N"), Risk=RISK)
+
+
 def test_a_shared_column_is_asked_once_however_it_is_spelled(book):
     tree = book(
         Decision="Smoker,colour,risk,action / Y,red,high,refer / *,other,*,phone / *,*,*,accept",
@@ -171,9 +231,8 @@ def test_a_row_that_routes_keeps_its_details(book, tmp_path):
         Pain="bad,action / yes,phone / otherwise,wait",
     )
     assert consult(tree, {"pain": "yes", "bad": "no"}).details == {"note": "Sit down"}
-    (tmp_path / "cases.csv").write_text("pain,bad\nyes,no\nno,no\n")
-    lines = "".join(classify(tree, tmp_path / "cases.csv").text()).splitlines()
-    assert lines[1:] == ["yes,no,wait,Sit down,1,true,2", "no,no,rest,,1,true,1"]
+    lines = classified(tree, tmp_path, "pain,bad / yes,no / no,no")
+    assert lines == ["yes,no,wait,Sit down,1,true,2", "no,no,rest,,1,true,1"]
 
 
 def test_a_learned_table_keeps_private_what_it_never_asks(book, tmp_path):
