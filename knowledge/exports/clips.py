@@ -65,7 +65,13 @@ _ONE_FITS = """
 
 
 def write(tree: Tree, progress: Progress) -> str:
-    inputs, ordered, leaves, key, has_decimal_commas = program_for(tree, progress)
+    inputs, [part, *others], _, has_decimal_commas = program_for(tree, progress)
+    if others or part.collected or part.rivals:
+        raise InputError(
+            "The CLIPS rules cannot link tables, or weigh up several rows that fit, "
+            "as the policies all, sum and unique do. Export .py or .sql."
+        )
+    ordered, leaves, key = part.taught + part.ordered, part.leaves, part.key
     if len(ordered) >= 2 * _TOP_SALIENCE:
         raise InputError("CLIPS cannot put so many rules in order. Export .py or .sql.")
     lines, numbers, written = header(tree, _USAGE, ";"), count(1), cache(_pattern)

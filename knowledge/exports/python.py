@@ -1,13 +1,25 @@
 """A Python function that imports nothing."""
 
+from collections.abc import Callable, Iterator
 from functools import cache
 
 from knowledge.exports.inputs import LEFT_OUT, Input
-from knowledge.exports.program import Step, Test, header, program_for, within
-from knowledge.model.tree import Tree
+from knowledge.exports.program import (
+    Derived,
+    Part,
+    Step,
+    Test,
+    comment,
+    header,
+    missing_name,
+    program_for,
+    within,
+)
+from knowledge.model.tree import JOINT, Tree
 from knowledge.progress import Progress
 from knowledge.values.conditions import NotKnown, OneOf
 from knowledge.values.marks import ANYTHING_ELSE
+from knowledge.written.collecting import DECIMALS
 
 _WORDS = ("==", " and ", " or ")
 _OPENING = '''
@@ -48,26 +60,71 @@ def ticked(cell, tick, known):
 
 
 def write(tree: Tree, progress: Progress) -> str:
-    inputs, ordered, leaves, key, has_decimal_commas = program_for(tree, progress)
+    inputs, parts, derived, has_decimal_commas = program_for(tree, progress)
     lines, written = [*header(tree, "Call conclude().", "#"), _OPENING], cache(_test)
-
-    def add(step: Step, action: str) -> None:
-        tests = [written(test, step.passes_unknown) for test in step.tests]
-        premise = " and ".join(tests) or "True"
-        comment = f"  # {step.support}" if step.support else ""
-        lines.append(f"    if {premise}:\n        {action}{comment}")
-
-    for step in ordered + leaves:
-        add(step, f"return {step.outcome!r}")
-    if key:
-        lines.append("    possible = set()")
-        for step in key:
-            add(step, f"possible.add({step.outcome!r})")
-        lines.append("    if len(possible) == 1:\n        return possible.pop()")
-    lines += ["    return None\n\n\ndef read(case):\n    clean = {}", *map(_input, inputs)]
+    if len(parts) > 1:
+        lines.append("    result = {}  # of each table, by its number")
+        for index in reversed(range(len(parts))):
+            lines.append(f"    result[{index + 1}] = table_{index + 1}(clean, result)")
+            lines += [_derived(each, f"result[{index + 1}]") for each in derived.get(index, ())]
+        lines.append("    return result[1]")
+    for number, part in enumerate(parts, 1):
+        if len(parts) > 1:
+            lines.append(f"\n\ndef table_{number}(clean, result):  {comment(part.title, '#')}")
+        lines += _part(part, written)
+    lines += ["\n\ndef read(case):\n    clean = {}", *map(_input, inputs)]
     has_point = ' or isinstance(cell, str) and "." in cell' if has_decimal_commas else ""
     lines.append(_HELPERS.format(doubt=f'"_" in str(cell){has_point}'))
     return "\n".join([*lines, _TICKED] if any(each.tick for each in inputs) else lines)
+
+
+def _part(part: Part, written: Callable[[Test, bool], str]) -> Iterator[str]:
+    def branch(step: Step, action: str, keyword: str = "if") -> str:
+        tests = [written(test, step.passes_unknown) for test in step.tests]
+        support = f"  # {step.support}" if step.support else ""
+        return f"    {keyword} {' and '.join(tests) or 'True'}:\n        {action}{support}"
+
+    def ending(step: Step) -> str:
+        following = part.links.goes.get(step.outcome or "")
+        result = f"result[{following + 1}]" if following else repr(step.outcome)
+        return branch(step, f"return {result}")
+
+    def possible(steps: list[Step]) -> Iterator[str]:
+        yield "    possible = set()"
+        yield from (branch(step, f"possible.add({step.outcome!r})") for step in steps)
+
+    yield from map(ending, part.taught)
+    if part.rivals:
+        yield from possible(part.rivals)
+        yield "    if len(possible) > 1:\n        return None  # rows that may fit disagree"
+    yield from map(ending, part.ordered + part.leaves)
+    if part.key:
+        yield from possible(part.key)
+        yield "    if len(possible) == 1:\n        return possible.pop()"
+    if part.collected:
+        yield "    hits = []"
+        for step in part.collected:
+            hit = float(step.outcome or 0) if part.is_sum else step.outcome
+            yield branch(step, f"hits.append({hit!r})")
+            unsure = Step(step.tests, None, f"{step.support} may apply", passes_unknown=True)
+            keyword = "elif" if part.is_sum else f"elif {hit!r} not in hits and"
+            yield from [branch(unsure, "return None", keyword)] if step.tests else []
+        total = f'repr(round(sum(hits), {DECIMALS}) + 0.0).removesuffix(".0")'
+        result = total if part.is_sum else f"{JOINT!r}.join(dict.fromkeys(hits))"
+        yield f"    if hits:\n        return {result}"
+    yield f"    return {part.otherwise!r}"
+
+
+def _derived(each: Derived, result: str) -> str:
+    """A value that is given by name is taken as given."""
+    lines = [f"if clean[{missing_name(each.name)!r}] == 'yes':"]
+    matches = [f"{result} == {outcome!r}, {value!r}" for outcome, value in each.values.items()]
+    if each.takes_totals:
+        is_total = f"{result} not in {[None, *each.values]!r}"
+        lines.append(f"    x = float({result}) if {is_total} else UNKNOWN")
+        matches += [*(f"{within('x', seam, _WORDS)}, None" for seam in each.seams), "True, x"]
+    lines += [f"    clean[{each.name!r}] = first(", *(f"        ({m})," for m in matches), "    )"]
+    return "\n".join(f"    {line}" for line in lines)
 
 
 def _test(test: Test, passes_unknown: bool) -> str:

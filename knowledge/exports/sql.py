@@ -2,19 +2,40 @@
 
 The first subquery takes each cell as text, so that its column may have any type. The second finds
 the numbers and lists in those texts. The third gives each input its clean value, or NULL.
+Where tables are linked, layers follow. Each adds columns, for results that later layers need.
 """
 
+from collections import defaultdict
+from collections.abc import Iterable
 from functools import cache
 
+from knowledge.errors import InputError
 from knowledge.exports.inputs import Input, lowered
-from knowledge.exports.program import Program, Step, Test, header, program_for, within
-from knowledge.model.tree import Tree
+from knowledge.exports.program import (
+    Derived,
+    Part,
+    Program,
+    Step,
+    Test,
+    comment,
+    header,
+    numeral,
+    program_for,
+    within,
+)
+from knowledge.model.tree import JOINT, Tree
 from knowledge.progress import Progress
 from knowledge.values.conditions import NotKnown, OneOf
 from knowledge.values.marks import ANYTHING_ELSE
 from knowledge.values.numerals import read_number
+from knowledge.written.collecting import DECIMALS
 
 _LONGEST_NAME = 60  # bytes; PostgreSQL and MySQL take little more
+_LONGEST_CHAIN = 30  # terms in one pair of brackets; each makes an expression a level deeper
+_MOST_JOINED = 61  # tables, in MySQL
+_REPEATS, _RESULTS, _DERIVED = range(3)  # the layers of the tables at one depth, in order
+
+Columns = list[tuple[str, str]]  # expressions, and their names
 
 
 class Sql:
@@ -24,6 +45,8 @@ class Sql:
     text = "TRIM(CAST({cell} AS TEXT))"
     truth = "CAST({word} AS TEXT)"  # In SQLite, this is 1 or 0.
     between_commas = "',' || {text} || ','"
+    number = "CAST({text} AS DOUBLE PRECISION)"
+    total = "TRIM(REPLACE(CAST({number} AS TEXT) || ' ', '.0 ', ''))"  # 3.0 is written 3.
     # SQLite lowers only A to Z, and cannot nest a REPLACE for each letter of an alphabet.
     lowering = """(WITH RECURSIVE lowering(n, word) AS (SELECT 1, {word} UNION ALL SELECT n + 1,
     REPLACE(word, SUBSTR('{capitals}', n, 1), SUBSTR('{small}', n, 1)) FROM lowering
@@ -42,32 +65,50 @@ class Sql:
         self.texts: dict[str, str] = {}  # the names of a subquery's columns, by their expressions
         self.parts: dict[str, str] = {}
         self.names: dict[str, str] = {}  # of the inputs
-        for number, each in enumerate(program.inputs, 1):
+        derived = [each for some in program.derived.values() for each in some]
+        tested: list[Input | Derived] = [*program.inputs, *derived]
+        for number, each in enumerate(tested, 1):
             is_short = len(each.name.encode()) < _LONGEST_NAME
             self.names[each.name] = self.quoted(each.name if is_short else f"input #{number}")
+        self.numbers = {self.names[each.name] for each in tested if each.is_number}
         self.values = [(self._value(each), self.names[each.name]) for each in program.inputs]
+        self.layers = defaultdict[tuple[int, int], Columns](list)
 
-    def expression(self, rank: dict[str, int]) -> str:
-        lines = [*map(self._branch, self.program.ordered + self.program.leaves)]
-        if key := self.program.key:
-            # The rows are in order of outcome, so if the first and last that fit agree, all do.
-            ranks = [self._branch(s._replace(outcome=str(rank[s.outcome or ""]))) for s in key]
-            lines += ["  WHEN CASE  -- the first row that fits", *ranks]
-            lines += ["  END = CASE  -- agrees with the last", *reversed(ranks)]
-            lines += ["  END THEN CASE", *map(self._branch, key), "  END"]
-        return "\n".join(["(SELECT CASE", *lines, f"END{self.source() if self.values else ''})"])
+    def expression(self) -> str:
+        """Each table is worked out once, in an earlier layer than any table that needs it."""
+        depths, results = defaultdict[int, int](int), []
+        for index, part in enumerate(self.program.parts):
+            depth = depths[index]
+            for later in (*part.links.uses.values(), *part.links.goes.values()):
+                depths[later] = min(depths[later], depth - 1)
+            title = f"  {comment(f'table #{index + 1}: {part.title}', '--')}" * (len(depths) > 1)
+            lines = self._part(part, self.layers[depth, _REPEATS], index)
+            results.append("\n".join([f"CASE{title}", *lines, "END"]))
+            self.layers[depth, _RESULTS] += [(results[-1], self._result(index))] if index else []
+            for each in self.program.derived.get(index, ()):
+                value = self._derived(each, self._result(index))
+                self.layers[depth, _DERIVED].append((value, self.names[each.name]))
+        layers = [columns for _, columns in sorted(self.layers.items()) if columns]
+        return f"(SELECT {results[0]}{self.source(layers) if self.values or layers else ''})"
 
-    def source(self) -> str:
+    def source(self, layers: list[Columns]) -> str:
         """An OFFSET keeps an engine from copying a subquery's expressions into each test."""
-        values, parts, texts = (
-            ",\n".join(f"  {expression} AS {name}" for expression, name in columns)
-            for columns in (self.values, self.parts.items(), self.texts.items())
-        )
-        source = f"(SELECT  -- each cell as text\n{texts}\n) AS texts"
+        values, parts, texts = map(_listed, (self.values, self.parts.items(), self.texts.items()))
+        source = f"(SELECT  -- each cell as text\n{texts or 1}\n) AS texts"
         if parts:
             source = f"(SELECT *,\n{parts}\nFROM {source} LIMIT 1 OFFSET 0) AS parts"
-        opening = "\nFROM (SELECT  -- each clean value, or NULL"
-        return f"{opening}\n{values}\nFROM {source} LIMIT 1 OFFSET 0) AS clean"
+        opening = "(SELECT  -- each clean value, or NULL"
+        source = f"{opening}\n{values or 1}\nFROM {source} LIMIT 1 OFFSET 0)"
+        if layers:  # SQLite cannot nest many subqueries, so they are named.
+            named = "".join(
+                f",\nlayer_{n + 1} AS (SELECT *,\n{_listed(each)}\nFROM layer_{n} LIMIT 1 OFFSET 0)"
+                for n, each in enumerate(layers)
+            )
+            source = f"(WITH layer_0 AS {source}{named}\nSELECT * FROM layer_{len(layers)})"
+        return f"\nFROM {source} AS clean"
+
+    def concatenated(self, texts: list[str]) -> str:
+        return _chained(texts, "||")
 
     def literal(self, text: str | None) -> str:
         return "NULL" if text is None else "'" + text.replace("'", "''") + "'"
@@ -101,11 +142,85 @@ class Sql:
         """Return the name of an expression in a subquery, where it is added if it is new."""
         return subquery.setdefault(expression, self.quoted(f"{kind} #{len(subquery) + 1}"))
 
-    def _branch(self, step: Step) -> str:
+    def _part(self, part: Part, repeats: Columns, index: int) -> list[str]:
+        def ending(step: Step) -> str:
+            later = part.links.goes.get(step.outcome or "")
+            return self._branch(step, self._result(later) if later else self.literal(step.outcome))
+
+        lines = [*map(ending, part.taught)]
+        if part.rivals:
+            lines.append(f"  WHEN {self._compared(part.rivals, '<>')} THEN NULL  -- they disagree")
+        lines += map(ending, part.ordered + part.leaves)
+        if part.key:
+            lines += [f"  WHEN {self._compared(part.key, '=')} THEN CASE"]
+            lines += [*map(ending, part.key), "  END"]
+        if steps := part.collected:
+            result = self._total(steps) if part.is_sum else self._all(steps, repeats, index)
+            if part.otherwise != ("0" if part.is_sum else None):
+                none_fits = f"{self._first((step, 0) for step in steps)} IS NULL"
+                lines.append(
+                    f"  WHEN {none_fits} THEN {self.literal(part.otherwise)}  -- otherwise"
+                )
+            lines.append(f"  WHEN 1 = 1 THEN {result}")
+        return lines
+
+    def _result(self, index: int) -> str:
+        return self.quoted(f"table #{index + 1}")
+
+    def _first(self, steps: Iterable[tuple[Step, int]]) -> str:
+        """Write the number of the first step that may pass."""
+        lines = [self._branch(step._replace(passes_unknown=True), f"'{n}'") for step, n in steps]
+        return "\n".join(["CASE  -- the first of these rows that may fit", *lines, "  END"])
+
+    def _compared(self, steps: list[Step], sign: str) -> str:
+        """The steps are in order of outcome, so if the first and last that pass agree, all do."""
+        ranks: dict[str | None, int] = {}
+        ranked = [(step, ranks.setdefault(step.outcome, len(ranks))) for step in steps]
+        return f"{self._first(ranked)} {sign} {self._first(reversed(ranked))}"
+
+    def _total(self, steps: list[Step]) -> str:
+        terms = [self._term(step, numeral(float(step.outcome or 0)), "0.0") for step in steps]
+        rounded = f"ROUND({_chained(terms, '+')}, {DECIMALS}) + 0"  # -0.0 becomes 0.
+        return self.total.format(number=self.number.format(text=rounded))
+
+    def _all(self, steps: list[Step], repeats: Columns, index: int) -> str:
+        """An outcome that several rows have is listed by the first of them that fits."""
+        alike, only_if = defaultdict[str | None, list[tuple[Step, int]]](list), {}
+        for place, step in enumerate(steps):
+            alike[step.outcome].append((step, place))
+        for rows in (rows for rows in alike.values() if len(rows) > 1):
+            name = self.quoted(f"first #{index + 1}.{len(repeats) + 1}")
+            repeats.append((self._first(rows), name))
+            only_if |= {place: f" AND {name} = '{place}'" for _, place in rows}
+        terms = [
+            self._term(step, self.literal(f"{JOINT}{step.outcome}"), "''", only_if.get(place, ""))
+            for place, step in enumerate(steps)
+        ]
+        return f"NULLIF(SUBSTR({self.concatenated(terms)}, {len(JOINT) + 1}), '')"
+
+    def _term(self, step: Step, hit: str, miss: str, only_if: str = "") -> str:
+        """It is NULL where the row may or may not fit, and so is all that it is added to."""
+        cases = f"WHEN TRUE THEN {hit} WHEN FALSE THEN {miss} END"
+        return f"CASE ({self._premise(step)}{only_if}) {cases}  -- {step.support}\n  "
+
+    def _derived(self, each: Derived, result: str) -> str:
+        lines = []
+        for outcome, value in each.values.items():
+            written = numeral(value) if isinstance(value, float) else self.literal(value)
+            lines.append(f"WHEN {result} = {self.literal(outcome)} THEN {written}")
+        if each.takes_totals:
+            total = self.number.format(text=result)
+            lines += [f"WHEN {within(total, seam)} THEN NULL" for seam in each.seams]
+            lines.append(f"WHEN 1 = 1 THEN {total}")
+        return "CASE " + "\n    ".join(lines) + " END"
+
+    def _premise(self, step: Step) -> str:
         premise = " AND ".join(map(self.test, step.tests)) or "1 = 1"
-        premise = f"({premise}) IS NOT FALSE" if step.passes_unknown else premise
-        comment = f"  -- {step.support}" if step.support else ""
-        return f"  WHEN {premise}\n    THEN {self.literal(step.outcome)}{comment}"
+        return f"({premise}) IS NOT FALSE" if step.passes_unknown else premise
+
+    def _branch(self, step: Step, result: str) -> str:
+        support = f"  -- {step.support}" if step.support else ""
+        return f"  WHEN {self._premise(step)}\n    THEN {result}{support}"
 
     def _test(self, test: Test) -> str:
         name, condition = self.names[test.name], test.condition
@@ -168,20 +283,23 @@ class MySql(Sql):
     text = "TRIM(CONVERT({cell} USING utf8mb4))"
     truth = "CAST({word} AS CHAR)"
     between_commas = "CONCAT(',', {text}, ',')"
+    number = "CAST({text} AS DOUBLE)"
+    total = "CONVERT({number} USING utf8mb4)"
     lowering = "{word}"
     is_text = "JSON_ARRAY({cell}) LIKE '[\"%'"
     is_numeral = "{w} REGEXP '^-?[0-9]*[.]?[0-9]+(e[-+]?[0-9][0-9]?)?$'"
 
-    def source(self) -> str:
+    def source(self, layers: list[Columns]) -> str:
         """In MariaDB, only a JSON_TABLE can see the outer row.
 
         RAND() keeps it from reusing an earlier row's result, as it would for BB and bb.
         """
-        numbers = {self.names[each.name] for each in self.program.inputs if each.is_number}
-        numbers |= {name for name in self.parts.values() if name.startswith("`number")}
+        numbers = self.numbers | {
+            name for name in self.parts.values() if name.startswith("`number")
+        }
         text = "TEXT CHARACTER SET utf8mb4 COLLATE utf8mb4_bin"  # The usual one takes é for e.
         tables: list[str] = []
-        for columns in filter(None, (self.texts.items(), self.parts.items(), self.values)):
+        for columns in filter(None, (self.texts.items(), self.parts.items(), self.values, *layers)):
             array = ",\n  ".join(expression for expression, _ in columns)
             names = ",\n  ".join(
                 f"{name} {'DOUBLE' if name in numbers else text} PATH '$[{place}]'"
@@ -189,7 +307,12 @@ class MySql(Sql):
             )
             table = f"JSON_TABLE(JSON_ARRAY(\n  {array}\n), '$' COLUMNS (\n  {names}\n))"
             tables.append(f"{table} AS step_{len(tables) + 1}")
+        if len(tables) > _MOST_JOINED:
+            raise InputError("MySQL cannot take so long a chain of tables. Export .py.")
         return f"\nFROM {', '.join(tables)} WHERE RAND() < 2"
+
+    def concatenated(self, texts: list[str]) -> str:
+        return f"CONCAT({', '.join(texts)})"
 
     def literal(self, text: str | None) -> str:
         """What a backslash means depends on the server's mode."""
@@ -201,7 +324,7 @@ class MySql(Sql):
         return self.quoted(each.column)
 
     def cast(self, cell: str, word: str) -> str:
-        return f"CAST({word} AS DOUBLE)"
+        return self.number.format(text=word)
 
 
 DIALECTS: dict[str, type[Sql]] = dict.fromkeys(["sqlite", "duckdb", "postgresql"], Sql)
@@ -210,8 +333,22 @@ DIALECTS |= dict.fromkeys(["mysql", "mariadb"], MySql)
 
 def write(tree: Tree, progress: Progress, dialect: type[Sql] = Sql) -> str:
     usage = f"For {dialect.engines}. Use it as SELECT *, <this> FROM cases."
-    expression = dialect(program_for(tree, progress)).expression(tree.rank)
-    return "\n".join([*header(tree, usage, "--"), expression, ""])
+    program = program_for(tree, progress, takes_derived=False)
+    if program.derived:
+        usage += " A value that a table works out is never read from a column of that name."
+    return "\n".join([*header(tree, usage, "--"), dialect(program).expression(), ""])
+
+
+def _listed(columns: Iterable[tuple[str, str]]) -> str:
+    return ",\n".join(f"  {expression} AS {name}" for expression, name in columns)
+
+
+def _chained(terms: list[str], operator: str) -> str:
+    if len(terms) > _LONGEST_CHAIN:
+        starts = range(0, len(terms), _LONGEST_CHAIN)
+        groups = [_chained(terms[start : start + _LONGEST_CHAIN], operator) for start in starts]
+        return _chained(groups, operator)
+    return "(\n    " + f"{operator} ".join(terms) + ")"
 
 
 def _among(name: str, texts: list[str]) -> str:
