@@ -83,7 +83,7 @@ class Reader:
 
 
 def is_met(text, answer):
-    if not re.search(r"\d|any number", text):
+    if not re.fullmatch(r"-?[\d.]+", str(answer)):
         return text.lower() == answer.lower()
     if text == "any number":
         return True

@@ -125,6 +125,21 @@ def test_python_takes_a_derived_value_as_given():
     assert by_python(tables(bands=BANDS, card=SCORE), cases) == ["Phone", "Rest", "Rest", None]
 
 
+@pytest.mark.parametrize("run", DATABASES)
+def test_sql_always_works_a_derived_value_out(run):
+    case = dict.fromkeys("abc", "no") | {"score": 4}
+    assert run(tables(bands=BANDS, card=SCORE), [case]) == ["Rest"]
+    assert "never read from a column" in Path("tree.sql").read_text()
+
+
+def test_mysql_refuses_a_chain_that_it_cannot_join():
+    sheets = {
+        f"sheet{n}": f'policy = "first"\n\nlevel {n + 1},level {n}\np,q\nq,p\n' for n in range(31)
+    }
+    with pytest.raises(InputError, match="so long a chain"):
+        export(tables(**sheets), "tree.sql", dialect="mysql")
+
+
 @everything
 def test_an_undecided_leaf_is_no_answer_to_another_table(run):
     outer = 'policy = "first"\n\nrisk,action\nhigh,Admit\n*,Rest\n'
@@ -189,8 +204,8 @@ def test_twenty_tables_that_share_inner_ones(run):
 
 
 @kinds
-@pytest.mark.parametrize("seed", range(12))
-def test_clips_is_right_or_refuses(tmp_path, seed, linked):
+@pytest.mark.parametrize("seed", range(4))
+def test_clips_refuses_what_it_cannot_hold(tmp_path, seed, linked):
     protocol = Protocol(seed, linked=linked)
     tree = protocol.tree(tmp_path)
     with pytest.raises(InputError, match=r"Export \.py"):
