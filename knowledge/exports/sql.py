@@ -185,7 +185,8 @@ class Sql:
 
     def _all(self, steps: list[Step], repeats: Columns, index: int) -> str:
         """An outcome that several rows have is listed by the first of them that fits."""
-        alike, only_if = defaultdict[str | None, list[tuple[Step, int]]](list), {}
+        alike = defaultdict[str | None, list[tuple[Step, int]]](list)
+        only_if: dict[int, str] = {}
         for place, step in enumerate(steps):
             alike[step.outcome].append((step, place))
         for rows in (rows for rows in alike.values() if len(rows) > 1):
