@@ -1,6 +1,6 @@
 """How a consultation stands, and why. The shell, the steps, the page and the JSON only render it.
 
-The page's script chooses the same messages in `exports/page/result.js`, so change both together.
+The page's script chooses the same messages in `exports/page/reasons.js`, so change both together.
 """
 
 import math

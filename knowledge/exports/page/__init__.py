@@ -15,17 +15,20 @@ from knowledge.model.tree import Tree
 from knowledge.progress import Progress, unwatched
 
 # These repeat the engine, and touch nothing on the page. Tests hold them to it.
-_REASONING = ("learned.js", "rulebook.js", "written.js", "corrected.js", "numbers.js")
-_DRAWING = ("elements.js", "question.js", "result.js", "visit.js", "chat.js")
+_REASONING = (
+    *("learned.js", "rulebook.js", "written.js", "collected.js", "linked.js", "corrected.js"),
+    "numbers.js",
+)
+_DRAWING = ("elements.js", "question.js", "reasons.js", "result.js", "visit.js", "chat.js")
 _MOST_SHOWN_AT_FIRST = 300_000  # characters of links
 
 
 def write(tree: Tree, progress: Progress = unwatched) -> str:
     tree = replace(tree, attributes=tree.attributes_to_publish)
     wording, title = Wording(tree), escape(tree.title or tree.target)
-    facts = json.dumps(
-        facts_of(tree, wording), ensure_ascii=False, allow_nan=False, separators=(",", ":")
-    ).replace("<", "\\u003c")
+    told = {"words": wording.words} | facts_of(tree, wording)
+    facts = json.dumps(told, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+    facts = facts.replace("<", "\\u003c")
     style, script = _source("page.css"), '"use strict";\n' + _source(*_REASONING, *_DRAWING)
     plain = PlainPage(tree, wording, progress).html()
     edition = hashlib.sha256(f"{title}{facts}{plain}".encode()).hexdigest()[:8]

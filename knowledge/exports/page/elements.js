@@ -1,8 +1,13 @@
 // The tree, and the few ways in which anything gets onto the page. Text is never read as markup.
 
 const FACTS = JSON.parse(document.getElementById("facts").textContent);
-for (const row of [...FACTS.lessons, ...(FACTS.rows ?? [])]) {
-  row.tests = row.tests.map(number => FACTS.tests[number]);
+for (const facts of [FACTS, ...(FACTS.parts ?? [])]) {
+  facts.names = facts.outcomes.map(each => each.name);
+  facts.outcomes = new Map(facts.outcomes.map(each => [each.name, each]));
+  facts.goes = new Map(facts.goes);
+  for (const row of [...facts.lessons, ...(facts.rows ?? [])]) {
+    row.tests = row.tests.map(number => facts.tests[number]);
+  }
 }
 
 /** Make an element from a name such as "p.note". Children that are empty or false are left out. */

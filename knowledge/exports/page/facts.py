@@ -1,9 +1,10 @@
 """What the page's script is told of a tree.
 
-Names become indexes, because a name such as `__proto__` is not safe as a key in JavaScript.
+No name is the key of an object, because one such as `__proto__` is not safe there in JavaScript.
 """
 
 import math
+from dataclasses import replace
 from itertools import count, pairwise
 from typing import Any
 
@@ -16,6 +17,7 @@ from knowledge.learned.tree import (
     Arrays,
     LearnedTree,
 )
+from knowledge.linked.links import LinkedParts, reached, value_of
 from knowledge.model.attributes import Attribute
 from knowledge.model.tree import Row, Tree
 from knowledge.values.conditions import Condition, NotKnown, intervals_of
@@ -35,25 +37,61 @@ def facts_of(tree: Tree, wording: Wording) -> Facts:
     numbers = {test: number for number, test in enumerate(distinct)}
     facts = {
         "kind": tree.kind,
-        "words": wording.words,
+        "engine": tree.kind,
+        "target": tree.target,
         "attributes": [_attribute(each, wording, book) for each in tree.attributes],
         "outcomes": [
             each._asdict() | {"details": [*each.details.items()]} for each in tree.outcomes
         ],
         "tests": [_test(tree, name, condition, wording, book) for name, condition in distinct],
-        "lessons": [_row(tree, each, numbers) for each in tree.lessons],
+        "lessons": [_row(each, numbers) for each in tree.lessons],
     }
     if isinstance(untaught, WrittenTree):
         return facts | _written(untaught, numbers)
+    if isinstance(untaught, LinkedParts):
+        parts = [_part(untaught, index, wording) for index in range(len(untaught.parts))]
+        return facts | {"engine": "linked", "parts": parts}
     assert isinstance(untaught, LearnedTree)
     return facts | _learned(untaught)
 
 
-def _row(tree: Tree, row: Row, numbers: TestNumbers) -> Facts:
+def _part(whole: LinkedParts, index: int, wording: Wording) -> Facts:
+    """Return one table's facts, and how it is joined to the others."""
+    part, (uses, goes) = whole.parts[index], whole.links[index]
+    part = replace(part, attributes=part.attributes_to_publish)
+    facts = facts_of(part, wording)
+    for attribute, its_facts in zip(part.attributes, facts["attributes"], strict=True):
+        shared = whole.position.get(attribute.name)
+        values = () if shared is None else whole.attributes[shared].values
+        places = {value: place for place, value in enumerate(attribute.values)}
+        its_facts |= {"shared": shared, "own": [places.get(each, len(places)) for each in values]}
+    derived = [part.attribute(name) for name in uses if part.attribute(name) in part.asked]
+    return facts | {
+        "title": part.title,
+        "goes": [*goes.items()],
+        "uses": [
+            {"column": part.position[each.name]} | _use(whole, each, uses[each.name])
+            for each in derived
+        ],
+    }
+
+
+def _use(whole: LinkedParts, attribute: Attribute, inner: int) -> Facts:
+    """Return the table that works an attribute out, and the answer that each outcome gives."""
+    parts = [whole.parts[index] for index in reached(whole.links, inner)]
+    names = [each.name for part in parts for each in part.outcomes]
+    names += [each.outcome for part in parts for each in part.lessons]
+    values = {name: value_of(attribute, name) for name in names}
+    places = {value: place for place, value in enumerate(attribute.values)}
+    answers = [(name, places.get(v) if isinstance(v, str) else v) for name, v in values.items()]
+    return {"name": attribute.name, "inner": inner, "values": answers}
+
+
+def _row(row: Row, numbers: TestNumbers) -> Facts:
     return {
         "number": row.number,
         "tests": [numbers[test] for test in row.conditions.items()],
-        "outcome": tree.rank[row.outcome],
+        "outcome": row.outcome,
         "details": [*row.details.items()],
     }
 
@@ -132,7 +170,9 @@ def _written(tree: WrittenTree, numbers: TestNumbers) -> Facts:
     firsts = (next(members(each)) for each in tree.ties)  # Tied rows are known by their first.
     ties = zip(tree.rows, firsts, strict=True)
     return {
-        "rows": [_row(tree, row, numbers) | {"tie": tie} for row, tie in ties],
+        "engine": tree.policy if tree.is_collecting else tree.kind,
+        "lastResorts": [*members(tree.last_resort_rows)],
+        "rows": [_row(row, numbers) | {"tie": tie} for row, tie in ties],
         "columns": [[position[name], tree.first_written[name]] for name in columns],
         "askFirst": [position[name] for name in tree.ask_first if name in columns],
         "withheld": [position[name] for name in tree.withheld if name in columns],

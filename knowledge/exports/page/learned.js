@@ -1,7 +1,8 @@
 // Repeats knowledge/learned/consultation.py and routing.py, for definite answers and "don't know".
 //
-// Attributes and outcomes are indexes. `answers` is a Map from an attribute to a number, to the
-// index of a value, or to null for "don't know".
+// Attributes are indexes, and outcomes are names. `answers` is a Map from an attribute to a number,
+// to the index of a value, or to null for "don't know". What another table has not yet worked out
+// for sure is `{ values, isRange }`.
 
 const LEAF = -1,
   UNDECIDED = 1,
@@ -14,6 +15,7 @@ const countsOf = ({ countStart, countOutcome, countCases }, node) =>
   range(countStart[node], countStart[node + 1]).map(i => [countOutcome[i], countCases[i]]);
 const sum = numbers => numbers.reduce((total, each) => total + each, 0);
 const add = (totals, key, amount) => totals.set(key, (totals.get(key) ?? 0) + amount);
+const ascending = (a, b) => a - b;
 const billionths = number => Math.round(number * 1e9);
 
 /** The first of the items with the lowest score, or null if there are none. */
@@ -46,18 +48,20 @@ class LearnedConsultation {
     const earlier = this.earlierTrees.map(nodes => [nodes, this.follow(ROOT, { nodes })]);
     const shares = this.mix([...earlier, [this.nodes, this.endings]]);
     const standing = outcome => billionths(shares.get(outcome) * this.importance(outcome));
-    this.possible = [...shares.keys()].sort((a, b) => standing(b) - standing(a) || a - b);
+    this.possible = facts.names.filter(outcome => shares.has(outcome));
+    this.possible.sort((a, b) => standing(b) - standing(a));
     this.shares = new Map(this.possible.map(outcome => [outcome, shares.get(outcome)]));
     const [first, second] = this.possible.slice(0, 2).map(standing);
     this.isTie = first === second;
     const isAgreed = sameDecision(this.nodes, this.endings),
       { node } = this.endings[0];
-    const own = isAgreed ? this.nodes.conclusion[node] : null;
+    const own = isAgreed ? facts.names[this.nodes.conclusion[node]] : null;
     this.conclusion = isAgreed && !earlier.length ? own : this.possible[0];
     const leads = own === this.conclusion;
 
     // A tree before the stand-in, told all that is known, must be able to conclude the same.
-    const mayAgree = ([nodes, ends]) => ends.some(end => nodes.conclusion[end.node] === own);
+    const mayAgree = ([nodes, ends]) =>
+      ends.some(end => facts.names[nodes.conclusion[end.node]] === own);
     this.isDisputed = leads && !earlier.every(mayAgree);
     this.decided = leads && this.nodes.doubt[node] !== UNDECIDED && !this.isDisputed;
     this.isEstimate = this.places.some(place => place.isEstimate && place.weight > 0);
@@ -148,7 +152,9 @@ class LearnedConsultation {
     for (const [nodes, places] of placesByTree) {
       for (const { node, weight } of places.filter(place => place.weight > 0)) {
         const scale = weight / nodes.weight[node] / placesByTree.length;
-        for (const [outcome, cases] of nodes.expected[node]) add(shares, outcome, cases * scale);
+        for (const [outcome, cases] of nodes.expected[node]) {
+          add(shares, this.facts.names[outcome], cases * scale);
+        }
       }
     }
     return shares;
@@ -160,12 +166,14 @@ class LearnedConsultation {
     if (hasUnknown || this.isEstimate || !this.nodes.hasEvidence) return null;
     const cases = new Map();
     for (const { node } of this.endings.filter(place => !place.isEstimate || place.weight > 0)) {
-      for (const [outcome, count] of countsOf(this.nodes, node)) add(cases, outcome, count);
+      for (const [outcome, count] of countsOf(this.nodes, node)) {
+        add(cases, this.facts.names[outcome], count);
+      }
     }
     return cases;
   }
 
   importance(outcome) {
-    return this.facts.outcomes[outcome].importance;
+    return this.facts.outcomes.get(outcome).importance;
   }
 }

@@ -45,7 +45,7 @@ function meanings(attribute, text) {
   if (number === null) return [];
   const isBareShare = attribute.showsPercent && !text.includes("%");
   const numbers = isBareShare ? percentages(attribute, number) : [number];
-  const seam = attribute.seams.find(([low, high]) => low < numbers[0] && numbers[0] < high);
+  const seam = seamAt(attribute, numbers[0]);
   return numbers.length === 1 && seam ? seam : numbers;
 }
 

@@ -11,7 +11,7 @@ from html import escape
 
 from knowledge.consulting import consultation_of
 from knowledge.consulting.graph import forks_of, root_of, unfold
-from knowledge.consulting.result import Result, result_of
+from knowledge.consulting.result import Possible, Result, result_of
 from knowledge.exports.page.wording import Wording, isolated
 from knowledge.learned.tree import LearnedNode
 from knowledge.model.attributes import Attribute
@@ -24,6 +24,8 @@ from knowledge.values.conditions import Condition, OneOf, both, example_of, inte
 # limited. A link costs 10, and 1 more for each answer before it. A learned tree gives up sooner,
 # because it can fall back on its own forks.
 _MOST_EFFORT, _MOST_EFFORT_BEFORE_FORKS = 1_000_000, 60_000
+# Totals, lists and linked tables have far more states than rows, and each table slows every step.
+_MOST_EFFORT_WHEN_COMBINED = 20_000
 _MOST_RULES_BEFORE_FORKS = 1000
 _LONGEST_RULE_SHOWN = 30
 EDITION = "<>"  # stands for the edition until that is known. No escaped text holds it.
@@ -55,6 +57,9 @@ class PlainPage:
     def _bodies(self) -> dict[int, str]:
         """Return each section's content by its number, the first question's first."""
         root = root_of(self.tree)
+        if self.tree.is_collecting or len(self.tree.tables) > 1:
+            effort = _MOST_EFFORT_WHEN_COMBINED // len(self.tree.tables)
+            return self._by_states(effort, self.progress)[0]
         if not isinstance(root, LearnedNode):
             return self._by_states(_MOST_EFFORT, self.progress)[0]
         if self.tree.rule_count <= _MOST_RULES_BEFORE_FORKS or not root.attribute:
@@ -126,21 +131,25 @@ class PlainPage:
 
     def _result(self, result: Result, *, with_rule: bool = True) -> str:
         say, rule = self.wording.html, result.evidence.rule
-        if result.decided:
+        if result.decided and len(result.hits) > 1:
+            heading, lines = say("apply"), [*self._outcomes(result.hits)]
+        elif result.decided:
             heading = say("conclusion", outcome=result.conclusion)
             lines = [*self._details(result.details), escape(result.advice)]
         else:
             heading, lines = say("undecided"), [say("could_be")] if result.possible else []
-            for outcome, share, details, advice in result.possible:
-                lines.append(isolated(outcome) + (f" ({escape(percent(share))})" if share else ""))
-                lines += [*self._details(details), escape(advice)]
-        messages = filter(None, [*result.reasons, result.evidence.sentence])
-        lines += [say(message.key, **message.parts) for message in messages]
+            lines += self._outcomes(result.possible)
+        lines += map(self.wording.tell, filter(None, [*result.reasons, result.evidence.sentence]))
         body = f"<h2>{heading}</h2>{_paragraphs(lines)}"
         if with_rule and 0 < len(rule) <= _LONGEST_RULE_SHOWN:
             clauses = "".join(map(self._clause, rule, rule.values()))
             body += f"<h3>{say('why')}</h3><ul>{clauses}</ul>"
         return body
+
+    def _outcomes(self, outcomes: Iterable[Possible]) -> Iterator[str]:
+        for outcome, share, details, advice in outcomes:
+            yield f"<b>{isolated(outcome)}</b>" + (f" ({escape(percent(share))})" if share else "")
+            yield from (*self._details(details), escape(advice))
 
     def _details(self, details: Details) -> Iterator[str]:
         for name, texts in details.items():

@@ -1,41 +1,70 @@
-// Draws the result of a consultation that has no question left. It chooses the same messages as
-// knowledge/consulting/result.py.
+// Draws the result of a consultation that has no question left.
 
 const RANKING_LENGTH = 8,
   MOST_RULES_SHOWN = 3,
   MOST_DESCRIBED = 3;
 
-const nameOf = outcome => FACTS.outcomes[outcome].name;
 const sentence = (key, parts) => element("p", say(key, parts));
 
 function drawResult(consultation) {
-  if (!consultation.decided) {
-    return element(
-      "section.result.undecided",
-      heading(say("undecided")),
-      doubts(consultation),
-      descriptions(consultation),
-    );
+  const { decided, conclusion, hits } = consultation,
+    { evidence, reasons } = explain(consultation);
+  const [backing, ...said] = [evidence, ...reasons].map(each => each && element("p", tell(each)));
+  const below = [sums(consultation).map(points), descriptions(consultation)];
+  if (!decided) {
+    const body = doubts(consultation, backing, said);
+    return element("section.result.undecided", heading(say("undecided")), body, below);
   }
   return element(
     "section.result",
-    heading(say("conclusion", { outcome: nameOf(consultation.conclusion) })),
-    detailsAndAdvice(consultation, consultation.conclusion),
-    element("div.grounds", grounds(consultation)),
-    descriptions(consultation),
+    hits?.length > 1
+      ? [heading(say("apply")), applying(consultation)]
+      : [
+          heading(say("conclusion", { outcome: conclusion })),
+          detailsAndAdvice(consultation, conclusion),
+        ],
+    element("div.grounds", backing, said),
+    below,
   );
 }
 
+/** One message may quote another. */
+function tell({ key, parts }) {
+  return say(key, parts.text ? { ...parts, text: tell(parts.text) } : parts);
+}
+
 function detailsAndAdvice(consultation, outcome) {
-  const { advice } = FACTS.outcomes[outcome];
-  const either = texts =>
-    texts
-      .map(text => element("b", element("bdi", text || say("blank"))))
-      .reduce((first, second) => say("or", { first, second }));
+  const advice = consultation.adviceFor(outcome);
+  const bold = text => element("b", element("bdi", text || say("blank")));
   const details = consultation
     .detailsOf(outcome)
-    .map(([term, texts]) => element("p", element("bdi", term), ": ", either(texts)));
+    .map(([term, texts]) => element("p", element("bdi", term), ": ", either(texts.map(bold))));
   return [details, advice && element("p.advice", advice)];
+}
+
+function applying(consultation) {
+  const notesOn = outcome => element("div.details", detailsAndAdvice(consultation, outcome));
+  return ranking(consultation.hits, new Map(), notesOn);
+}
+
+/** The consultations of the tables of points that the result rests on. */
+function sums(consultation) {
+  const { untaught, isOverruled } = consultation;
+  const tables = untaught.chain?.map(index => untaught.part(index)) ?? [consultation];
+  return tables.filter(own => !isOverruled && !own.isOverruled && own.untaught.totals);
+}
+
+/** The rows that are sure to count, each with its points. */
+function points({ facts, untaught }) {
+  const line = ({ number, outcome, tests }) =>
+    element(
+      "li",
+      element("div", tests.length ? cells(tests, facts) : sentence("row", { row: `${number}` })),
+      element("b", element("bdi", Number(outcome) > 0 ? `+${outcome}` : outcome)),
+    );
+  const rows = untaught.rowsIn(untaught.sure);
+  if (!rows.length) return null;
+  return element("div.points", element("h3", facts.target), element("ol", rows.map(line)));
 }
 
 /** The rows of a key to check the specimen against: those that fit, or else the nearest. */
@@ -44,15 +73,16 @@ function descriptions({ untaught, isOverruled }) {
   const rows = untaught.rows.length ? untaught.rows : [untaught.nearest[0].row];
   const describe = ({ outcome, tests }) =>
     tests.length > 0 && [
-      sentence("description", { outcome: nameOf(outcome) }),
-      element("div.needs", tests.map(cell)),
+      sentence("description", { outcome }),
+      element("div.needs", cells(tests)),
     ];
   return element("div.description", rows.slice(0, MOST_DESCRIBED).map(describe));
 }
 
-function cell([column, , text]) {
-  const { prompt } = FACTS.attributes[column];
-  return element("p", element("bdi", prompt), " ", element("b", element("bdi", text)));
+function cells(tests, { attributes } = FACTS) {
+  return tests.map(([column, , text]) =>
+    element("p", element("bdi", attributes[column].prompt), " ", element("b", element("bdi", text))),
+  );
 }
 
 /** A key's nearest rows, each with the answers that rule it out and a button to change them. */
@@ -60,96 +90,37 @@ function nearestRows({ nearest }) {
   const misfit = test => {
     const [column] = test;
     const answer = visit.steps.get(column)?.shown;
-    return element("div.needs", cell(test), sentence("you_said", { answer }), changeButton(column));
+    const said = sentence("you_said", { answer });
+    return element("div.needs", cells([test]), said, changeButton(column));
   };
   const line = ({ row, misfits }) =>
-    element("li", element("span", nameOf(row.outcome)), misfits.map(misfit));
+    element("li", element("span", row.outcome), misfits.map(misfit));
   return element("ol.ranking", nearest.slice(0, MOST_DESCRIBED).map(line));
 }
 
-/** What backs a decided conclusion, and what a person should know about it. */
-function grounds({ untaught, isOverruled }) {
-  if (isOverruled) {
-    const hasOwn = (untaught.question === null || untaught.isConfirming) && untaught.decided;
-    return [
-      sentence("taught"),
-      hasOwn && sentence("overruled", { outcome: nameOf(untaught.conclusion) }),
-    ];
-  }
-  if (FACTS.kind !== "records") {
-    const [row, other] = untaught.rows;
-    return other ? sentence("every_way") : sentence("row", { row: `${row.number}` });
-  }
-  const { conclusion, shares, nodes, without } = untaught;
-  const isRival = each => each !== conclusion && shares.get(each) >= FACTS.sizeableShare - 1e-9;
-  const rivals = nodes.hasEvidence ? untaught.possible.filter(isRival) : [];
-  const isFavoured = each => untaught.importance(conclusion) > untaught.importance(each);
-  const isWeak = shares.get(conclusion) < FACTS.decidingShare - 1e-9;
-  return [
-    untaught.places.length > 1 && !untaught.isEstimate && sentence("every_way"),
-    evidence(untaught),
-    without.map(each => sentence("without", { question: FACTS.attributes[each].prompt })),
-    without.length > 0 && shares.size > 1 && sentence("may_change"),
-    rivals.map(each =>
-      sentence("could_also", { outcome: nameOf(each), share: percent(shares.get(each)) }),
-    ),
-    isWeak &&
-      untaught.possible.some(isFavoured) &&
-      sentence("important", { outcome: nameOf(conclusion) }),
-  ];
-}
-
-function doubts(consultation) {
-  const { untaught, conclusion, possible, shares, answers, lesson, objections } = consultation;
-  const rules = [...objections, ...(FACTS.kind === "rules" && !lesson ? untaught.rows : [])];
-  const needsOf = needs(rules, answers);
+function doubts(consultation, backing, reasons) {
+  const { untaught, possible, shares, answers, lesson, objections, hits } = consultation;
+  const isOneTable = FACTS.kind === "rules" && !FACTS.parts;
+  const needsOf = needs([...objections, ...(isOneTable && !lesson ? untaught.rows : [])], answers);
   const notesOn = outcome => [
     FACTS.kind === "rules" && element("div.details", detailsAndAdvice(consultation, outcome)),
     needsOf(outcome),
   ];
-  const outcomes = ranking(possible, untaught.decided ? new Map() : shares, notesOn);
+  const listed = outcomes => ranking(outcomes, untaught.decided ? new Map() : shares, notesOn);
   const advice = [...answers.values()].includes(null) && element("p.note", say("find_out"));
-  if (untaught.decided || lesson) {
-    return [sentence("unless_taught", { outcome: nameOf(conclusion) }), outcomes, advice];
+  if (untaught.decided || lesson || FACTS.kind === "records") {
+    const [first, ...others] = reasons;
+    return [first, listed(possible), element("div.grounds", backing, others), advice];
   }
-  if (FACTS.kind === "records") {
-    return [leaning(untaught), outcomes, element("div.grounds", evidence(untaught)), advice];
-  }
-  const open = possible.length > 0 && [sentence("could_be"), outcomes];
-  if (untaught.rows.length) {
-    const disputed = (untaught.disputedRows ?? []).map(row => row.number).join(", ");
-    return [
-      open,
-      FACTS.kind === "key" &&
-        untaught.possible.length === 1 &&
-        sentence("unchecked", { outcome: nameOf(untaught.conclusion) }),
-      disputed !== "" && sentence("rows_disagree", { rows: disputed }),
-      untaught.mayBeUncovered && sentence("maybe_no_rule"),
-      advice,
-    ];
-  }
-  if (FACTS.kind === "rules") return [sentence("no_rule"), open];
-  return [sentence("no_row"), open, sentence("nearest"), nearestRows(untaught)];
-}
-
-function leaning({ conclusion, shares, isTie, isDisputed }) {
-  if (isDisputed) return sentence("disputed", { outcome: nameOf(conclusion) });
-  if (isTie) return sentence("tie");
-  const isOutnumbered = [...shares.values()].some(each => each > shares.get(conclusion) + 1e-9);
-  return sentence(isOutnumbered ? "important" : "leans", { outcome: nameOf(conclusion) });
-}
-
-function evidence({ cases, conclusion, isEstimate, nodes, shares }) {
-  if (!nodes.hasEvidence && !isEstimate) return shares.size > 1 && sentence("no_counts");
-  if (!cases) return isEstimate && sentence("estimate");
-  const part = cases.get(conclusion) ?? 0,
-    whole = sum([...cases.values()]);
-  // A case with a missing value is shared among branches, so counts need not be whole.
-  const isExact = [part, whole].every(each => Math.abs(each - Math.round(each)) < 1e-6);
-  const hidesDissent = Math.round(part) === Math.round(whole) && part < 0.95 * whole;
-  const amount = count => count.toFixed(!isExact && (hidesDissent || part < 1) ? 1 : 0);
-  const shown = isExact ? amount(part) : say("about", { number: amount(part) });
-  return sentence("cases", { part: shown, whole: amount(whole) });
+  // A correction that may yet hold would overrule all that applies.
+  const sure = objections.length ? [] : (hits ?? []),
+    others = possible.filter(outcome => !sure.includes(outcome));
+  const open = [
+    sure.length > 0 && [sentence("apply"), applying(consultation)],
+    others.length > 0 && [sentence(hits ? "may_apply" : "could_be"), listed(others)],
+  ];
+  if (untaught.rows.length) return [open, reasons, advice];
+  return [reasons, open, FACTS.kind === "key" && [sentence("nearest"), nearestRows(untaught)]];
 }
 
 /** For each outcome, a line for each of its rules, with the answers that the rule still needs. */
@@ -167,7 +138,7 @@ function needs(rules, answers) {
     return [
       all
         .slice(0, MOST_RULES_SHOWN)
-        .map(({ opening, open }) => element("div.needs", sentence(opening), open.map(cell))),
+        .map(({ opening, open }) => element("div.needs", sentence(opening), cells(open))),
       hidden > 0 && element("div.needs", sentence("others", { number: `${hidden}` })),
     ];
   };
@@ -188,7 +159,7 @@ function ranking(outcomes, shares = new Map(), notesOn = () => []) {
   const others = outcomes.filter(isMinor).map(each => shares.get(each));
   return element(
     "ol.ranking",
-    named.map(each => line(nameOf(each), shares.get(each), notesOn(each))),
+    named.map(each => line(each, shares.get(each), notesOn(each))),
     others.length > 0 && line(say("others", { number: `${others.length}` }), sum(others)),
   );
 }
@@ -197,12 +168,4 @@ function bar(share) {
   const filled = element("div");
   filled.style.width = `${100 * share}%`;
   return element("div.bar", filled);
-}
-
-/** Only none reads 0% and only all reads 100%. A half goes to the even side, as in the shell. */
-function percent(share) {
-  if (share < 0.005) return "<1%";
-  if (share >= 0.995 && share < 1 - 1e-9) return ">99%";
-  const exact = 100 * share;
-  return `${exact % 1 === 0.5 ? 2 * Math.round(exact / 2) : Math.round(exact)}%`;
 }

@@ -10,6 +10,17 @@ const bit = index => 1n << BigInt(index);
 const inRuns = (runs, atom) => runs.some(([start, stop]) => start <= atom && atom < stop);
 const pendingIn = region => [...region.values()].reduce((rows, each) => rows | each.pending, 0n);
 
+/** The rows that need more than one of a region's answers. */
+function pendingTwiceIn(region) {
+  let once = 0n,
+    twice = 0n;
+  for (const { pending } of region.values()) {
+    twice |= once & pending;
+    once |= pending;
+  }
+  return twice;
+}
+
 function members(rows) {
   const digits = rows.toString(2),
     found = [];
@@ -23,12 +34,27 @@ function atomOf(attribute, answer) {
   return attribute.choices ? answer : attribute.cuts.filter(cut => cut <= answer).length;
 }
 
+/** The atoms that an answer other than "don't know" may be in. */
+function atomsOf(attribute, answer) {
+  const atoms = (answer.values ?? [answer]).map(value => atomOf(attribute, value)).sort(ascending);
+  return answer.isRange ? range(atoms[0], atoms.at(-1) + 1) : atoms;
+}
+
+/** The ends of the two bands that a number lies between, if it does. */
+const seamAt = ({ seams }, number) => seams?.find(([low, high]) => low < number && number < high);
+
 class Rulebook {
   constructor(facts) {
+    this.attributes = facts.attributes;
     this.rows = facts.rows;
     this.everyRow = bit(this.rows.length) - 1n;
     this.tied = this.rows.map(() => 0n);
-    this.rows.forEach((row, index) => (this.tied[row.tie] |= bit(index)));
+    this.agreed = new Map();
+    this.rows.forEach((row, index) => {
+      this.tied[row.tie] |= bit(index);
+      row.saying = JSON.stringify([row.outcome, [...row.details].sort()]);
+      this.agreed.set(row.saying, (this.agreed.get(row.saying) ?? 0n) | bit(index));
+    });
 
     // A row's bit is switched on where each run of its atoms begins, and off where it ends.
     const switches = new Map(
@@ -54,7 +80,10 @@ class Rulebook {
     }
   }
 
-  domain(column, atoms) {
+  /** No answer stays in a seam, so none can fall into a gap there. */
+  domain(column, candidates) {
+    const attribute = this.attributes[column];
+    const atoms = candidates.filter(atom => !seamAt(attribute, attribute.cuts?.[atom - 1]));
     const alive = atoms.map(atom => this.alive.get(column)[atom]);
     const accepting = alive.reduce((some, each) => some | each, 0n);
     return { atoms, accepting, pending: accepting & ~alive.reduce((all, each) => all & each, -1n) };
@@ -77,17 +106,17 @@ class Rulebook {
     return this.tied[this.rows[index].tie];
   }
 
+  /** The rows that have a row's outcome and its details. It is one of them. */
+  agreeing(index) {
+    return this.agreed.get(this.rows[index].saying);
+  }
+
   /** The part of a region that a row covers. */
   inside(index, region) {
     const part = new Map(region);
     for (const [column, runs] of this.rows[index].tests.filter(([each]) => region.has(each))) {
-      part.set(
-        column,
-        this.domain(
-          column,
-          runs.flatMap(run => range(...run)),
-        ),
-      );
+      const atoms = region.get(column).atoms.filter(atom => inRuns(runs, atom));
+      part.set(column, this.domain(column, atoms));
     }
     return part;
   }
@@ -101,14 +130,8 @@ class Rulebook {
       if (!stack.length) return false;
       const [alive, part] = stack.pop();
       if (!alive) return true;
-      let needsOne = 0n,
-        needsMore = 0n;
-      for (const { pending } of part.values()) {
-        needsMore |= needsOne & pending;
-        needsOne |= pending;
-      }
-      if (alive & ~needsOne) continue;
-      const nearest = alive & ~needsMore || alive;
+      if (alive & ~pendingIn(part)) continue;
+      const nearest = alive & ~pendingTwiceIn(part) || alive;
       const [column, { atoms }] = [...part].find(([, each]) => each.pending & nearest & -nearest);
       const groups = this.groups(column, atoms, alive).map(each => [
         members(each.accepting).length,

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from html import escape
 
-from knowledge.consulting.messages import PLACEHOLDER, page_words
+from knowledge.consulting.messages import PLACEHOLDER, Message, page_words
 from knowledge.model.attributes import Attribute
 from knowledge.model.tree import Tree
 from knowledge.values.conditions import (
@@ -42,6 +42,16 @@ class Wording:
     def html(self, key: str, **parts: object) -> str:
         """As `say`, in HTML."""
         return PLACEHOLDER.sub(lambda found: isolated(parts[found[1]]), escape(self.words[key]))
+
+    def tell(self, message: Message) -> str:
+        """Return a message in HTML, or nothing if only the shell says it. It may quote another."""
+        quoted = message.parts.get("text")
+        if not isinstance(quoted, Message):
+            return self.html(message.key, **message.parts)
+        if quoted.key not in self.words:
+            return ""
+        text = self.say(quoted.key, **quoted.parts)
+        return self.html(message.key, **message.parts | {"text": text})
 
     def prompt(self, attribute: Attribute) -> str:
         """A question that is made from a name is in English, so other pages ask the name alone."""

@@ -12,10 +12,12 @@ class WrittenConsultation {
     const region = new Map(this.book.everywhere);
     this.alive = this.stillOfInterest(this.book.everyRow, region);
     for (const [column, answer] of answers) {
-      if (!isDefinite(answer) || !region.has(column) || facts.withheld.includes(column)) continue;
-      region.delete(column);
-      const accepting = this.book.alive.get(column)[atomOf(facts.attributes[column], answer)];
-      this.alive = this.stillOfInterest(this.alive & accepting, region);
+      if (answer === null || !region.has(column) || facts.withheld.includes(column)) continue;
+      // Between the bands `1-4` and `5-64`, a total of 4.5 is either 4 or 5.
+      const attribute = facts.attributes[column];
+      const values = (answer.values ?? [answer]).flatMap(each => seamAt(attribute, each) ?? each);
+      region.set(column, this.book.domain(column, atomsOf(attribute, { ...answer, values })));
+      this.alive = this.stillOfInterest(this.alive & region.get(column).accepting, region);
     }
     this.region = new Map([...region].filter(([, each]) => each.pending & this.alive));
     this.unasked = [...this.region.keys()].filter(
@@ -34,12 +36,32 @@ class WrittenConsultation {
   get conclusion() {
     return this.rows[0]?.outcome ?? null;
   }
+
+  get shares() {
+    return new Map(this.decided ? [[this.conclusion, 1]] : []);
+  }
+
+  rowsIn(rows) {
+    return members(rows).map(index => this.book.rows[index]);
+  }
+
+  /** Of some attributes, the one that the top row needs. The author's own top rows go first. */
+  firstNeeded(columns, indexes, mayFire = () => true) {
+    const wanted = this.facts.askFirst.find(column => columns.includes(column));
+    if (wanted !== undefined) return wanted;
+    const firstWritten = new Map(this.facts.columns);
+    for (const index of indexes) {
+      const needs = columns.filter(column => this.region.get(column).pending & bit(index));
+      if (needs.length && mayFire(index)) return lowest(needs, each => firstWritten.get(each));
+    }
+    return null;
+  }
 }
 
 class RulesConsultation extends WrittenConsultation {
   /** The most important first, and then by row, with an otherwise row last. */
   get possible() {
-    const importance = row => this.facts.outcomes[row.outcome].importance;
+    const importance = row => this.facts.outcomes.get(row.outcome).importance;
     const order = (a, b) =>
       importance(b) - importance(a) || !a.tests.length - !b.tests.length || a.number - b.number;
     return distinct([...this.rows].sort(order).map(row => row.outcome));
@@ -51,18 +73,23 @@ class RulesConsultation extends WrittenConsultation {
     return first === undefined ? alive : alive & ((bit(first) - 1n) | this.book.ties(first));
   }
 
-  /** What the top row that may yet fire needs. The author's own top rows go first. */
   get question() {
-    if (this.allEndAlike(row => JSON.stringify([row.outcome, [...row.details].sort()])))
-      return null;
-    const wanted = this.facts.askFirst.find(column => this.unasked.includes(column));
-    if (wanted !== undefined) return wanted;
-    const firstWritten = new Map(this.facts.columns);
-    for (const index of members(this.alive)) {
-      const needs = this.unasked.filter(column => this.region.get(column).pending & bit(index));
-      if (needs.length && this.mayFire(index)) return lowest(needs, each => firstWritten.get(each));
-    }
-    return null;
+    if (this.isSettled) return null;
+    return this.firstNeeded(this.unasked, members(this.alive), index => this.mayFire(index));
+  }
+
+  get isSettled() {
+    return (this.endsAlike ??= this.allEndAlike(row => row.saying));
+  }
+
+  /** Whether a definite answer could still change the result. */
+  isUnsettled(column) {
+    const needing = members((this.region.get(column)?.pending ?? 0n) & this.alive);
+    return !this.isSettled && needing.some(index => this.mayFire(index));
+  }
+
+  get asAnswer() {
+    return this.mayBeUncovered ? null : { values: super.possible };
   }
 
   /** Of tied rows, the upper in the file leads. */
@@ -79,15 +106,11 @@ class RulesConsultation extends WrittenConsultation {
   }
 
   get decided() {
-    return this.allEndAlike(row => row.outcome);
-  }
-
-  get shares() {
-    return new Map(this.decided ? [[this.conclusion, 1]] : []);
+    return (this.isDecided ??= this.allEndAlike(row => row.outcome));
   }
 
   get mayBeUncovered() {
-    return this.book.mayEscape(this.region, this.alive);
+    return (this.hasGap ??= this.book.mayEscape(this.region, this.alive));
   }
 
   /** Whether some row fires whatever the open answers are, and all that can say the same. */
@@ -151,8 +174,8 @@ class KeyConsultation extends WrittenConsultation {
   mostTelling(rows, columns) {
     const remainders = new Map();
     for (const column of columns) {
-      const groups = this.book.groups(column, this.book.everywhere.get(column).atoms, rows);
-      const branches = groups.map(each => each.accepting).filter(Boolean);
+      const byAtom = this.book.alive.get(column).slice(0, -1);
+      const branches = distinct(byAtom.map(alive => alive & rows)).filter(Boolean);
       if (branches.length > 1) remainders.set(column, billionths(this.remainder(branches)));
     }
     const wanted = this.facts.askFirst.find(column => remainders.has(column));
@@ -165,7 +188,7 @@ class KeyConsultation extends WrittenConsultation {
   }
 
   get rows() {
-    return members(this.alive).map(index => this.book.rows[index]);
+    return this.rowsIn(this.alive);
   }
 
   get decided() {

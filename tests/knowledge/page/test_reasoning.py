@@ -28,17 +28,16 @@ TREES = [
     *(f"taught {name}" for name in (*EXAMPLES, "records 0", "records 1", "rules 1", "key 1")),
 ]
 CONSULT = """
-const name = outcome => FACTS.outcomes[outcome]?.name ?? null;
 return arguments[0].map(answers => {
   const each = new Consultation(FACTS, new Map(answers));
   return {
     question: each.question,
-    conclusion: name(each.conclusion),
+    conclusion: each.conclusion,
     decided: each.decided,
-    possible: each.possible.map(name),
-    shares: [...each.shares].map(([outcome, share]) => [name(outcome), share]),
+    possible: each.possible,
+    shares: [...each.shares],
     details: each.possible.map(outcome => each.detailsOf(outcome)),
-    rows: each.isOverruled ? [] : each.untaught.rows.map(row => row.number),
+    rows: each.rows.map(row => row.number),
     without: each.untaught.without,
     estimate: Boolean(each.untaught.isEstimate && !each.lesson),
   };
