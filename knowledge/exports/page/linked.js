@@ -135,20 +135,21 @@ class LinkedConsultation {
       const own = this.part(index);
       const ways = openIn(own).flatMap(name => {
         const later = found.get(own.facts.goes.get(name));
-        return later ? [[...own.detailsOf(name), ...later]] : [];
+        if (later) return [[...own.detailsOf(name), ...later]];
+        const isListed = own.decided && own.hits?.includes(outcome);
+        return name === outcome || isListed ? [own.detailsOf(outcome)] : [];
       });
-      if (mayGive(own, outcome)) ways.unshift(own.detailsOf(outcome));
       if (ways.length) found.set(index, mergeDetails(ways));
     }
     return found.get(0);
   }
 
   adviceFor(outcome) {
-    return this.last.find(own => mayGive(own, outcome))?.adviceFor(outcome);
+    const mayGive = own => [...openIn(own), ...(own.hits ?? [])].includes(outcome);
+    return this.last.find(mayGive)?.adviceFor(outcome);
   }
 }
 
 /** A learned tree that has decided still gives shares to other outcomes. They are shut. */
 const openIn = own => (own.decided ? [own.conclusion] : own.possible);
 const endingsOf = own => openIn(own).filter(outcome => !own.facts.goes.has(outcome));
-const mayGive = (own, outcome) => [...openIn(own), ...(own.hits ?? [])].includes(outcome);

@@ -59,7 +59,7 @@ def embellished(tree, chance, *, is_taught):
     if hasattr(tree, "parts"):
         parts = (embellished(p, chance, is_taught=is_taught and p.title != "Table A") for p in tree.parts)
         tree = replace(tree, parts=tuple(parts))
-    elif hasattr(tree, "rows"):
+    elif hasattr(tree, "rows") and tree.policy != "sum":
         notes = [{}, {"note": "a"}, {"note": "a"}, {"note": "b"}]
         tree = replace(tree, rows=tuple(r._replace(details=chance.choice(notes)) for r in tree.rows))
     if not is_taught or chance.random() < 0.3:
