@@ -67,7 +67,8 @@ class Consultation {
 
   /** Whether a lesson holds, and the tree alone would not have said the same. */
   get isOverruled() {
-    return this.lesson !== null && !(this.untaught.decided && this.untaught.conclusion === this.conclusion);
+    const agrees = this.untaught.decided && this.untaught.conclusion === this.conclusion;
+    return this.lesson !== null && !agrees;
   }
 
   get shares() {
@@ -112,8 +113,8 @@ class Consultation {
     const { untaught, lesson } = this;
     let own = untaught.asAnswer;
     if (own === undefined) {
-      const isOver = untaught.question === null && (untaught.decided || untaught.possible.length > 1);
-      own = isOver ? { values: openIn(untaught) } : null;
+      const isTold = untaught.decided || untaught.possible.length > 1;
+      own = untaught.question === null && isTold ? { values: openIn(untaught) } : null;
     }
     if (!this.objections.length) return lesson ? { values: [lesson.outcome] } : own;
     const isListed = lesson || (own && !untaught.totals);

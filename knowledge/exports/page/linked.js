@@ -44,8 +44,9 @@ class LinkedConsultation {
   valueFor({ inner, values }) {
     const outcomes = this.outcomes(inner);
     if (!outcomes || outcomes.isRange) return outcomes;
-    const valueOf = new Map(values);
-    const found = distinct(outcomes.values.map(each => (isDefinite(each) ? each : valueOf.get(each))));
+    const byOutcome = new Map(values),
+      valueOf = outcome => (isDefinite(outcome) ? outcome : byOutcome.get(outcome));
+    const found = distinct(outcomes.values.map(valueOf));
     if (!found.every(isDefinite)) return null;
     return found.length === 1 ? found[0] : { values: found };
   }

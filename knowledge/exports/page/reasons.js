@@ -56,7 +56,7 @@ function reasonsOfTables(linked) {
 
 function describe({ choices, unit }, answer) {
   const values = answer.values ?? [answer];
-  if (choices) return either(values.map(value => new Map(choices).get(value) ?? say("anything_else")));
+  if (choices) return either(values.map(value => new Map(choices).get(value)));
   const numbers = [...values].sort(ascending).map(number => `${number} ${unit}`.trim());
   if (!answer.isRange && values.length <= 3) return either(numbers);
   return say("between", { low: numbers[0], high: numbers.at(-1) });
@@ -64,7 +64,8 @@ function describe({ choices, unit }, answer) {
 
 function evidenceOfRows({ rows, decided, hits }) {
   if (!decided) return null;
-  return rows.length > 1 ? !hits && message("every_way") : message("row", { row: `${rows[0].number}` });
+  if (rows.length > 1) return !hits && message("every_way");
+  return message("row", { row: `${rows[0].number}` });
 }
 
 function reasonsOfRows(untaught) {

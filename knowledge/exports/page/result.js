@@ -80,9 +80,10 @@ function descriptions({ untaught, isOverruled }) {
 }
 
 function cells(tests, { attributes } = FACTS) {
-  return tests.map(([column, , text]) =>
-    element("p", element("bdi", attributes[column].prompt), " ", element("b", element("bdi", text))),
-  );
+  return tests.map(([column, , text]) => {
+    const { prompt } = attributes[column];
+    return element("p", element("bdi", prompt), " ", element("b", element("bdi", text)));
+  });
 }
 
 /** A key's nearest rows, each with the answers that rule it out and a button to change them. */

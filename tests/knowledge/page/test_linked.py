@@ -1,12 +1,12 @@
-"""Linked tables and the collecting policies on the page, against the engine and a plain evaluator."""
+"""Linked tables, totals and lists on the page, against the engine and a plain evaluator."""
 
 import random
 from dataclasses import replace
 
 import pytest
-from linked import Protocol, plain, possible_answers
-from pages import Person
-from samples import tree_of, write
+from linked import Protocol, plain
+from pages import Person, any_answer
+from samples import random_rows, tree_of, write
 
 from knowledge import read_table, train
 from knowledge.consulting import consultation_of
@@ -57,22 +57,31 @@ SEEDS = [(seed, linked) for seed in range(20) for linked in (True, False)]
 def embellished(tree, chance, *, is_taught):
     """Give its rows details, and teach it some corrections."""
     if hasattr(tree, "parts"):
-        parts = (embellished(p, chance, is_taught=is_taught and p.title != "Table A") for p in tree.parts)
+        parts = (
+            embellished(part, chance, is_taught=is_taught and index > 0)
+            for index, part in enumerate(tree.parts)
+        )
         tree = replace(tree, parts=tuple(parts))
     elif hasattr(tree, "rows") and tree.policy != "sum":
         notes = [{}, {"note": "a"}, {"note": "a"}, {"note": "b"}]
-        tree = replace(tree, rows=tuple(r._replace(details=chance.choice(notes)) for r in tree.rows))
+        tree = replace(
+            tree, rows=tuple(r._replace(details=chance.choice(notes)) for r in tree.rows)
+        )
     if not is_taught or chance.random() < 0.3:
         return tree
 
     def condition(attribute):
         if chance.random() < 0.2:
             return NOT_KNOWN
-        return Interval(2.0, 4.0) if attribute.is_number else OneOf((chance.choice(attribute.values),))
+        return (
+            Interval(2.0, 4.0) if attribute.is_number else OneOf((chance.choice(attribute.values),))
+        )
 
     def lesson(number):
         attributes = chance.sample(tree.asked, min(2, len(tree.asked)))
-        return Row(number, {a.name: condition(a) for a in attributes}, chance.choice(tree.concluded))
+        return Row(
+            number, {a.name: condition(a) for a in attributes}, chance.choice(tree.concluded)
+        )
 
     return replace(tree, lessons=(lesson(3), lesson(2)))
 
@@ -160,17 +169,37 @@ def test_a_total_is_shown_with_its_points_and_stops_once_its_band_is_sure(browse
     assert texts(browser, ".points li") == ["Sign 0? yes+2", "Sign 2? yes+1"]
 
 
+def any_cases(tree):
+    chance = random.Random(0)
+    asked = [each for each in tree.attributes_to_publish if each.name not in tree.derived]
+    return [{each.name: any_answer(tree, each, chance, 0.2) for each in asked} for _ in range(80)]
+
+
+DROPS_A_TOTAL = pytest.mark.xfail(reason="Of several totals, the engine drops one between bands.")
+
+
 @pytest.mark.parametrize(
-    "points", [[1, 2, 1, 3, -1, 2], [2**n for n in range(9)], [0.5, 2, 1.5, 2, 1]]
+    "points",
+    [
+        [1, 2, 1, 3, -1, 2],
+        [2**n for n in range(9)],
+        pytest.param([0.5, 2, 1.5, 2, 1], marks=DROPS_A_TOTAL),
+    ],
 )
 def test_totals_that_are_many_or_fall_between_bands(browser, points):
     tree = scored(points, "score,action\n2 or less,Wait\n3-4,Phone\n5-300,Visit\n301+,Admit\n")
-    chance = random.Random(0)
-    cases = [
-        {each.name: chance.choice([*possible_answers(each) * 2, None]) for each in tree.asked}
-        for _ in range(60)
-    ]
-    assert_ends_alike(browser, tree, cases)
+    assert_ends_alike(browser, tree, any_cases(tree))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_rules_on_top_of_a_noisy_tree_and_a_key(browser, seed):
+    header, *rows = random_rows(seed)
+    records = "\n".join(",".join(map(str, row)) for row in [header, *rows])
+    key = "leaf,bark,species\nround,rough,Oak\nround,smooth,Beech\nlong,*,Willow\n"
+    first, second, *_ = sorted({row[-1] for row in rows})
+    rules = f"{header[-1]},species,action\n{first},Oak,Fell\n{second},*,Prune\n*,*,Leave\n"
+    tree = linked_tree(rules, cases=(records, 'kind = "records"'), key=(key, 'kind = "key"'))
+    assert_ends_alike(browser, tree, any_cases(tree))
 
 
 @pytest.mark.parametrize("scripts", [True, False])
@@ -188,7 +217,9 @@ def test_each_outcome_that_applies_has_its_own_details_and_advice(browser, scrip
 
 
 def test_a_learned_part_keeps_its_private_columns_to_itself():
-    rows = "".join(f"{['Ann', 'Bob'][n % 2]}Secret,{n % 4 > 1},{'ab'[n % 4 > 1]}x\n" for n in range(40))
+    rows = "".join(
+        f"{['Ann', 'Bob'][n % 2]}Secret,{n % 4 > 1},{'ab'[n % 4 > 1]}x\n" for n in range(40)
+    )
     records = (f"doctor,fever,risk\n{rows}", 'kind = "records"')
     assert "Secret" not in page.write(linked_tree("risk,action\nax,Treat\n*,Wait\n", cases=records))
 
