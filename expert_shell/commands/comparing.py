@@ -51,9 +51,8 @@ def diff(session: Session, arguments: Namespace) -> Iterator[Reply]:
     changed = f"{counted(len(went), 'rule')} went, and {len(came):,} came."
     yield Text(changed if went or came else "No rule changed.")
     for title, before, after in comparing.changed_policies(old, new):
-        yield Text(
-            f"The policy of {title} was {before or 'not given'}, and is {after or 'not given'}."
-        )
+        was, now = before or "not given", after or "not given"
+        yield Text(f"The policy of {title} was {was}, and is {now}.")
     if is_reordered:
         yield Text("The rules that stay are in another order, and the first that fits wins.")
     marked = [("- ", rule) for rule in went] + [("+ ", rule) for rule in came]

@@ -36,16 +36,15 @@ _DEEPEST_INDENT = 8  # Deeper levels are numbered, so that the text keeps some r
 def rules(session: Session, arguments: Namespace) -> Iterator[Reply]:
     """Print the tree as numbered IF/THEN rules, with their cases."""
     tree: Tree = arguments.source.tree
-    outcomes = Vocabulary(
-        dict.fromkeys(name for each in (tree, *tree.tables) for name in each.rank)
-    )
+    trees = (tree, *tree.tables)
+    outcomes = Vocabulary(dict.fromkeys(name for each in trees for name in each.rank))
     wanted = arguments.outcome and outcomes.find(arguments.outcome, "outcome")
     listed = (r for r in list_rules(tree, merged=arguments.merge) if wanted in (None, r.conclusion))
     if arguments.json:
         with working("Listing"):
             plain = [*map(_as_json, listed)]
         yield Json(plain)
-    elif wanted and not any(wanted in each.concluded for each in (tree, *tree.tables)):
+    elif wanted and not any(wanted in each.concluded for each in trees):
         yield Text(f"No rule concludes {wanted}.")
     else:
         tables, digits = {each.title: each for each in tree.tables}, len(str(tree.rule_count))
@@ -131,11 +130,8 @@ def _columns(table: Records | WrittenTable) -> Grid:
     rows.append([table.target, "outcome", "0", outcomes])
     rows += [[name, "detail", "", ""] for name in table.details]
     rows += [[name, "left out", "", why] for name, why in table.left_out.items()]
-    return Grid(
-        rows,
-        "<<><",
-        header=["column", "type", "missing" if table.kind == RECORDS else "free", "values"],
-    )
+    header = ["column", "type", "missing" if table.kind == RECORDS else "free", "values"]
+    return Grid(rows, "<<><", header=header)
 
 
 def _outline(tree: Tree, depth: int | None) -> Iterator[tuple[str, str, str]]:

@@ -14,6 +14,7 @@ from expert_shell.lines.arguments import UsageError
 from expert_shell.lines.registry import Argument, command
 from expert_shell.output.replies import Reply, Text
 from knowledge.errors import InputError, suggestion
+from knowledge.linked.tree import LinkedTree
 from knowledge.model.tree import KEY, Tree
 from knowledge.text import tidy
 
@@ -70,6 +71,12 @@ def teach(session: Session, arguments: Namespace) -> Iterator[Reply]:
     if not interview.consultation.answers and interview.question:
         raise InputError(
             "Give the answers first, and then teach the outcome that they should have."
+        )
+    derived = source.tree.derived if isinstance(source.tree, LinkedTree) else {}
+    if given := [name for name in derived if name in interview.consultation.answers]:
+        raise InputError(
+            f"A correction cannot depend on {given[0]}, which a table works out. Start again, and "
+            "answer that table's questions."
         )
     session.interview = interview = interview.settled()
     rival = lessons.rival_of(interview.consultation, outcome)

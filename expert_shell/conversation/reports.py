@@ -83,9 +83,8 @@ def training_report(source: Source) -> str:
 
 def warnings(source: Source) -> list[str]:
     """What a person should know before consulting: where the tree departs from its table."""
-    if len(source.tree.tables) == 1:
+    if len(trees := source.tree.tables) == 1:
         return _warnings(source.tree, source)
-    trees = source.tree.tables
     return [f"{each.title}: {line}" for each in trees for line in _warnings(each, source)]
 
 

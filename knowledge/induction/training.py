@@ -75,18 +75,13 @@ def _train_parts(
     table: LinkedTable, options: dict[str, Any], without: list[str], progress: Progress
 ) -> Tree:
     """The options are for the parts that are learned."""
-    parts = tuple(
-        train(
-            part,
-            **options if isinstance(part, Records) else {},
-            without=[name for name in without if name in part.position],
-            progress=progress,
-        )
-        for part in table.parts
-    )
-    return LinkedTree(
-        **table.for_tree(), method="linked", cases=None, parts=parts, links=table.links
-    )
+    parts = []
+    for part in table.parts:
+        own = options if isinstance(part, Records) else {}
+        withheld = [name for name in without if name in part.position]
+        parts.append(train(part, **own, without=withheld, progress=progress))
+    shared = table.for_tree()
+    return LinkedTree(**shared, method="linked", cases=None, parts=tuple(parts), links=table.links)
 
 
 def gains(table: Table, answers: Answers | None = None) -> Gains:

@@ -190,10 +190,8 @@ def _linked(plain: dict[str, Any], shared: dict[str, Any]) -> LinkedTree:
     links = tuple(Links(dict(uses), dict(goes)) for uses, goes in plain["links"])
     tree = LinkedTree(**shared, parts=parts, links=links)
     for index, (part, (uses, goes)) in enumerate(zip(parts, links, strict=True)):
-        later = range(index + 1, len(parts))
-        _require(
-            all(type(i) is int and i in later for i in [*uses.values(), *goes.values()]), "links"
-        )
+        following, later = [*uses.values(), *goes.values()], range(index + 1, len(parts))
+        _require(all(type(each) is int and each in later for each in following), "links")
         _require(uses.keys() <= part.position.keys() and goes.keys() <= part.rank.keys(), "links")
         _require(all(each.name in tree.position for each in part.asked), "attributes")
     _require(bool(parts), "tables")

@@ -77,9 +77,6 @@ class Candidate:
         is_filled = not any(cells.is_free.any() or cells.ranges for cells in others)
         return [cells.name for cells in others] if is_banded and is_filled else None
 
-    def read_alone(self) -> Table:
-        return table_of(self.path, self.sheet, self.options, self.profile)
-
     def read_as_part(
         self,
         is_rules: bool,

@@ -24,6 +24,7 @@ from knowledge.options import SUM
 from knowledge.reading.dmn import is_dmn
 from knowledge.tables.candidates import Candidate, Survey, candidates_of, not_literal
 from knowledge.tables.joining import joined, reading_alike
+from knowledge.tables.one_sheet import table_of
 from knowledge.tables.profile import Profile, as_toml
 from knowledge.tables.table import Records, Table, WrittenTable
 from knowledge.tables.taught import with_lessons
@@ -58,7 +59,7 @@ def read_linked(path: Path, profile: Profile, given: Mapping[str, Any]) -> Table
     if is_linked:
         parts = _parts([by_name[name] for name in in_use], links, profile)
     else:
-        parts = [first.read_alone()]
+        parts = [table_of(path, first.sheet, first.options, profile)]
     names = [each.name for each in (every if is_linked else others)]
     for part in parts:
         _refuse_lost_routes(part, names, is_linked=is_linked or bool(profile.uses))

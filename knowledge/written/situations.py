@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from functools import cached_property, reduce
 from operator import or_
 
@@ -170,7 +170,12 @@ class RulesSituation(Situation):
     @cached_property
     def outcomes(self) -> list[str]:
         """The outcomes of `open_rows`, found without trying every row."""
-        return [self.book.rows[index].outcome for index in self._winners(self.tree.same_outcome)]
+        outcomes, found = [], 0
+        for index in members(self.alive):
+            if not found >> index & 1 and self._can_win(index):
+                found |= self.tree.same_outcome[index]
+                outcomes.append(self.book.rows[index].outcome)
+        return outcomes
 
     @cached_property
     def unsettled(self) -> set[str]:
@@ -198,14 +203,6 @@ class RulesSituation(Situation):
             return False
         others = self.alive & ~alike[next(members(self.alive))]
         return not any(map(self._can_win, members(others))) and not self.may_be_uncovered
-
-    def _winners(self, alike: list[RowSet]) -> Iterator[int]:
-        """Yield one row that can win from each group of rows that are `alike`."""
-        found = 0
-        for index in members(self.alive):
-            if not found >> index & 1 and self._can_win(index):
-                found |= alike[index]
-                yield index
 
     def _can_win(self, index: int) -> bool:
         """Whether some answers fit this row, and none of the rows that win over it."""

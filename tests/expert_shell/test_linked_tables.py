@@ -148,6 +148,12 @@ def test_a_correction_holds_after_a_restart(said, source, typed, outcome, other,
     assert f"Conclusion: {untouched}" in said(source, typed=other)
 
 
+def test_a_correction_cannot_depend_on_a_value_that_is_worked_out(said):
+    typed = "damp score = 3 / no / damp / teach Air the room"
+    assert "cannot depend on damp score" in said(REPAIRS, typed=typed, status=2)
+    assert not Path("repairs.taught.csv").exists()
+
+
 def test_a_workbook_is_taught_where_it_starts_in_its_second_sheet(said):
     book = workbook(Risk=LOAN["Risk"], Decision=LOAN["Decision"])
     said(book, typed="yes / teach accept")
