@@ -175,16 +175,8 @@ def any_cases(tree):
     return [{each.name: any_answer(tree, each, chance, 0.2) for each in asked} for _ in range(80)]
 
 
-DROPS_A_TOTAL = pytest.mark.xfail(reason="Of several totals, the engine drops one between bands.")
-
-
 @pytest.mark.parametrize(
-    "points",
-    [
-        [1, 2, 1, 3, -1, 2],
-        [2**n for n in range(9)],
-        pytest.param([0.5, 2, 1.5, 2, 1], marks=DROPS_A_TOTAL),
-    ],
+    "points", [[1, 2, 1, 3, -1, 2], [2**n for n in range(9)], [0.5, 2, 1.5, 2, 1]]
 )
 def test_totals_that_are_many_or_fall_between_bands(browser, points):
     tree = scored(points, "score,action\n2 or less,Wait\n3-4,Phone\n5-300,Visit\n301+,Admit\n")
