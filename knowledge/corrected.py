@@ -145,11 +145,15 @@ class CorrectedConsultation(Consultation):
         return own | names if self.objections else own
 
     def details_of(self, outcome: str) -> Details:
-        is_own = outcome in self.untaught.possible and not self.is_overruled
+        is_own = not self.is_overruled and (
+            outcome in self.untaught.possible or self.gives(outcome)
+        )
         return self.untaught.details_of(outcome) if is_own else self.tree.details_of(outcome)
 
     def advice_for(self, outcome: str) -> str:
-        return self.untaught.advice_for(outcome)
+        return (
+            super().advice_for(outcome) if self.is_overruled else self.untaught.advice_for(outcome)
+        )
 
     @property
     def is_estimate(self) -> bool:

@@ -28,7 +28,7 @@ from knowledge.values.conditions import (
     just_above,
 )
 from knowledge.values.numerals import COMMA, write_number
-from knowledge.written.collecting import joined, write_total
+from knowledge.written.collecting import joined
 from knowledge.written.tree import WrittenTree
 
 SIGNATURE = "Exported by expert-shell."  # in the first comment of every export that is text
@@ -65,6 +65,7 @@ class Part:
     key: list[Step] = field(default_factory=list)  # They conclude if all that pass agree.
     collected: list[Step] = field(default_factory=list)  # All that pass count. None may be unsure.
     is_sum: bool = False
+    decimals: int = 0  # of its total
     otherwise: str | None = None  # if none of `collected` passes
 
     @property
@@ -142,7 +143,9 @@ def _add_collected(part: Part, tree: WrittenTree) -> None:
             part.ordered.append(Step(tests, None, f"row {row.number} may apply", True))
         else:
             part.collected.append(Step(tests, row.outcome, f"row {row.number}"))
-    part.otherwise = write_total(sum(map(float, last))) if part.is_sum else joined(last) or None
+    part.otherwise = joined(last) or None
+    if part.is_sum:
+        part.decimals, part.otherwise = tree.decimals, part.otherwise or "0"
     if not part.collected:
         part.ordered.append(Step([], part.otherwise, "otherwise"))
 

@@ -19,7 +19,6 @@ from knowledge.model.tree import JOINT, Tree
 from knowledge.progress import Progress
 from knowledge.values.conditions import NotKnown, OneOf
 from knowledge.values.marks import ANYTHING_ELSE
-from knowledge.written.collecting import DECIMALS
 
 _WORDS = ("==", " and ", " or ")
 _OPENING = '''
@@ -109,7 +108,7 @@ def _part(part: Part, written: Callable[[Test, bool], str]) -> Iterator[str]:
             unsure = Step(step.tests, None, f"{step.support} may apply", passes_unknown=True)
             keyword = "elif" if part.is_sum else f"elif {hit!r} not in hits and"
             yield from [branch(unsure, "return None", keyword)] if step.tests else []
-        total = f'repr(round(sum(hits), {DECIMALS}) + 0.0).removesuffix(".0")'
+        total = f'repr(round(sum(hits), {part.decimals}) + 0.0).removesuffix(".0")'
         result = total if part.is_sum else f"{JOINT!r}.join(dict.fromkeys(hits))"
         yield f"    if hits:\n        return {result}"
     yield f"    return {part.otherwise!r}"

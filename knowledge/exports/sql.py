@@ -28,7 +28,6 @@ from knowledge.progress import Progress
 from knowledge.values.conditions import NotKnown, OneOf
 from knowledge.values.marks import ANYTHING_ELSE
 from knowledge.values.numerals import read_number
-from knowledge.written.collecting import DECIMALS
 
 _LONGEST_NAME = 60  # bytes; PostgreSQL and MySQL take little more
 _LONGEST_CHAIN = 30  # terms in one pair of brackets; each makes an expression a level deeper
@@ -155,7 +154,11 @@ class Sql:
             lines += [f"  WHEN {self._compared(part.key, '=')} THEN CASE"]
             lines += [*map(ending, part.key), "  END"]
         if steps := part.collected:
-            result = self._total(steps) if part.is_sum else self._all(steps, repeats, index)
+            result = (
+                self._total(steps, part.decimals)
+                if part.is_sum
+                else self._all(steps, repeats, index)
+            )
             if part.otherwise != ("0" if part.is_sum else None):
                 none_fits = f"{self._first((step, 0) for step in steps)} IS NULL"
                 lines.append(
@@ -178,9 +181,9 @@ class Sql:
         ranked = [(step, ranks.setdefault(step.outcome, len(ranks))) for step in steps]
         return f"{self._first(ranked)} {sign} {self._first(reversed(ranked))}"
 
-    def _total(self, steps: list[Step]) -> str:
+    def _total(self, steps: list[Step], decimals: int) -> str:
         terms = [self._term(step, numeral(float(step.outcome or 0)), "0.0") for step in steps]
-        rounded = f"ROUND({_chained(terms, '+')}, {DECIMALS}) + 0"  # -0.0 becomes 0.
+        rounded = f"ROUND({_chained(terms, '+')}, {decimals}) + 0"  # -0.0 becomes 0.
         return self.total.format(number=self.number.format(text=rounded))
 
     def _all(self, steps: list[Step], repeats: Columns, index: int) -> str:

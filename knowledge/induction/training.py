@@ -75,13 +75,19 @@ def _train_parts(
     table: LinkedTable, options: dict[str, Any], without: list[str], progress: Progress
 ) -> Tree:
     """The options are for the parts that are learned."""
-    parts = []
-    for part in table.parts:
-        own = options if isinstance(part, Records) else {}
+
+    def trained(part: Table, **own: Any) -> Tree:
         withheld = [name for name in without if name in part.position]
-        parts.append(train(part, **own, without=withheld, progress=progress))
-    shared = table.for_tree()
-    return LinkedTree(**shared, method="linked", cases=None, parts=tuple(parts), links=table.links)
+        return train(part, **own, without=withheld, progress=progress)
+
+    learned = {part: trained(part, **options) for part in table.parts if isinstance(part, Records)}
+    published = (each for tree in learned.values() for each in tree.attributes_to_publish)
+    unasked = {name for part in learned for name in part.position}
+    table = table.without_private(unasked - {each.name for each in published if each.values})
+    parts = tuple(learned[part] if part in learned else trained(part) for part in table.parts)
+    return LinkedTree(
+        **table.for_tree(), method="linked", cases=None, parts=parts, links=table.links
+    )
 
 
 def gains(table: Table, answers: Answers | None = None) -> Gains:

@@ -178,8 +178,8 @@ class LinkedConsultation(Consultation):
             for name in self._open(index):
                 if goes.get(name) in found:
                     ways.append({**own.details_of(name), **found[goes[name]]})
-                elif name == outcome:
-                    ways.append(own.details_of(name))
+                elif name == outcome or (own.decided and own.gives(outcome)):
+                    ways.append(own.details_of(outcome))
             if ways:
                 found[index] = _any_of(ways)
         return found.get(0, {})
@@ -191,14 +191,15 @@ class LinkedConsultation(Consultation):
 
     @property
     def unsettled(self) -> set[str]:
-        return self._unsettled(0)
+        return self._unsettled(0, set())
 
-    def _unsettled(self, start: int) -> set[str]:
+    def _unsettled(self, start: int, seen: set[int]) -> set[str]:
         names = set[str]()
-        for index in self.route(start):
+        for index in {*self.route(start)} - seen:
+            seen.add(index)
             inner = self.worked_out(index)
             for name in self.part(index).unsettled:
-                names |= self._unsettled(inner[name]) if name in inner else {name}
+                names |= self._unsettled(inner[name], seen) if name in inner else {name}
         return names
 
     @property

@@ -46,8 +46,16 @@ def reading_alike(tables: Sequence[Table]) -> dict[int, dict[str, Section]]:
 
 def joined(tables: list[Table], links: list[Links], profile: Profile) -> Table:
     """Each table leads only to later ones. The profile's wording is for all of them."""
-    for index in range(len(tables)):
+    derived = {fold(name) for each in links for name in each.uses}
+    for index, table in enumerate(tables):
+        for name in table.position.keys() - links[index].uses:
+            if fold(name) in derived:
+                raise InputError(
+                    f"{table.title} has a column {name}, which another table works out. Only rules "
+                    "can use such a value. Rename the column, or ignore it."
+                )
         tables[index] = _with_inner_outcomes(tables, links, index)
+    written = [a for each in tables if isinstance(each, WrittenTable) for a in each.attributes]
     whole = _share_attributes(tables, profile)
     worded = profile.for_outcomes([each.name for table in tables for each in table.outcomes])
     for index, table in enumerate(tables):
@@ -70,6 +78,7 @@ def joined(tables: list[Table], links: list[Links], profile: Profile) -> Table:
             for each in links
         ),
         attributes=tuple(whole.values()),
+        written_values={fold(value) for each in written for value in each.values},
         outcomes=tuple(_last_outcomes(tables, links, 0).values()),
         target=start.target,
         details=tuple(dict.fromkeys(name for each in last for name in each.details)),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -21,8 +21,9 @@ from knowledge.linked.links import Links
 from knowledge.model.attributes import Attribute, Outcome
 from knowledge.model.tree import RECORDS, Language, Row
 from knowledge.options import Options, Scope
-from knowledge.text import Vocabulary, counted
+from knowledge.text import Vocabulary, counted, fold
 from knowledge.values.conditions import OneOf
+from knowledge.values.marks import ANYTHING_ELSE
 from knowledge.values.numerals import COMMA
 
 MISSING = -1
@@ -146,6 +147,20 @@ class LinkedTable(Table):
 
     parts: tuple[Table, ...]
     links: tuple[Links, ...]
+    written_values: Collection[str]  # folded: the choices that rules and keys name
+
+    def without_private(self, names: Collection[str]) -> Self:
+        """Take out of some attributes the values that only the cells of records have."""
+        attributes, parts = list(self.attributes), list(self.parts)
+        for index, old in enumerate(attributes):
+            if old.name in names and sum(old.name in part.position for part in parts) > 1:
+                kept = {v: [v] * (fold(v) in self.written_values) for v in old.values}
+                kept |= {ANYTHING_ELSE: [ANYTHING_ELSE]} if old.is_open else {}
+                attributes[index] = new = replace(old, values=tuple(v for v in kept if kept[v]))
+                for place, part in enumerate(parts):
+                    if isinstance(part, WrittenTable) and old.name in part.position:
+                        parts[place] = part.with_shared(old.name, new, kept)
+        return replace(self, attributes=tuple(attributes), parts=tuple(parts))
 
     @property
     def tables(self) -> tuple[Table, ...]:

@@ -12,7 +12,6 @@ from knowledge.written.rows import WrittenRows
 from knowledge.written.rulebook import RowSet, members
 from knowledge.written.situations import Situation
 
-DECIMALS = 9  # of a total, so that 0.1 and 0.2 make 0.3
 MOST_TOTALS = 200  # Of more, only the lowest and the highest are kept.
 
 
@@ -34,11 +33,11 @@ def joined_details(hits: list[Row], open_rows: list[Row]) -> dict[str, str]:
 
 def rounded(total: float, tree: WrittenRows) -> float:
     """A total has no more decimals than its points. So the order of adding makes no difference."""
-    return round(total, min(tree.decimals, DECIMALS))
+    return round(total, tree.decimals)
 
 
 def write_total(total: float) -> str:
-    return write_number(round(total, DECIMALS) + 0.0)  # Adding 0.0 turns -0.0 into 0.0.
+    return write_number(total + 0.0)  # Adding 0.0 turns -0.0 into 0.0.
 
 
 class CollectingSituation(Situation):

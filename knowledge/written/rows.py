@@ -13,6 +13,7 @@ from knowledge.model.tree import RULES, Row, Tree
 from knowledge.options import ALL, FIRST, SUM, UNIQUE
 from knowledge.written.rulebook import RowSet, Rulebook, grouped, members
 
+_MOST_DECIMALS = 9
 _MOST_REMEMBERED = 200_000  # entropies
 _MOST_CONTRASTED = 5000  # sets of rows
 
@@ -48,8 +49,9 @@ class WrittenRows(Tree):
 
     @cached_property
     def decimals(self) -> int:
-        """Under the policy `sum`, the most decimal places that any row's points have."""
-        return max(len(f"{Decimal(row.outcome):f}".partition(".")[2]) for row in self.rows)
+        """Under the policy `sum`, the decimal places of a total: the most that any points have."""
+        places = (len(f"{Decimal(row.outcome):f}".partition(".")[2]) for row in self.rows)
+        return min(max(places), _MOST_DECIMALS)
 
     def points_of(self, rows: RowSet) -> float:
         """Under the policy `sum`, return the total of some rows."""

@@ -3,8 +3,6 @@
 const JOINT = "; ",
   MOST_TOTALS = 200;
 
-const rounded = total => Number(total.toFixed(9)) + 0; // Adding 0 turns -0 into 0.
-
 class CollectingConsultation extends WrittenConsultation {
   constructor(facts, answers) {
     super(facts, answers);
@@ -69,7 +67,7 @@ class SumConsultation extends CollectingConsultation {
     let totals = [this.pointsOf(this.sure)],
       isRange = false;
     for (const options of this.options()) {
-      totals = distinct(totals.flatMap(total => options.map(points => rounded(total + points))));
+      totals = distinct(totals.flatMap(total => options.map(points => this.rounded(total + points))));
       isRange ||= totals.length > MOST_TOTALS;
       if (isRange) totals = [lowest(totals, each => each), lowest(totals, each => -each)];
     }
@@ -98,8 +96,12 @@ class SumConsultation extends CollectingConsultation {
     return "";
   }
 
+  rounded(total) {
+    return Number(total.toFixed(this.facts.decimals)) + 0; // Adding 0 turns -0 into 0.
+  }
+
   pointsOf(rows) {
-    return rounded(sum(this.rowsIn(rows).map(row => Number(row.outcome))));
+    return this.rounded(sum(this.rowsIn(rows).map(row => Number(row.outcome))));
   }
 
   /** The points that each missing answer may add. A row that needs two stands alone. */

@@ -20,6 +20,7 @@ from knowledge.learned.tree import (
 from knowledge.linked.links import LinkedParts, reached, value_of
 from knowledge.model.attributes import Attribute
 from knowledge.model.tree import Row, Tree
+from knowledge.options import SUM
 from knowledge.values.conditions import Condition, NotKnown, intervals_of
 from knowledge.written.rulebook import Rulebook, members
 from knowledge.written.tree import WrittenTree
@@ -172,6 +173,7 @@ def _written(tree: WrittenTree, numbers: TestNumbers) -> Facts:
     return {
         "engine": tree.policy if tree.is_collecting else tree.kind,
         "lastResorts": [*members(tree.last_resort_rows)],
+        "decimals": tree.decimals if tree.policy == SUM else 0,
         "rows": [_row(row, numbers) | {"tie": tie} for row, tie in ties],
         "columns": [[position[name], tree.first_written[name]] for name in columns],
         "askFirst": [position[name] for name in tree.ask_first if name in columns],

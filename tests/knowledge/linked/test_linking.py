@@ -4,6 +4,7 @@ import openpyxl
 import pytest
 
 from knowledge import InputError, classify, consult, load, read_table, save, train
+from knowledge.consulting.result import result_of
 
 
 @pytest.fixture
@@ -241,6 +242,31 @@ def test_a_learned_table_keeps_private_what_it_never_asks(book, tmp_path):
     save(tree, tmp_path / "tree.pkl")
     assert firm(tree, age="old") == "refer"
     assert b"Leeds" not in (tmp_path / "tree.pkl").read_bytes()
+
+
+def test_a_column_stays_private_though_rules_have_one_of_its_name(book, tmp_path):
+    log = [f"{age},{town},{risk}" for town in ("Leeds", "York") for age, risk in LOG] * 3
+    rules = "risk,town,action / high,Hull,refer / otherwise,,accept"
+    tree = book(Decision=rules, Risk=" / ".join(["age,town,risk", *log]))
+    save(tree, tmp_path / "tree.pkl")
+    assert firm(load(tmp_path / "tree.pkl"), age="old", town="Hull") == "refer"
+    assert b"Leeds" not in (tmp_path / "tree.pkl").read_bytes()
+
+
+def test_each_outcome_of_a_list_keeps_its_details_after_a_go_to(book):
+    tree = book(
+        '[sheets.Help]\npolicy = "all"\ntarget = "action,form"',
+        Start="adult,action / yes,go to Help / no,none",
+        Help="old,poor,action,form / yes,*,bus,B1 / *,yes,rent,R2 / no,*,bus,B9",
+    )
+    result = result_of(consult(tree, {"adult": "yes", "old": "yes", "poor": "yes"}))
+    assert [each.details for each in result.hits] == [{"form": ("B1",)}, {"form": ("R2",)}]
+
+
+def test_records_cannot_use_a_value_that_is_worked_out(book):
+    log = " / ".join(["risk,need", *["high,much", "low,little"] * 12])
+    with pytest.raises(InputError, match="Need has a column risk, which another table works out"):
+        book(Start="risk,need,action / high,much,a / *,*,b", Risk=RISK, Need=log)
 
 
 LOG = [("old", "high"), ("young", "low"), ("young", "low"), ("old", "high")]
