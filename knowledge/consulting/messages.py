@@ -1,7 +1,7 @@
 """The catalogue of messages: every sentence of a result, and the exported page's other words.
 
 A profile's `[page]` section replaces them on the page, by key. Profiles and saved trees hold those
-keys, so a key and the names in its braces must never change.
+keys, so a key and the names in its braces must always be accepted.
 """
 
 import re
@@ -35,13 +35,13 @@ PAGE_WORDS = {
     # The result
     "conclusion": "Conclusion: {outcome}",
     "undecided": "Undecided",
-    "cases": "Matching cases that agree: {part} of {whole}.",
+    "cases": "Past cases like this one that agree: {part} of {whole}.",
     "without": "This was reached with no answer to “{question}”",
     "may_change": "Finding that out could still change it.",
     "about": "about {number}",
     "every_way": "The result is the same whatever the missing answers are.",
-    "estimate": "This is an estimate: the tree has no branch for one of these answers.",
-    "no_counts": "There are no case counts, so every branch weighs the same.",
+    "estimate": "This is an estimate: these answers have not been met together before.",
+    "no_counts": "The percentages are rough, since they do not come from past cases.",
     "could_also": "It could also be {outcome} ({share}).",
     "leans": "It leans to {outcome}.",
     "important": "{outcome} comes first because it is the more important not to miss.",
@@ -52,24 +52,31 @@ PAGE_WORDS = {
     "otherwise": "otherwise",
     "unless_other": "unless another rule wins",
     "others": "{number} more",
-    "find_out": "Finding out what is not known may settle it.",
+    "find_out": "Finding this out may settle it:",
+    "answer_now": "Answer it now",
+    "not_counted": "This answer did not affect the result.",
+    "always": "To start with",
+    "stop": "See how things stand",
+    "so_far": "Not finished",
+    "may_go_on": "This is not a conclusion. More answers could change it.",
+    "go_on": "Go on with the questions",
     "row": "Row {row} of the table.",
-    "rows_disagree": "These rows of the table disagree, and it does not say which wins: {rows}.",
+    "rows_disagree": "The guidance gives more than one result here, and puts none first.",
     "no_rule": "No rule covers this.",
     "maybe_no_rule": "It may be that no rule covers this.",
-    "no_row": "No row fits all of these answers.",
+    "no_row": "Nothing that is listed fits all of these answers.",
     "nearest": "The nearest:",
     "you_said": "You answered: {answer}",
-    "unchecked": "No other row fits, but nothing about {outcome} itself was checked.",
+    "unchecked": "Nothing else fits, but nothing about {outcome} itself was checked.",
     "description": "Check against the description of {outcome}:",
     "taught": "This was taught as a correction.",
-    "overruled": "The table alone points to {outcome}.",
+    "overruled": "Without that correction, it would be {outcome}.",
     "unless_taught": "It is {outcome}, unless a correction applies.",
     "apply": "These apply:",
     "may_apply": "These may apply:",
     "total_between": "The total is between {low} and {high}.",
     "row_in": "Row {row} of {table}.",
-    "in_table": "In {table}: {text}",
+    "in_table": "{name}: {text}",
     "worked_out": "{name} is {value}.",
     "from_cases": "{name} was worked out from past cases, and is {share} sure.",
     # Around the questions
@@ -84,7 +91,7 @@ PAGE_WORDS = {
     "saved_link": "If a saved link brought you here, it is from another edition.",
     "no_conclusion": "No conclusion",
     "needs_script": "To go on from here, open this page in a browser with scripts on.",
-    "why": "The rule that applies",
+    "why": "Because you answered:",
     "or": "{first} or {second}",
     "under": "under {number}",
     "over": "over {number}",
@@ -93,9 +100,18 @@ PAGE_WORDS = {
     "between": "{low} to {high}",
     "any_number": "any number",
 }
-# The shell and the printed steps have a few more. They name an attribute, where the page quotes
-# its question.
+# A profile's text may have these names in its braces, in place of those that the English has.
+_OTHER_NAMES = {"rows_disagree": {"rows"}, "in_table": {"table", "text"}}
+# The shell and the printed steps have a few more. An author reads them, so they name attributes,
+# rows and tables.
 _IN_TEXT = PAGE_WORDS | {
+    "estimate": "This is an estimate: the tree has no branch for one of these answers.",
+    "no_counts": "There are no case counts, so every branch weighs the same.",
+    "rows_disagree": "These rows of the table disagree, and it does not say which wins: {rows}.",
+    "no_row": "No row fits all of these answers.",
+    "unchecked": "No other row fits, but nothing about {outcome} itself was checked.",
+    "overruled": "The table alone points to {outcome}{evidence}.",
+    "in_table": "In {table}: {text}",
     "without": "This was reached without knowing {question}.",
     "overruled_undecided": "The table alone is undecided.",
     "one_of": "It could be {outcomes}.",
@@ -120,7 +136,8 @@ def page_words(given: Mapping[str, str]) -> dict[str, str]:
     for key, text in words.items():
         needed = PLACEHOLDER.findall(PAGE_WORDS[key])
         has_stray_brace = re.search("[{}]", PLACEHOLDER.sub("", text))
-        if has_stray_brace or set(PLACEHOLDER.findall(text)) != set(needed):
+        found = set(PLACEHOLDER.findall(text))
+        if has_stray_brace or found not in (set(needed), _OTHER_NAMES.get(key)):
             names = listing([f"{{{name}}}" for name in needed])
             rule = f"needs {names}, and no other braces" if needed else "takes no braces"
             raise InputError(f'page.{key} {rule}, as in "{PAGE_WORDS[key]}"')

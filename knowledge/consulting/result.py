@@ -158,7 +158,7 @@ def _what_was_overruled(untaught: Consultation) -> Iterator[Message]:
         return
     if untaught.decided:
         evidence, _ = _explain(untaught)
-        yield Message("overruled", outcome=f"{untaught.conclusion}{evidence.in_brackets}")
+        yield Message("overruled", outcome=untaught.conclusion, evidence=evidence.in_brackets)
     else:
         yield Message("overruled_undecided")
 
@@ -190,7 +190,7 @@ def _reasons_of_tables(consultation: LinkedConsultation) -> Iterator[Message]:
         is_a_value = index not in consultation.route() and own.tree.is_collecting
         if own.decided == consultation.decided and not (is_a_value or own.question):
             for reason in _explain(own)[1]:
-                yield Message("in_table", table=own.tree.title, text=reason)
+                yield Message("in_table", table=own.tree.title, name=own.tree.target, text=reason)
 
 
 def _reasons_of_a_sum(consultation: SumConsultation) -> Iterator[Message]:
@@ -233,9 +233,19 @@ def _evidence_of_cases(consultation: LearnedConsultation) -> Evidence:
         return Evidence(rule=first.conditions())
     counts = cases_by_outcome(consultation.endings)
     part, whole = counts[consultation.conclusion], counts.total()
-    sentence = Message("cases", part=amount(part), whole=amount(whole))
+    sentence = _in_whole_cases(part, whole)
     at_node = counts if len(consultation.endings) == 1 else {}
     return Evidence(part_of(part, whole, "matching case"), sentence, first.conditions(), at_node)
+
+
+def _in_whole_cases(part: float, whole: float) -> Message | None:
+    """A case with a missing value is shared among branches. Say nothing if rounding misleads."""
+    some, every = (math.floor(each + 0.500001) for each in (part, whole))
+    if not some or (some == every and part < 0.95 * whole):
+        return None
+    is_exact = abs(part - some) + abs(whole - every) < 1e-6
+    shown = amount(some) if is_exact else Message("about", number=amount(some))
+    return Message("cases", part=shown, whole=amount(every))
 
 
 def _reasons_of_cases(consultation: LearnedConsultation) -> Iterator[Message]:

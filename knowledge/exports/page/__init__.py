@@ -19,7 +19,10 @@ _REASONING = (
     *("learned.js", "rulebook.js", "written.js", "collected.js", "linked.js", "corrected.js"),
     "numbers.js",
 )
-_DRAWING = ("elements.js", "question.js", "reasons.js", "result.js", "visit.js", "chat.js")
+_DRAWING = (
+    *("elements.js", "question.js", "reasons.js", "weighing.js", "result.js"),
+    *("visit.js", "chat.js"),
+)
 _MOST_SHOWN_AT_FIRST = 300_000  # characters of links
 
 

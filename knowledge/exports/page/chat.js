@@ -6,7 +6,7 @@ const DOUBLE_TAP_MS = 500,
 const visit = new Visit(document.body.dataset.edition);
 
 /** Draw everything afresh. `changing` is an attribute whose question is open again. */
-function draw({ changing = null, notice = null } = {}) {
+function draw({ changing = null, notice = null, isStopped = false } = {}) {
   const steps = visit.steps;
   const answers = new Map([...steps].map(([attribute, step]) => [attribute, step.answer]));
   const consultation = new Consultation(FACTS, answers),
@@ -15,10 +15,14 @@ function draw({ changing = null, notice = null } = {}) {
     visit.give(asking, answer, shown);
     show();
   };
+  const uncounted = asking === null ? notCounted(consultation) : [];
   const card =
     asking === null
-      ? drawResult(consultation)
-      : drawQuestion(FACTS.attributes[asking], give, steps.get(asking));
+      ? drawResult(consultation, uncounted)
+      : isStopped
+        ? drawSoFar(consultation)
+        : drawQuestion(FACTS.attributes[asking], give, steps.get(asking));
+  const stop = asking !== null && !isStopped && stopButton(consultation);
   const turnsElsewhere = step => {
     if (asking === null && step.attribute === [...steps.keys()].pop()) return false;
     return FACTS.kind === "key"
@@ -35,7 +39,7 @@ function draw({ changing = null, notice = null } = {}) {
             button("minor", say("cancel"), () => show()),
           ),
         )
-      : drawTurn(step, turnsElsewhere(step)),
+      : drawTurn(step, turnsElsewhere(step), uncounted.includes(step.attribute)),
   );
 
   document
@@ -46,7 +50,7 @@ function draw({ changing = null, notice = null } = {}) {
         notice && element("p.notice", say(notice)),
         asking === null && drawLetterhead(),
         steps.size > 0 && [element("h3.printed", say("answers")), element("ol.turns", turns)],
-        changing === null && [card, drawActions(steps.size > 0, asking === null)],
+        changing === null && [card, drawActions(steps.size > 0, asking === null, stop)],
       ),
     );
   return card;
@@ -66,7 +70,7 @@ function changeButton(attribute) {
   return change;
 }
 
-function drawTurn({ attribute, answer, shown }, turnsElsewhere) {
+function drawTurn({ attribute, answer, shown }, turnsElsewhere, isUncounted) {
   const { prompt } = FACTS.attributes[attribute],
     change = changeButton(attribute);
   return element(
@@ -74,10 +78,11 @@ function drawTurn({ attribute, answer, shown }, turnsElsewhere) {
     element("p.asked", prompt),
     element("div.reply", change, element(answer === null ? "p.given.unknown" : "p.given", shown)),
     turnsElsewhere && element("p.aside", say("another_way")),
+    isUncounted && element("p.note.uncounted", say("not_counted")),
   );
 }
 
-function drawActions(isBegun, isOver) {
+function drawActions(isBegun, isOver, stop) {
   const then = action => () => {
     action();
     show();
@@ -90,6 +95,7 @@ function drawActions(isBegun, isOver) {
         say("back"),
         then(() => visit.undo()),
       ),
+    stop,
     isOver && button("minor", say("print"), () => print()),
     isBegun &&
       button(

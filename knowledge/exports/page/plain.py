@@ -143,7 +143,9 @@ class PlainPage:
         body = f"<h2>{heading}</h2>{_paragraphs(lines)}"
         if with_rule and 0 < len(rule) <= _LONGEST_RULE_SHOWN:
             clauses = "".join(map(self._clause, rule, rule.values()))
-            body += f"<h3>{say('why')}</h3><ul>{clauses}</ul>"
+            # A key's row also describes what was never asked.
+            title = say("description" if result.described else "why", outcome=result.conclusion)
+            body += f"<h3>{title}</h3><ul>{clauses}</ul>"
         return body
 
     def _outcomes(self, outcomes: Iterable[Possible]) -> Iterator[str]:

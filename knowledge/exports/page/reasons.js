@@ -49,7 +49,8 @@ function reasonsOfTables(linked) {
     return [
       linked.workedOut(index).map(workedOut),
       own.decided && share !== "100%" && message("from_cases", { name: target, share }),
-      hasItsSay && explain(own).reasons.map(text => message("in_table", { table: title, text })),
+      hasItsSay &&
+        explain(own).reasons.map(text => message("in_table", { table: title, name: target, text })),
     ];
   });
 }
@@ -85,12 +86,12 @@ function evidenceOfCases({ cases, conclusion, decided, isEstimate, places }) {
   if (!cases) return null;
   const part = cases.get(conclusion) ?? 0,
     whole = sum([...cases.values()]);
-  // A case with a missing value is shared among branches, so counts need not be whole.
-  const isExact = [part, whole].every(each => Math.abs(each - Math.round(each)) < 1e-6);
-  const hidesDissent = Math.round(part) === Math.round(whole) && part < 0.95 * whole;
-  const amount = count => count.toFixed(!isExact && (hidesDissent || part < 1) ? 1 : 0);
-  const shown = isExact ? amount(part) : say("about", { number: amount(part) });
-  return message("cases", { part: shown, whole: amount(whole) });
+  // A case with a missing value is shared among branches. Say nothing if rounding misleads.
+  const [some, every] = [part, whole].map(each => Math.floor(each + 0.500001));
+  if (!some || (some === every && part < 0.95 * whole)) return null;
+  const isExact = Math.abs(part - some) + Math.abs(whole - every) < 1e-6;
+  const shown = isExact ? `${some}` : say("about", { number: `${some}` });
+  return message("cases", { part: shown, whole: `${every}` });
 }
 
 function reasonsOfCases(untaught) {

@@ -1,15 +1,16 @@
-// Draws the result of a consultation that has no question left.
+// Draws the result of a consultation that has no question left, or how things stand before that.
 
 const RANKING_LENGTH = 8,
   MOST_RULES_SHOWN = 3,
-  MOST_DESCRIBED = 3;
+  MOST_DESCRIBED = 3,
+  UNKNOWNS_BEFORE_STOP = 3;
 
 const sentence = (key, parts) => element("p", say(key, parts));
 
-function drawResult(consultation) {
+function drawResult(consultation, uncounted = []) {
   const { decided, conclusion, hits } = consultation,
     { evidence, reasons } = explain(consultation);
-  const [backing, ...said] = [evidence, ...reasons].map(each => each && element("p", tell(each)));
+  const [backing, ...said] = [evidence, ...reasons].map(each => each && paragraph(each));
   const below = [sums(consultation).map(points), descriptions(consultation)];
   if (!decided) {
     const body = doubts(consultation, backing, said);
@@ -23,9 +24,69 @@ function drawResult(consultation) {
           heading(say("conclusion", { outcome: conclusion })),
           detailsAndAdvice(consultation, conclusion),
         ],
+    because(consultation, uncounted),
     element("div.grounds", backing, said),
     below,
   );
+}
+
+/** Later answers may overturn even what looks decided, so nothing here is put as sure. */
+function drawSoFar(consultation) {
+  const { untaught, possible, shares, hits } = consultation;
+  const outcomes = possible.length ? possible : untaught.nearest?.map(each => each.row.outcome);
+  const notesOn = outcome =>
+    FACTS.kind === "rules" && element("div.details", detailsAndAdvice(consultation, outcome));
+  const isOpen = ({ key }) => ["total_between", "maybe_no_rule", "no_row"].includes(key);
+  return element(
+    "section.result.undecided",
+    heading(say("so_far")),
+    sentence("may_go_on"),
+    explain(consultation).reasons.filter(isOpen).map(paragraph),
+    outcomes && [
+      sentence(hits ? "may_apply" : "could_be"),
+      ranking(distinct(outcomes), shares.size > 1 ? shares : new Map(), notesOn),
+    ],
+    button("choice", say("go_on"), () => show()),
+    findOut(consultation),
+  );
+}
+
+function stopButton({ answers }) {
+  const unknowns = [...answers.values()].filter(answer => answer === null).length;
+  const stop = () => show({ isStopped: true });
+  return unknowns >= UNKNOWNS_BEFORE_STOP && button("minor", say("stop"), stop);
+}
+
+function because(consultation, uncounted) {
+  const { answers } = consultation,
+    leading = tablesOf(consultation).flatMap(leadingTo);
+  const isReason = column =>
+    answers.get(column) !== null && leading.includes(column) && !uncounted.includes(column);
+  const lines = cells([...answers.keys()].filter(isReason).map(column => asAnswered([column])));
+  return lines.length > 0 && element("div.because", element("h3", say("why")), lines);
+}
+
+/** A row's test, with the person's own answer in place of its words. */
+function asAnswered([column, runs, text], facts = FACTS) {
+  const step = visit.steps.get(inWhole(facts, column));
+  return [column, runs, isDefinite(step?.answer) ? step.shown : text];
+}
+
+function findOut(consultation) {
+  const column = bestToFindOut(consultation);
+  if (column === null) return null;
+  return element(
+    "div.find-out",
+    sentence("find_out"),
+    element("p", element("b", FACTS.attributes[column].prompt)),
+    button("choice", say("answer_now"), () => show({ changing: column })),
+  );
+}
+
+/** A row's number is for the author, who finds it on the printout. */
+function paragraph(message) {
+  const isRow = ["row", "row_in"].includes(message.key);
+  return element(isRow ? "small.printed" : "p", tell(message));
 }
 
 /** One message may quote another. */
@@ -47,19 +108,13 @@ function applying(consultation) {
   return ranking(consultation.hits, new Map(), notesOn);
 }
 
-/** The consultations of the tables of points that the result rests on. */
-function sums(consultation) {
-  const { untaught, isOverruled } = consultation;
-  const tables = untaught.chain?.map(index => untaught.part(index)) ?? [consultation];
-  return tables.filter(own => !isOverruled && !own.isOverruled && own.untaught.totals);
-}
-
 /** The rows that are sure to count, each with its points. */
 function points({ facts, untaught }) {
-  const line = ({ number, outcome, tests }) =>
+  const given = tests => tests.map(test => asAnswered(test, facts));
+  const line = ({ outcome, tests }) =>
     element(
       "li",
-      element("div", tests.length ? cells(tests, facts) : sentence("row", { row: `${number}` })),
+      element("div", tests.length ? cells(given(tests), facts) : sentence("always")),
       element("b", element("bdi", Number(outcome) > 0 ? `+${outcome}` : outcome)),
     );
   const rows = untaught.rowsIn(untaught.sure);
@@ -108,7 +163,7 @@ function doubts(consultation, backing, reasons) {
     needsOf(outcome),
   ];
   const listed = outcomes => ranking(outcomes, untaught.decided ? new Map() : shares, notesOn);
-  const advice = [...answers.values()].includes(null) && element("p.note", say("find_out"));
+  const advice = findOut(consultation);
   if (untaught.decided || lesson || FACTS.kind === "records") {
     const [first, ...others] = reasons;
     return [first, listed(possible), element("div.grounds", backing, others), advice];

@@ -20,6 +20,7 @@ from knowledge.values.marks import ANYTHING_ELSE, BLANK
 from knowledge.values.numerals import write_number
 
 _OWN_VALUES = {"yes": "yes", "no": "no", ANYTHING_ELSE: "anything_else", BLANK: "blank"}
+_ONLY_PRINTED = {"row", "row_in"}
 _SIGNS = {"<": "under", "<=": "at_most", ">": "over", ">=": "at_least"}
 _RIGHT_TO_LEFT = {"ar", "ckb", "dv", "fa", "he", "ks", "nqo", "ps", "sd", "syr", "ug", "ur", "yi"}
 _RIGHT_TO_LEFT_SCRIPTS = {"adlm", "arab", "aran", "hebr", "nkoo", "rohg", "syrc", "thaa"}
@@ -45,13 +46,12 @@ class Wording:
 
     def tell(self, message: Message) -> str:
         """Return a message in HTML, or nothing if only the shell says it. It may quote another."""
-        quoted = message.parts.get("text")
-        if not isinstance(quoted, Message):
-            return self.html(message.key, **message.parts)
-        if quoted.key not in self.words:
+        quoted = {name: each for name, each in message.parts.items() if isinstance(each, Message)}
+        if any(each.key not in self.words for each in quoted.values()):
             return ""
-        text = self.say(quoted.key, **quoted.parts)
-        return self.html(message.key, **message.parts | {"text": text})
+        texts = {name: self.say(each.key, **each.parts) for name, each in quoted.items()}
+        html = self.html(message.key, **message.parts | texts)
+        return f'<small class="printed">{html}</small>' if message.key in _ONLY_PRINTED else html
 
     def prompt(self, attribute: Attribute) -> str:
         """A question that is made from a name is in English, so other pages ask the name alone."""

@@ -165,7 +165,7 @@ def test_a_total_is_shown_with_its_points_and_stops_once_its_band_is_sure(browse
     person = Person(browser, scored([2, 1, 1, 1]))
     person.presses("yes", "no", "yes")
     assert person.sees["heading"] == "Conclusion: Treat"
-    assert texts(browser, ".grounds p") == ["Row 2 of start.", "score is 3 or 4."]
+    assert texts(browser, ".grounds p") == ["score is 3 or 4."]
     assert texts(browser, ".points li") == ["Sign 0? yes+2", "Sign 2? yes+1"]
 
 

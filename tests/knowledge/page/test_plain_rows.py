@@ -65,7 +65,7 @@ def test_the_page_ends_at_the_rule_that_a_scan_finds(browser, policy, seed):
         if cited := re.search(r"Row (\d+)", text):
             assert cited[1] in heard, case
         if heard and not outcome:
-            assert f"which wins: {', '.join(heard)}." in text, case
+            assert "more than one result" in text, case
 
 
 @pytest.mark.parametrize("seed", range(6))
