@@ -52,7 +52,11 @@ def test_words_marks_and_early_stops_hold_for_every_kind(browser, tmp_path, name
     )
     chance, published = random.Random(name), tree.attributes_to_publish
     derived = getattr(tree, "derived", ())
-    asked = {n: a for n, a in enumerate(published) if a in tree.asked and a.name not in derived}
+    asked = {
+        n: a
+        for n, a in enumerate(published)
+        if a.name not in derived and a.is_number | bool(a.values)
+    }
     cases = [
         {a.name: any_answer(tree, a, chance, unknown) for a in asked.values()}
         for unknown in [0, 0, 0.4] * 8
