@@ -18,7 +18,7 @@ FEVER = "fits,heat,rash,o\nyes,*,*,Ambulance\n*,>= 39 °C,*,Doctor\n*,*,yes,Nurs
 CARD = "sign,score\ncough,1\nfever,5\nache,1\nchill,1\n"
 AUTHORS_WORDS = re.compile(r"\b(rows?|tables?|trees?|branch\w*)\b|\d\.\d+ of|of \d+\.\d", re.I)
 KINDS = [
-    *("soybean", "records 1", "records 3", "taught records 1", "pump", "tangled 1", "key 2"),
+    *("penguins", "records 1", "records 3", "taught records 1", "pump", "tangled 1", "key 2"),
     *("taught rules 1", "taught key 1", "repairs", *(f"protocol {n}" for n in range(8))),
 ]
 # Answers whatever is asked, on top of a few answers such as a Change leaves behind.
