@@ -20,7 +20,7 @@ from knowledge.answering.understanding import as_anything_else, read_facts
 from knowledge.model.attributes import Attribute
 from knowledge.model.rules import Clause
 from knowledge.model.tree import Details, Row, Tree, agreed_details, merge_details
-from knowledge.values.conditions import Condition, Interval, either, example_of
+from knowledge.values.conditions import Condition, Interval, either, example_of, overlap
 from knowledge.values.numerals import unambiguous
 
 
@@ -242,7 +242,7 @@ class Consultation(ABC):
         return [
             (either(parts), following)
             for parts, following in groups.values()
-            if not all(_is_between_bands(attribute, part) for part in parts)
+            if not all(_is_no_answer(attribute, part) for part in parts)
         ]
 
     @abstractmethod
@@ -289,8 +289,9 @@ class Consultation(ABC):
         return [each.name for each in self.tree.asked if each.name in self.answers]
 
 
-def _is_between_bands(attribute: Attribute, part: Condition) -> bool:
-    """Between the bands `1-4` and `5-64` there is no answer to offer: 4.5 is either 4 or 5."""
-    return isinstance(part, Interval) and any(
-        low < part.low and part.high <= high for low, high in attribute.seams
-    )
+def _is_no_answer(attribute: Attribute, part: Condition) -> bool:
+    """Nothing is offered outside the range, nor between the bands `1-4` and `5-64`."""
+    if not isinstance(part, Interval):
+        return False
+    is_in_seam = any(low < part.low and part.high <= high for low, high in attribute.seams)
+    return is_in_seam or not overlap(part, attribute.allowed)

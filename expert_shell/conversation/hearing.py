@@ -97,8 +97,7 @@ def take(
     answer = facts[asked.name]
     if not (session.is_replay or line == write_answer(answer) or asked.vocabulary.get(line)):
         yield Aside(f"({describe_answer(asked, answer)})")
-    # An answer file confirms no number that is merely too small, so only a person is asked that.
-    is_far = is_far_out(asked, answer, or_tiny=session.is_typed)
+    is_far = is_far_out(tree, asked, answer, is_typed=session.is_typed)
     session.interview = _given(interview, asked, answer, needs_yes=is_far and bool(line))
 
 
@@ -106,7 +105,7 @@ def take_facts(session: Session, interview: Interview, facts: Answers) -> Iterat
     """Take answers by name. A person confirms the first far-out number, and others get a note."""
     consultation = interview.consultation
     attributes = [*map(consultation.tree.attribute, facts)]
-    far_out = [each for each in attributes if is_far_out(each, facts[each.name])]
+    far_out = [each for each in attributes if is_far_out(consultation.tree, each, facts[each.name])]
     queried = far_out.pop(0) if far_out and session.is_typed else None
     yield from (Note(wording.far_out(each, facts[each.name])) for each in far_out)
     if not session.is_replay:

@@ -62,7 +62,8 @@ def question(interview: Interview, attribute: Attribute) -> Iterator[Reply]:
 
 def far_out(attribute: Attribute, answer: Answer) -> str:
     shown = describe_answer(attribute, answer)
-    return f"{shown} is far out for {attribute.name}: {_span(attribute)}."
+    reason = f": {_span(attribute)}" if attribute.has_span else ""
+    return f"{shown} is far out for {attribute.name}{reason}."
 
 
 def conclusion(

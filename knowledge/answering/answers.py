@@ -8,13 +8,16 @@ from typing import NamedTuple
 from knowledge.errors import InputError
 from knowledge.model.attributes import Attribute
 from knowledge.model.questions import words_of
+from knowledge.model.tree import Tree
 from knowledge.text import clip, fold, listing
 from knowledge.values.conditions import (
+    EVERY_NUMBER,
     NOT_KNOWN,
     Condition,
     Interval,
     OneOf,
     either,
+    intervals_of,
     just_above,
     overlap,
     point,
@@ -222,27 +225,59 @@ def describe_answer(attribute: Attribute, answer: Answer) -> str:
     return attribute.measure(answer)
 
 
-def is_far_out(attribute: Attribute, answer: Answer, *, or_tiny: bool = True) -> bool:
-    """Whether a number is so far from the table's that it may be a slip or in another unit."""
-    if not attribute.has_span or answer is None:
-        return False
-    if isinstance(answer, Mixture):
-        return any(is_far_out(attribute, value, or_tiny=or_tiny) for value, _ in answer.shares)
-    numbers = answer if isinstance(answer, Range) else (float(answer),)
-    low, high = plausible_range(attribute, or_tiny=or_tiny)
-    return any(not low <= number <= high for number in numbers)
+def require_in_range(attribute: Attribute, answer: Answer) -> None:
+    if not all(map(attribute.allowed.holds, _numbers_in(answer))):
+        raise InputError(
+            f"{describe_answer(attribute, answer)} is out of range for {attribute.name}. "
+            f"It must be {attribute.describe(attribute.allowed)}."
+        )
 
 
-def plausible_range(attribute: Attribute, *, or_tiny: bool = True) -> tuple[float, float]:
+def is_far_out(tree: Tree, attribute: Attribute, answer: Answer, *, is_typed: bool = True) -> bool:
+    """Whether a number is so far from the table's that it may be a slip or in another unit.
+
+    A file confirms only what is far from the cases, and not what is merely too small.
+    """
+    if attribute.has_span:
+        low, high = near_the_cases(attribute, or_tiny=is_typed)
+    else:
+        low, high = near_the_rules(tree, attribute) if is_typed else EVERY_NUMBER
+    return any(not low <= number <= high for number in _numbers_in(answer))
+
+
+def near_the_cases(attribute: Attribute, *, or_tiny: bool = True) -> tuple[float, float]:
     """Return the table's span, widened by its own length at each end, but not down past zero.
 
     If the table starts at 30,000, the answer 200 may mean thousands. So with `or_tiny`, the range
     also stops at about a hundredth of the table's lowest number.
     """
-    low, high = attribute.span or (-math.inf, math.inf)
+    low, high = attribute.span or EVERY_NUMBER
     margin = (high - low) or abs(high)
     least = low // 1000 * 10 if or_tiny else 0
     return max(low - margin, least) if low >= 0 else low - margin, high + margin
+
+
+def near_the_rules(tree: Tree, attribute: Attribute) -> tuple[float, float]:
+    """A rule such as `age < 2` says little of what is usual, so the limits are wide."""
+    tables = tree.tables if attribute.is_number else ()
+    tests = (test for table in tables for test in table.written_tests(attribute.name))
+    bounds = [bound for test in tests for part in intervals_of(test) for bound in part.bounds()]
+    if not bounds:
+        return EVERY_NUMBER
+    most = max(200, *(5 * abs(figure) for _, figure in bounds))
+    expects_negatives = any(figure < 0 or (figure == 0 and "<" in sign) for sign, figure in bounds)
+    low, high = attribute.range  # An end that the author gave is not second-guessed.
+    least = -most if expects_negatives else 0
+    return least if math.isinf(low) else low, most if math.isinf(high) else high
+
+
+def _numbers_in(answer: Answer) -> list[float]:
+    """Return the numbers that an answer names. `over 38` names one."""
+    if isinstance(answer, Mixture):
+        return [value for value, _ in answer.shares if isinstance(value, float)]
+    if isinstance(answer, Range):
+        return [*filter(math.isfinite, answer)]
+    return [] if answer is None or isinstance(answer, str) else [answer]
 
 
 def _read_definite(attribute: Attribute, text: str, menu: bool) -> str | float:

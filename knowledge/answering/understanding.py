@@ -18,6 +18,7 @@ from knowledge.answering.answers import (
     describe_answer,
     has_menu,
     read_answer,
+    require_in_range,
     takes_menu_numbers,
 )
 from knowledge.errors import InputError
@@ -62,6 +63,7 @@ def understand(tree: Tree, attribute: Attribute, text: str, *, menu: bool = Fals
 
         with suppress(LookupError):
             answer = read_sentence(tree, attribute, text, menu)
+            require_in_range(attribute, answer.answer if isinstance(answer, Guess) else answer)
             if isinstance(answer, Guess):
                 heard = Heard({attribute.name: answer.answer})
                 raise Unclear(tree, text, heard, attribute) from None
@@ -86,6 +88,8 @@ def hear(tree: Tree, asked: Attribute | None, text: str, *, is_opening: bool) ->
     is_about_more = heard.facts and heard.unread and described.names_others
     if asked and heard.facts.keys() <= {asked.name} and not is_about_more:
         return Heard({asked.name: understand(tree, asked, text, menu=True)})
+    for name, answer in heard.facts.items():
+        require_in_range(tree.attribute(name), answer)
     if heard.facts and not described.is_plain:
         raise Unclear(tree, text, heard, asked)
     return heard
@@ -214,7 +218,9 @@ def _read_exactly(tree: Tree, attribute: Attribute, text: str, *, menu: bool) ->
         for meaning, words in tree.language.words.items():
             if fold(text) in map(fold, words):
                 return read_answer(attribute, "?" if meaning == "unknown" else meaning)
-    return read_answer(attribute, text, menu=menu)
+    answer = read_answer(attribute, text, menu=menu)
+    require_in_range(attribute, answer)
+    return answer
 
 
 def _meaning(asked: Attribute, answer: Answer) -> str:

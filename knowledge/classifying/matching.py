@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from knowledge.answering.answers import plausible_range
+from knowledge.answering.answers import near_the_cases
 from knowledge.arrays import Flags, Floats, Ints, narrow_type
 from knowledge.classifying.thresholds import between, thresholds_of
 from knowledge.cores import on_all_cores
@@ -124,9 +124,13 @@ def match_column(
     if attribute.is_number:
         values.require_clear_numbers(unit_is_declared=attribute.unit_is_declared)
         if thresholds is None or not thresholds.size:
-            return Matched(*values.coded_numbers(), values.is_word)
-        numbers, by_text = between(thresholds, values.numbers)
-        return Matched(numbers, by_text.take(values.codes), values.is_word)
+            numbers, codes = values.coded_numbers()
+        else:
+            numbers, by_text = between(thresholds, values.numbers)
+            codes = by_text.take(values.codes)
+        if (is_refused := _is_outside(values, attribute.range)).any():
+            codes[is_refused[values.codes]] = MISSING
+        return Matched(numbers, codes, values.is_word)
     unlisted = [ANYTHING_ELSE] if attribute.takes_others else []
     levels = np.array([*attribute.values, *unlisted], dtype=object)
     code_of: dict[str | None, int] = {value: code for code, value in enumerate(levels)}
@@ -141,6 +145,10 @@ def match_column(
             value = value or (ANYTHING_ELSE if attribute.counts_as_other(text) else None)
         by_text[index] = code_of.get(value, MISSING)
     return Matched(levels, by_text.take(values.codes), values.is_filled & (by_text == MISSING))
+
+
+def _is_outside(values: ColumnCells, ends: tuple[float, float]) -> Flags:
+    return (values.numbers < ends[0]) | (values.numbers > ends[1])
 
 
 def _yes_no_as_digits(attribute: Attribute, texts: list[str]) -> dict[str, str]:
@@ -197,7 +205,9 @@ def _notes(values: ColumnCells, attribute: Attribute, matched: Matched) -> Itera
         is_other[values.codes[matched.codes == len(attribute.values) - 1]] = True
         is_other &= ~values.flag({ANYTHING_ELSE})
         yield from note(is_other, "value", f"of {name} that no row names taken as {ANYTHING_ELSE}")
-    if attribute.has_span:
-        low, high = plausible_range(attribute)
-        is_far = (values.numbers < low) | (values.numbers > high)
-        yield from note(is_far, "number", "far from the tree's cases")
+    if attribute.is_number:
+        is_refused = _is_outside(values, attribute.range)
+        yield from note(is_refused, "number", f"outside the range of {name} taken as unknown")
+        if attribute.has_span:
+            is_far = _is_outside(values, near_the_cases(attribute)) & ~is_refused
+            yield from note(is_far, "number", "far from the tree's cases")

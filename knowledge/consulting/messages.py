@@ -31,6 +31,8 @@ PAGE_WORDS = {
     "not_a_number": "Type one number.",
     "ambiguous": "{typed} can be read in two ways. Which do you mean?",
     "far_out": "{answer} is far from the past cases. Is it right?",
+    "unusual": "{answer} is unusual. Is it right?",
+    "out_of_range": "{answer} cannot be right. The answer must be {range}.",
     "confirm": "Yes, it is right",
     # The result
     "conclusion": "Conclusion: {outcome}",

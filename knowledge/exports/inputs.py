@@ -12,7 +12,14 @@ from typing import NamedTuple
 
 from knowledge.model.attributes import Attribute
 from knowledge.model.tree import Tree
-from knowledge.values.conditions import EVERY_NUMBER, Interval, just_above, point
+from knowledge.values.conditions import (
+    EVERY_NUMBER,
+    Interval,
+    intervals_of,
+    just_above,
+    other_numbers,
+    point,
+)
 from knowledge.values.marks import ANYTHING_ELSE, BLANK, NO, NOT_A_NUMBER, YES
 from knowledge.values.numerals import read_number, write_number
 from knowledge.values.scale import LARGEST_FRACTION
@@ -58,6 +65,7 @@ def input_for(attribute: Attribute, tree: Tree, tested: Iterable[Interval]) -> I
         unclean += [Interval(just_above(low), high) for low, high in attribute.seams]
         if attribute.is_stored_as_fraction:  # The workbook itself holds 0.6 for 60%.
             unclean.append(Interval(just_above(0), just_above(LARGEST_FRACTION)))
+        unclean += intervals_of(other_numbers(attribute.allowed))
         unclean += _float32_ends([*tested, *bins.values()])
         numbers += [(interval, None) for interval in dict.fromkeys(unclean)]
         numbers += [(interval, value) for value, interval in bins.items()]

@@ -19,6 +19,7 @@ from knowledge.values.conditions import (
     NotKnown,
     OneOf,
     intervals_of,
+    just_above,
     other_numbers,
 )
 from knowledge.values.marks import ANYTHING_ELSE
@@ -63,6 +64,7 @@ class Attribute:
     is_stored_as_fraction: bool = False  # A workbook shows 60%, and holds 0.6.
     is_whole: bool = False  # Every number in the table was a whole one.
     ticked_in: tuple[str, str] | None = None  # a column of lists, and what this looks for there
+    range: tuple[float, float] = EVERY_NUMBER  # the lowest and highest answers that it takes
 
     @property
     def is_number(self) -> bool:
@@ -71,6 +73,11 @@ class Attribute:
     @property
     def has_span(self) -> bool:
         return self.span not in (None, EVERY_NUMBER)
+
+    @property
+    def allowed(self) -> Interval:
+        low, high = self.range
+        return Interval(low, just_above(high))
 
     @property
     def is_yes_or_no(self) -> bool:

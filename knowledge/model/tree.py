@@ -143,6 +143,10 @@ class Tree(ABC):
         """Find an attribute by any spelling of its name."""
         return self.attributes[self.position[self.attribute_names.find(name, "attribute")]]
 
+    def written_tests(self, name: str) -> list[Condition]:
+        """Return what an expert's rows require of an attribute."""
+        return []
+
     def clauses(self, conditions: Mapping[str, Condition]) -> tuple[Clause, ...]:
         return tuple(Clause(self.attribute(name), each) for name, each in conditions.items())
 

@@ -340,6 +340,12 @@ def _ends(pair: Any) -> tuple[float, float]:
     return EVERY_NUMBER if (low, high) == EVERY_NUMBER else (_number(low), _number(high))
 
 
+def _range(pair: Any) -> tuple[float, float]:
+    low, high = pair
+    _require(type(low) is type(high) is float and low < high, "numbers")
+    return low, high
+
+
 def _number(value: object) -> float:
     if not isinstance(value, int | float) or not abs(value) <= sys.float_info.max:
         raise damaged("numbers")
@@ -365,6 +371,7 @@ _ATTRIBUTE_READERS: dict[str, Callable[[Any], Any]] = {
     **dict.fromkeys(["name", "question", "help", "unit"], _text),
     "values": _texts,
     "span": lambda span: None if span is None else _ends(span),
+    "range": _range,
     "labels": _labels,
     "words": _words,
     "cost": _number,

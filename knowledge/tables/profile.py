@@ -1,6 +1,7 @@
 """`NAME.toml` beside a table: its training options, and its wording for a person."""
 
 import json
+import math
 import re
 import tomllib
 from collections.abc import Iterable, Mapping
@@ -69,6 +70,9 @@ class Profile:
             if shown.setdefault(value_key(label), value) != value:
                 with naming(self.path or Path()):
                     raise InputError(f"Two values of {attribute.name} read '{label}'.")
+        if "range" in section and not attribute.is_number:
+            with naming(self.path or Path()):
+                raise InputError(f"{attribute.name} is not a number, so it cannot have a range.")
         wording = {key: item for key, item in section.items() if key not in ("type", "values")}
         wording["unit"] = section.get("unit") or attribute.unit
         wording |= {"labels": {**attribute.labels, **labels}, "words": words}
@@ -206,6 +210,12 @@ def _values(value: Any) -> tuple[str, ...] | None:
     return named if named == values else (*named, ANYTHING_ELSE)
 
 
+def _range(value: Any) -> tuple[float, float] | None:
+    ends = [*map(number(-math.inf, math.inf).read, value)] if isinstance(value, list) else []
+    is_range = len(ends) == 2 and None not in ends and ends[0] < ends[1]
+    return (ends[0], ends[1]) if is_range else None
+
+
 def _language_tag(value: Any) -> str | None:
     is_tag = isinstance(value, str) and re.fullmatch(r"[a-zA-Z]{2,3}(-[a-zA-Z0-9]{2,8})*", value)
     return value if is_tag else None
@@ -232,6 +242,7 @@ _ATTRIBUTE = {
     "question": _TEXT,
     "help": _TEXT,
     "unit": LINE,
+    "range": Kind("the lowest and the highest number, such as [0, 120] or [0, inf]", _range),
     "values": Kind('a list of different values, such as ["red", "amber"]', _values),
     "labels": _table_of(LINE, '{ y = "yes" }'),
     "words": _table_of(WORDS, '{ high = ["raised", "up"] }'),

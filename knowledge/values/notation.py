@@ -28,7 +28,7 @@ _SIGNS_AFTER = {
 _WORD = r"(?!(?:or|and|to|plus)\b)[^\W\d]{1,12}[23²³]?\.?"
 _AMOUNT = re.compile(
     r"(?P<minus>[-+−]?)(?P<currency>[$€£¥₹]?) ?"
-    r"(?P<digits>[-−]?[.,]?\d(?:[\d.,'’ ]*\d)?\.?(?:e[-+]?\d+)?)"
+    r"(?P<digits>[-−]?[.,\u066b]?\d(?:[\d.,\u066b\u066c'’ ]*\d)?\.?(?:e[-+]?\d+)?)"
     rf"(?P<thousands>k\b)? ?(?P<unit>[$€£¥₹%°]|(?:° ?)?(?:{_WORD})?(?:/{_WORD})?)(?: old)?",
     re.IGNORECASE,
 )

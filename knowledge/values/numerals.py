@@ -9,6 +9,7 @@ from typing import NamedTuple
 POINT, COMMA = "point", "comma"
 LIKELY_POINT = "likely point"  # 1.234 is taken for a little over one, and 1,234 is in doubt.
 UNSETTLED = "unsettled"  # Either may be the decimal mark, so both numerals are in doubt.
+ARABIC_POINT, ARABIC_THOUSANDS = "\u066b", "\u066c"
 
 
 def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
@@ -47,6 +48,9 @@ class Readings(NamedTuple):
 def readings(text: str) -> Readings:
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).replace("−", "-")
+        text = re.sub(r"\d", lambda digit: str(int(digit[0])), text).replace(ARABIC_THOUSANDS, "'")
+        if ARABIC_POINT in text:  # It never groups thousands.
+            return Readings(readings(text.replace(ARABIC_POINT, ".")).with_point, None)
     text = text.strip()
     return Readings(_read(text, _WITH_POINT, _FROM_POINT), _read(text, _WITH_COMMA, _FROM_COMMA))
 

@@ -75,6 +75,12 @@ def unit_of(word: str) -> Unit:
     return unit_named(word) or Unit(key.removesuffix("s") if len(key) > 2 else key)
 
 
+def units_like(word: str) -> dict[str, Unit]:
+    """Return the known units of a unit's quantity, by spelling. km/h has lengths and times."""
+    quantities = unit_of(word).quantity.split("/")
+    return {spelling: unit for spelling, unit in _UNITS.items() if unit.quantity in quantities}
+
+
 def converts(given: str, wanted: str) -> bool:
     return unit_of(given).quantity == unit_of(wanted).quantity
 

@@ -9,13 +9,16 @@ from knowledge.model.rules import Clause
 from knowledge.model.tree import RULES, Row
 from knowledge.options import UNIQUE
 from knowledge.values.conditions import (
+    EVERY_NUMBER,
     Condition,
     Interval,
     OneOf,
+    both,
     either,
     example_of,
     intervals_of,
     other_numbers,
+    overlap,
 )
 from knowledge.values.marks import ANYTHING_ELSE
 from knowledge.written.rulebook import RuleColumn, SearchTooLongError, members
@@ -127,7 +130,7 @@ def gaps(tree: WrittenTree, derived: Mapping[str, Condition] = {}) -> tuple[list
     try:
         for part in book.uncovered(expected, book.every_row):
             clauses = (
-                Clause(column.attribute, column.condition(part[name].atoms))
+                _in_range(column.attribute, column.condition(part[name].atoms))
                 for name, column in book.columns.items()
                 if part[name].atoms != expected[name].atoms
             )
@@ -143,11 +146,22 @@ def gaps_among(attribute: Attribute, conditions: Sequence[Condition]) -> list[Ga
     if not conditions or any(math.isinf(end) for hole in holes for end in hole):
         return []
     number = Attribute(attribute.name, span=(-math.inf, math.inf), unit=attribute.unit)
-    return [Gap((Clause(number, hole),)) for hole in holes]
+    allowed = attribute.allowed
+    return [Gap((Clause(number, both(hole, allowed)),)) for hole in holes if overlap(hole, allowed)]
+
+
+def _in_range(attribute: Attribute, condition: Condition) -> Clause:
+    is_number = attribute.is_number and overlap(condition, attribute.allowed)
+    return Clause(attribute, both(condition, attribute.allowed) if is_number else condition)
 
 
 def _expected(column: RuleColumn) -> tuple[int, ...]:
-    """An author need not cover "anything else", nor what lies below a scale that starts at 0."""
+    """An author need not cover "anything else", nor what lies outside the attribute's range.
+
+    With no range, nor what lies below a scale that starts at 0.
+    """
+    if column.attribute.range != EVERY_NUMBER:
+        return column.within(column.attribute.allowed).atoms
     unexpected = (OneOf((ANYTHING_ELSE,)), Interval(-math.inf, 0))
     return tuple(index for index, atom in enumerate(column.atoms) if atom not in unexpected)
 

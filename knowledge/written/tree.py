@@ -14,6 +14,7 @@ from functools import cached_property
 from knowledge.model.rules import Rule
 from knowledge.model.tree import RULES, Details, Size, merge_details
 from knowledge.options import ALL, SUM
+from knowledge.values.conditions import Condition
 from knowledge.written.collecting import AllSituation, SumSituation
 from knowledge.written.rows import WrittenRows
 from knowledge.written.rulebook import members
@@ -78,6 +79,9 @@ class WrittenTree(WrittenRows):
                 undecided=undecided,
                 is_ordered=row.number in self.last_resorts if self.is_collecting else is_ordered,
             )
+
+    def written_tests(self, name: str) -> list[Condition]:
+        return [row.conditions[name] for row in self.rows if name in row.conditions]
 
     def details_of(self, outcome: str) -> Details:
         return merge_details([row.details for row in self.rows if row.outcome == outcome])

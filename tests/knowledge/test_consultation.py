@@ -199,7 +199,7 @@ def test_rules_do_not_guess_what_a_comma_means(text):
     [((44_000, 391_000), 200.0, True), ((44_000, 391_000), 9000.0, False), ((18, 90), 0.0, False)],
 )
 def test_a_number_a_thousand_times_too_small_is_far_out(span, number, is_far):
-    assert is_far_out(Attribute("n", span=span), number) == is_far
+    assert is_far_out(None, Attribute("n", span=span), number) == is_far
 
 
 @pytest.mark.parametrize("seed", range(6))

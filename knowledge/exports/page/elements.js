@@ -5,6 +5,9 @@ for (const facts of [FACTS, ...(FACTS.parts ?? [])]) {
   facts.names = facts.outcomes.map(each => each.name);
   facts.outcomes = new Map(facts.outcomes.map(each => [each.name, each]));
   facts.goes = new Map(facts.goes);
+  for (const test of facts.tests) {
+    if (!facts.attributes[test[0]].choices) test[2] = localised(test[2]);
+  }
   for (const row of [...facts.lessons, ...(facts.rows ?? [])]) {
     row.tests = row.tests.map(number => facts.tests[number]);
   }
@@ -16,13 +19,22 @@ function element(name, ...children) {
   const made = document.createElement(tag);
   if (classes.length) made.classList.add(...classes);
   for (const child of children.flat(Infinity).filter(Boolean)) made.append(child);
+  // A line takes its direction from its own letters. One such as "{name}: {value}" has none.
+  const hasLetters = node => node instanceof Text && /\p{L}/u.test(node.data);
+  if (tag === "p" && made.children.length && ![...made.childNodes].some(hasLetters)) {
+    made.style.unicodeBidi = "isolate";
+  }
   return made;
 }
+
+const NUMBER_PARTS = ["low", "high", "range", "part", "whole", "number", "share", "row", "rows"];
 
 /** One of the page's sentences. Each part is set apart, so it cannot reorder the rest. */
 function say(key, parts = {}) {
   const pieces = FACTS.words[key].split(/\{(\w+)\}/);
-  return pieces.map((piece, at) => (at % 2 ? element("bdi", parts[piece]) : piece));
+  const isNumber = name => NUMBER_PARTS.includes(name) && typeof parts[name] === "string";
+  const part = name => element("bdi", isNumber(name) ? localised(parts[name]) : parts[name]);
+  return pieces.map((piece, at) => (at % 2 ? part(piece) : piece));
 }
 
 function button(name, content, action) {

@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import count, pairwise
 from typing import Any
 
-from knowledge.answering.answers import plausible_range
+from knowledge.answering.answers import near_the_cases, near_the_rules
 from knowledge.exports.page.wording import Wording
 from knowledge.learned.tree import (
     DECIDING_SHARE,
@@ -22,6 +22,7 @@ from knowledge.model.attributes import Attribute
 from knowledge.model.tree import Row, Tree
 from knowledge.options import SUM
 from knowledge.values.conditions import Condition, NotKnown, intervals_of
+from knowledge.values.units import units_like
 from knowledge.written.rulebook import Rulebook, members
 from knowledge.written.tree import WrittenTree
 
@@ -40,7 +41,7 @@ def facts_of(tree: Tree, wording: Wording) -> Facts:
         "kind": tree.kind,
         "engine": tree.kind,
         "target": tree.target,
-        "attributes": [_attribute(each, wording, book) for each in tree.attributes],
+        "attributes": [_attribute(tree, each, wording, book) for each in tree.attributes],
         "outcomes": [
             each._asdict() | {"details": [*each.details.items()]} for each in tree.outcomes
         ],
@@ -104,7 +105,7 @@ def _test(tree: Tree, name: str, condition: Condition, wording: Wording, book: R
     return tree.position[name], None if isinstance(condition, NotKnown) else runs, text
 
 
-def _attribute(attribute: Attribute, wording: Wording, book: Rulebook) -> Facts:
+def _attribute(tree: Tree, attribute: Attribute, wording: Wording, book: Rulebook) -> Facts:
     facts: Facts = {"prompt": wording.prompt(attribute), "help": attribute.help}
     if not attribute.is_number:
         places = {value: place for place, value in enumerate(attribute.values)}
@@ -113,6 +114,9 @@ def _attribute(attribute: Attribute, wording: Wording, book: Rulebook) -> Facts:
     atoms = book.columns[attribute.name].atoms if attribute.name in book.columns else []
     facts |= {
         "unit": attribute.scale.unit,
+        "units": [*units_like(attribute.scale.unit).items()],
+        "range": [*map(_finite, attribute.range)],
+        "rangeText": wording.describe(attribute, attribute.allowed),
         "cuts": [intervals_of(atom)[0].low for atom in atoms[1:]],
         "seams": attribute.seams,
         "hasDecimalComma": attribute.has_decimal_comma,
@@ -121,8 +125,8 @@ def _attribute(attribute: Attribute, wording: Wording, book: Rulebook) -> Facts:
     }
     if attribute.has_span:
         facts["span"] = attribute.span
-        facts["plausible"] = [*map(_finite, plausible_range(attribute))]
-    return facts
+    near = near_the_cases(attribute) if attribute.has_span else near_the_rules(tree, attribute)
+    return facts | {"plausible": [*map(_finite, near)]}
 
 
 def _learned(tree: LearnedTree) -> Facts:

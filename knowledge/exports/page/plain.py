@@ -154,7 +154,9 @@ class PlainPage:
     def _details(self, details: Details) -> Iterator[str]:
         for name, texts in details.items():
             either = self.wording.either([text or self.wording.words["blank"] for text in texts])
-            yield f"{isolated(name)}: {isolated(either)}"
+            # A line takes its direction from its own letters, and this one has none.
+            mark = "&rlm;" if self.wording.is_reversed else ""
+            yield f"{mark}{isolated(name)}: {isolated(either)}"
 
     def _clause(self, name: str, condition: Condition) -> str:
         attribute = self.tree.attribute(name)

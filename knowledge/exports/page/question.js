@@ -32,11 +32,16 @@ function drawChoices({ choices }, give, earlier) {
 }
 
 function drawNumber(attribute, give, earlier) {
-  const { unit, span } = attribute;
-  const measure = number => `${number} ${unit}`.trim();
+  const { unit, span, range, plausible } = attribute;
+  const withUnit = numeral => `${numeral} ${unit}`.trim(),
+    measure = number => withUnit(localised(number));
   // A phone's number pad may have no minus sign.
   const field = textField({ inputMode: span?.[0] >= 0 ? "decimal" : "text" });
-  field.value = isDefinite(earlier?.answer) ? withoutUnit(attribute, earlier.shown) : "";
+  if (isDefinite(earlier?.answer)) {
+    const [typed] = earlier.shown.split(" = "),
+      parts = split(attribute, typed);
+    field.value = parts.unit ? typed : parts.numeral;
+  }
   field.dir = "ltr"; // Or else a minus sign would stand on the wrong side.
   field.setAttribute("aria-labelledby", "now unit");
   field.setAttribute("aria-describedby", "query");
@@ -49,21 +54,26 @@ function drawNumber(attribute, give, earlier) {
   }
 
   function take(number, shown = measure(number)) {
-    if (!isFarOut(attribute, number)) return give(number, shown);
+    if (isOutside(range, number)) {
+      return ask(say("out_of_range", { answer: shown, range: attribute.rangeText }));
+    }
+    if (!isOutside(plausible, number)) return give(number, shown);
     const confirm = button("choice", say("confirm"), () => give(number, shown));
-    ask(say("far_out", { answer: shown }), confirm);
+    ask(say(span ? "far_out" : "unusual", { answer: shown }), confirm);
     field.focus();
   }
 
   function read(event) {
     event.preventDefault();
     const numbers = meanings(attribute, field.value),
-      digits = withoutUnit(attribute, field.value);
-    if (numbers.length === 1) {
+      { numeral, unit: otherUnit } = split(attribute, field.value);
+    if (numbers.length === 1 && otherUnit) {
+      take(numbers[0], `${field.value.trim()} = ${measure(numbers[0])}`);
+    } else if (numbers.length === 1) {
       // The record must not show 0.6 % for what was taken as 60 %, nor 200.000 for 200.
       const isAsTyped =
-        meanings(attribute, measure(digits))[0] === numbers[0] && !/\.\d\d0$/.test(digits);
-      take(numbers[0], measure(isAsTyped ? digits : numbers[0]));
+        meanings(attribute, withUnit(numeral))[0] === numbers[0] && !/\.\d\d0$/.test(numeral);
+      take(numbers[0], isAsTyped ? withUnit(numeral) : measure(numbers[0]));
     } else if (numbers.length) {
       const options = numbers.map(each => button("choice", measure(each), () => take(each)));
       ask(say("ambiguous", { typed: field.value }), ...options);
@@ -77,7 +87,7 @@ function drawNumber(attribute, give, earlier) {
   const form = element("form", field, unitLabel, element("button.main", say("next")));
   form.onsubmit = read;
   const hint =
-    span && element("p.note", say("span", { low: `${span[0]}`, high: measure(span[1]) }));
+    span && element("p.note", say("span", { low: `${span[0]}`, high: withUnit(span[1]) }));
   return [form, hint, query];
 }
 

@@ -57,7 +57,7 @@ function reasonsOfTables(linked) {
 function describe({ choices, unit }, answer) {
   const values = answer.values ?? [answer];
   if (choices) return either(values.map(value => new Map(choices).get(value)));
-  const numbers = [...values].sort(ascending).map(number => `${number} ${unit}`.trim());
+  const numbers = [...values].sort(ascending).map(number => `${localised(number)} ${unit}`.trim());
   if (!answer.isRange && values.length <= 3) return either(numbers);
   return say("between", { low: numbers[0], high: numbers.at(-1) });
 }

@@ -60,7 +60,7 @@ function points({ facts, untaught }) {
     element(
       "li",
       element("div", tests.length ? cells(tests, facts) : sentence("row", { row: `${number}` })),
-      element("b", element("bdi", Number(outcome) > 0 ? `+${outcome}` : outcome)),
+      element("b", element("bdi", localised(Number(outcome) > 0 ? `+${outcome}` : outcome))),
     );
   const rows = untaught.rowsIn(untaught.sure);
   if (!rows.length) return null;
@@ -151,7 +151,7 @@ function ranking(outcomes, shares = new Map(), notesOn = () => []) {
     element(
       "li",
       element("span", name),
-      share > 0 && [element("b", percent(share)), bar(share)],
+      share > 0 && [element("b", localised(percent(share))), bar(share)],
       notes,
     );
   const isMinor = (outcome, place) =>

@@ -34,10 +34,13 @@ class Wording:
     def __init__(self, tree: Tree) -> None:
         self.words = page_words(tree.language.page)
         self._is_english = tree.language.tag.lower().partition("-")[0] in ("", "en")
+        self.is_reversed = language_and_direction(tree)[1] == "rtl"
         self._own_labels = {value: self.words[key] for value, key in _OWN_VALUES.items()}
 
     def say(self, key: str, **parts: object) -> str:
-        return PLACEHOLDER.sub(lambda found: str(parts[found[1]]), self.words[key])
+        """From right to left, each part is set apart, or else 38 °C would show as C° 38."""
+        form = "\N{FIRST STRONG ISOLATE}{}\N{POP DIRECTIONAL ISOLATE}" if self.is_reversed else "{}"
+        return PLACEHOLDER.sub(lambda found: form.format(parts[found[1]]), self.words[key])
 
     def html(self, key: str, **parts: object) -> str:
         """As `say`, in HTML."""

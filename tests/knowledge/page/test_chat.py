@@ -121,7 +121,7 @@ class TestNumbers:
         assert (person.sees["given"], person.sees["heading"]) == (["38,50 °C"], "Conclusion: ill")
 
     def test_other_text_is_refused(self, browser, person):
-        person.types("100 F")
+        person.types("100 kg")
         assert "Type one number." in browser.text
         assert person.sees["given"] == []
 

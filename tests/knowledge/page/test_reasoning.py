@@ -199,6 +199,7 @@ def in_the_shell(attribute, text):
     [
         Attribute("n", span=(36.0, 41.5), unit="°C"),
         Attribute("n", span=(-5.0, 2000.0), unit="$"),
+        *(Attribute("n", span=(1.0, 9.0), unit=each) for each in ("years", "m", "km/h", "puffs")),
         Attribute("n", span=(1.0, 5000.0), has_decimal_comma=True),
         Attribute("n", span=(-math.inf, math.inf), unit="%", seams=((1.0, 2.0),)),
         Attribute("n", span=(0.5, 9.0), unit="%"),
@@ -212,17 +213,20 @@ def test_numbers_are_read_as_in_the_shell(browser, attribute):
     texts += ["1,500", "1.500", "1,500.5", "1.500,5", "12,34,567", "1'500", "1 500,25", "0,500"]
     texts += ["-3", "−3", "+3", "--3", "1e3", "1E-2", "1e999", "0x10", "1_000", "Infinity", "NaN"]
     texts += ["٣٨", "۳۸.۵", "３８", "३८", "38°C", "38 °c", "0.6", "38 kg"]
+    texts += ["٣٨٫٥", "١٫٥٠٠", "١٬٥٠٠", "١٬٥٠٠٫٥", "١,٥٠٠", "٫٥", "1٫2٫3", "3 dollars", "5 percent"]
+    texts += ["101 F", "98.6°f", "300 kelvin", "6 months", "1 year", "10d", "2 wks old"]
+    texts += ["6 m", "6mm", "3 ft.", "2 inches", "10 m/s", "60 mi/h", "5 m/kg", "2 puff", "2 s"]
     texts += {"$": ["$38", "38 $", "$1,500"], "%": ["0.6%"]}.get(attribute.unit, [])
     tree = tree_of("n,o\n" + "".join(f"{n}.5,{n > 9}\n" for n in range(20)))
     Person(browser, replace(tree, attributes=(attribute,)))
     found = browser.run(
-        """const [each] = FACTS.attributes;
-        return arguments[0].map(text => meanings(each, text).map(n => [n, isFarOut(each, n)]))""",
+        """const [each] = FACTS.attributes, isFar = n => isOutside(each.plausible, n);
+        return arguments[0].map(text => meanings(each, text).map(n => [n, isFar(n)]))""",
         texts,
     )
     for text, meanings in zip(texts, found, strict=True):
         number = in_the_shell(attribute, text)
         if isinstance(number, float):
-            assert meanings == [[number, is_far_out(attribute, number)]], text
+            assert meanings == [[number, is_far_out(tree, attribute, number)]], text
         else:
             assert len(meanings) == (2 if number == "two" else 0), text
