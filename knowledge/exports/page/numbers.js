@@ -67,7 +67,7 @@ function split(attribute, text) {
   if (rest.startsWith(own)) rest = rest.slice(own.length).trim();
   // The question's own unit may hold digits, as m2 does.
   const bare = rest.endsWith(own) ? rest.slice(0, rest.length - own.length).trim() : rest;
-  if (/[\p{Nd}.]$/u.test(bare)) return { numeral: bare, unit: "" };
+  if (/\p{Nd}\.?$/u.test(bare)) return { numeral: bare, unit: "" };
   const [, numeral, unit] = rest.match(/^(.*\p{Nd}\.?|) ?(.*)$/u);
   return { numeral, unit };
 }
