@@ -122,6 +122,12 @@ def write_bytes(path: Path, data: bytes) -> None:
 
 def update(path: Path, revise: Callable[[], bytes]) -> None:
     """Replace a file by a revision of itself. A lock keeps other writers out meanwhile."""
+    with locked(path):
+        write_bytes(path, revise())
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
     from filelock import SoftFileLock, Timeout
 
     with naming(path):
@@ -129,7 +135,7 @@ def update(path: Path, revise: Callable[[], bytes]) -> None:
         lock = real.with_name(f".{real.name}.lock")
         try:
             with SoftFileLock(lock, timeout=20):
-                write_bytes(path, revise())
+                yield
         except Timeout:
             raise InputError(
                 f"Another program is writing to it. If not, delete {lock.name}."

@@ -59,8 +59,8 @@ def consult(session: Session, arguments: Namespace) -> Iterator[Reply]:
 @command("back", in_chat=True, moves_on=True)
 def back(session: Session, arguments: Namespace) -> Iterator[Reply]:
     """Take back the last answer."""
-    if session.stop_teaching():
-        yield Aside("Nothing was taught.")
+    if session.teaching:
+        yield from dialogue.step_back(session)
         return
     interview = session.current_interview()
     session.interview = interview.earlier or interview.suspended or interview

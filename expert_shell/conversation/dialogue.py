@@ -111,6 +111,14 @@ def ask_again(session: Session) -> Iterator[Reply]:
         yield from wording.question(interview, attribute)
 
 
+def step_back(session: Session) -> Iterator[Reply]:
+    """Go back one question in a lesson, or from its first question to the consultation."""
+    if session.teaching and not session.teaching.step_back():
+        yield Aside("Nothing was taught.")
+        if session.interview and session.interview.source.grows:  # A new step is told again.
+            session.interview = session.interview.settled()
+
+
 def concluded(session: Session) -> Consultation:
     """Return the consultation, which must have no question left."""
     if session.stop_teaching():

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from expert_shell.conversation.exchanges import Ask, Steps
 from expert_shell.output.replies import Aside
-from knowledge.answering.answers import Answers, as_condition, may_meet, write_answer
+from knowledge.answering.answers import Answer, Answers, Range, as_condition, may_meet, write_answer
 from knowledge.answering.understanding import Unclear, understand, yes_or_no
 from knowledge.errors import InputError
 from knowledge.model.attributes import TICKED, Attribute
@@ -28,8 +28,8 @@ class Distinction(NamedTuple):
 
     question: str
     attribute: Attribute | None  # if the tree has it already
-    for_outcome: str | float
-    for_rival: str | float
+    for_outcome: Answer
+    for_rival: Answer
 
     def contradicts(self, answers: Answers) -> bool:
         """Whether the consultation had this question, and gave it another answer."""
@@ -50,49 +50,48 @@ def ask_to_tell_apart(
         read_answer = partial(_read_answer, tree, attribute, question)
         for_outcome = yield Ask(f"For {outcome}: {question}", read_answer)
         for_rival = yield Ask(f"For {rival}: {question}", read_answer)
-        if fold(write_answer(for_outcome)) != fold(write_answer(for_rival)):
+        is_same = fold(write_answer(for_outcome)) == fold(write_answer(for_rival))
+        if not (is_same or may_meet(for_outcome, as_condition(for_rival))):
             return Distinction(question, attribute, for_outcome, for_rival)
-        yield Aside(f"Both are {write_answer(for_outcome)}, so that does not tell them apart.")
+        yield Aside(f"Both can be {write_answer(for_outcome)}, so that does not tell them apart.")
         question = ""
     return None
 
 
 def read_name(line: str) -> str:
     """Read the name of an outcome, or of a column, as in "it's a fish"."""
-    name = _LEAD_IN.sub("", _plain(line))
+    name = _LEAD_IN.sub("", plain(line))
     name = re.sub(r"(?<=[^\W\d]{3})[.!]+$", "", name)  # `Acme Co.` and `U.S.` keep theirs.
     name = name[1:-1] if len(name) > 2 and name[0] == name[-1] in "\"'" else name
     if name in _NO_ANSWERS:
-        raise InputError("Type a name, or back to stop.")
+        raise InputError("Type a name, or back.")
     return name
 
 
-def _plain(line: str) -> str:
+def plain(line: str) -> str:
     if printable(text := tidy(line)) != text or len(text) > 300:
         raise InputError("Type one short line of plain text.")
     return text
 
 
 def read_question(line: str, *, may_be_empty: bool = False) -> str:
-    text = _plain(line)
+    text = plain(line)
     if not text and may_be_empty:
         return ""
     if not any(map(str.isalpha, text)) or fold(text) in TICKED:
-        raise InputError("Type a question, or back to stop.")
+        raise InputError("Type a question, or back.")
     first, space, rest = text.partition(" ")
     text = (first.capitalize() if first.islower() else first) + space + rest
     return text if text.endswith(("?", "？")) else f"{text.rstrip('.')}?"
 
 
 def _attribute_for(tree: Tree, question: str) -> Attribute | None:
-    asked = fold(question).rstrip("?")
-    named = (a for a in tree.attributes if asked in (fold(a.prompt).rstrip("?"), fold(a.name)))
-    return next(named, None)
+    return next((each for each in tree.attributes if each.is_asked_by(question)), None)
 
 
-def _read_answer(tree: Tree, attribute: Attribute | None, question: str, line: str) -> str | float:
+def _read_answer(tree: Tree, attribute: Attribute | None, question: str, line: str) -> Answer:
     """Unless the question asks for yes, no or a number, any words are a new value."""
-    text = _plain(line)
+    text = plain(line)
     if attribute is None and fold(question).startswith("how many"):
         with suppress(InputError):  # `four` is kept as 4, so that either can be typed later.
             count = Attribute("that", span=EVERY_NUMBER, question=question)
@@ -112,6 +111,6 @@ def _read_answer(tree: Tree, attribute: Attribute | None, question: str, line: s
         answer = text
     if attribute is None and text in ("0", "1", "none") and not is_closed(question):
         return text
-    if not isinstance(answer, str | float) or answer in _NO_ANSWERS:
-        raise InputError("A lesson needs one sure answer for each. Type back to stop.")
+    if not isinstance(answer, str | float | Range) or answer in _NO_ANSWERS:
+        raise InputError("A lesson needs one sure answer for each. Ctrl-C stops it.")
     return answer

@@ -13,7 +13,7 @@ from expert_shell.output.replies import Reply, Say
 T = TypeVar("T")
 
 # In a lesson any words may be a name, so only these are commands without their slash.
-_LESSON_COMMANDS = ("back", "again", "help", "why", "quit", "exit")
+_LESSON_COMMANDS = ("back", "undo", "again", "help", "why", "quit", "exit")
 
 
 class Exchange(ABC):
@@ -49,13 +49,26 @@ class Teaching(Exchange):
 
     expects_an_answer = True
 
-    def __init__(self, steps: Steps[None]) -> None:
-        self._steps = steps
+    def __init__(self, lesson: Callable[[], Steps[None]]) -> None:
+        self._lesson, self._steps = lesson, lesson()
+        self._sent: list[object] = []
         self.asking: Ask | None = None  # None once it is over, however it ended
+
+    def step_back(self) -> bool:
+        """Return to the question before, if there is one, by giving the earlier replies again.
+
+        That is safe, because a lesson stores nothing until its last question is answered.
+        """
+        earlier, self._sent, self._steps = self._sent[:-1], [], self._lesson()
+        self.asking = None
+        for sent in earlier:
+            list(self.advance(sent))
+        return self.asking is not None
 
     def advance(self, sent: object = None) -> Iterator[Reply]:
         """Go on to the next question."""
         self.asking = None
+        self._sent.append(sent)
         try:
             step = self._steps.send(sent)
             while not isinstance(step, Ask):

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import TYPE_CHECKING
 
 from expert_shell.conversation import rows
+from expert_shell.conversation.changes import changing
 from expert_shell.conversation.distinctions import ask_to_tell_apart, read_question
 from expert_shell.conversation.exchanges import Ask, Steps
 from expert_shell.conversation.interview import Interview
@@ -15,6 +17,7 @@ from expert_shell.conversation.sources import Source
 from expert_shell.output.progress import working
 from expert_shell.output.replies import Aside, Grid, Note, Reply, Say
 from knowledge.answering.answers import (
+    Answer,
     Answers,
     as_condition,
     describe_answer,
@@ -108,11 +111,6 @@ def _read_clause(
     return name, condition
 
 
-def refuse_after_failure(session: Session) -> None:
-    if session.has_failed:
-        raise InputError("Nothing is taught, because an earlier line failed.")
-
-
 def rival_of(consultation: Consultation, outcome: str) -> str | None:
     """Return the rival: the leading outcome, other than the one that is being taught."""
     return next((each for each in consultation.possible if each != outcome), None)
@@ -162,10 +160,9 @@ def tell_apart(session: Session, outcome: str, rival: str, typed: str = "") -> S
     if distinction is None:
         yield from correct(session, outcome)
         return
-    refuse_after_failure(session)
     conditions, attribute = widened_answers(consultation), distinction.attribute
 
-    def lesson(concluding: str, answer: str | float) -> Lesson:
+    def lesson(concluding: str, answer: Answer) -> Lesson:
         if attribute is None:
             return Lesson(concluding, conditions, (distinction.question, write_answer(answer)))
         return Lesson(concluding, {**conditions, attribute.name: as_condition(answer)})
@@ -191,7 +188,7 @@ def store_correction(
     yield from _store(session, Lesson(outcome, conditions))
     if rival and would_replace(interview, rival):
         yield Note(
-            f"{outcome} now takes the place of {rival}. To keep both, delete that correction, and "
+            f"{outcome} now takes the place of {rival}. To keep both, type undo, and "
             "teach it again with a question that tells them apart."
         )
 
@@ -202,25 +199,27 @@ def _store(session: Session, *lessons: Lesson) -> Iterator[Reply]:
 
     interview = session.current_interview()
     before, outcome = interview.source, lessons[-1].outcome
-    corrections.teach(before.own_table(), before.tree, *lessons)
-    after = before.with_lessons()
+    plan = partial(corrections.add_lessons, before.own_table(), before.tree, *lessons)
+    # All the slow work is done in here, so that Ctrl-C leaves nothing stored.
+    with changing(session, before.path, f"the lesson on {outcome}", plan):
+        after = before.with_lessons()
+        lesson, table = after.tree.lessons[0], after.needed_table()
+        # The table has no answers to a new question, so there would be nothing to count.
+        moves = after.tree.attributes == table.attributes and _what_it_moves(before, after, lesson)
     if session.source is before:
         session.source, session.is_unsaved = after, True
-    lesson = after.tree.lessons[0]
     answers = dict(interview.consultation.answers)
     answers |= {n: example_of(c) for n, c in lesson.conditions.items() if answers.get(n) is None}
     consultation = consultation_of(after.tree, answers)
     session.interview = interview.afresh(consultation)._replace(source=after)
 
-    path = taught.taught_path(after.needed_table().path, after.needed_table().options)
+    path = taught.taught_path(table.path, table.options)
     yield Say(f"Stored in {path}: {outcome} {rows.premise(after.tree, lesson)}.")
-    # The table has no answers to a new question, so there would be nothing to count.
-    if after.tree.attributes == after.needed_table().attributes:
-        yield Aside(_what_it_moves(before, after, lesson))
+    if moves:
+        yield Aside(moves)
     if unused := [name for name in consultation.answers if name not in lesson.conditions]:
         yield Aside(
-            f"It holds whatever the answer for {listing(unused, 'or')}. To take it back, delete "
-            f"row {lesson.number} of that file."
+            f"It holds whatever the answer for {listing(unused, 'or')}. undo takes it back."
         )
     if overruled := [each for each in before.tree.lessons if _disagree(lesson, each)]:
         numbers = rows_named(sorted(each.number for each in overruled))

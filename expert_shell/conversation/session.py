@@ -1,8 +1,9 @@
 """What the shell remembers between lines."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from expert_shell.conversation.exchanges import Steps, Teaching
 from expert_shell.conversation.interview import Interview
@@ -11,6 +12,9 @@ from expert_shell.output.replies import Reply
 from knowledge.consultation import Consultation
 from knowledge.errors import InputError
 from knowledge.files import same_file
+
+if TYPE_CHECKING:
+    from knowledge.teaching.edits import Edit
 
 
 class Feed:
@@ -38,6 +42,7 @@ class Session:
         self.source: Source | None = None  # what a command works on if it is given no SOURCE
         self.interview: Interview | None = None
         self._teaching: Teaching | None = None
+        self.changes: dict[Path, list[tuple[str, Sequence[Edit]]]] = {}  # by table, for `undo`
         self.has_font_advice = False
         self.is_unsaved = False
         self.is_over = False
@@ -87,10 +92,10 @@ class Session:
         """The lesson, while one of its questions is waiting for a line."""
         return self._teaching if self._teaching and self._teaching.asking else None
 
-    def begin_teaching(self, steps: Steps[None]) -> Iterator[Reply]:
+    def begin_teaching(self, lesson: Callable[[], Steps[None]]) -> Iterator[Reply]:
         if self.is_replay:
             raise InputError("An answer file cannot teach by conversation. Use a script.")
-        self._teaching = Teaching(steps)
+        self._teaching = Teaching(lesson)
         return self._teaching.advance()
 
     def stop_teaching(self) -> bool:

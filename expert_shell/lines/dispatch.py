@@ -53,10 +53,10 @@ def _reply(session: Session, waiting: Exchange, line: str) -> Iterator[Reply]:
 
 def _run(session: Session, waiting: Exchange, command: Command, line: str) -> Iterator[Reply]:
     if session.teaching and command.name in ("help", "why"):
-        yield Aside("Answer in your own words. back or Ctrl-C stops the lesson.")
+        yield Aside("Answer in your own words. back goes back, and Ctrl-C stops the lesson.")
         yield from dialogue.ask_again(session)
         return
-    if command.name != "back" and session.stop_teaching():  # `back` does just this, by itself.
+    if command.name not in ("back", "undo") and session.stop_teaching():
         yield Aside("Nothing was taught.")
     before, rest = session.interview, "".join(line.split(maxsplit=1)[1:])
     try:

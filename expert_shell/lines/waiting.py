@@ -24,6 +24,8 @@ def waiting_for(session: Session, line: str) -> Exchange:
     if interview and hearing.split_fact(interview.consultation.tree, line):
         return Stage(session, interview)  # A fact: skip the slow choice of the next question.
     if interview and (question := interview.question):
+        if interview.source.grows and not (interview.unclear or interview.queried is not None):
+            return GameQuestion(session, interview, question)
         is_in_doubt = interview.unclear or interview.queried is not None
         return (Confirmation if is_in_doubt else OpenQuestion)(session, interview, question)
     if interview:
@@ -140,6 +142,15 @@ class Confirmation(OpenQuestion):
         if "=" in line or (is_other and is_answer(self.tree, self.question, line)):
             return None
         return yes_or_no(self.tree, line)
+
+
+class GameQuestion(OpenQuestion):
+    """In the guessing game, a person can add a word that the menu lacks."""
+
+    def take(self, line: str) -> Iterator[Reply]:
+        if self.session.is_typed and game.is_new_word(self.tree, self.question, line):
+            return self.session.begin_teaching(lambda: game.add_word(self.session, line))
+        return super().take(line)
 
 
 class GameGuess(Stage):

@@ -125,6 +125,10 @@ class Attribute:
         )
         return Scale(unit, mark, self.span, self.unit == "%", self.is_stored_as_fraction)
 
+    def is_asked_by(self, text: str) -> bool:
+        """Whether a text is its question or its name."""
+        return fold(text).rstrip("?") in (fold(self.prompt).rstrip("?"), fold(self.name))
+
     def value_spelled(self, text: str) -> str | None:
         if self.takes_others and fold(text) == ANYTHING_ELSE:
             return ANYTHING_ELSE

@@ -15,7 +15,7 @@ from knowledge.tables.csv_file import CsvFile
 from knowledge.tables.formulas import restored
 from knowledge.tables.table import Table
 from knowledge.text import Vocabulary, clip, fold, listing, tidy
-from knowledge.values.conditions import NOT_KNOWN, Condition, OneOf, point
+from knowledge.values.conditions import EVERY_NUMBER, NOT_KNOWN, Condition, OneOf, point
 from knowledge.values.lists import numbers_in, quoted_words
 from knowledge.values.marks import ANYTHING_ELSE
 from knowledge.values.numerals import COMMA, POINT, read_number
@@ -59,8 +59,8 @@ def with_lessons(table: AnyTable) -> AnyTable:
         if reason := _why_not_used(file, table):
             return replace(table, remarks=(*table.remarks, f"{path.name} is not used: {reason}."))
         lessons = []
-        for number, cells in file.rows.items():
-            table, lesson = _with_lesson(table, number, cells)
+        for number in file.rows:
+            table, lesson = _with_lesson(table, file, number)
             lessons.append(lesson)
     return replace(table, lessons=tuple(reversed(lessons)))
 
@@ -87,11 +87,13 @@ def questions_taught(table: Table) -> dict[str, Attribute]:
         if heading not in table.position:
             question = heading.removeprefix(ASK)
             name = question if Vocabulary(taken).get(name_for(question)) else name_for(question)
-            conditions = (each.conditions.get(heading) for each in table.lessons[::-1])
+            conditions = [each.conditions.get(heading) for each in table.lessons[::-1]]
             words = [word for each in conditions if isinstance(each, OneOf) for word in each.values]
             named = [word for word in dict.fromkeys(words) if word != ANYTHING_ELSE]
             values = TICKED if {*words} <= {*TICKED} else (*named, ANYTHING_ELSE)
             questions[heading] = Attribute(name, values, question=question)
+            if not words and {*conditions} - {None, NOT_KNOWN}:
+                questions[heading] = Attribute(name, span=EVERY_NUMBER, question=question)
             taken.append(name)
     return questions
 
@@ -157,9 +159,18 @@ def _why_not_used(file: Taught, table: Table) -> str:
     return ""
 
 
-def _with_lesson(table: AnyTable, number: int, cells: dict[str, str]) -> tuple[AnyTable, Row]:
+def _question_under(heading: str, file: Taught) -> Attribute:
+    """A taught question is a number if each answer is one, written as `teach` writes numbers."""
+    number = Attribute(heading, span=EVERY_NUMBER)
+    texts = {row[heading] for row in file.rows.values()} - {ANY, UNKNOWN, ""}
+    numbers = [text for text in texts if re.fullmatch(r"(?:[-\d.<>= ]|and|or)+", text)]
+    is_number = all(text in numbers and str(read_condition(number, text)) == text for text in texts)
+    return number if is_number else Attribute(heading, TICKED)
+
+
+def _with_lesson(table: AnyTable, file: Taught, number: int) -> tuple[AnyTable, Row]:
     """Read a row. Also return the table with any value or outcome that the row adds."""
-    conditions = {}
+    conditions, cells = {}, file.rows[number]
     for attribute in table.attributes:
         text = cells.get(attribute.name, ANY)
         listed = cells.get(attribute.column, ANY)
@@ -176,7 +187,7 @@ def _with_lesson(table: AnyTable, number: int, cells: dict[str, str]) -> tuple[A
     for heading, text in cells.items():
         is_question = heading.startswith(ASK) and heading not in (*table.position, table.target)
         if is_question and text != ANY:
-            answer = read_condition(Attribute(heading, TICKED), text)
+            answer = read_condition(_question_under(heading, file), text)
             conditions[heading] = answer or NOT_KNOWN
     if (text := cells[table.target]) in ("", ANY, UNKNOWN):
         raise InputError(f"Row {number} has no outcome.")

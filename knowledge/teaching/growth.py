@@ -1,37 +1,60 @@
-"""Tables that are taught from nothing. Each lesson adds a row, and the questions that it needs."""
+"""Tables that are taught from nothing. Each lesson sets some cells, often in a new row."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator
 from copy import deepcopy
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
 from knowledge import files
 from knowledge.errors import InputError
 from knowledge.model.questions import name_for
-from knowledge.model.tree import KEY
+from knowledge.model.tree import KEY, Row
 from knowledge.tables.csv_file import CsvFile
 from knowledge.tables.formulas import defused, restored
 from knowledge.tables.profile import as_toml, profile_path, read_profile
 from knowledge.tables.reader import read_table
 from knowledge.tables.table import Table, WrittenTable
 from knowledge.tables.taught import UNKNOWN
+from knowledge.teaching.edits import Edit, content_of, edit
 from knowledge.text import fold
-from knowledge.values.conditions import overlap
+from knowledge.values.conditions import Condition, overlap
+from knowledge.values.numerals import read_number
 
-_CHANGED = "It has changed since it was read. Open it again."
+NEW_ROW = 0  # the number of a row that the file does not have yet
+NOT_HELD = "Nothing was stored: a table would not hold these words. Put it another way."
 
 
-class Difference(NamedTuple):
-    """A question that tells a new row from an old one, its rival."""
+class Draft:
+    """A table's rows as a lesson will leave them. A new column is named by its question."""
 
-    question: str
-    column: str | None  # None if the table does not ask it yet
-    answer: str  # the new row's
-    row: int  # the rival's number
-    rival: str  # its outcome
-    rival_answer: str | None  # None if its row has the answer already
+    def __init__(self, rows: Iterable[Row], columns: Iterable[str] = ()) -> None:
+        self.before = {row.number: row for row in rows}
+        self.rows, self.columns = dict(self.before), {*columns}
+        self.cells: dict[int, dict[str, str]] = {}  # by row number and column
+
+    def take_up(self, row: Row) -> None:
+        """Make a row part of the lesson, so that it must be told from every other outcome."""
+        self.rows[row.number] = row
+        self.cells.setdefault(row.number, {})
+
+    def set(self, number: int, name: str, condition: Condition, text: str) -> None:
+        row = self.rows[number]
+        self.take_up(row._replace(conditions={**row.conditions, name: condition}))
+        self.cells[number][name] = text
+
+    def clash(self) -> tuple[Row, Row] | None:
+        """Return a row of the lesson, and a rival that nothing tells from it."""
+        return next(_clashes(self.rows, self.cells), None)
+
+
+def _clashes(rows: dict[int, Row], numbers: Iterable[int]) -> Iterator[tuple[Row, Row]]:
+    for row in map(rows.__getitem__, numbers):
+        for rival in rows.values():
+            shared = row.conditions.keys() & rival.conditions.keys()
+            is_alike = all(overlap(row.conditions[n], rival.conditions[n]) for n in shared)
+            if is_alike and rival.outcome != row.outcome:
+                yield row, rival
 
 
 def grows(table: Table) -> bool:
@@ -42,82 +65,97 @@ def grows(table: Table) -> bool:
 
 def refuse_to_overwrite(path: Path) -> None:
     for each in (path, profile_path(path), path.with_suffix(".taught.csv")):
-        if os.path.lexists(each):
+        if os.path.lexists(each) and not _is_left_over(each):
             raise InputError(f"{each} exists, and is left as it is. Choose another name.")
 
 
-def begin_table(path: Path, target: str, outcome: str, difference: Difference) -> None:
-    """Write a table of two rows, and its profile."""
-    profile = (
+def _is_left_over(path: Path) -> bool:
+    """Whether this is the first file that `new` writes, with nothing added to it."""
+    try:
+        target = read_profile(path).options.target
+    except InputError:
+        return False
+    return target is not None and content_of(path) == _bare_profile(restored(target)).encode()
+
+
+def _bare_profile(target: str) -> str:
+    return (
         f"title = {as_toml(f'Which {target} is it?')}\n"
         f'kind = "key"\ntarget = {as_toml(defused(target))}\nheader = true\n'
         "grows = true  # teach writes its lessons into the table\n"
     )
-    file = CsvFile([[defused(target)], [defused(difference.rival)]])
-    data, sections = _revised(file, profile, defused(target), outcome, {}, [difference])
+
+
+def begin_table(path: Path, target: str, draft: Draft) -> list[Edit]:
+    """Plan a table and its profile. `new` can go on from any of these edits, if it is killed."""
     refuse_to_overwrite(path)
-    files.write_bytes(path, data)
-    files.write_bytes(profile_path(path), (profile + sections).encode())
+    bare = _bare_profile(target)
+    file = CsvFile([[defused(target)], *([defused(row.outcome)] for row in draft.before.values())])
+    data, profile = _revised(file, bare, defused(target), draft)
+    return [
+        edit(profile_path(path), bare.encode()),
+        Edit(path, None, data),
+        Edit(profile_path(path), bare.encode(), profile.encode()),
+    ]
 
 
-def add_row(
-    table: Table, outcome: str, cells: Mapping[str, str], differences: Sequence[Difference]
-) -> None:
-    """Add a lesson to the file as it is now. Every other cell stays as it was."""
-    profile_file, sections = table.profile, ""
-    assert profile_file
-
-    def revised() -> bytes:
-        nonlocal sections
-        file = CsvFile.read(table.path, table.options.encoding)
-        for number, row in enumerate(file.rows, 1):  # A title may stand above the header.
-            if fold(table.target) in map(fold, row):
-                file.header_row = number
-                break
-        else:
-            raise InputError(_CHANGED)
-        profile = files.read_text(profile_file)
-        data, sections = _revised(file, profile, table.target, outcome, cells, differences)
-        return data
-
-    # The table is written first, since a profile that names a missing column would not open.
-    files.update(table.path, revised)
-    if sections:
-        files.update(profile_file, lambda: (files.read_text(profile_file) + sections).encode())
+def add_lesson(table: Table, draft: Draft) -> list[Edit]:
+    """Plan a lesson for the file as it is now. Every other cell stays as it is."""
+    assert table.profile
+    now = _rows_of(read_table(table.path, profile=table.profile, **table.options.given()))
+    for number in draft.cells.keys() - {NEW_ROW}:
+        if now.get(number) != draft.before[number]:
+            raise InputError(
+                f"Row {number} was edited meanwhile, so nothing was taught. Try again."
+            )
+    data, profile = _revised(file_of(table), files.read_text(table.profile), table.target, draft)
+    return edits_of(table, data, profile)
 
 
-def _revised(
-    original: CsvFile,
-    profile: str,
-    target: str,
-    outcome: str,
-    cells: Mapping[str, str],
-    differences: Sequence[Difference],
-) -> tuple[bytes, str]:
-    """Return the table with the new row, and the sections to add to its profile.
+def file_of(table: Table) -> CsvFile:
+    file = CsvFile.read(table.path, table.options.encoding)
+    for number, row in enumerate(file.rows, 1):  # A title may stand above the header.
+        if fold(table.target) in map(fold, row):
+            file.header_row = number
+            break
+    return file
+
+
+def edits_of(table: Table, data: bytes, profile: str) -> list[Edit]:
+    """The table comes first, since a profile that names a missing column would not open."""
+    assert table.profile
+    is_same = profile == files.read_text(table.profile)
+    return [edit(table.path, data), *([] if is_same else [edit(table.profile, profile.encode())])]
+
+
+def _revised(original: CsvFile, profile: str, target: str, draft: Draft) -> tuple[bytes, str]:
+    """Return the table and the profile with the lesson.
 
     A new column gets a short name. If the table then reads back wrongly, as it would with a column
     named `notes`, the whole question is tried as the name.
     """
     for name_of in (name_for, str):
-        file, row, sections = deepcopy(original), {**cells, target: outcome}, ""
-        columns = {each.question: each.column for each in differences if each.column}
-        for each in differences:
-            rival = file.body.get(each.row, [])[file.index(target) :]
-            if not rival or fold(restored(rival[0])) != fold(each.rival):
-                raise InputError(_CHANGED)
-            if each.question not in columns:
-                name = _add_column(file, target, name_of(each.question), each.question)
-                sections += f"\n[attributes.{as_toml(name)}]\nquestion = {as_toml(each.question)}\n"
-                columns[each.question] = name
-            row[columns[each.question]] = each.answer
-            if each.rival_answer is not None:
-                file.set(each.row, columns[each.question], each.rival_answer)
-        file.add_row(row, target, UNKNOWN)
-        data = file.to_bytes()
-        if _reads_back(data, profile + sections, len(file.rows), outcome, differences, columns):
-            return data, sections
-    raise InputError("Nothing was stored: a table would not hold these words. Put it another way.")
+        file, sections = deepcopy(original), ""
+        headings = {name: name for name in draft.columns}
+        for question in (name for cells in draft.cells.values() for name in cells):
+            if question not in headings:
+                headings[question] = name = _add_column(file, target, name_of(question), question)
+                sections += f"\n[attributes.{as_toml(name)}]\nquestion = {as_toml(question)}\n"
+                texts = [cells[question] for cells in draft.cells.values() if question in cells]
+                sections += "" if None in map(read_number, texts) else 'type = "number"\n'
+        outcomes = {}
+        for drafted, cells in draft.cells.items():
+            if drafted == NEW_ROW:
+                file.add_row({target: draft.rows[NEW_ROW].outcome}, target, UNKNOWN)
+            number = drafted or len(file.rows)
+            outcomes[number] = draft.rows[drafted].outcome
+            for name, text in cells.items():
+                file.set(number, headings[name], text)
+        rows = _rows_of(read_back(file.to_bytes(), profile + sections))
+        is_held = all(n in rows and rows[n].outcome == each for n, each in outcomes.items())
+        if is_held and not any(_clashes(rows, outcomes)):
+            return file.to_bytes(), profile + sections
+    raise InputError(NOT_HELD)
 
 
 def _add_column(file: CsvFile, target: str, name: str, question: str) -> str:
@@ -128,29 +166,16 @@ def _add_column(file: CsvFile, target: str, name: str, question: str) -> str:
     return heading
 
 
-def _reads_back(
-    data: bytes,
-    profile: str,
-    number: int,
-    outcome: str,
-    differences: Sequence[Difference],
-    columns: Mapping[str, str],
-) -> bool:
-    """Whether the new row has its outcome, and each question tells it from its rival."""
+def read_back(data: bytes, profile: str) -> Table | None:
     with TemporaryDirectory() as folder:
         path = Path(folder, "draft.csv")
         path.write_bytes(data)
         profile_path(path).write_text(profile, "utf-8")
         try:
-            table = read_table(path)
+            return read_table(path)
         except InputError:
-            return False
-    rows = {row.number: row for row in table.rows} if isinstance(table, WrittenTable) else {}
-    if number not in rows or rows[number].outcome != outcome:
-        return False
-    for each in differences:
-        own, name = rows[number].conditions, columns[each.question]
-        rivals = rows[each.row].conditions if each.row in rows else {}
-        if name not in own or name not in rivals or overlap(own[name], rivals[name]):
-            return False
-    return True
+            return None
+
+
+def _rows_of(table: Table | None) -> dict[int, Row]:
+    return {row.number: row for row in table.rows} if isinstance(table, WrittenTable) else {}

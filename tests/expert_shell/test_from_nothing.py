@@ -8,6 +8,7 @@ import openpyxl
 import pytest
 from programs import PROGRAMS
 from samples import as_csv, write
+from taught import BEGUN, PETS, found, rows_of, turn
 from terminal import CTRL_C, CTRL_D, Terminal
 
 from knowledge import consult, load, read_table, save, train
@@ -22,32 +23,10 @@ QUESTIONS = {
     "Can it fly?": {"eagle", "bee"},
 }
 ANIMALS = ["cat", "fish", "dog", "hen", "whale", "eagle", "snake", "horse", "frog", "bee"]
-BEGUN = "animal / cat / no / fish / Does it swim? / yes / no"
-PETS = "legs,fur,animal\n4,yes,cat\n2,no,hen\n0,no,snake\n"
-
-
-def rows_of(name, encoding="utf-8-sig", separator=","):
-    with open(name, encoding=encoding, newline="") as file:
-        return list(csv.reader(file, delimiter=separator))
-
-
-def found(table, **answers):
-    result = consult(train(read_table(table)), answers)
-    return result.conclusion if result.decided and not result.question else None
 
 
 def truth(animal, question):
     return "yes" if animal in QUESTIONS[question] else "no"
-
-
-def turn(terminal, line):
-    """Type a line, and return what the expert then says."""
-    terminal.prompts()
-    start = terminal.screen.cursor.y
-    terminal.type(line, "")
-    terminal.wait(lambda: terminal.screen.cursor.y > start + 1, "reply")
-    terminal.prompts()
-    return [each[8:] for each in terminal.lines[start:] if each.startswith("expert")]
 
 
 def play(terminal, said, animal):
