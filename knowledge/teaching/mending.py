@@ -56,6 +56,13 @@ class Taught:
         numbers += [number - 1 for number in numbers if self._begins_a_question(number - 1)]
         self.file.rows = [row for n, row in enumerate(self.file.rows, 1) if n not in numbers]
         self._revise("outcomes", outcome, lambda text: "")
+        for each in self._asked():  # A question that no row answers goes too.
+            heading = self._heading(each)
+            if {*self._cells(heading).values()} <= {UNKNOWN if self.grows else ANY}:
+                index = self.file.index(heading)
+                for row in (self.file.header, *self.file.body.values()):
+                    del row[index : index + 1]
+                self._revise("attributes", each.name, lambda text: "")
         return self._edits()
 
     def _begins_a_question(self, number: int) -> bool:
@@ -76,7 +83,7 @@ class Taught:
         if any(each.is_asked_by(new) for each in self.tree.attributes if each != attribute):
             raise InputError(f"There is a question '{new}' already.")
         index = self.file.index(self._heading(attribute))
-        is_question = new.endswith(("?", "？")) or not attribute.name.startswith(old)
+        is_question = new.endswith(("?", "？")) or fold(old) != fold(attribute.name)
         question = new if is_question else attribute.prompt.replace(attribute.name, new)
         question += "" if question.endswith(("?", "？")) else "?"
         if not self.grows:
@@ -100,9 +107,12 @@ class Taught:
     def _heading(self, attribute: Attribute) -> str:
         return attribute.name if attribute.name in self.table.position else ASK + attribute.question
 
-    def _rows_with(self, heading: str, text: str) -> list[int]:
+    def _cells(self, heading: str) -> dict[int, str]:
         index = self.file.index(heading)
-        cells = {n: restored(tidy("".join(row[index:][:1]))) for n, row in self.file.body.items()}
+        return {n: restored(tidy("".join(row[index:][:1]))) for n, row in self.file.body.items()}
+
+    def _rows_with(self, heading: str, text: str) -> list[int]:
+        cells = self._cells(heading)
         return [n for n, cell in cells.items() if fold(cell) == fold(text) not in (ANY, UNKNOWN)]
 
     def _revise(self, group: str, name: str, revised: Callable[[str], str]) -> None:
