@@ -8,7 +8,7 @@ from expert_shell.conversation.interview import Interview
 from expert_shell.conversation.reports import training_report, warnings
 from expert_shell.conversation.session import Session
 from expert_shell.conversation.sources import Source, locate
-from expert_shell.conversation.wording import banner
+from expert_shell.conversation.wording import banner, preface
 from expert_shell.lines.registry import JSON, Argument, command
 from expert_shell.lines.script import replay_file
 from expert_shell.output.replies import Aside, Reply, Text
@@ -51,6 +51,7 @@ def consult(session: Session, arguments: Namespace) -> Iterator[Reply]:
     if is_reported:
         yield Text(training_report(source) + "\n")
     yield Text(banner(source.tree))
+    yield from preface(source.tree)
     if source.tree.kind == RECORDS or not is_reported:  # A report on rules has the warnings in it.
         yield from map(Text, warnings(source))
     yield Text("Answer in your own words. Type why, back or ? (don't know) at any question.\n")

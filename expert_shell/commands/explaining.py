@@ -131,7 +131,12 @@ def whatif(session: Session, arguments: Namespace) -> Iterator[Reply]:
         premise = (
             f"{changes}, provided that {provided}" if changes and provided else changes + provided
         )
-        rows.append([proposal.outcome, f"if {premise}" if premise else "as things stand"])
+        rows.append(
+            [
+                consultation.tree.label(proposal.outcome),
+                f"if {premise}" if premise else "as things stand",
+            ]
+        )
     if consultation.question:
         yield Say("The nearest way to each outcome from here:")
     else:

@@ -47,8 +47,9 @@ def _why_nothing_settles_it(consultation: LearnedConsultation, counts: Mapping[s
 def _ranking(result: Result) -> Grid:
     shares = [(each.outcome, each.share) for each in result.possible if each.share is not None]
     counts, whole = result.evidence.counts, sum(result.evidence.counts.values())
+    label = result.consultation.tree.label
     rows = [
-        [outcome, percent(share), part_of(counts[outcome], whole, "case") if counts else ""]
+        [label(outcome), percent(share), part_of(counts[outcome], whole, "case") if counts else ""]
         for outcome, share in shares[:_RANKING_LENGTH]
     ]
     if others := [share for _, share in shares[_RANKING_LENGTH:]]:
@@ -80,7 +81,7 @@ def why(consultation: LearnedConsultation, known: str) -> Iterator[Reply]:
         rows.append(["...", f"{len(children) - MOST_LINES:,} more branches"])
     if place.node.lacks_branch:
         others = attribute.describe(place.node.values_without_branch())
-        rows.append([others, f"an estimate: {place.node.conclusion}"])
+        rows.append([others, f"an estimate: {_label(place)}"])
     yield Grid(rows, in_chat=True)
 
 
@@ -108,7 +109,7 @@ def how(consultation: LearnedConsultation, first_rule: int) -> Iterator[Reply]:
     [place] = endings
     title = _title(consultation, place, first_rule)
     yield Say(f"{title[0].upper()}{title[1:]}:")
-    rows = [*_steps(consultation, place), ["then", place.node.conclusion, _support(place)]]
+    rows = [*_steps(consultation, place), ["then", _label(place), _support(place)]]
     yield Grid(rows, "><", in_chat=True)
 
 
@@ -150,10 +151,11 @@ def table_of(table: "Records", cases: Sequence[int], names: Sequence[str]) -> Gr
 
 
 def _leads_to(consultation: LearnedConsultation, place: Place) -> str:
-    counts = cases_by_outcome(consultation.beyond(place))
-    outcomes = [outcome for outcome, _ in counts.most_common()]
-    if consultation.tree.has_evidence:
-        outcomes = [f"{outcome} ({_rounded(counts[outcome])})" for outcome in outcomes]
+    tree, counts = consultation.tree, cases_by_outcome(consultation.beyond(place))
+    outcomes = [
+        tree.label(outcome) + (f" ({_rounded(cases)})" if tree.has_evidence else "")
+        for outcome, cases in counts.most_common()
+    ]
     return f"leads to {listing(outcomes, 'or', 3)}"
 
 
@@ -180,6 +182,10 @@ def _support(place: Place) -> str:
     return evidence([place.node]) if place.is_waiting else place.node.support
 
 
+def _label(place: Place) -> str:
+    return place.node.tree.label(place.node.conclusion)
+
+
 def _conclusion(place: Place) -> str:
-    outcome = f"mostly {place.node.conclusion}" if place.is_waiting else place.node.conclusion
+    outcome = f"mostly {_label(place)}" if place.is_waiting else _label(place)
     return f"{outcome} ({_support(place)})" if _support(place) else outcome

@@ -7,13 +7,7 @@ from expert_shell.output.replies import MOST_LINES, Aside, Grid, Reply, Say
 from knowledge.answering.answers import describe_answer, is_definite
 from knowledge.consultation import Consultation
 from knowledge.consulting.messages import Message
-from knowledge.consulting.result import (
-    MOST_DESCRIBED,
-    Possible,
-    Result,
-    describe_details,
-    result_of,
-)
+from knowledge.consulting.result import MOST_DESCRIBED, Possible, Result, result_of
 from knowledge.model.attributes import Attribute
 from knowledge.model.tree import KEY, Row, Tree
 from knowledge.text import counted, listing, rows_named
@@ -74,9 +68,8 @@ def why(consultation: Consultation, opening: str) -> Iterator[Reply]:
         yield Say(f"{opening}, which leaves {counted(len(rows), 'row')}.")
     else:
         row = needing[0]
-        yield Say(
-            f"{opening}.\nRow {row.number} gives {row.outcome} {premise(consultation.tree, row)}."
-        )
+        gives = f"{consultation.tree.label(row.outcome)} {premise(consultation.tree, row)}"
+        yield Say(f"{opening}.\nRow {row.number} gives {gives}.")
     yield from branches(consultation)
 
 
@@ -85,7 +78,7 @@ def branches(consultation: Consultation) -> Iterator[Reply]:
     assert attribute
     nothing = "no row" if consultation.tree.kind == KEY else "no rule"
     lines = [
-        [attribute.describe(condition), f"leads to {listing(each.possible, 'or', 3) or nothing}"]
+        [attribute.describe(condition), f"leads to {listing(_labels(each), 'or', 3) or nothing}"]
         for condition, each in found[:MOST_LINES]
     ]
     if len(found) > MOST_LINES:
@@ -113,7 +106,7 @@ def how(consultation: WrittenConsultation) -> Iterator[Reply]:
         heading = "Ruled out above it:" if len(rows) == 1 else "Ruled out:"
         yield Say(heading if rows else "Every rule is ruled out:")
         lines = [
-            [f"row {row.number}", row.outcome, _misfit(consultation, row, name)]
+            [*_named(consultation, row), _misfit(consultation, row, name)]
             for row, name in ruled_out[:MOST_LINES]
         ]
         yield Grid(lines, in_chat=True)
@@ -131,7 +124,8 @@ def steps(consultation: Consultation, row: Row) -> Grid:
         else:
             yours = "" if given == attribute.describe(clause.condition) else f" (yours: {given})"
         lines.append(["and" if lines else "if", clause.describe() + yours])
-    return Grid([*lines, ["then" if lines else "otherwise", row.outcome]], align="><", in_chat=True)
+    label = consultation.tree.label(row.outcome)
+    return Grid([*lines, ["then" if lines else "otherwise", label]], align="><", in_chat=True)
 
 
 def table_of(tree: Tree, rows: Sequence[Row]) -> Grid:
@@ -149,9 +143,8 @@ def _open_rows(consultation: WrittenConsultation, possible: Sequence[Possible]) 
     rows = sorted(consultation.rows, key=lambda row: places[row.outcome])
     lines: list[list[str]] = []
     for outcome, its_rows in groupby(rows[:MOST_LINES], lambda row: row.outcome):
-        lines += [[f"row {row.number}", outcome, _needs(consultation, row)] for row in its_rows]
-        *_, details, advice = possible[places[outcome]]
-        lines += [["", "", note] for note in (*describe_details(details), advice) if note]
+        lines += [[*_named(consultation, row), _needs(consultation, row)] for row in its_rows]
+        lines += [["", "", note] for note in possible[places[outcome]].notes]
     if consultation.may_be_uncovered:
         lines.append(["no rule", "", "otherwise"])
     yield Grid(lines, in_chat=True)
@@ -177,7 +170,7 @@ def _undecided_key(consultation: KeyConsultation, heading: str) -> Iterator[Repl
         yield from _nearest_rows(consultation, heading)
         return
     is_alone = len(consultation.possible) == 1
-    one_of = Message("one_of", outcomes=listing(consultation.possible, "or"))
+    one_of = Message("one_of", outcomes=listing(_labels(consultation), "or"))
     yield Say(heading if is_alone else f"{heading} {one_of}", is_key=True)
     if len(consultation.possible) > MOST_LINES:
         yield Aside("cases --all lists the rows that fit.")
@@ -193,7 +186,7 @@ def _nearest_rows(consultation: KeyConsultation, heading: str) -> Iterator[Reply
     nearest = consultation.nearest[:MOST_DESCRIBED]
     yield Say(f"{heading} {Message('nearest')}", is_key=True)
     lines = [
-        [f"row {row.number}", row.outcome, "; ".join(_misfit(consultation, row, n) for n in names)]
+        [*_named(consultation, row), "; ".join(_misfit(consultation, row, n) for n in names)]
         for row, names in nearest
     ]
     yield Grid(lines, in_chat=True)
@@ -204,11 +197,19 @@ def _nearest_rows(consultation: KeyConsultation, heading: str) -> Iterator[Reply
 def _near_cells(consultation: Consultation, attribute: Attribute) -> Grid:
     assert isinstance(consultation, KeyConsultation)
     lines = [
-        [f"row {row.number}", row.outcome, attribute.describe(row.conditions[attribute.name])]
+        [*_named(consultation, row), attribute.describe(row.conditions[attribute.name])]
         for row, _ in consultation.nearest
         if attribute.name in row.conditions
     ]
     return Grid(lines[:MOST_LINES], in_chat=True)
+
+
+def _named(consultation: Consultation, row: Row) -> list[str]:
+    return [f"row {row.number}", consultation.tree.label(row.outcome)]
+
+
+def _labels(consultation: Consultation) -> list[str]:
+    return [*map(consultation.tree.label, consultation.possible)]
 
 
 def _misfit(consultation: Consultation, row: Row, name: str) -> str:

@@ -7,7 +7,7 @@ from expert_shell.conversation import rows
 from expert_shell.output.replies import MOST_LINES, Aside, Grid, Reply, Say
 from knowledge.consultation import Consultation
 from knowledge.consulting.messages import Message
-from knowledge.consulting.result import Possible, Result, describe_details
+from knowledge.consulting.result import Possible, Result
 from knowledge.linked.consultation import LinkedConsultation
 from knowledge.model.tree import Row
 from knowledge.text import listing
@@ -19,9 +19,9 @@ from knowledge.written.consultation import WrittenConsultation
 def outcomes(listed: tuple[Possible, ...]) -> Iterator[Reply]:
     """List some outcomes, each with its details and its advice."""
     lines = []
-    for outcome, _, details, advice in listed:
-        first, *notes = [*filter(None, (*describe_details(details), advice))] or [""]
-        lines += [[outcome, first], *(["", note] for note in notes)]
+    for each in listed:
+        first, *notes = each.notes or [""]
+        lines += [[each.label, first], *(["", note] for note in notes)]
     if lines:
         yield Grid(lines, in_chat=True)
 
@@ -66,8 +66,8 @@ def in_order(consultation: LinkedConsultation, index: int = 0) -> list[int]:
 def heading(consultation: LinkedConsultation, index: int) -> Reply:
     """Introduce one table of the chain, with what it has given."""
     own = consultation.part(index)
-    found = own.conclusion if own.decided else "not settled"
-    return Say(f"In {own.tree.title}, {own.tree.target} is {found}.", is_key=True)
+    found = own.tree.label(own.conclusion) if own.decided else "not settled"
+    return Say(f"In {own.tree.title}, {own.tree.heading(own.tree.target)} is {found}.", is_key=True)
 
 
 def why_collected(consultation: WrittenConsultation, opening: str) -> Iterator[Reply]:
@@ -82,7 +82,7 @@ def _line(consultation: WrittenConsultation, row: Row) -> list[str]:
     sign = "+" if isinstance(consultation, SumConsultation) and row.outcome[0] != "-" else ""
     is_always = not row.conditions and row.number not in consultation.tree.last_resorts
     premise = "always" if is_always else rows.premise(consultation.tree, row)
-    return [f"row {row.number}", sign + row.outcome, premise]
+    return [f"row {row.number}", sign + consultation.tree.label(row.outcome), premise]
 
 
 def how_collected(consultation: WrittenConsultation) -> Iterator[Reply]:

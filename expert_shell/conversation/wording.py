@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from expert_shell.conversation import cases, rows, tables
 from expert_shell.conversation.interview import Interview
-from expert_shell.output.replies import MOST_LINES, Aside, Grid, Json, Menu, Reply, Say
+from expert_shell.output.replies import MOST_LINES, Aside, Grid, Json, Menu, Reply, Say, Text
 from knowledge.answering.answers import Answer, describe_answer, has_menu
 from knowledge.consultation import Consultation
 from knowledge.consulting.messages import Message
-from knowledge.consulting.result import Result, describe_details, result_of
+from knowledge.consulting.result import Result, describe_notes, result_of
 from knowledge.learned.consultation import LearnedConsultation
 from knowledge.model.attributes import Attribute
 from knowledge.model.tree import KEY, RULES, Tree
@@ -31,6 +31,11 @@ def banner(tree: Tree) -> str:
         most = counted(tree.size.most_questions, "question")
         size = f"{records}{counted(tree.rule_count, 'rule')}, at most {most}"
     return f"{title} {size}, concluding {tree.target}."
+
+
+def preface(tree: Tree) -> Iterator[Reply]:
+    """Give the profile's intro and notice."""
+    yield from map(Text, filter(None, [tree.intro, tree.notice]))
 
 
 def question(interview: Interview, attribute: Attribute) -> Iterator[Reply]:
@@ -75,21 +80,22 @@ def conclusion(
         yield from _undecided(result, f"{Message('trial_undecided' if is_trial else 'undecided')}.")
     for row in result.described if describes else ():
         clauses = "; ".join(each.describe() for each in consultation.tree.clauses(row.conditions))
-        yield Aside(f"{Message('description', outcome=row.outcome)} {clauses}.")
+        label = consultation.tree.label(row.outcome)
+        yield Aside(f"{Message('description', outcome=label)} {clauses}.")
 
 
 def _decided(result: Result, is_trial: bool) -> Iterator[Reply]:
     """Where several outcomes apply, each has its own details and advice."""
-    heading = Message("trial_conclusion" if is_trial else "conclusion", outcome=result.conclusion)
+    heading = Message("trial_conclusion" if is_trial else "conclusion", outcome=result.label)
     is_several = len(result.hits) > 1
     lines = [
         f"{heading}{result.evidence.in_brackets}",
-        *([] if is_several else describe_details(result.details)),
+        *([] if is_several else describe_notes(result.is_urgent, result.details)),
         *map(str, result.reasons),
         "" if is_several else result.advice,
     ]
     yield Say("\n".join(filter(None, lines)), is_key=True)
-    if is_several and any(each.details or each.advice for each in result.hits):
+    if is_several and any(each.notes for each in result.hits):
         yield from tables.outcomes(result.hits)
 
 
@@ -104,7 +110,10 @@ def _undecided(result: Result, heading: str) -> Iterator[Reply]:
     else:
         yield from tables.undecided(untaught, heading, result)
     if lessons := consultation.objections[:MOST_LINES]:
-        lines = [["taught", row.outcome, rows.premise(consultation.tree, row)] for row in lessons]
+        lines = [
+            ["taught", consultation.tree.label(row.outcome), rows.premise(consultation.tree, row)]
+            for row in lessons
+        ]
         yield Grid(lines, in_chat=True)
 
 

@@ -71,7 +71,7 @@ class ShellCompleter(Completer):
         if "ATTRIBUTE" in kind:  # In "ATTRIBUTE [= VALUE]" the value is optional, so add no " = ".
             yield from self._facts(word, "" if "[" in kind else " = ")
         elif "OUTCOME" in kind and tree:
-            yield from _starting(word, tree.outcome_names.words, quoted)
+            yield from _starting(word, [*map(tree.label, tree.rank)], quoted)
         elif "COLUMN" in kind and tree:
             yield from _starting(word, [*tree.position, tree.target], quoted)
         elif "COMMAND" in kind:

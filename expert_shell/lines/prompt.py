@@ -132,10 +132,12 @@ def _toolbar(session: Session) -> Callable[[], str] | None:
     if interview is None or interview.question is None or session.teaching:
         return None
     consultation = interview.consultation
-    leading = list(consultation.possible[:3])
+    leading = [*map(consultation.tree.label, consultation.possible[:3])]
     if consultation.tree.kind == RECORDS:
         shares = [*consultation.shares.items()][:3]
-        leading = [f"{name} {percent(share)}" for name, share in shares] or leading
+        leading = [
+            f"{consultation.tree.label(name)} {percent(share)}" for name, share in shares
+        ] or leading
     count = f" | at most {max(consultation.questions_left, 1)} left"
 
     def fitted() -> str:

@@ -35,6 +35,7 @@ PAGE_WORDS = {
     # The result
     "conclusion": "Conclusion: {outcome}",
     "undecided": "Undecided",
+    "urgent": "Urgent",
     "cases": "Matching cases that agree: {part} of {whole}.",
     "without": "This was reached with no answer to “{question}”",
     "may_change": "Finding that out could still change it.",

@@ -14,7 +14,7 @@ from knowledge.learned.consultation import LearnedConsultation
 from knowledge.learned.routing import cases_by_outcome
 from knowledge.learned.tree import DECIDING_SHARE, SIZEABLE_SHARE, part_of
 from knowledge.linked.consultation import LinkedConsultation
-from knowledge.model.tree import KEY, RULES, Details, Row
+from knowledge.model.tree import JOINT, KEY, RULES, Details, Row
 from knowledge.text import amount, listing, percent, rows_named
 from knowledge.values.conditions import Condition
 from knowledge.written.collected import SumConsultation
@@ -31,6 +31,12 @@ class Possible(NamedTuple):
     share: float | None
     details: Details
     advice: str
+    label: str
+    is_urgent: bool
+
+    @property
+    def notes(self) -> list[str]:
+        return describe_notes(self.is_urgent, self.details, self.advice)
 
 
 class Evidence(NamedTuple):
@@ -51,11 +57,22 @@ class Result(NamedTuple):
     decided: bool
     conclusion: str | None
     possible: tuple[Possible, ...]  # the leading one first
-    details: Details  # of a decided conclusion
+    details: Details  # of a decided conclusion, with their labels
     advice: str
     evidence: Evidence
     reasons: tuple[Message, ...]  # why it is undecided, or what to bear in mind if it is decided
     hits: tuple[Possible, ...] = ()  # under the policy `all`, the outcomes that are sure to apply
+
+    @property
+    def label(self) -> str:
+        """The conclusion as people see it."""
+        if self.decided and len(self.hits) > 1:
+            return JOINT.join(each.label for each in self.hits)
+        return self.consultation.tree.label(self.conclusion)
+
+    @property
+    def is_urgent(self) -> bool:
+        return self.decided and any(each.is_urgent for each in self.hits or self.possible[:1])
 
     @property
     def is_a_list(self) -> bool:
@@ -104,12 +121,13 @@ class Result(NamedTuple):
 def result_of(consultation: Consultation) -> Result:
     evidence, reasons = _explain(consultation)
     conclusion, hits = consultation.conclusion, consultation.hits or ()
+    details = consultation.details_of(conclusion) if conclusion and consultation.decided else {}
     return Result(
         consultation,
         consultation.decided,
         conclusion,
         tuple(_possible(consultation, outcome) for outcome in consultation.possible),
-        consultation.details_of(conclusion) if conclusion and consultation.decided else {},
+        consultation.tree.label_details(details),
         consultation.advice,
         evidence,
         tuple(reasons),
@@ -119,11 +137,17 @@ def result_of(consultation: Consultation) -> Result:
 
 def _possible(consultation: Consultation, outcome: str) -> Possible:
     tree, share = consultation.tree, consultation.shares.get(outcome)
+    label, is_urgent = tree.label(outcome), any(o.is_urgent for o in tree.outcomes_in(outcome))
     if tree.kind != RULES:
-        return Possible(outcome, share, {}, "")
-    return Possible(
-        outcome, share, consultation.details_of(outcome), consultation.advice_for(outcome)
-    )
+        return Possible(outcome, share, {}, "", label, is_urgent)
+    details = tree.label_details(consultation.details_of(outcome))
+    return Possible(outcome, share, details, consultation.advice_for(outcome), label, is_urgent)
+
+
+def describe_notes(is_urgent: bool, details: Details, *more: str) -> list[str]:
+    """Return the lines that go under an outcome."""
+    urgent = f"{Message('urgent')}!" if is_urgent else ""
+    return [*filter(None, [urgent, *describe_details(details), *more])]
 
 
 def describe_details(details: Details) -> list[str]:
@@ -138,10 +162,14 @@ def as_taught(conditions: Mapping[str, Condition]) -> Evidence:
     return Evidence("as taught", Message("taught"), conditions)
 
 
+def _leader(consultation: Consultation) -> str:
+    return consultation.tree.label(consultation.conclusion)
+
+
 def _explain(consultation: Consultation) -> tuple[Evidence, list[Message]]:
     untaught, lesson = consultation.untaught, consultation.lesson
     if not consultation.decided and (lesson or untaught.decided):
-        return Evidence(), [Message("unless_taught", outcome=consultation.conclusion)]
+        return Evidence(), [Message("unless_taught", outcome=_leader(consultation))]
     if lesson and consultation.is_overruled:
         return as_taught(lesson.conditions), [*_what_was_overruled(untaught)]
     if isinstance(untaught, LinkedConsultation):
@@ -158,7 +186,7 @@ def _what_was_overruled(untaught: Consultation) -> Iterator[Message]:
         return
     if untaught.decided:
         evidence, _ = _explain(untaught)
-        yield Message("overruled", outcome=f"{untaught.conclusion}{evidence.in_brackets}")
+        yield Message("overruled", outcome=f"{_leader(untaught)}{evidence.in_brackets}")
     else:
         yield Message("overruled_undecided")
 
@@ -183,10 +211,12 @@ def _reasons_of_tables(consultation: LinkedConsultation) -> Iterator[Message]:
             value = own.answers[name]
             if inner in consultation.chain and value is not None:
                 shown = describe_answer(own.tree.attribute(name), value)
-                yield Message("worked_out", name=name, value=shown)
+                yield Message("worked_out", name=consultation.tree.heading(name), value=shown)
         share = own.shares.get(own.conclusion or "", 1)
         if own.decided and percent(share) != "100%":
-            yield Message("from_cases", name=own.tree.target, share=percent(share))
+            yield Message(
+                "from_cases", name=own.tree.heading(own.tree.target), share=percent(share)
+            )
         is_a_value = index not in consultation.route() and own.tree.is_collecting
         if own.decided == consultation.decided and not (is_a_value or own.question):
             for reason in _explain(own)[1]:
@@ -214,7 +244,7 @@ def _reasons_of_rows(consultation: Consultation) -> Iterator[Message]:
         yield Message("no_row" if consultation.tree.kind == KEY else "no_rule")
     elif not consultation.decided:
         if consultation.tree.kind == KEY and len(consultation.possible) == 1:
-            yield Message("unchecked", outcome=consultation.conclusion)
+            yield Message("unchecked", outcome=_leader(consultation))
         if rows := consultation.disputed_rows:
             yield Message("rows_disagree", rows=", ".join(str(row.number) for row in rows))
         if consultation.may_be_uncovered:
@@ -254,21 +284,21 @@ def _reasons_of_cases(consultation: LearnedConsultation) -> Iterator[Message]:
         yield Message("may_change")
     for name, share in shares.items():
         if tree.has_evidence and name != leader and share >= SIZEABLE_SHARE - 1e-9:
-            yield Message("could_also", outcome=name, share=percent(share))
+            yield Message("could_also", outcome=tree.label(name), share=percent(share))
     least = min(tree.outcome(name).importance for name in shares)
     if shares.get(leader, 0) < DECIDING_SHARE - 1e-9 and tree.outcome(leader).importance > least:
-        yield Message("important", outcome=leader)
+        yield Message("important", outcome=_leader(consultation))
 
 
 def leaning(consultation: LearnedConsultation) -> Message:
     """Say which way the cases lean, while they decide nothing."""
     leader, shares = consultation.conclusion, consultation.shares
     if consultation.is_disputed:
-        return Message("disputed", outcome=leader)
+        return Message("disputed", outcome=_leader(consultation))
     if _is_tie(consultation):
         return Message("tie")
     is_outnumbered = max(shares.values()) > shares.get(leader, 0) + 1e-9
-    return Message("important" if is_outnumbered else "leans", outcome=leader)
+    return Message("important" if is_outnumbered else "leans", outcome=_leader(consultation))
 
 
 def weighted_shares(consultation: Consultation) -> list[float]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from knowledge.consulting.graph import MOST_FORKS, forks_of, unfold
 from knowledge.consulting.messages import Message
-from knowledge.consulting.result import Result, describe_details
+from knowledge.consulting.result import Result, describe_notes
 from knowledge.errors import InputError
 from knowledge.exports.program import SIGNATURE, can_fit
 from knowledge.linked.links import LinkedParts, reached
@@ -38,10 +38,15 @@ _STEPS_FOR_A_CELL = 5  # at most, in linked tables and under the policy unique
 
 def write(tree: Tree, progress: Progress) -> str:
     lines = [f"<!-- {SIGNATURE} -->", "", f"# {_text(tree.title or tree.target)}"]
+    lines += ["", _text(tree.intro)] if tree.intro else []
+    lines += ["", f"> {_text(tree.notice)}"] if tree.notice else []
     if not isinstance(tree, LinkedParts):
         return "\n".join([*lines, *Section(tree, {}, {}).lines(progress), ""])
     titles = [f"**{_text(part.title)}**" for part in tree.parts]
-    derived = {name: titles[index] for name, index in tree.derived.items()}
+    derived = {
+        name: f"{_text(tree.heading(name))} in {titles[index]}"
+        for name, index in tree.derived.items()
+    }
     lines += ["", _LINKED, *Section(tree, derived, {}).corrections()]
     for index, (part, links) in enumerate(zip(tree.parts, tree.links, strict=True)):
         goes = {outcome: titles[later] for outcome, later in links.goes.items()}
@@ -55,7 +60,7 @@ class Section:
     """One table, as steps or as a list."""
 
     tree: Tree
-    uses: Mapping[str, str]  # the title of the table that works out each derived attribute
+    uses: Mapping[str, str]  # for each derived attribute, its name and the table that works it out
     goes: Mapping[str, str]  # the title of the table that each "go to" leads to
     is_linked: bool = False
     is_inner: bool = False  # Its result is only an answer to another table.
@@ -98,8 +103,8 @@ class Section:
         yield from ["", f"{_INSTRUCTIONS.get(tree.policy, _FIRST)} {_NEEDED}", ""]
         for index, row in enumerate(tree.rows):
             details = {} if tree.contradicting(index) else merge_details([row.details])
-            then = self._outcome(row.outcome)
-            notes = [*describe_details(details), tree.outcome(row.outcome).advice]
+            then, outcome = self._outcome(row.outcome), tree.outcome(row.outcome)
+            notes = describe_notes(outcome.is_urgent, tree.label_details(details), outcome.advice)
             if tree.policy == SUM:
                 then, notes = f"Points: **{_text(row.outcome)}**", []
             elif row.number in tree.undecided_rows:
@@ -115,8 +120,8 @@ class Section:
                 yield from ["", f"{self._prompt(each)} If it is {between}, it is undecided."]
 
     def _prompt(self, attribute: Attribute) -> str:
-        if title := self.uses.get(attribute.name):
-            return f"Work out {_text(attribute.name)} in {title}. What is it?"
+        if where := self.uses.get(attribute.name):
+            return f"Work out {where}. What is it?"
         return _text(attribute.prompt)
 
     def _premise(self, row: Row) -> str:
@@ -127,23 +132,20 @@ class Section:
     def _outcome(self, outcome: str) -> str:
         if outcome in self.goes:
             return f"Continue in {self.goes[outcome]}"
-        text = f"Result: {outcome}" if self.is_inner else Message("conclusion", outcome=outcome)
+        label = self.tree.label(outcome)
+        text = f"Result: {label}" if self.is_inner else Message("conclusion", outcome=label)
         return f"**{_text(str(text))}**"
 
     def _ending(self, result: Result) -> str:
         brief, reasons = result.evidence.in_brackets, [*map(str, result.reasons)]
         if not result.decided:
-            if outcomes := listing([each.outcome for each in result.possible], "or", None):
+            if outcomes := listing([each.label for each in result.possible], "or", None):
                 reasons.insert(0, str(Message("one_of", outcomes=outcomes + brief)))
             heading = f"**{Message('undecided')}.** {_text(' '.join(reasons))}"
-            notes = [
-                f"{each.outcome}: {note}"
-                for each in result.possible
-                for note in filter(None, [*describe_details(each.details), each.advice])
-            ]
+            notes = [f"{each.label}: {note}" for each in result.possible for note in each.notes]
         else:
             heading = self._outcome(str(result.conclusion)) + brief
-            notes = [*describe_details(result.details), *reasons, result.advice]
+            notes = describe_notes(result.is_urgent, result.details, *reasons, result.advice)
         return _with_notes(heading, notes)
 
 
@@ -154,7 +156,7 @@ def _answers(attribute: Attribute, condition: Condition) -> str:
 
 
 def _with_notes(line: str, notes: list[str]) -> str:
-    return "\n  - ".join([line, *map(_text, filter(None, notes))])
+    return "\n  - ".join([line, *map(_text, notes)])
 
 
 def _text(text: str) -> str:

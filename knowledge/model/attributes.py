@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
@@ -28,6 +28,7 @@ from knowledge.values.scale import Scale, Seam
 from knowledge.values.units import unit_in_heading
 
 TICKED = ("yes", "no")  # the values of one tick in a column of lists
+URGENT = 5  # the least importance at which an outcome is marked as urgent
 _YES_OR_NO = ("yes", "no", "y", "true", "false", "t", "0")
 _WORDING = {"=": "{}", "<": "under {}", "<=": "{} or less", ">": "over {}", ">=": "{} or more"}
 
@@ -210,3 +211,21 @@ class Outcome(NamedTuple):
     advice: str = ""
     importance: float = 1.0
     details: Mapping[str, str] = MappingProxyType({})  # in records, from further outcome columns
+    label: str = ""  # what people see in place of its name
+
+    @property
+    def is_urgent(self) -> bool:
+        return self.importance >= URGENT
+
+
+class Heading(NamedTuple):
+    """What people see in place of an outcome column's name and, for a detail, of its cells."""
+
+    label: str = ""
+    labels: Mapping[str, str] = MappingProxyType({})
+
+
+def outcome_vocabulary(outcomes: Sequence[Outcome]) -> Vocabulary:
+    """Return what finds an outcome's name, by that name or by its label."""
+    labels = ((each.name, each.label) for each in outcomes if each.label)
+    return Vocabulary((each.name for each in outcomes), labels)

@@ -10,7 +10,7 @@ from functools import cached_property
 from types import MappingProxyType
 from typing import Any, NamedTuple, Self
 
-from knowledge.model.attributes import Attribute, Outcome
+from knowledge.model.attributes import Attribute, Heading, Outcome, outcome_vocabulary
 from knowledge.model.rules import Clause, Rule
 from knowledge.text import Vocabulary
 from knowledge.values.conditions import Condition, both
@@ -74,6 +74,9 @@ class Tree(ABC):
     method: str
     cases: float | None
     title: str = ""
+    intro: str = ""
+    notice: str = ""
+    headings: Mapping[str, Heading] = field(default_factory=dict)  # by outcome column
     language: Language = field(default_factory=Language)
     details: tuple[str, ...] = ()  # the names of the further outcome columns
     lessons: tuple[Row, ...] = ()  # taught corrections, the latest first; they overrule the rest
@@ -160,6 +163,31 @@ class Tree(ABC):
         names = [self.outcome_names.get(each) for each in text.split(JOINT.strip())]
         return None if None in names else JOINT.join(filter(None, names))
 
+    def outcomes_in(self, conclusion: str) -> list[Outcome]:
+        """Return the one outcome, or each in a list of all that apply. A total has no wording."""
+        names = [conclusion] if conclusion in self.rank else conclusion.split(JOINT)
+        return [self.outcomes[self.rank[n]] if n in self.rank else Outcome(n) for n in names]
+
+    def label(self, conclusion: str | None) -> str:
+        """Return a conclusion as people see it."""
+        return JOINT.join(each.label or each.name for each in self.outcomes_in(conclusion or ""))
+
+    def heading(self, column: str) -> str:
+        """Return the name of an outcome column as people see it."""
+        return self.headings.get(column, Heading()).label or column
+
+    def label_details(self, details: Details) -> Details:
+        """Return details as people see them. Under the policy `all`, a text may join several."""
+
+        def label(column: str, text: str) -> str:
+            labels = self.headings.get(column, Heading()).labels
+            return labels.get(text) or JOINT.join(labels.get(t, t) for t in text.split(JOINT))
+
+        return {
+            self.heading(column): tuple(dict.fromkeys(label(column, text) for text in texts))
+            for column, texts in details.items()
+        }
+
     def details_of(self, outcome: str) -> Details:
         """Return the details that an outcome has anywhere in the table."""
         return merge_details([self.outcome(outcome).details])
@@ -170,7 +198,7 @@ class Tree(ABC):
 
     @cached_property
     def outcome_names(self) -> Vocabulary:
-        return Vocabulary(outcome.name for outcome in self.outcomes)
+        return outcome_vocabulary(self.outcomes)
 
     @cached_property
     def lists(self) -> dict[str, list[Attribute]]:

@@ -14,7 +14,7 @@ from knowledge.errors import InputError
 from knowledge.learned.tree import CONTESTED, LEAF, TYPECODES, Arrays, LearnedTree, StandIns
 from knowledge.linked.links import Links
 from knowledge.linked.tree import LinkedTree
-from knowledge.model.attributes import Attribute, Outcome
+from knowledge.model.attributes import Attribute, Heading, Outcome
 from knowledge.model.tree import KEY, RECORDS, RULES, Language, Row, Tree
 from knowledge.options import POLICIES, SPECIFIC, SUM, Options, Scope
 from knowledge.values.conditions import (
@@ -42,6 +42,9 @@ def to_plain(tree: Tree) -> dict[str, Any]:
         "format": FORMAT,
         "version": VERSION,
         "title": tree.title,
+        "intro": tree.intro,
+        "notice": tree.notice,
+        "headings": tree.headings,
         "language": tree.language.tag,
         "words": tree.language.words,
         "page": tree.language.page,
@@ -145,6 +148,7 @@ def _upgraded(plain: dict[str, Any]) -> dict[str, Any]:
         plain["nodes"] = plain["nodes"] | {"doubt": plain["nodes"]["tied"]}
     if version < 3:
         plain |= {"language": "", "words": {}, "page": {}, "stand_ins": {}}
+    plain = {"intro": "", "notice": "", "headings": {}} | plain
     if version < 4:
         comma = {"has_decimal_comma": plain["reading"].get("decimal") == "comma"}
         plain["attributes"] = [each | comma for each in plain["attributes"]]
@@ -167,6 +171,11 @@ def _read(plain: dict[str, Any]) -> Tree:
         "lessons": _rows(plain["lessons"], attributes, outcomes),
         "reading": Options().overridden(**plain["reading"]).given(Scope.CASES),
         **{key: _text(plain[key]) for key in ("target", "kind", "method", "title")},
+        **{key: _text(plain[key]) for key in ("intro", "notice")},
+        "headings": {
+            _text(column): Heading(_text(label), _labels(labels))
+            for column, (label, labels) in plain["headings"].items()
+        },
     }
     if "parts" in plain:
         return _linked(plain, shared)
@@ -254,8 +263,12 @@ def _attribute(plain: dict[str, Any]) -> Attribute:
     return attribute
 
 
-def _outcome(name: str, advice: str, importance: float, details: Any = None) -> Outcome:
-    return Outcome(_text(name), _text(advice), _positive(importance), _labels(details or {}))
+def _outcome(
+    name: str, advice: str, importance: float, details: Any = None, label: str = ""
+) -> Outcome:
+    return Outcome(
+        _text(name), _text(advice), _positive(importance), _labels(details or {}), _text(label)
+    )
 
 
 def _check_arrays(tree: LearnedTree) -> None:

@@ -16,6 +16,7 @@ from knowledge.tables.column import folded
 from knowledge.tables.decimals import decimal_mark
 from knowledge.tables.formulas import restored
 from knowledge.tables.kinds import KindGuess
+from knowledge.tables.labelling import labelled
 from knowledge.tables.pitfalls import refuse_another_order, refuse_groups, refuse_or
 from knowledge.tables.profile import Profile, Section
 from knowledge.tables.records import skipped_note
@@ -73,7 +74,7 @@ def read_written(
     last_resorts = tuple(free.values()) if options.policy in (ALL, UNIQUE) else ()
     if options.policy == SUM and roles.otherwise in free:  # Any other such row always counts.
         last_resorts = (free[roles.otherwise],)
-    return WrittenTable(
+    table = WrittenTable(
         attributes=tuple(attributes),
         outcomes=profile.word_outcomes([*outcomes.values()], taught_path(path, options)),
         target=roles.outcome.name,
@@ -89,6 +90,7 @@ def read_written(
         doubts=sheet.doubts,
         decimal=reader.decimal,
     )
+    return labelled(table, profile)
 
 
 class _Reader:

@@ -8,9 +8,10 @@ from dataclasses import replace
 
 from knowledge.errors import InputError
 from knowledge.linked.links import Links, reached, value_of
-from knowledge.model.attributes import Attribute, Outcome
+from knowledge.model.attributes import Attribute, Heading, Outcome
 from knowledge.model.tree import RULES
 from knowledge.options import ALL, SUM
+from knowledge.tables.labelling import labelled, refuse_lookalikes
 from knowledge.tables.profile import Profile, Section
 from knowledge.tables.table import LinkedTable, Meanings, Table, WrittenTable
 from knowledge.tables.taught import questions_taught
@@ -56,11 +57,13 @@ def joined(tables: list[Table], links: list[Links], profile: Profile) -> Table:
                 )
         tables[index] = _with_inner_outcomes(tables, links, index)
     written = [a for each in tables if isinstance(each, WrittenTable) for a in each.attributes]
-    whole = _share_attributes(tables, profile)
     worded = profile.for_outcomes([each.name for table in tables for each in table.outcomes])
     for index, table in enumerate(tables):
         outcomes = (each._replace(**worded.get(fold(each.name), {})) for each in table.outcomes)
-        tables[index] = replace(table, outcomes=tuple(outcomes))
+        table = replace(table, outcomes=tuple(outcomes))
+        tables[index] = labelled(table, profile, is_linked=len(tables) > 1)
+    whole = _share_attributes(tables, links, profile)
+    for table in tables:
         for heading, taught in questions_taught(table).items():
             known = whole.setdefault(fold(taught.name), taught)
             if known.name != taught.name or {*known.values} != {*taught.values}:
@@ -71,7 +74,7 @@ def joined(tables: list[Table], links: list[Links], profile: Profile) -> Table:
     start, last = tables[0], [tables[index] for index in reached(links, 0)]
     if len(tables) == 1:
         return start
-    return LinkedTable(
+    linked = LinkedTable(
         parts=tuple(tables),
         links=tuple(
             each._replace(uses={whole[fold(name)].name: part for name, part in each.uses.items()})
@@ -89,10 +92,30 @@ def joined(tables: list[Table], links: list[Links], profile: Profile) -> Table:
         remarks=tuple(note for each in tables for note in each.remarks),
         doubts=tuple(doubt for each in tables for doubt in each.doubts),
         decimal=start.decimal,
+        headings=_headings(tables, links, whole),
     )
+    refuse_lookalikes(linked, profile)
+    return linked
 
 
-def _share_attributes(tables: list[Table], profile: Profile) -> dict[str, Attribute]:
+def _headings(
+    tables: list[Table], links: list[Links], whole: Mapping[str, Attribute]
+) -> dict[str, Heading]:
+    """Tables that go to each other share columns, and each knows the labels of its own cells."""
+    found: dict[str, Heading] = {}
+    for table in tables:
+        for column, (label, labels) in table.headings.items():
+            known = found.get(column, Heading())
+            found[column] = Heading(known.label or label, {**labels, **known.labels})
+    for name, inner in (use for each in links for use in each.uses.items()):
+        # The outer table may spell the inner one's column in another way.
+        found[whole[fold(name)].name] = found.get(tables[inner].target, Heading())
+    return found
+
+
+def _share_attributes(
+    tables: list[Table], links: list[Links], profile: Profile
+) -> dict[str, Attribute]:
     """Give the tables one attribute for each name, and return those by their folded names."""
     shared, whole = _shared(tables), {}
     for table in tables:
@@ -107,8 +130,18 @@ def _share_attributes(tables: list[Table], profile: Profile) -> dict[str, Attrib
         others = (table.target, *table.details, *table.left_out)
         names += [name for name in others if fold(name) not in shared]
     sections = profile.for_columns(Vocabulary(names))
+    inner = {fold(name): part for each in links for name, part in each.uses.items()}
     for key, sharing in shared.items():
         merged, spellings = _merged(sharing, tables)
+        if (
+            key in inner
+        ):  # Its values are the inner table's outcomes, and its label is that table's.
+            outcomes = _last_outcomes(tables, links, inner[key]).values()
+            labels = {merged.vocabulary.get(each.name): each.label for each in outcomes}
+            own_labels = {value: label for value, label in labels.items() if value and label}
+            merged = replace(merged, labels={**merged.labels, **own_labels})
+            section = sections.get(merged.name, {})
+            sections[merged.name] = {k: item for k, item in section.items() if k != "label"}
         whole[key] = profile.word_attribute(merged, sections)
         for (index, own), spelled in zip(sharing, spellings, strict=True):
             meanings = _meanings(tables[index], own, spelled, merged.values)

@@ -33,6 +33,8 @@ class Profile:
     grows: bool = False  # Lessons are written into the table itself.
     uses: tuple[str, ...] = ()  # the files of further tables
     sheets: Mapping[str, Options] = field(default_factory=dict)
+    intro: str = ""
+    notice: str = ""
 
     def how_to_read(self, more: Mapping[str, Section]) -> dict[str, Section]:
         """Return what the attributes' sections say of cells, without their wording."""
@@ -61,6 +63,9 @@ class Profile:
     def word_attribute(self, attribute: Attribute, sections: Mapping[str, Section]) -> Attribute:
         """`sections` is what `for_columns` returned."""
         section, kind = sections.get(attribute.name, {}), f"{attribute.name} value"
+        if "label" in section:
+            with naming(self.path or Path()):
+                raise InputError(f"{attribute.name} is asked. Give it a question, not a label.")
         labels = self._respelled(section.get("labels", {}), attribute.vocabulary, kind)
         words = self._respelled(section.get("words", {}), attribute.vocabulary, kind)
         shown = {value_key(value): value for value in attribute.values}
@@ -114,11 +119,14 @@ def read_profile(path: Path) -> Profile:
         language = Language(top.pop("language", ""), words, page)
         _refuse_double_meanings(words)
         page_words(page)  # A bad placeholder is told at once, and not on export.
+        opening = {key: top.pop(key, "") for key in ("intro", "notice")}
         title, grows = top.pop("title", ""), top.pop("grows", False)
         uses, sheets = top.pop("uses", ()), _sections(top.pop("sheets", {}), _OPTIONS, "sheets")
         by_sheet = {name: Options(**each) for name, each in sheets.items()}
         options = Options(**top)
-        return Profile(title, options, attributes, outcomes, path, language, grows, uses, by_sheet)
+        return Profile(
+            title, options, attributes, outcomes, path, language, grows, uses, by_sheet, **opening
+        )
 
 
 def _refuse_double_meanings(words: Mapping[str, tuple[str, ...]]) -> None:
@@ -133,7 +141,7 @@ def starter_profile(
     title: str, options: Options, attributes: tuple[Attribute, ...], outcomes: tuple[Outcome, ...]
 ) -> str:
     """Return a profile that changes nothing until its blanks are filled in."""
-    lines = [f"title = {as_toml(title)}"]
+    lines = [f"title = {as_toml(title)}", 'intro = ""', 'notice = ""']
     lines += [f"{key} = {as_toml(value)}" for key, value in options.given().items()]
     for attribute in attributes:
         lines += ["", f"[attributes.{as_toml(attribute.name)}]"]
@@ -145,7 +153,8 @@ def starter_profile(
             lines.append(f"# labels = {{ {', '.join(pairs)} }}")
         lines.append("# cost = 1")
     for outcome in outcomes:
-        lines += ["", f"[outcomes.{as_toml(outcome.name)}]", 'advice = ""', "# importance = 1"]
+        name = as_toml(outcome.name)
+        lines += ["", f"[outcomes.{name}]", f"# label = {name}", 'advice = ""', "# importance = 1"]
     return "\n".join(lines) + "\n"
 
 
@@ -217,6 +226,8 @@ _SECTIONS = Kind("a group of sections", lambda value: value if isinstance(value,
 _OPTIONS = {name: option.kind for name, option in OPTIONS.items()}
 _TOP = {
     "title": LINE,
+    "intro": _TEXT,
+    "notice": _TEXT,
     "grows": FLAG,
     "language": Kind('a language tag such as "de" or "pt-BR"', _language_tag),
     "words": _SECTIONS,
@@ -230,6 +241,7 @@ _TOP = {
 _ATTRIBUTE = {
     "type": one_of("choice", "number"),
     "question": _TEXT,
+    "label": LINE,
     "help": _TEXT,
     "unit": LINE,
     "values": Kind('a list of different values, such as ["red", "amber"]', _values),
@@ -238,4 +250,4 @@ _ATTRIBUTE = {
     "cost": number(0, 1e6),
 }
 _WORDS = dict.fromkeys(("yes", "no", "unknown"), WORDS)
-_OUTCOME = {"advice": _TEXT, "importance": number(0.001, 1e6)}
+_OUTCOME = {"label": LINE, "advice": _TEXT, "importance": number(0.001, 1e6)}

@@ -33,6 +33,7 @@ def read_table(path: Any, *, profile: PathLike | None = None, **options: Any) ->
         else:
             table = read_linked(path, wording, options)
         table = replace(table, profile=wording.path, language=wording.language)
+        table = replace(table, intro=wording.intro, notice=wording.notice)
         if path is FRAME:
             return replace(table, title=wording.title or table.target)
         return with_lessons(table)

@@ -17,6 +17,7 @@ from knowledge.tables import relevance
 from knowledge.tables.coding import Coded, code_attribute, code_choice
 from knowledge.tables.column import ColumnCells, folded
 from knowledge.tables.decimals import decimal_mark
+from knowledge.tables.labelling import labelled
 from knowledge.tables.profile import Profile
 from knowledge.tables.roles import named_targets
 from knowledge.tables.table import Records
@@ -97,7 +98,7 @@ def read_records(path: Path, sheet: Sheet, options: Options, profile: Profile) -
     outcome_codes = np.argsort(order).astype(outcome.codes.dtype).take(outcome.codes)
     for name in details:
         outcomes = _with_detail(outcomes, outcome_codes, read(name))
-    return Records(
+    table = Records(
         tuple(profile.word_attribute(column.attribute, wording) for column in coded),
         tuple(column.levels for column in coded),
         np.stack([column.codes for column in coded]),
@@ -115,6 +116,7 @@ def read_records(path: Path, sheet: Sheet, options: Options, profile: Profile) -
         doubts=sheet.doubts,
         decimal=sheet.decimal,
     )
+    return labelled(table, profile)
 
 
 def _targets(sheet: Sheet, options: Options, unused: set[str]) -> list[str]:

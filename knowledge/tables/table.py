@@ -18,7 +18,7 @@ from knowledge.arrays import Flags, Floats, Ints
 from knowledge.errors import Doubt
 from knowledge.files import naming
 from knowledge.linked.links import Links
-from knowledge.model.attributes import Attribute, Outcome
+from knowledge.model.attributes import Attribute, Heading, Outcome
 from knowledge.model.tree import RECORDS, Language, Row
 from knowledge.options import Options, Scope
 from knowledge.text import Vocabulary, counted, fold
@@ -43,6 +43,9 @@ class Table(ABC):
     options: Options
     profile: Path | None = None  # the file that gave its wording
     title: str = ""
+    intro: str = ""
+    notice: str = ""
+    headings: Mapping[str, Heading] = field(default_factory=dict)  # by outcome column
     language: Language = field(default_factory=Language)
     details: tuple[str, ...] = ()  # the names of the further outcome columns
     left_out: Mapping[str, str] = field(default_factory=dict)  # a column's name, and why
@@ -82,7 +85,8 @@ class Table(ABC):
         shared = ("attributes", "outcomes", "target", "kind", "title", "details", "lessons")
         reading = {"decimal": COMMA} if self.decimal == COMMA else {}
         reading |= self.options.given(Scope.CASES)
-        return {name: getattr(self, name) for name in (*shared, "language")} | {"reading": reading}
+        wording = ("language", "intro", "notice", "headings")
+        return {name: getattr(self, name) for name in (*shared, *wording)} | {"reading": reading}
 
     def with_values(self, name: str, new: list[str]) -> Self:
         """Return the table with further values of a choice, which no row has."""

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from knowledge.errors import InputError
 from knowledge.files import naming
-from knowledge.model.attributes import TICKED, Attribute, Outcome
+from knowledge.model.attributes import TICKED, Attribute, Outcome, outcome_vocabulary
 from knowledge.model.questions import name_for
 from knowledge.model.tree import Row, Tree
 from knowledge.options import Options
@@ -180,7 +180,7 @@ def _with_lesson(table: AnyTable, number: int, cells: dict[str, str]) -> tuple[A
             conditions[heading] = answer or NOT_KNOWN
     if (text := cells[table.target]) in ("", ANY, UNKNOWN):
         raise InputError(f"Row {number} has no outcome.")
-    outcome = Vocabulary(each.name for each in table.outcomes).get(text)
+    outcome = outcome_vocabulary(table.outcomes).get(text)
     if outcome is None:
         table = replace(table, outcomes=(*table.outcomes, Outcome(text)))
     return table, Row(number, conditions, outcome or text)

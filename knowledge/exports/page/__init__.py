@@ -19,7 +19,10 @@ _REASONING = (
     *("learned.js", "rulebook.js", "written.js", "collected.js", "linked.js", "corrected.js"),
     "numbers.js",
 )
-_DRAWING = ("elements.js", "question.js", "reasons.js", "result.js", "visit.js", "chat.js")
+_DRAWING = (
+    *("elements.js", "labels.js", "question.js", "reasons.js", "result.js", "visit.js"),
+    "chat.js",
+)
 _MOST_SHOWN_AT_FIRST = 300_000  # characters of links
 
 
@@ -31,7 +34,9 @@ def write(tree: Tree, progress: Progress = unwatched) -> str:
     facts = facts.replace("<", "\\u003c")
     style, script = _source("page.css"), '"use strict";\n' + _source(*_REASONING, *_DRAWING)
     plain = PlainPage(tree, wording, progress).html()
-    edition = hashlib.sha256(f"{title}{facts}{plain}".encode()).hexdigest()[:8]
+    texts = {"intro": tree.intro, "caution": tree.notice}
+    opening = "".join(f'<p class="{key}">{escape(text)}</p>' for key, text in texts.items() if text)
+    edition = hashlib.sha256(f"{title}{opening}{facts}{plain}".encode()).hexdigest()[:8]
     plain = plain.replace(EDITION, edition)
     # A browser that runs scripts skips <noscript> unread, which opens a large page quickly. A small
     # page does without, so that it also works where scripts are on and this one is blocked.
@@ -47,7 +52,7 @@ def write(tree: Tree, progress: Progress = unwatched) -> str:
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="{policy}">
 <title>{title}</title><style>{style}</style></head>
-<body data-edition="{edition}"><header><h1>{title}</h1></header>
+<body data-edition="{edition}"><header><h1>{title}</h1>{opening}</header>
 <main><{holder} id="plain">{plain}</{holder}></main>
 <footer><p>{wording.html("private")}</p><p>{wording.html("edition", edition=edition)}</p></footer>
 <script type="application/json" id="facts">{facts}</script>

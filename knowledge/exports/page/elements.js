@@ -4,6 +4,7 @@ const FACTS = JSON.parse(document.getElementById("facts").textContent);
 for (const facts of [FACTS, ...(FACTS.parts ?? [])]) {
   facts.names = facts.outcomes.map(each => each.name);
   facts.outcomes = new Map(facts.outcomes.map(each => [each.name, each]));
+  facts.headings = new Map(facts.headings);
   facts.goes = new Map(facts.goes);
   for (const row of [...facts.lessons, ...(facts.rows ?? [])]) {
     row.tests = row.tests.map(number => facts.tests[number]);

@@ -39,10 +39,15 @@ def facts_of(tree: Tree, wording: Wording) -> Facts:
     facts = {
         "kind": tree.kind,
         "engine": tree.kind,
-        "target": tree.target,
+        "target": tree.heading(tree.target),
+        "headings": [
+            (name, [tree.heading(name), [*each.labels.items()]])
+            for name, each in tree.headings.items()
+        ],
         "attributes": [_attribute(each, wording, book) for each in tree.attributes],
         "outcomes": [
-            each._asdict() | {"details": [*each.details.items()]} for each in tree.outcomes
+            each._asdict() | {"details": [*each.details.items()], "isUrgent": each.is_urgent}
+            for each in tree.outcomes
         ],
         "tests": [_test(tree, name, condition, wording, book) for name, condition in distinct],
         "lessons": [_row(each, numbers) for each in tree.lessons],
@@ -85,7 +90,7 @@ def _use(whole: LinkedParts, attribute: Attribute, inner: int) -> Facts:
     values = {name: value_of(attribute, name) for name in names}
     places = {value: place for place, value in enumerate(attribute.values)}
     answers = [(name, places.get(v) if isinstance(v, str) else v) for name, v in values.items()]
-    return {"name": attribute.name, "inner": inner, "values": answers}
+    return {"name": whole.heading(attribute.name), "inner": inner, "values": answers}
 
 
 def _row(row: Row, numbers: TestNumbers) -> Facts:

@@ -134,22 +134,27 @@ class PlainPage:
         if result.decided and len(result.hits) > 1:
             heading, lines = say("apply"), [*self._outcomes(result.hits)]
         elif result.decided:
-            heading = say("conclusion", outcome=result.conclusion)
+            heading = say("conclusion", outcome=result.label)
             lines = [*self._details(result.details), escape(result.advice)]
         else:
             heading, lines = say("undecided"), [say("could_be")] if result.possible else []
             lines += self._outcomes(result.possible)
         lines += map(self.wording.tell, filter(None, [*result.reasons, result.evidence.sentence]))
-        body = f"<h2>{heading}</h2>{_paragraphs(lines)}"
+        badge = self._badge(result.is_urgent and len(result.hits) < 2)
+        body = f"{badge}<h2>{heading}</h2>{_paragraphs(lines)}"
         if with_rule and 0 < len(rule) <= _LONGEST_RULE_SHOWN:
             clauses = "".join(map(self._clause, rule, rule.values()))
             body += f"<h3>{say('why')}</h3><ul>{clauses}</ul>"
         return body
 
     def _outcomes(self, outcomes: Iterable[Possible]) -> Iterator[str]:
-        for outcome, share, details, advice in outcomes:
-            yield f"<b>{isolated(outcome)}</b>" + (f" ({escape(percent(share))})" if share else "")
-            yield from (*self._details(details), escape(advice))
+        for each in outcomes:
+            share = f" ({escape(percent(each.share))})" if each.share else ""
+            yield f"{self._badge(each.is_urgent)}<b>{isolated(each.label)}</b>{share}"
+            yield from (*self._details(each.details), escape(each.advice))
+
+    def _badge(self, is_urgent: bool) -> str:
+        return f'<strong class="urgent">{self.wording.html("urgent")}</strong>' if is_urgent else ""
 
     def _details(self, details: Details) -> Iterator[str]:
         for name, texts in details.items():

@@ -6,7 +6,9 @@ const either = texts => texts.reduce((first, second) => say("or", { first, secon
 /** What backs the leading outcome, and why it is undecided or what to bear in mind. */
 function explain(consultation) {
   const [evidence, ...reasons] = messagesOf(consultation);
-  return { evidence, reasons: reasons.flat(Infinity).filter(Boolean) };
+  const labelled = ({ key, parts }) =>
+    message(key, { ...parts, outcome: labelOf(parts.outcome ?? "", consultation.facts) });
+  return { evidence, reasons: reasons.flat(Infinity).filter(Boolean).map(labelled) };
 }
 
 /** The evidence, or nothing in its place, and then the reasons. */

@@ -10,7 +10,7 @@ function drawResult(consultation) {
   const { decided, conclusion, hits } = consultation,
     { evidence, reasons } = explain(consultation);
   const [backing, ...said] = [evidence, ...reasons].map(each => each && element("p", tell(each)));
-  const below = [sums(consultation).map(points), descriptions(consultation)];
+  const below = [sums(consultation).map(points), descriptions(consultation), noticeAgain()];
   if (!decided) {
     const body = doubts(consultation, backing, said);
     return element("section.result.undecided", heading(say("undecided")), body, below);
@@ -20,7 +20,8 @@ function drawResult(consultation) {
     hits?.length > 1
       ? [heading(say("apply")), applying(consultation)]
       : [
-          heading(say("conclusion", { outcome: conclusion })),
+          urgentBadge(conclusion),
+          heading(say("conclusion", { outcome: labelOf(conclusion) })),
           detailsAndAdvice(consultation, conclusion),
         ],
     element("div.grounds", backing, said),
@@ -38,6 +39,7 @@ function detailsAndAdvice(consultation, outcome) {
   const bold = text => element("b", element("bdi", text || say("blank")));
   const details = consultation
     .detailsOf(outcome)
+    .map(labelDetail)
     .map(([term, texts]) => element("p", element("bdi", term), ": ", either(texts.map(bold))));
   return [details, advice && element("p.advice", advice)];
 }
@@ -73,7 +75,7 @@ function descriptions({ untaught, isOverruled }) {
   const rows = untaught.rows.length ? untaught.rows : [untaught.nearest[0].row];
   const describe = ({ outcome, tests }) =>
     tests.length > 0 && [
-      sentence("description", { outcome }),
+      sentence("description", { outcome: labelOf(outcome) }),
       element("div.needs", cells(tests)),
     ];
   return element("div.description", rows.slice(0, MOST_DESCRIBED).map(describe));
@@ -95,7 +97,7 @@ function nearestRows({ nearest }) {
     return element("div.needs", cells([test]), said, changeButton(column));
   };
   const line = ({ row, misfits }) =>
-    element("li", element("span", row.outcome), misfits.map(misfit));
+    element("li", element("span", labelOf(row.outcome)), misfits.map(misfit));
   return element("ol.ranking", nearest.slice(0, MOST_DESCRIBED).map(line));
 }
 
@@ -156,11 +158,12 @@ function ranking(outcomes, shares = new Map(), notesOn = () => []) {
     );
   const isMinor = (outcome, place) =>
     FACTS.kind === "records" && place >= RANKING_LENGTH && shares.has(outcome);
-  const named = outcomes.filter((each, place) => !isMinor(each, place));
+  const major = outcomes.filter((each, place) => !isMinor(each, place));
+  const named = outcome => [urgentBadge(outcome), labelOf(outcome)];
   const others = outcomes.filter(isMinor).map(each => shares.get(each));
   return element(
     "ol.ranking",
-    named.map(each => line(each, shares.get(each), notesOn(each))),
+    major.map(each => line(named(each), shares.get(each), notesOn(each))),
     others.length > 0 && line(say("others", { number: `${others.length}` }), sum(others)),
   );
 }

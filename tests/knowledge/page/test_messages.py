@@ -21,6 +21,7 @@ return arguments[0].map(answers => {
 # These head the result or its lists, or are a hint or a part of another sentence.
 FRAME = {"conclusion", "undecided", "could_be", "nearest", "if", "otherwise", "others"}
 FRAME |= {"find_out", "about", "description", "you_said", "change", "or", "blank", "unless_other"}
+FRAME |= {"urgent"}
 
 
 @pytest.mark.parametrize(
