@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from expert_shell.output.replies import MOST_LINES, Aside, Grid, Reply, Say
 from knowledge.answering.answers import describe_answer
+from knowledge.consulting.messages import Message
 from knowledge.consulting.result import Result, leaning, result_of, weighted_shares
 from knowledge.learned.consultation import LearnedConsultation
 from knowledge.learned.routing import Place, cases_by_outcome
@@ -47,9 +48,10 @@ def _why_nothing_settles_it(consultation: LearnedConsultation, counts: Mapping[s
 def _ranking(result: Result) -> Grid:
     shares = [(each.outcome, each.share) for each in result.possible if each.share is not None]
     counts, whole = result.evidence.counts, sum(result.evidence.counts.values())
-    label = result.consultation.tree.label
+    urgent = f" ({Message('urgent')}!)"
+    labels = {each.outcome: each.label + urgent * each.is_urgent for each in result.possible}
     rows = [
-        [label(outcome), percent(share), part_of(counts[outcome], whole, "case") if counts else ""]
+        [labels[outcome], percent(share), part_of(counts[outcome], whole, "case") if counts else ""]
         for outcome, share in shares[:_RANKING_LENGTH]
     ]
     if others := [share for _, share in shares[_RANKING_LENGTH:]]:

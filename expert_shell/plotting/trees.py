@@ -72,10 +72,11 @@ class _Drawing:
         self.tree = tree = self.start.tree
         words = {box: _words(box, box is boxes[0], is_worded) for box in boxes}
         self.fills = self._fills()
+        self.names = [tree.label(name) if is_worded else name for name in self.fills]
         self.hidden = self._hidden()
         self.captions = self._captions()
         texts = [text for each in words.values() for text in each]
-        self.lettering = lettering = Lettering([tree.title, *self.captions, *self.fills, *texts])
+        self.lettering = lettering = Lettering([tree.title, *self.captions, *self.names, *texts])
         self.labels = {
             box: (
                 lettering.label(name, 11, 150),
@@ -144,7 +145,7 @@ class _Drawing:
         has_others = 0 < len(self.fills) < len(self.start.counts)
         others = [("other outcomes", _OTHERS)] if has_others else []
         entries, x, y, row = [], 0.0, 6.0, 0.0
-        for name, fill in [*self.fills.items(), *others]:
+        for name, fill in [*zip(self.names, self.fills.values(), strict=True), *others]:
             label = self.lettering.label(name, 10, 300)
             if x and x + _SWATCH + 5 + label.width > room:
                 x, y, row = 0, y + row + 3, 0
@@ -223,7 +224,7 @@ def _words(box: Box, is_first: bool, is_worded: bool) -> _Words:
             listing(condition.values, "or", 6) if isinstance(condition, OneOf) else str(condition)
         )
     if node.attribute is None:
-        return _Words(node.label, node.support, branch)
+        return _Words(tree.label(node.label) if is_worded else node.label, node.support, branch)
     cases = counted(node.weight, "case") if tree.has_evidence else ""
     name = node.attribute.prompt if is_worded else node.attribute.name
     return _Words(name, f"{rules} hidden" if box.hides_more else cases, branch)

@@ -72,7 +72,8 @@ class Result(NamedTuple):
 
     @property
     def is_urgent(self) -> bool:
-        return self.decided and any(each.is_urgent for each in self.hits or self.possible[:1])
+        outcomes = self.hits or self.consultation.tree.outcomes_in(self.conclusion or "")
+        return self.decided and any(each.is_urgent for each in outcomes)
 
     @property
     def is_a_list(self) -> bool:

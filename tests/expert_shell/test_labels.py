@@ -131,6 +131,18 @@ def test_in_a_list_only_the_urgent_outcome_is_marked(shell, browser, kind, answe
     assert "How soon: today" in said
 
 
+def test_a_ranking_of_cases_marks_the_urgent_outcome(shell):
+    said = shell("consult", source("records"), typed="? / ?").out
+    assert "Hospital (Urgent!)" in said
+    assert said.count("Urgent") == 1
+
+
+@pytest.mark.parametrize("options", [[], ["--wording"]])
+def test_a_picture_shows_labels_only_with_wording(shell, options):
+    assert shell("plot", source("rules"), "-o", "t.svg", *options).status == 0
+    assert ("Hospital" in Path("t.svg").read_text()) == bool(options)
+
+
 def test_a_list_is_expected_by_labels_or_names(shell):
     done = shell("consult", source("all"), typed="yes / yes / => see a doctor; er")
     assert done.status == 0
