@@ -1,11 +1,13 @@
 import io
 import json
+import math
 import shutil
 import sys
+from collections import defaultdict
 from typing import NamedTuple
 
 import pytest
-from browser import Browser
+from browser import Chromium, Firefox
 from hypothesis import HealthCheck, settings
 from samples import example
 
@@ -58,9 +60,23 @@ def lenses():
     return example("lenses")[1]
 
 
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    if not (shutil.which("chromium") and shutil.which("chromedriver")):
-        pytest.skip("Chromium and its driver are not installed")
-    with Browser(tmp_path_factory.mktemp("chromium")) as opened:
+@pytest.fixture(scope="module", params=[Chromium, Firefox], ids=["by_chromium", "by_firefox"])
+def browser(request, tmp_path_factory):
+    paths = [*map(shutil.which, request.param.programs)]
+    if not all(paths):
+        pytest.skip(f"This needs {' and '.join(request.param.programs)}")
+    with request.param(*paths, tmp_path_factory.mktemp("browser")) as opened:
         yield opened
+
+
+def pytest_collection_modifyitems(items):
+    """Logic is the same in any browser, so Firefox takes three of a test's seeds or named trees."""
+    cases = defaultdict(list)
+    for item in items:
+        given = item.callspec.params if hasattr(item, "callspec") else {}
+        if given.get("browser") is Firefox and given.keys() & {"seed", "name"}:
+            cases[item.function].append(item)
+    spare = {
+        item for each in cases.values() for item in {*each} - {*each[:: math.ceil(len(each) / 3)]}
+    }
+    items[:] = [item for item in items if item not in spare]

@@ -145,7 +145,7 @@ class Person:
     def types(self, text):
         self.browser.run(
             "const field = document.querySelector('form input');"
-            "field.value = arguments[0]; field.form.requestSubmit()",
+            "field.value = arguments[0]; field.form.querySelector('button').click()",
             text,
         )
 

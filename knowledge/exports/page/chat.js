@@ -145,6 +145,8 @@ function ignoreDoubleTaps() {
 
 history.scrollRestoration = "manual";
 ignoreDoubleTaps();
+// An open Change stands in for the result, which the record must have.
+addEventListener("beforeprint", () => document.querySelector("li.open") && show());
 addEventListener("popstate", arrive);
 addEventListener("pageshow", event => event.persisted && arrive());
 arrive();

@@ -75,7 +75,7 @@ function drawNumber(attribute, give, earlier) {
   field.oninput = () => query.replaceChildren();
   const unitLabel = Object.assign(element("span", unit), { id: "unit" });
   const form = element("form", field, unitLabel, element("button.main", say("next")));
-  form.onsubmit = read;
+  form.querySelector("button").onclick = read; // Enter clicks it. A sandbox forbids submitting.
   const hint =
     span && element("p.note", say("span", { low: `${span[0]}`, high: measure(span[1]) }));
   return [form, hint, query];

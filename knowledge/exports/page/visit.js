@@ -1,52 +1,56 @@
 // One person's answers, and how they survive the browser's Back, Forward and Reload.
 //
-// The address and the history hold no answers, since a page cannot erase those. An entry of the
-// history only points into the visit, which is kept for this tab until "Start again" replaces it.
+// The address and the history hold no answers, since a page cannot erase those. Each answer adds
+// an entry to the history, which holds only its own number. Each entry gone back erases one step,
+// so Forward has nothing to bring back, and no step is left at the first entry.
 
 class Visit {
   constructor(edition) {
     this.key = `expert-shell ${edition}`;
-    this.kept = null;
-    this.resume();
+    this.kept = { entry: 0, steps: [] };
   }
 
-  /** Go to where the history's entry points. An entry of another visit points nowhere. */
+  /** Catch up with the history, wherever the browser has gone in it. */
   resume() {
-    this.withStorage(storage => (this.kept = JSON.parse(storage.getItem(this.key))));
-    if (!this.kept || !history.state) this.restart();
-    else this.place = history.state.visit === this.kept.id ? history.state.place : null;
+    this.withStorage(storage => (this.kept = JSON.parse(storage.getItem(this.key)) ?? this.kept));
+    const goneBack = this.kept.entry - this.entry;
+    if (goneBack > 0) this.kept.steps.splice(-goneBack);
+    this.save();
   }
 
   restart() {
-    this.kept = { id: Math.random(), steps: [] };
-    this.moveTo(null, "replaceState");
+    this.kept.steps = [];
+    this.save();
   }
 
   /** Give an answer, or change one. */
   give(attribute, answer, shown) {
-    const step = { attribute, answer, shown, time: Date.now(), before: this.place };
-    this.moveTo(this.kept.steps.push(step) - 1, "pushState");
+    this.kept.steps.push({ attribute, answer, shown, time: Date.now() });
+    history.pushState({ entry: this.entry + 1 }, "");
+    this.save();
   }
 
   undo() {
-    this.moveTo(this.last.before, "pushState");
+    this.kept.steps.pop();
+    this.save();
+  }
+
+  get entry() {
+    return history.state?.entry ?? 0;
   }
 
   get last() {
-    return this.kept.steps[this.place];
+    return this.kept.steps.at(-1);
   }
 
   /** The latest step for each attribute, in the order in which they were first answered. */
   get steps() {
-    const steps = [];
-    for (let step = this.last; step; step = this.kept.steps[step.before]) steps.push(step);
-    return new Map(steps.reverse().map(step => [step.attribute, step]));
+    return new Map(this.kept.steps.map(step => [step.attribute, step]));
   }
 
-  moveTo(place, how) {
-    this.place = place;
+  save() {
+    this.kept.entry = this.entry;
     this.withStorage(storage => storage.setItem(this.key, JSON.stringify(this.kept)));
-    history[how]({ visit: this.kept.id, place }, "");
   }
 
   withStorage(use) {

@@ -1,4 +1,4 @@
-"""The page as a person meets it, in Chromium at the size of a phone."""
+"""The page as a person meets it, in a browser at the size of a phone."""
 
 import re
 import time

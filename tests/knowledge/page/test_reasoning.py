@@ -1,4 +1,4 @@
-"""Whatever the page's script repeats is held to the engine, in Chromium."""
+"""Whatever the page's script repeats is held to the engine, in a browser."""
 
 import itertools
 import math
@@ -160,20 +160,19 @@ def test_a_random_walk_with_unknowns_back_and_changes(browser, name):
     tree, chance = tree_named(name), random.Random(name)
     person = Person(browser, tree)
     trail = [({}, {})]  # the answers at each step, and how they are shown
-    before = None  # the trail that the browser's Back returns to
     for _ in range(45):
         answers, shown = trail[-1]
         state, roll = consultation_of(tree, answers), chance.random()
         assert_shows(person, state, shown)
-        if before and roll < 0.1:
+        if answers and roll < 0.1:
             browser.back()
-            trail, before = before, None
+            trail.pop()
         elif answers and roll < 0.2:
             person.presses("Back")
-            trail, before = trail[:-1], trail
+            trail.pop()
         elif not state.question and roll > 0.6:
             person.presses("Start again")
-            trail, before = trail[:1], None
+            trail = trail[:1]
         else:
             attribute = state.question
             if answers and (roll < 0.35 or not attribute):
@@ -183,7 +182,7 @@ def test_a_random_walk_with_unknowns_back_and_changes(browser, name):
             answer = any_answer(tree, attribute, chance)
             text = person.answers(attribute, answer)
             step = answers | {attribute.name: answer}, shown | {attribute.name: text}
-            trail, before = [*trail, step], trail
+            trail.append(step)
 
 
 def in_the_shell(attribute, text):
