@@ -60,7 +60,7 @@ def lenses():
     return example("lenses")[1]
 
 
-@pytest.fixture(scope="module", params=[Chromium, Firefox], ids=["by_chromium", "by_firefox"])
+@pytest.fixture(scope="session", params=[Chromium, Firefox], ids=["by_chromium", "by_firefox"])
 def browser(request, tmp_path_factory):
     paths = [*map(shutil.which, request.param.programs)]
     if not all(paths):

@@ -1,6 +1,7 @@
 """Headless Chromium and Firefox at the size of a phone."""
 
 import os
+import re
 
 from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
@@ -73,7 +74,7 @@ class Firefox(Browser):
 
     def __init__(self, program, driver, profile):
         options = webdriver.FirefoxOptions()
-        options.binary_location = program
+        options.binary_location, options.enable_bidi = program, True
         for flag in ("--headless", "--profile", str(profile)):
             options.add_argument(flag)
         for name, value in _PREFERENCES.items():
@@ -82,6 +83,13 @@ class Firefox(Browser):
         service = webdriver.FirefoxService(driver, service_args=["--allow-system-access"])
         super().__init__(webdriver.Firefox(options, service))
         self._in_window("gBrowser.selectedBrowser.style = 'max-width: 360px; max-height: 640px'")
+
+    def open(self, path, address="", *, scripts=True):
+        """Here `run` sees only what is on `window`, so constants and classes are put there."""
+        super().open(path, address, scripts=scripts)
+        if scripts:
+            names = re.findall(r"^(?:const|class) (\w+)", path.read_text("utf-8"), re.MULTILINE)
+            self.driver.script.execute(f"() => void Object.assign(window, {{{', '.join(names)}}})")
 
     def _in_window(self, script, *arguments):
         with self.driver.context("chrome"):

@@ -12,9 +12,9 @@ from knowledge.consulting.result import result_of
 KEYS_SAID = """
 return arguments[0].map(answers => {
   const keys = [], usual = say;
-  say = (key, parts) => (keys.push(key), usual(key, parts));
+  window.say = (key, parts) => (keys.push(key), usual(key, parts));
   drawResult(new Consultation(FACTS, new Map(answers)));
-  say = usual;
+  window.say = usual;
   return keys;
 });
 """

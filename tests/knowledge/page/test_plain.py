@@ -86,7 +86,7 @@ def test_one_section_shows_at_a_time_and_back_undoes(browser, lenses):
 
 def test_a_question_takes_no_tap_in_its_first_moment(browser, lenses):
     Person(browser, lenses, scripts=False)
-    tap_and_look = """document.querySelector('section:last-of-type a + a').click();
+    tap_and_look = """location.hash = document.querySelector('section:last-of-type a + a').hash;
         return getComputedStyle(document.querySelector(':target a')).pointerEvents"""
     assert browser.run(tap_and_look) == "none"
 
