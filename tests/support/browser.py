@@ -58,6 +58,11 @@ class Chromium(Browser):
         )
         super().__init__(webdriver.Chrome(options, webdriver.ChromeService(driver)))
 
+    def open(self, *arguments, **settings):
+        """A full history drops the entries that no real tap made, so each page gets a new one."""
+        self.command("Page.resetNavigationHistory")
+        super().open(*arguments, **settings)
+
     def command(self, name, **parameters):
         return self.driver.execute_cdp_cmd(name, parameters)
 

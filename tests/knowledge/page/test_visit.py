@@ -70,3 +70,15 @@ def test_a_number_can_be_given_and_undone_in_a_sandboxed_frame(browser, keys):
     assert person.sees["heading"] == "Conclusion: half"
     person.presses("Back")
     assert person.sees["given"] == []
+
+
+def test_a_new_visit_to_the_page_erases_the_last_one(browser, person):
+    person.presses("normal", "no")
+    browser.open(person.path)
+    assert person.sees["given"] == []
+    assert "normal" not in browser.run(STORED)
+
+
+def test_the_manual_warns_of_copies_that_the_page_cannot_erase():
+    manual = (Path(__file__).parents[3] / "docs" / "page.md").read_text("utf-8")
+    assert "copy the tab's storage to disk, as Firefox does" in " ".join(manual.split())
