@@ -12,16 +12,16 @@ from knowledge.consulting.result import result_of
 KEYS_SAID = """
 return arguments[0].map(answers => {
   const keys = [], usual = say;
-  say = (key, parts) => (keys.push(key), usual(key, parts));
+  window.say = (key, parts) => (keys.push(key), usual(key, parts));
   drawResult(new Consultation(FACTS, new Map(answers)));
-  say = usual;
+  window.say = usual;
   return keys;
 });
 """
 # These head the result or its lists, or are a hint or a part of another sentence.
 FRAME = {"conclusion", "undecided", "could_be", "nearest", "if", "otherwise", "others"}
 FRAME |= {"find_out", "about", "description", "you_said", "change", "or", "blank", "unless_other"}
-FRAME |= {"why", "answer_now"}
+FRAME |= {"why", "answer_now", "urgent"}
 
 
 @pytest.mark.parametrize(
