@@ -156,7 +156,7 @@ def test_teach_takes_a_label_and_stores_the_name(shell, browser):
     assert [lesson.outcome for lesson in tree.lessons] == ["gp"]
     person = Person(browser, tree)
     person.presses("no", "no")
-    assert "points to Stay in bed" in browser.run("return document.body.innerText")
+    assert "would be Stay in bed" in browser.run("return document.body.innerText")
 
 
 @pytest.mark.parametrize(
