@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from expert_shell.conversation import dialogue, hearing
 from expert_shell.conversation.interview import Interview
-from expert_shell.conversation.reports import training_report, warnings
+from expert_shell.conversation.reports import cautions
 from expert_shell.conversation.session import Session
 from expert_shell.conversation.sources import Source, locate
 from expert_shell.conversation.wording import banner
@@ -47,12 +47,9 @@ def consult(session: Session, arguments: Namespace) -> Iterator[Reply]:
     session.interview = Interview(source, consultation_of(source.tree, {}), as_json=arguments.json)
     if arguments.json and not (session.in_shell or session.is_typed):
         return  # What is piped in is an answer file, and nobody is there to greet.
-    is_reported = arguments.is_new and session.is_typed and source.table and not source.is_example
-    if is_reported:
-        yield Text(training_report(source) + "\n")
+    is_first_reading = arguments.is_new and session.is_typed and not source.is_example
     yield Text(banner(source.tree))
-    if source.tree.kind == RECORDS or not is_reported:  # A report on rules has the warnings in it.
-        yield from map(Text, warnings(source))
+    yield from map(Text, cautions(source, is_first_reading=is_first_reading))
     yield Text("Answer in your own words. Type why, back or ? (don't know) at any question.\n")
 
 

@@ -45,7 +45,7 @@ def _why(consultation: Consultation, known: str) -> Iterator[Reply]:
     elif isinstance(untaught, LearnedConsultation):
         yield from of_cases.why(untaught, known)
         if consultation.objections:
-            yield Aside("A taught correction may overrule that; rules lists them first.")
+            yield Aside("A taught correction may change that.")
     elif isinstance(untaught, WrittenConsultation) and untaught.tree.is_collecting:
         yield from of_tables.why_collected(untaught, known)
     else:

@@ -77,7 +77,7 @@ def why(consultation: LearnedConsultation, known: str) -> Iterator[Reply]:
         for child in children[:MOST_LINES]
     ]
     if len(children) > MOST_LINES:
-        rows.append(["...", f"{len(children) - MOST_LINES:,} more branches"])
+        rows.append(["...", f"{len(children) - MOST_LINES:,} more answers"])
     if place.node.lacks_branch:
         others = attribute.describe(place.node.values_without_branch())
         rows.append([others, f"an estimate: {place.node.conclusion}"])
@@ -137,8 +137,8 @@ def _stand_in(consultation: LearnedConsultation) -> Iterator[Reply]:
     if consultation.without:
         cases = consultation.in_force.cases or 0
         is_sampled = cases != consultation.tree.cases
-        sample = f", on a sample of {counted(cases, 'case')}" if is_sampled else ""
-        yield Aside(f"This is a tree grown without {listing(consultation.without, 'or')}{sample}.")
+        sample = f", from a sample of {counted(cases, 'case')}" if is_sampled else ""
+        yield Aside(f"I am working it out without {listing(consultation.without, 'or')}{sample}.")
 
 
 def table_of(table: "Records", cases: Sequence[int], names: Sequence[str]) -> Grid:

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
+from expert_shell.conversation.rows import POLICY_HINT
 from expert_shell.conversation.sources import Source, read_source
 from expert_shell.output.screen import choose, confirm
 from knowledge.errors import Doubt, InputError
@@ -13,6 +14,10 @@ from knowledge.written.tree import WrittenTree
 
 # With any of these options, the answers may not hold for the table as it is usually opened.
 _UNUSUAL_OPTIONS = {"sheet", "names", "profile", "layout", "header"}
+_WHY = (
+    "The table can be read in more than one way, and the conclusions depend on which you meant. "
+    "Your answer does not change the table. Ctrl-C stops."
+)
 
 
 def read_with_the_author(path: Path, options: dict[str, Any], is_example: bool) -> Source:
@@ -28,7 +33,7 @@ def read_with_the_author(path: Path, options: dict[str, Any], is_example: bool) 
             doubt = error.doubt
         if doubt is None or _is_answered(doubt, answers):
             break
-        way = choose(f"{path.name}: {doubt.question}", [*doubt.ways])
+        way = choose(f"{path.name}: {doubt.question}", [*doubt.ways], f"{_WHY}\n{doubt.note}")
         answers |= doubt.ways[way]
     if answers and not is_example and not options.keys() & _UNUSUAL_OPTIONS:
         _offer_to_save(source, answers)
@@ -50,7 +55,7 @@ def _about_exceptions(source: Source) -> Doubt | None:
             f"the upper row, always ({outer.outcome})": {"policy": FIRST},
             f"the narrower row, as an exception ({inner.outcome})": {"policy": SPECIFIC},
         },
-        note="",
+        note=POLICY_HINT,
     )
 
 
@@ -59,5 +64,7 @@ def _offer_to_save(source: Source, answers: dict[str, Any]) -> None:
 
     path = source.needed_table().profile or profile_path(source.path)
     is_writable = os.access(path if path.exists() else path.parent, os.W_OK)
-    if is_writable and confirm(f"Save that in {path.name}, so as not to ask again?", usually=True):
+    question = f"Save that in {path.name}, so as not to ask again?"
+    about = f"{path.name} holds the table's settings. With n, your answer holds just this once."
+    if is_writable and confirm(question, usually=True, about=about):
         add_options(path, answers)

@@ -55,6 +55,12 @@ class Interview(NamedTuple):
         """Return this interview without its reopened question, or any doubt about that."""
         return self._replace(reopened=None, queried=None, unclear=None)
 
+    def choosing(self) -> Interview:
+        """Return this interview with nothing that Enter alone would confirm or repeat."""
+        asked = self.question and self.question.name
+        defaults = {name: answer for name, answer in self.defaults.items() if name != asked}
+        return self._replace(unclear=None, defaults=defaults)
+
     def then(self, consultation: Consultation) -> Interview:
         """Take a step. `back` from there returns to before any reopened question."""
         before = self.earlier if self.reopened else self

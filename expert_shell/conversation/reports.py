@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from expert_shell.conversation.rows import doubts
+from expert_shell.conversation.rows import POLICY_HINT, doubts
 from knowledge.learned.tree import LearnedTree
 from knowledge.model.tree import KEY, Tree, describe_kind
 from knowledge.options import ALL, FIRST, SPECIFIC, SUM, UNIQUE
@@ -24,6 +24,7 @@ WHO_WINS = {
     ALL: "Every row that fits applies.",
     SUM: "The points of every row that fits are added up.",
 }
+_GUESSING = "On rows that it has not seen, the tree is no better than guessing."
 
 
 def reading_notes(table: Table, *, in_full: bool) -> list[str]:
@@ -81,8 +82,27 @@ def training_report(source: Source) -> str:
     return "\n".join([*lines, *_fit(table, tree), *_suspicions(table, tree)])
 
 
+def cautions(source: Source, *, is_first_reading: bool) -> list[str]:
+    """What a person is told before consulting. The options that mend things are left to `train`."""
+    lines = [line for line in warnings(source) if POLICY_HINT not in line]
+    if not (is_first_reading and source.table):
+        return lines
+    from knowledge.tables.table import Records
+
+    table, tree = source.table, source.tree
+    notes = reading_notes(table, in_full=True)
+    if isinstance(table, Records) and isinstance(tree, LearnedTree):
+        notes += [*_fit(table, tree)[1:], *_suspicions(table, tree)]
+    lines += [_GUESSING] if _GUESSING in notes else []
+    if notes:
+        lines.append(
+            f"If this is your table, type train to see {counted(len(notes), 'note')} on it."
+        )
+    return lines
+
+
 def warnings(source: Source) -> list[str]:
-    """What a person should know before consulting: where the tree departs from its table."""
+    """Say where the tree departs from its table."""
     if len(trees := source.tree.tables) == 1:
         return _warnings(source.tree, source)
     return [f"{each.title}: {line}" for each in trees for line in _warnings(each, source)]
@@ -100,12 +120,7 @@ def _warnings(tree: Tree, source: Source) -> list[str]:
     assert isinstance(tree, LearnedTree)
     if tree.method != "brief" or not (wrong := round(tree.overruled)):
         return []
-    remedy = (
-        "--method id3 follows every row"
-        if source.table
-        else "training with --method id3 follows every row"
-    )
-    return [f"The tree overrules {wrong:,} of these cases; {remedy} that it can."]
+    return [f"My rules disagree with {wrong:,} of those cases."]
 
 
 def _how_rows_work(table: Table) -> str:
@@ -158,5 +173,5 @@ def _suspicions(table: Records, tree: LearnedTree) -> list[str]:
             f'--ignore "{mirror}".'
         )
     if is_guessing(table, tree):
-        lines.append("On rows that it has not seen, the tree is no better than guessing.")
+        lines.append(_GUESSING)
     return lines

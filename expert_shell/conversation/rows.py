@@ -89,7 +89,7 @@ def branches(consultation: Consultation) -> Iterator[Reply]:
         for condition, each in found[:MOST_LINES]
     ]
     if len(found) > MOST_LINES:
-        lines.append(["...", f"{len(found) - MOST_LINES:,} more branches"])
+        lines.append(["...", f"{len(found) - MOST_LINES:,} more answers"])
     yield Grid(lines, in_chat=True)
 
 

@@ -19,24 +19,23 @@ MENU_LENGTH = 24
 
 
 def banner(tree: Tree) -> str:
-    title = tree.title if tree.title.endswith("?") else f"{tree.title}:"
     if len(tree.tables) > 1:
-        size = f"the tables {listing([each.title for each in tree.tables], most=None)}"
+        basis = counted(len(tree.tables), "table")
     elif tree.kind == KEY:
-        size = f"a key of {counted(tree.rule_count, 'row')}"
+        basis = counted(tree.rule_count, "description")
     elif tree.kind == RULES:
-        size = counted(tree.rule_count, "written rule")
+        basis = counted(tree.rule_count, "written rule")
     else:
-        records = "" if tree.cases is None else f"records of {counted(tree.cases, 'case')}, "
-        most = counted(tree.size.most_questions, "question")
-        size = f"{records}{counted(tree.rule_count, 'rule')}, at most {most}"
-    return f"{title} {size}, concluding {tree.target}."
+        past = "past cases" if tree.cases is None else counted(tree.cases, "past case")
+        basis = f"{past}, in at most {counted(tree.size.most_questions, 'question')}"
+    return f"{tree.title}\nI work out '{tree.target}' from {basis}."
 
 
 def question(interview: Interview, attribute: Attribute) -> Iterator[Reply]:
     if interview.unclear:
         yield Say(interview.unclear.question, is_key=True)
-        yield Aside("Press Enter if so. Otherwise type no, another answer, or ?.")
+        agree = "Press Enter" if interview.unclear.takes_enter else "Type yes"
+        yield Aside(f"{agree} if so. Otherwise type no, another answer, or ?.")
         return
     if interview.queried is not None:
         yield Say(f"{far_out(attribute, interview.queried)} Is that right?", is_key=True)
@@ -44,7 +43,7 @@ def question(interview: Interview, attribute: Attribute) -> Iterator[Reply]:
         return
     yield Say(attribute.prompt, is_key=True)
     if attribute.is_number:
-        kind = f"A number in {attribute.unit}" if attribute.unit else "A number"
+        kind = f"A number in {attribute.scale.unit}" if attribute.scale.unit else "A number"
         yield Aside(f"{kind}; {_span(attribute)}." if attribute.has_span else f"{kind}.")
     else:
         labels = [attribute.label(value) for value in attribute.in_order[:MENU_LENGTH]]

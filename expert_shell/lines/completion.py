@@ -24,6 +24,11 @@ def has_long_menu(session: Session) -> bool:
     return question is not None and len(question.values) > _LONG_MENU
 
 
+def choices(question: Attribute) -> list[Completion]:
+    """Return every answer to pick from. The last is one press of the up arrow away."""
+    return [*_values(question, ""), Completion("?", display="I don't know")]
+
+
 class ShellCompleter(Completer):
     def __init__(self, session: Session) -> None:
         self.session = session
@@ -46,7 +51,9 @@ class ShellCompleter(Completer):
         if space and (command := COMMANDS.get(word.lower().removeprefix("/"))):
             yield from self._arguments(command, rest.lstrip())
         elif not (question and question.vocabulary.starting_with(line)):
-            yield from _starting(word.removeprefix("/"), [] if space else COMMANDS)
+            in_chat = [name for name, each in COMMANDS.items() if each.in_chat]
+            names = [*in_chat, "help", "quit"] if question else COMMANDS
+            yield from _starting(word.removeprefix("/"), [] if space else names)
             if interview and line:
                 yield from self._facts(line, " = ")
 
@@ -107,7 +114,8 @@ def _values(attribute: Attribute, typed: str) -> Iterator[Completion]:
         if not (part in fold(attribute.label(value)) if is_within else value in starting):
             continue
         label = attribute.label(value)
-        yield Completion(label, -len(typed), display=printable(label))
+        text = label if attribute.vocabulary.get(label) == value else value
+        yield Completion(text, -len(typed), display=printable(label))
 
 
 def _starting(typed: str, words: Iterable[str], quoted: bool = False) -> Iterator[Completion]:

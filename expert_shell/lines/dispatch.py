@@ -20,11 +20,16 @@ def respond(session: Session, line: str) -> Iterator[Reply]:
         return
     if (session.interview or session.teaching) and not (session.is_typed or session.is_replay):
         yield Echo(line)
-    command = COMMANDS.get(line.split()[0].lower().removeprefix("/")) if line else None
+    command = command_in(line)
     if command and (line.startswith("/") or not waiting.claims(line)):
         yield from _run(session, waiting, command, line)
     else:
         yield from _reply(session, waiting, line)
+
+
+def command_in(line: str) -> Command | None:
+    """Return the command that a line begins with."""
+    return COMMANDS.get("".join(line.split()[:1]).lower().removeprefix("/"))
 
 
 def is_divider(line: str) -> bool:

@@ -8,6 +8,9 @@ from pathlib import Path
 
 from prompt_toolkit import PromptSession
 from prompt_toolkit.application import get_app
+from prompt_toolkit.buffer import CompletionState
+from prompt_toolkit.completion import Completion
+from prompt_toolkit.document import Document
 from prompt_toolkit.history import FileHistory
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.output import create_output
@@ -17,7 +20,7 @@ from prompt_toolkit.styles import Style
 from expert_shell.conversation import dialogue
 from expert_shell.conversation.session import Session
 from expert_shell.lines import dispatch
-from expert_shell.lines.completion import ShellCompleter, has_long_menu
+from expert_shell.lines.completion import ShellCompleter, choices, has_long_menu
 from expert_shell.output.replies import Aside, Error, Note
 from expert_shell.output.screen import YOU, Screen, is_dumb
 from expert_shell.output.typesetting import cells, wrap
@@ -53,25 +56,31 @@ class CommandHistory(FileHistory):
 def converse(session: Session, screen: Screen) -> None:
     """Read and respond until the user leaves. The shell survives every error."""
     read = _read_plainly if is_dumb() else _line_editor(session)
+    is_refused = False
     while not session.is_over:
         try:
             screen.flush()
-            lines = read()
+            lines = read(is_refused)
         except EOFError:
             return
         except KeyboardInterrupt:
+            is_refused = False
             screen.show_all([Aside(_cancel(session)), *dialogue.ask_again(session)])
             continue
+        is_refused &= not lines.strip()
         try:
             for line in lines.split("\n"):  # Pasted text can be several lines.
                 screen.show_all(dispatch.respond(session, line))
         except InputError as error:
+            is_refused = not (session.teaching or dispatch.command_in(line))
+            if is_refused and session.interview:
+                session.interview = session.interview.choosing()
             screen.show_all([Error(str(error)), *dialogue.ask_again(session)])
         except KeyboardInterrupt:
             screen.show_all([Note("\nStopped."), *dialogue.ask_again(session)])
 
 
-def _line_editor(session: Session) -> Callable[[], str]:
+def _line_editor(session: Session) -> Callable[[bool], str]:
     history = CommandHistory()
     session.feed.add_to_history = history.keep
     prompt: PromptSession[str] = PromptSession(
@@ -79,23 +88,39 @@ def _line_editor(session: Session) -> Callable[[], str]:
         history=history,
         completer=ShellCompleter(session),
         complete_while_typing=False,
-        reserve_space_for_menu=4,
         key_bindings=_keys(),
         enable_suspend=True,
         style=_STYLE,
         output=create_output(always_prefer_tty=True),  # Standard output may be a file.
     )
 
-    def read() -> str:
-        prompt.bottom_toolbar = _toolbar(session)
+    def read(is_refused: bool) -> str:
+        interview, buffer = session.interview, prompt.default_buffer
+        offered = _to_choose_from(session, is_refused)
+        prompt.bottom_toolbar = " Arrow keys and Enter, or type" if offered else _toolbar(session)
         is_long = prompt.complete_while_typing = has_long_menu(session)
         prompt.complete_style = CompleteStyle.MULTI_COLUMN if is_long else CompleteStyle.COLUMN
-        return prompt.prompt()
+        prompt.reserve_space_for_menu = min(max(len(offered) + 1, 4), 10)
+        if not (interview and offered):
+            return prompt.prompt()
+        menu = CompletionState(Document(), offered)  # Only an arrow key selects one.
+        line = prompt.prompt(pre_run=lambda: setattr(buffer, "complete_state", menu))
+        if menu.current_completion and line == menu.current_completion.text:
+            session.interview = interview.choosing()  # A chosen yes answers no "Did you mean...?".
+        return line
 
     return read
 
 
-def _read_plainly() -> str:
+def _to_choose_from(session: Session, is_refused: bool) -> list[Completion]:
+    interview = session.interview
+    if session.teaching or not (interview and interview.question):
+        return []
+    is_open = not interview.unclear.takes_enter if interview.unclear else is_refused
+    return choices(interview.question) if is_open else []
+
+
+def _read_plainly(is_refused: bool) -> str:
     """Even prompt_toolkit's prompt for dumb terminals sends codes to show the cursor."""
     print(YOU, end="", file=sys.stderr, flush=True)
     return input()

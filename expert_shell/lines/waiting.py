@@ -118,7 +118,9 @@ class Confirmation(OpenQuestion):
     """Takes yes, no or a new answer to a guess (`unclear`) or an unlikely number (`queried`)."""
 
     def claims(self, line: str) -> bool:
-        return super().claims(line) or (not line and self.interview.unclear is not None)
+        if not line and self.interview.unclear:
+            return self.interview.unclear.takes_enter
+        return super().claims(line)
 
     def take(self, line: str) -> Iterator[Reply]:
         session, interview, is_confirmed = self.session, self.interview, self._yes_or_no(line)

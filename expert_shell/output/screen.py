@@ -31,20 +31,20 @@ def wants_colour(stream: TextIO) -> bool:
     return is_wanted and enable_escape_codes(stream)
 
 
-def confirm(question: str, *, usually: bool = False) -> bool:
+def confirm(question: str, *, usually: bool = False, about: str = "Type y or n.") -> bool:
     """Ask the person at the terminal. Enter gives the usual answer, and anything but yes is no."""
-    line = _ask(f"{_one_line(question)} {'[Y/n]' if usually else '[y/N]'} ")
+    line = _ask(f"{_one_line(question)} {'[Y/n]' if usually else '[y/N]'} ", about)
     return line.strip().lower() in ("y", "yes") or (usually and line == "\n")
 
 
-def choose(question: str, ways: list[str]) -> str:
+def choose(question: str, ways: list[str], about: str) -> str:
     """Ask the person at the terminal for one of some answers. Enter takes the first."""
     width = shutil.get_terminal_size().columns - 1
     lines = wrap(_one_line(question), width)
     for number, way in enumerate(ways, 1):
         lines += hanging(f"  {number}  ", "     ", _one_line(way), width)
     prompt = "\n".join([*lines, "Type a number, or press Enter for 1: "])
-    while line := _ask(prompt):
+    while line := _ask(prompt, about):
         typed = line.strip().lower()
         meant = [way for n, way in enumerate(ways, 1) if typed == str(n)]
         meant = meant or [way for way in ways if typed in way.lower()]
@@ -54,10 +54,15 @@ def choose(question: str, ways: list[str]) -> str:
     raise KeyboardInterrupt  # Ctrl-D is no answer, and must not pass for Enter.
 
 
-def _ask(prompt: str) -> str:
+def _ask(prompt: str, about: str) -> str:
+    """Return the line that is typed. `help`, `why` and `?` get `about`, and the prompt again."""
     sys.stdout.flush()
-    print(prompt, end="", file=sys.stderr, flush=True)
-    return sys.stdin.readline()
+    while True:
+        print(prompt, end="", file=sys.stderr, flush=True)
+        line = sys.stdin.readline()
+        if line.strip().lower().strip("/?") not in ("help", "why") and line.strip() != "?":
+            return line
+        print(*_wrapped(about, "", _width(sys.stderr)), sep="\n", file=sys.stderr)
 
 
 class Screen:

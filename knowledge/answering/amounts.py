@@ -12,7 +12,7 @@ from knowledge.model.attributes import Attribute
 from knowledge.values.conditions import Interval, both, overlap, point
 from knowledge.values.notation import bounds_in
 from knowledge.values.numerals import read_number, write_number
-from knowledge.values.units import CURRENCIES, Unit, symbol_of, unit_named, unit_of
+from knowledge.values.units import CURRENCIES, Unit, symbol_of, unit_in_heading, unit_named, unit_of
 
 _LEAD = re.compile(
     r"^(?:yes|yeah|no) , |^(?:the |my )?(?:\w*meter|gauge|scales?|display) (?=\w+s )"
@@ -37,17 +37,17 @@ def find_amount(topic: Topic, words: list[str]) -> Answer | Guess:
         raise LookupError  # "1 of them", or "5 kg 100", which is not 5100
     if CONTRARIES.intersection([*before[-1:], next_word]) or _SCALING.fullmatch(next_word):
         raise LookupError  # "bigger than 5", "5 below", "2 million"
-    is_known = next_word in SMALL_WORDS or topic.is_harmless(next_word)
-    if (wanted and next_word.isalpha() and not is_known) or (next_word == "or" and after[1:]):
+    is_known = next_word in SMALL_WORDS or _is_idle(topic, next_word)
+    if (next_word.isalpha() and not is_known) or (next_word == "or" and after[1:]):
         raise LookupError  # a unit that is not known here, or "39 or warmer"
     apart = {unit_named(word) for word in rest if len(word) > 2} - {wanted}
     if wanted and any(unit and unit.quantity == wanted.quantity for unit in apart):
         raise LookupError  # "10, in pounds"
 
     given, scale, unit = next(iter(units), None), attribute.scale, ""
-    if given and wanted:
-        if given.quantity != wanted.quantity:
-            raise LookupError
+    if given:
+        if not wanted or given.quantity != wanted.quantity:
+            raise LookupError  # Without its unit, 101 F would be another amount.
         scale, unit = replace(scale, unit=symbol_of(wanted)), symbol_of(given)
     intervals = [*filter(None, (scale.interval(f"{each} {unit}".strip()) for each in amounts))]
     if len(intervals) < len(amounts):
@@ -98,7 +98,8 @@ def _unit_of(topic: Topic) -> Unit | None:
     of_bins = attribute.choices.unit if attribute.choices.bins else ""
     if unit := attribute.unit or of_bins or attribute.scale.unit:
         return unit_named(unit.rpartition(" ")[2]) or unit_of(unit)
-    hints = re.findall(r"\b(?:many|in) (\w+)", " ".join(topic.question))  # "How many days?"
+    hints = [unit_in_heading(attribute.prompt)]  # "How long is it (mm)?"
+    hints += re.findall(r"\b(?:many|in) (\w+)", " ".join(topic.question))  # "How many days?"
     hints += [word for word in topic.name[:1] if len(word) > 3]  # "days ill"
     hints += ["years"] if "age" in topic.name or "old" in topic.question else []
     return next(filter(None, map(unit_named, hints)), None)
@@ -119,7 +120,7 @@ def _without_units(topic: Topic, words: list[str]) -> tuple[list[str], set[Unit]
         if not word[-1].isdigit():
             continue
         rest = rest[1:] if rest[:1] == ["ish"] else rest
-        if wanted and own and [*map(stem, rest[: len(own)])] == [*map(stem, own)]:
+        if wanted and own and _as_units(rest[: len(own)]) == _as_units(own):
             rest = rest[len(own) :]
             units.add(wanted)
             continue
@@ -137,6 +138,11 @@ def _without_units(topic: Topic, words: list[str]) -> tuple[list[str], set[Unit]
             is_own = wanted.quantity in ("temperature", "", "degree", "deg")
             units.add(wanted if is_own else Unit("degrees"))
     return kept, units
+
+
+def _as_units(words: list[str]) -> list[Unit | str]:
+    """A known unit is not compared by its stem, since `mm` and `m` have the same one."""
+    return [unit_named(word) or stem(word) for word in words]
 
 
 def _is_own_unit(topic: Topic, word: str) -> bool:

@@ -20,6 +20,7 @@ from knowledge.values.conditions import (
     point,
 )
 from knowledge.values.marks import ANYTHING_ELSE
+from knowledge.values.notation import bounds_in
 from knowledge.values.numerals import read_number, write_number
 from knowledge.values.scale import WrongUnit
 
@@ -250,6 +251,11 @@ def _read_definite(attribute: Attribute, text: str, menu: bool) -> str | float:
         if (interval := _read_interval(attribute, text)) and interval.is_point:
             return interval.low
         unit = f" in {attribute.scale.unit}" if attribute.scale.unit else ""
+        if not unit and any(bound.unit for bound in bounds_in(text)):
+            raise InputError(
+                f"I cannot convert '{clip(text)}': the table names no unit for this. "
+                "Give a number if you know which unit it uses, or ?."
+            )
         raise InputError(
             f"'{clip(text)}' is not a number{unit}. Give one, a range such as 10 to 20, or ?."
         )

@@ -14,7 +14,6 @@ _ANYTHING_BUT = re.compile(rf"\b(?:{english.EVERYTHING.pattern}) (?:but|except|o
 _VERBS = {*english.LINKING_VERBS, "would"}
 _REPORTS = {"say", "says", "said", "told"}
 _STRENGTHENING = {*english.DEGREES, "v", "extra"}
-_LESSENING = {"little", "bit", "slightly", "few", "some"}
 
 
 def find_choice(topic: Topic, words: list[str]) -> Answer | Guess:
@@ -50,7 +49,7 @@ def find_choice(topic: Topic, words: list[str]) -> Answer | Guess:
 
 
 def nearest_choice(topic: Topic, words: list[str]) -> Guess:
-    """Guess at a typo, or at part of a value. Raise LookupError if nothing is near."""
+    """Guess at a typo. Raise LookupError if nothing is near."""
     spellings = topic.spellings
     has_number = any(word[0].isdigit() for word in english.with_figures(words)[:1])
     if is_negated(words) or has_number or any(topic.mentions(words)):
@@ -58,8 +57,6 @@ def nearest_choice(topic: Topic, words: list[str]) -> Guess:
     typed = [word for word in words if word not in {*SMALL_WORDS, *topic.name, *topic.question}]
     tries = ["".join(words), *(() if CONTRARIES.intersection(words) else ("".join(typed), *typed))]
     keys = [key for word in filter(None, tries) for key in spellings if _is_a_slip(word, key)]
-    if not keys and not (CONTRARIES | _LESSENING).intersection(words):
-        keys = [key for key in spellings if _is_part_of(typed, key)]
     if len(values := {value for key in keys for value in spellings[key]}) != 1:
         raise LookupError
     return Guess(values.pop())
@@ -78,15 +75,6 @@ def _is_a_slip(typed: str, word: str) -> bool:
     if ours[:2] == theirs[1::-1] and ours[2:] == theirs[2:]:
         return True
     return same > 0 and (ours[1:] in (theirs, theirs[1:]) or ours == theirs[1:])
-
-
-def _is_part_of(typed: list[str], key: str) -> bool:
-    """`sunny` may be "full sun", but `black screen` is not "blue screen"."""
-    for place, word in enumerate(typed):
-        is_opposite = word.endswith("less") or any(word[i:] == key for i in range(1, len(word) - 2))
-        if len(word) > 2 and not is_opposite and english.stem(word) in key:
-            return place == 0 or key.startswith(english.stem(word))
-    return False
 
 
 def is_remark(topic: Topic, clause: list[str]) -> bool:

@@ -15,7 +15,6 @@ from knowledge.model.tree import Tree
 from knowledge.text import fold
 
 _LONGEST = 400  # characters
-_ORDINALS = ("first", "second", "third", "fourth", "fifth")
 _NO_IDEA = "\0"  # marks where "no idea" or its like was cut out of the words
 
 
@@ -29,19 +28,10 @@ def read_sentence(tree: Tree, attribute: Attribute, text: str, menu: bool) -> An
     for plain, ways in (("yes", english.YES), ("no", english.NO)):
         if ways.fullmatch(" ".join(words)) and (meant := attribute.value_spelled(plain)):
             return meant
-    if {*words} <= {"maybe", "perhaps", "possibly", "?"} or fold(text) == "n/a":
-        return Guess(None)  # They may mean "don't know".
     if spelled_out := value_in_words(attribute, text):
         return spelled_out
-    if menu and (value := _pointed_at(attribute, words)):
+    if menu and has_menu(attribute) and (value := _pointed_at(attribute, words)):
         return value
-    if topic.yes_and_no and len(words) == 1:
-        from difflib import get_close_matches
-
-        yes, no = topic.yes_and_no
-        meanings = {"yes": yes, "no": no, "yeah": yes, "nope": no}
-        if near := get_close_matches(" ".join(words), meanings, n=1, cutoff=0.65):
-            return Guess(meanings[near[0]])
     return nearest_choice(topic, words)
 
 
@@ -135,13 +125,7 @@ def _may_be_an_answer(clause: list[str]) -> bool:
     return bool(is_yes_or_no) or any(word[0].isdigit() for word in english.with_figures(clause))
 
 
-def _pointed_at(attribute: Attribute, words: list[str]) -> str | Guess | None:
-    """Read "option 2" or "the first one". The question may name the values in another order."""
-    text, values = " ".join(words), attribute.in_order
-    if numbered := re.fullmatch(r"(number |option |choice |# )?(\d\d?)", text):
-        value = next(iter(values[int(numbered[2]) - 1 :]), None) if int(numbered[2]) else None
-        if value and takes_menu_numbers(attribute):
-            return value if has_menu(attribute) else Guess(value)
-    places = dict([*zip(_ORDINALS, values, strict=False), *(("last", v) for v in values[-1:])])
-    ordinal = re.fullmatch(r"(?:the )?(\w+)(?: one| option)?", text)
-    return Guess(places[ordinal[1]]) if ordinal and ordinal[1] in places else None
+def _pointed_at(attribute: Attribute, words: list[str]) -> str | None:
+    """Read "option 2"."""
+    numbered = re.fullmatch(r"(?:number |option |choice |# )?(\d\d?)", " ".join(words))
+    return dict(enumerate(attribute.values, 1)).get(int(numbered[1])) if numbered else None

@@ -6,7 +6,6 @@ The exact forms in `answers.py` are tried first, so they keep their meaning and 
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from typing import NamedTuple
 
 from knowledge.answering.answers import (
@@ -51,6 +50,11 @@ class Unclear(InputError):
         super().__init__(
             f"'{clip(text.strip())}' {fault}. {self.question} If you don't know, answer ?."
         )
+
+    @property
+    def takes_enter(self) -> bool:
+        """Enter alone is too easy a way to "anything else", which every strange word is offered."""
+        return ANYTHING_ELSE not in self.facts.values()
 
 
 def understand(tree: Tree, attribute: Attribute, text: str, *, menu: bool = False) -> Answer:
@@ -116,9 +120,23 @@ def doubt_typed_facts(tree: Tree, facts: Answers, text: str) -> InputError | Non
                 f"{describe_answer(attribute, answer)} lies between two of the table's bands. "
                 f"Is it {low} or {high}? Type one, or both with 'or' between them."
             )
-        if answer == ANYTHING_ELSE and len(facts) == 1 and not _names_other(attribute, text):
-            return offer_anything_else(tree, attribute, text)
+        if answer == ANYTHING_ELSE and not _names_other(attribute, text):
+            doubt = offer_anything_else(tree, attribute, text)
+            return doubt if len(facts) == 1 else Unclear(tree, text, Heard(facts), None)
+        if remark := _remark_beside(tree, attribute, text.rpartition("=")[2]):
+            return InputError(f"I did not understand '{clip(remark)}'. Answer yes, no or ?.")
     return None
+
+
+def _remark_beside(tree: Tree, attribute: Attribute, text: str) -> str:
+    if not re.search(r"\w\W+\w", text) or attribute.vocabulary.get(text):
+        return ""
+    from knowledge.answering.sentences import words_said
+    from knowledge.answering.topics import Topic
+    from knowledge.answering.yes_or_no import unread_remark
+
+    topic = Topic(tree, attribute)
+    return unread_remark(topic, words_said(tree, text)) if topic.yes_and_no else ""
 
 
 def _names_other(attribute: Attribute, text: str) -> bool:
@@ -126,7 +144,7 @@ def _names_other(attribute: Attribute, text: str) -> bool:
     spellings = (attribute.label(ANYTHING_ELSE), *attribute.words.get(ANYTHING_ELSE, ()))
     is_menu_number = word.isdecimal() and takes_menu_numbers(attribute)
     is_spelled = any(fold(spelling).startswith(word) for spelling in spellings)
-    return is_menu_number or is_spelled or bool(re.search("else|other|none of|neither", word))
+    return is_menu_number or is_spelled or bool(re.search(r"\b(else|other|none of|neither)", word))
 
 
 def doubt_menu_number(tree: Tree, attribute: Attribute, text: str) -> InputError | None:
@@ -136,14 +154,11 @@ def doubt_menu_number(tree: Tree, attribute: Attribute, text: str) -> InputError
     from knowledge.answering.sentences import value_in_words
 
     with suppress(InputError):
-        meant = stored = read_answer(attribute, text, menu=True)
-        if not has_menu(attribute):  # They may have counted along the menu as it is shown.
-            meant = read_answer(replace(attribute, values=attribute.in_order), text, menu=True)
-        meant = value_in_words(attribute, text) or meant
-        if meant != stored and attribute.is_yes_or_no:
-            return InputError(f"'{clip(text)}' could mean either. Answer yes, no or ?.")
-        if meant != stored:
+        stored = read_answer(attribute, text, menu=True)
+        if (meant := value_in_words(attribute, text) or stored) != stored:
             return Unclear(tree, text, Heard({attribute.name: meant}), attribute)
+        if not (has_menu(attribute) or value_in_words(attribute, text)):
+            return InputError(f"These choices have no numbers, so '{clip(text)}' is not clear.")
     return None
 
 

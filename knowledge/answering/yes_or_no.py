@@ -40,6 +40,19 @@ def find_yes_or_no(topic: Topic, words: list[str], yes: str, no: str) -> str | G
     return Guess(yes if is_yes else no)
 
 
+def unread_remark(topic: Topic, words: list[str]) -> str:
+    """Return a clause beside a bare yes or no that may undo it, as in "yes, it is dead"."""
+    parts = english.split(english.BREAK if word == "and" else word for word in words)
+    clauses = [*chain.from_iterable(map(_with_comma_restored, parts))]
+    bare = [c for c in clauses if _leaning(topic, c) is not None and not topic.comes_up_in(c)]
+    topics = [Topic(topic.tree, each) for each in topic.tree.attributes] if bare else []
+    for clause in clauses if bare else ():
+        is_read = clause in bare or clause[0] in _HOW_OFTEN | _HOW_MUCH or not key_stems(clause)
+        if not (is_read or any(t.comes_up_in(clause) or any(t.mentions(clause)) for t in topics)):
+            return " ".join(clause)
+    return ""
+
+
 def _leaning(topic: Topic, clause: list[str]) -> bool | None:
     """Return the yes or no that a clause plainly is."""
     text = " ".join(clause)

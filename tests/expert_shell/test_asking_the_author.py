@@ -43,7 +43,7 @@ def test_another_reading_can_be_chosen_and_need_not_be_saved():
         reply(terminal, ENTER, "7")
         reply(terminal, "Type a number from 1 to 2", "2")
         reply(terminal, "Save that", "n")
-        terminal.sees("concluding colour")
+        terminal.sees("I work out 'colour'")
     assert not Path("table.toml").exists()
 
 

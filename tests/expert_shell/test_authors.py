@@ -65,7 +65,7 @@ def test_where_the_last_column_is_refused_another_is_offered(shell):
 
 
 def test_a_consultation_begins_by_saying_that_rows_are_overruled(shell):
-    assert "--method id3 follows every row" in shell("penguins").out.splitlines()[1]
+    assert "My rules disagree with" in shell("penguins").out.splitlines()[2]
 
 
 class TestTicks:

@@ -230,6 +230,8 @@ def test_an_ascii_locale():
         ("", ["reduced", "normal"]),
         ("wha", ["whatif"]),
         ("/ba", ["back"]),
+        ("e", []),
+        ("/h", ["how", "help"]),
         ("rules --o", ["--outcome"]),
         ("rules --outcome n", ['"no lenses"']),
         ("train x --method b", ["brief"]),

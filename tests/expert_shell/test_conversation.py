@@ -28,7 +28,7 @@ def test_a_conclusion_with_its_evidence_and_advice(shell):
     done = shell("lenses", typed="norm / why / YES / help / 1 / how / cases / whatif")
     assert (done.status, done.err) == (0, "")
     for words in (
-        "Contact lenses: records of 24 cases, 9 rules, at most 4 questions, concluding lenses.",
+        "Contact lenses I work out 'lenses' from 24 past cases, in at most 4 questions.",
         "(normal)",
         "tearRate is normal, which leaves 12 cases.",
         "no leads to soft (5) or no lenses (1)",

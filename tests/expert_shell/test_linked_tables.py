@@ -316,6 +316,6 @@ def test_under_unique_rows_that_overlap_are_a_fault_and_undecided(said):
 def test_a_workbook_of_unrelated_sheets_is_its_first_table(said):
     book = workbook(Risk=LOAN["Risk"], Lunch="day,dish / Mon,soup / otherwise,pie")
     words = said(book, typed="yes")
-    assert "3 written rules, concluding risk." in words
+    assert "'risk' from 3 written rules." in words
     assert "Read the sheet 'Risk'; --sheet chooses Lunch." in words
     assert "Conclusion: high (row 2)" in words

@@ -41,7 +41,7 @@ def said(shell):
 @pytest.mark.parametrize(
     ("table", "typed", "words"),
     [
-        (RULES, "quit", "table: 4 written rules, concluding Action."),
+        (RULES, "quit", "table I work out 'Action' from 4 written rules."),
         (RULES, "no / 2 / grey", "Conclusion: Hospital (row 3) Urgency: Red"),
         (RULES, "no / why / quit", "Row 3 gives Hospital if Collapsed is no, Age is under 3 and"),
         (RULES, "no / 3 / grey / how", "Row 5: otherwise Home"),
@@ -62,7 +62,7 @@ def said(shell):
         (OVERRULED, "yes / ? / yes", "row 2 Call row 3 Rest if Age is under 30 Row 3 is in doubt"),
         (OVERRULED, "yes / 35", "Conclusion: Call (row 2)"),
         (OTHER_DETAILS, "yes / yes", "Conclusion: x (row 2 or 3) Urgency: now or soon Place: here"),
-        (KEY, "quit", "table: a key of 4 rows, concluding Species."),
+        (KEY, "quit", "table I work out 'Species' from 4 descriptions."),
         (KEY, "Colour = red / Length = 17", "Undecided. It could be Alpha or Delta."),
         (
             KEY,

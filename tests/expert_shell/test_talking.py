@@ -55,7 +55,7 @@ def test_a_person_is_asked_back():
         terminal.type("age = yuong", "Did you mean 'young'?")
         terminal.type("yes", "(age is young) expert Do you have astigmatism?")
         terminal.type("I used to wear glasses", "If you don't know, answer ?.")
-        terminal.type("maybe", "Did you mean that you don't know?")
+        terminal.type("not sure it's that", "Did you mean that you don't know?")
         terminal.type("no I don't", "Conclusion: soft")
 
 
@@ -113,13 +113,6 @@ def test_a_menu_in_another_order_has_no_numbers_and_stored_ones_keep_their_meani
     assert shell("consult", "table.csv", "--answers", "a.txt").status == 0
 
 
-def test_a_person_who_counts_along_such_a_menu_is_asked_back():
-    write(LEVELS)
-    with Terminal("table.csv") as terminal:
-        terminal.type("1", "Did you mean 'low'?")
-        terminal.type("", "Conclusion: l")
-
-
 def test_a_long_menu_narrows_as_one_types():
     towns = [f"{side} {end}" for side in ("North", "South") for end in "abcdefghijklmnopqrst"]
     write(as_csv([["town", "o"], *([town, f"o {town}"] for town in [*towns, "Old Quay"])]))
@@ -148,7 +141,7 @@ def test_a_menu_of_no_and_yes_has_one_order_and_stored_numbers_keep_their_meanin
     table = write("fever,o\n" + "yes,ill\nno,well\n" * 2)
     assert "Conclusion: ill" in shell(table, typed="1").out
     with Terminal(str(table), rows=60) as terminal:
-        terminal.type("1", "could mean either")
+        terminal.type("1", "have no numbers")
         terminal.type("ok", "The choices are no and yes")
         terminal.type("yse", "Did you mean 'yes'?")
         terminal.type("ok", "Conclusion: ill")

@@ -23,7 +23,7 @@ def test_train_consult_rules_plot_save_and_load():
         terminal.type("plot", "There is no display")
         terminal.type("save tree.pkl", "Saved tree.pkl.")
         terminal.type("lod tree.pkl", "Did you mean 'load'?")
-        terminal.type("load tree.pkl", "you load tree.pkl Contact lenses: records of 24 cases")
+        terminal.type("load tree.pkl", "you load tree.pkl Contact lenses I work out 'lenses'")
         terminal.prompts()
         terminal.child.send(CTRL_D)
         assert terminal.exit_status() == 0

@@ -132,8 +132,6 @@ def test_every_refusal_mentions_the_way_to_say_dont_know(tree):
         ("rash", "no", "'none'"),
         ("mood", "not happy", "'unhappy'"),
         ("soil", "heavy clay", "'clay'"),
-        ("sun", "sunny all day", "'full sun'"),
-        ("frost", "3 notches", "3"),
         ("Short of breath", "only when I climb stairs", "'yes'"),
     ],
 )
