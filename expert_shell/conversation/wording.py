@@ -26,7 +26,7 @@ def banner(tree: Tree) -> str:
     elif tree.kind == RULES:
         basis = counted(tree.rule_count, "written rule")
     else:
-        past = "past cases" if tree.cases is None else counted(tree.cases, "past case")
+        past = "saved rules" if tree.cases is None else counted(tree.cases, "past case")
         basis = f"{past}, in at most {counted(tree.size.most_questions, 'question')}"
     return f"{tree.title}\nI work out '{tree.target}' from {basis}."
 

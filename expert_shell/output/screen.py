@@ -181,6 +181,11 @@ def _grid(grid: replies.Grid, width: int | None) -> Iterator[str]:
     if grid.in_chat:
         margin = INDENT if width and width <= 60 else INDENT + margin
     rows = [[*map(_one_line, row)] for row in chain(filter(None, [grid.header]), grid.rows)]
+    if width and margin == INDENT and grid.align == "<" and {*map(len, rows)} == {2}:
+        for head, text in rows:  # Side by side, each would have a word or two to a line.
+            yield from hanging(margin, margin, head, width) if head else ()
+            yield from hanging(margin + "  ", margin + "  ", text, width) if text else ()
+        return
     for number, lines in enumerate(tabulate(rows, grid.align, width and width - len(margin))):
         if number and not number % len(rows):  # The columns that did not fit begin here.
             yield ""

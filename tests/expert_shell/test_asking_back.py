@@ -110,6 +110,14 @@ def test_the_opening_and_why_have_no_options_or_jargon(source):
         assert not re.findall(jargon, terminal.words)
 
 
+def test_on_a_narrow_screen_why_puts_each_answer_above_where_it_leads():
+    with Terminal("pump", columns=40) as terminal:
+        terminal.type("no", "motor")
+        terminal.type("why", "Leave it running")
+        at = terminal.lines.index("        humming")
+        assert terminal.lines[at + 1] == "          leads to Free the impeller"
+
+
 def test_help_and_why_explain_a_question_to_the_author():
     write("pain,age,action\nyes,*,call\nyes,< 30,rest\n*,*,GP\n")
     with Terminal("table.csv", rows=90) as terminal:
