@@ -57,7 +57,7 @@ def test_a_refused_answer_opens_the_choices(columns):
         terminal.sees("astigmatism?")
         terminal.type("purple", "no yes I don't know")
         pick(terminal, UP, "?")
-        terminal.sees("without astigmatic")
+        terminal.sees("you ? expert Which age group")
 
 
 def test_at_the_choices_typing_works_and_enter_repeats_nothing():
