@@ -55,7 +55,7 @@ def test_a_person_is_asked_back():
         terminal.type("age = yuong", "Did you mean 'young'?")
         terminal.type("yes", "(age is young) expert Do you have astigmatism?")
         terminal.type("I used to wear glasses", "If you don't know, answer ?.")
-        terminal.type("not sure it's that", "Did you mean that you don't know?")
+        terminal.type("no idea, yes", "Did you mean that you don't know?")
         terminal.type("no I don't", "Conclusion: soft")
 
 
