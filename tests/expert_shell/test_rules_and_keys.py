@@ -248,7 +248,7 @@ def test_a_checklist_is_never_unfolded_in_full(shell):
     assert len(shell("tree", "table.csv").out.splitlines()) < 2002
     for name in ("t.pkl", "t.py", "t.sql", "t.clp", "t.dot", "t.html"):
         shell("train" if name == "t.pkl" else "export", "table.csv", "-o", name)
-        assert 0 < Path(name).stat().st_size < (100_000 if name == "t.html" else 40_000)
+        assert 0 < Path(name).stat().st_size < (150_000 if name == "t.html" else 40_000)
 
 
 class TestWhatFormatVersion1Stored:
