@@ -19,8 +19,10 @@ MENU_LENGTH = 24
 
 
 def banner(tree: Tree) -> str:
+    title = tree.title
     if len(tree.tables) > 1:
-        basis = counted(len(tree.tables), "table")
+        title += f" ({listing([each.title for each in tree.tables], most=None)})"
+        basis = f"those {len(tree.tables)} tables"
     elif tree.kind == KEY:
         basis = counted(tree.rule_count, "description")
     elif tree.kind == RULES:
@@ -28,7 +30,7 @@ def banner(tree: Tree) -> str:
     else:
         past = "saved rules" if tree.cases is None else counted(tree.cases, "past case")
         basis = f"{past}, in at most {counted(tree.size.most_questions, 'question')}"
-    return f"{tree.title}\nI work out '{tree.target}' from {basis}."
+    return f"{title}\nI work out '{tree.target}' from {basis}."
 
 
 def preface(tree: Tree) -> Iterator[Reply]:

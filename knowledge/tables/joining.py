@@ -133,9 +133,7 @@ def _share_attributes(
     inner = {fold(name): part for each in links for name, part in each.uses.items()}
     for key, sharing in shared.items():
         merged, spellings = _merged(sharing, tables)
-        if (
-            key in inner
-        ):  # Its values are the inner table's outcomes, and its label is that table's.
+        if key in inner:  # Its labels are those of the inner table's outcomes.
             outcomes = _last_outcomes(tables, links, inner[key]).values()
             labels = {merged.vocabulary.get(each.name): each.label for each in outcomes}
             own_labels = {value: label for value, label in labels.items() if value and label}
