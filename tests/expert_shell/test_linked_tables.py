@@ -65,7 +65,7 @@ def workbook(**sheets):
 @pytest.mark.parametrize(
     ("source", "typed", "words"),
     [
-        ("repairs", "quit", "Home repairs I work out 'action' from 4 tables."),
+        ("repairs", "quit", "Home repairs (repairs, leaks, damp and damp-signs) I work out"),
         (REPAIRS, "no / leak / no / dripping", "Book a plumber (leaks, row 4) visit: this week"),
         (REPAIRS, "no / leak / why / quit", "repairs goes to leaks. The table leaks asks this."),
         (REPAIRS, "no / damp / why / quit", "damp needs damp score from damp-signs."),
