@@ -3,10 +3,11 @@
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import reduce
-from itertools import count
+from itertools import count, zip_longest
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -17,10 +18,11 @@ from knowledge.arrays import Floats, Ints, narrow_type
 from knowledge.classifying.matching import match_for
 from knowledge.classifying.results import consult_all, shares_of_all
 from knowledge.errors import InputError
+from knowledge.induction.id3 import entropy
 from knowledge.induction.training import train
-from knowledge.learned.tree import LearnedTree
+from knowledge.learned.tree import LEAF, LearnedTree
 from knowledge.model.tree import Tree
-from knowledge.options import Options
+from knowledge.options import WORDS, Options, for_caller
 from knowledge.reading.arrow import column_of, to_arrow
 from knowledge.reading.columns import OUTCOME, WEIGHT, Column, Declared
 from knowledge.reading.frames import Frame, Matrix, open_frame
@@ -37,6 +39,7 @@ from knowledge.values.marks import BLANK
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin
+    from sklearn.utils.class_weight import compute_sample_weight
     from sklearn.utils.multiclass import check_classification_targets
     from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 except ImportError as error:
@@ -52,8 +55,8 @@ class _Refusal(InputError, ValueError):
 class TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Learns a tree from words, numbers and gaps as they are. See docs/python-api.md.
 
-    The parameters are the options of those names. After `fit`, `tree_` is the `Tree`, and
-    `left_out_` says which columns were not used, and why.
+    `class_weight` is scikit-learn's, and the other parameters are the options of those names. After
+    `fit`, `tree_` is the `Tree`, and `left_out_` says which columns were not used, and why.
     """
 
     def __init__(
@@ -64,16 +67,22 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         max_questions: int | None = None,
         brevity: float | None = None,
         keep: list[str] | None = None,
+        missing: list[str | float] | None = None,
+        class_weight: dict[Any, float] | str | None = None,
     ) -> None:
         self.method = method
         self.max_depth = max_depth
         self.max_questions = max_questions
         self.brevity = brevity
         self.keep = keep
+        self.missing = missing
+        self.class_weight = class_weight
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        with _as_value_errors():
-            options = Options(**self.get_params())
+        with self._as_value_errors():
+            given = self.get_params() | {"missing": _spellings(self.missing)}
+            class_weight = given.pop("class_weight")
+            options = Options(**given)
             frame = self._frame(X, reset=True)
             classes, codes = _classes(y, frame.rows)
             labels = _labels(classes)
@@ -81,8 +90,12 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             self._columns = sheet.names
             if isinstance(frame, Matrix) or len(sheet.names) == 1:
                 options = replace(options, keep=tuple(sheet.names))  # They were chosen as features.
-            if sample_weight is not None:
-                sheet = _with_column(sheet, "sample_weight", _weights(sample_weight, frame.rows))
+            if sample_weight is not None or class_weight is not None:
+                weights = _weights(1 if sample_weight is None else sample_weight, frame.rows)
+                if class_weight is not None:
+                    weights = _rebalanced(weights, class_weight, classes.take(codes))
+                counts = column_of(to_arrow(weights)).with_role(WEIGHT)
+                sheet = _with_column(sheet, "sample_weight", counts)
             outcomes = Column(labels, codes, Declared("choice", OUTCOME, frozenset(labels)))
             sheet = _with_column(sheet, str(getattr(y, "name", None) or "outcome"), outcomes)
             target = sheet.names[-1]
@@ -109,6 +122,17 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         leaders = self.predict_proba(X).argmax(axis=1)
         return self.classes_.take(leaders)
 
+    @property
+    def feature_importances_(self) -> Floats:
+        """Each column's share of the information that the tree's questions gain."""
+        check_is_fitted(self, "tree_")
+        assert isinstance(self.tree_, LearnedTree)
+        gains = dict.fromkeys(self._columns, 0.0)
+        for attribute, gain in zip(self.tree_.attributes, _gains(self.tree_), strict=True):
+            if gain > 0:
+                gains[attribute.column] += gain
+        return np.array([*gains.values()]) / (sum(gains.values()) or 1)
+
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = True
@@ -120,30 +144,31 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return state | {"tree_": to_plain(self.tree_)} if "tree_" in state else state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
+        state = {"missing": None, "class_weight": None} | state  # An older pickle lacks these.
         super().__setstate__(
             state | {"tree_": from_plain(state["tree_"])} if "tree_" in state else state
         )
 
     def _cases(self, X: Any) -> Cases:
         check_is_fitted(self, "tree_")
-        with _as_value_errors():
+        with self._as_value_errors():
             frame = self._frame(X, reset=False)
             frame.headings = self._columns
             wanted = Vocabulary(each.column for each in self.tree_.attributes)
             sheet = read_frame(frame, Options(), wanted)
-            cases, notes = match_for(self.tree_, sheet, slice(None), Options())
+            options = Options(missing=self.tree_.reading.get("missing"))
+            cases, notes = match_for(self.tree_, sheet, slice(None), options)
         for note in notes:
             warnings.warn(note, stacklevel=3)
         return cases
 
     def _frame(self, X: Any, *, reset: bool) -> Frame:
         """Open the features, and note or check their number and names. An index is no feature."""
-        if is_a(X, "polars", "LazyFrame"):
-            X = X.collect()
-        elif is_a(X, "pandas", "DataFrame"):
+        has_names = is_frame(X)
+        if is_a(X, "pandas", "DataFrame"):
             X = X.reset_index(drop=True)
-            if any(isinstance(name, str) for name in X.columns):
-                X = X.rename(columns=str)  # scikit-learn refuses a mixture.
+            if has_names := any(isinstance(name, str) for name in X.columns):
+                X = X.rename(columns=str)
         if is_frame(X):
             frame = open_frame(X)
         else:
@@ -153,16 +178,59 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             frame = Matrix(X)
         if not frame.rows or not frame.headings:
             raise InputError(f"X has {frame.rows} rows and {len(frame.headings)} columns.")
-        validate_data(self, X, reset=reset, skip_check_array=True)
+        self._check_columns(frame.headings, has_names=has_names, reset=reset)
+        frame.number_kind = "number"
         return frame
 
+    def _check_columns(self, headings: list[str], *, has_names: bool, reset: bool) -> None:
+        """scikit-learn sees the names of only some sorts of frame, so it is left just the count."""
+        if reset or not has_names or not hasattr(self, "feature_names_in_"):
+            validate_data(self, np.empty((1, len(headings))), reset=reset, skip_check_array=True)
+            if has_names and reset:
+                self.feature_names_in_ = np.array(headings, object)
+            elif has_names:
+                note = "X has feature names, but TreeClassifier was fitted without feature names"
+                warnings.warn(note, stacklevel=5)
+            return
+        for found, fitted in zip_longest(column_names(headings, None, []), self._columns):
+            if found != fitted:
+                raise InputError(
+                    "The feature names should match those that were passed during fit, in the same "
+                    f"order. X has {found or 'no column'} where fit had {fitted or 'no column'}."
+                )
 
-@contextmanager
-def _as_value_errors() -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise _Refusal(str(error)) from None
+    @contextmanager
+    def _as_value_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            raise _Refusal(for_caller(str(error), self.get_params())) from None
+
+
+def _gains(tree: LearnedTree) -> Floats:
+    """Return the bits that each attribute gains, over all the cases at all its forks."""
+    arrays, asked = tree.arrays, np.array(tree.arrays.attribute)
+    nodes, cases = np.arange(len(asked)), np.array(arrays.count_cases)
+    node, cases = nodes.repeat(np.diff(arrays.count_start))[cases > 0], cases[cases > 0]
+    bits = entropy(cases, node, len(nodes)) * np.bincount(node, cases, len(nodes))
+    parent = nodes.repeat(np.diff(arrays.child_start))
+    gained = bits - np.bincount(parent, bits[1:], len(nodes))
+    return np.bincount(asked[asked != LEAF], gained[asked != LEAF], len(tree.attributes))
+
+
+def _spellings(missing: Any) -> tuple[str, ...] | None:
+    """Return the marks as texts. -1 is spelled -1.0 too, as a column of floats has it."""
+    if missing is None:
+        return None
+    if not isinstance(missing, str):
+        given = np.array(missing, object, ndmin=1)
+        missing = [str(each) if isinstance(each, Real) else each for each in given]
+    marks = WORDS.checked("missing", missing)
+    spellings = [*marks]
+    for mark in marks:
+        with suppress(ValueError):
+            spellings += [str(float(mark)), str(float(mark)).removesuffix(".0")]
+    return tuple(dict.fromkeys(spellings))
 
 
 def _break_ties(shares: Floats, tree: Tree, cases: Cases) -> None:
@@ -204,7 +272,7 @@ def _labels(classes: NDArray[Any]) -> list[str]:
     return names if len(set(names)) == len(names) else column_names(names, None, [])
 
 
-def _weights(given: Any, rows: int) -> Column:
+def _weights(given: Any, rows: int) -> Floats:
     weights = np.full(rows, float(given)) if np.isscalar(given) else given  # type: ignore[arg-type]
     weights = check_array(weights, ensure_2d=False, dtype=np.float64, input_name="sample_weight")
     if weights.shape != (rows,) or (weights < 0).any():
@@ -212,7 +280,15 @@ def _weights(given: Any, rows: int) -> Column:
     # Weights count cases. Shares that add up to 1, as boosting gives, would be a single case.
     if weights.any() and (mean := weights[weights > 0].mean()) < 1:
         weights = weights / mean
-    return column_of(to_arrow(weights)).with_role(WEIGHT)
+    return weights
+
+
+def _rebalanced(weights: Floats, class_weight: Any, y: NDArray[Any]) -> Floats:
+    """The total stays as it was, since favouring a class adds no evidence."""
+    favoured = weights * compute_sample_weight(class_weight, y)
+    if not (np.isfinite(favoured).all() and favoured.min() >= 0):
+        raise InputError("class_weight must give each class a number from 0 up.")
+    return favoured * (weights.sum() / (favoured.sum() or 1))
 
 
 def _with_column(sheet: Sheet, name: str, column: Column) -> Sheet:

@@ -4,7 +4,8 @@ Each option is declared here and nowhere else. The command line, `help`, profile
 API all take their options from these records.
 """
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field, fields, replace
 from enum import Enum
 from numbers import Integral, Real
@@ -164,3 +165,22 @@ class Options:
 
 
 OPTIONS: dict[str, Option] = {each.name: each.metadata["option"] for each in fields(Options)}
+
+_FLAG_IN_TEXT = re.compile(rf"(?<!\S)--(?:no-)?({'|'.join(OPTIONS).replace('_', '-')})\b")
+
+
+def for_caller(message: str, parameters: Collection[str]) -> str:
+    """Reword an error for a caller who has some options as parameters, and no profile.
+
+    The first sentence gives the cause. A later one is dropped if the caller cannot follow it.
+    """
+
+    def name(flag: re.Match[str]) -> str:
+        return flag[1].replace("-", "_")
+
+    def can_follow(advice: str) -> bool:
+        needed = map(name, _FLAG_IN_TEXT.finditer(advice))
+        return "in the profile" not in advice and all(each in parameters for each in needed)
+
+    cause, *advice = re.split(r"(?<=[.?]) ", message)
+    return _FLAG_IN_TEXT.sub(name, " ".join([cause, *filter(can_follow, advice)]))

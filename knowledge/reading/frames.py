@@ -23,6 +23,8 @@ _UNCONVERTIBLE = (pa.ArrowException, TypeError, ValueError, OverflowError)
 class Frame:
     """An Arrow table. Its columns are those with names, after any index that pandas named."""
 
+    number_kind: str | None = None  # If this is "number", a few small numbers are no choice.
+
     def __init__(self, table: pa.Table | pa.RecordBatch) -> None:
         self.table = table
         described = table.schema.pandas_metadata or {}

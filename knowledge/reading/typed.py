@@ -63,10 +63,11 @@ def _column(cells: pa.Array | pa.ChunkedArray, frame: Frame) -> Column:
     if types.is_dictionary(kind):
         return _categories(cells, frame)
     if is_number(kind):
-        return _declaring(column_of(_numbers(cells)))
+        return _declaring(column_of(_numbers(cells)), kind=frame.number_kind)
     if types.is_duration(kind):
         ticks = cells.cast(pa.int64()).cast(pa.float64(), safe=False)
-        return _declaring(column_of(_numbers(ticks, _PER_HOUR[kind.unit])), unit="h")
+        hours = column_of(_numbers(ticks, _PER_HOUR[kind.unit]))
+        return _declaring(hours, kind=frame.number_kind, unit="h")
     if types.is_boolean(kind):
         different, codes = encoded(cells)
         spell = str if frame.is_from_pandas else lambda truth: str(truth).lower()
@@ -97,6 +98,8 @@ def _numbers(cells: pa.Array | pa.ChunkedArray, per_unit: float = 1) -> pa.Array
     """Return whole numbers, or else doubles with a null for each that is not finite."""
     if types.is_integer(cells.type):
         return cells
+    if types.is_decimal(cells.type) and cells.type.bit_width < 128:  # Arrow does little with these.
+        cells = cells.cast(pa.decimal128(cells.type.precision, cells.type.scale))
     if types.is_decimal(cells.type) and not cells.type.scale:
         with suppress(pa.ArrowInvalid):
             return cells.cast(pa.int64())
@@ -119,7 +122,10 @@ def _numbers(cells: pa.Array | pa.ChunkedArray, per_unit: float = 1) -> pa.Array
 def _dates(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
     """Write dates and times, leaving out the time or its fractions if all of them are zero."""
     if types.is_timestamp(cells.type):
-        local = compute.local_timestamp(cells) if cells.type.tz else cells
+        try:
+            local = compute.local_timestamp(cells) if cells.type.tz else cells
+        except pa.ArrowInvalid:
+            return as_texts(cells)
         for coarser in (pa.date32(), pa.timestamp("s")):
             rounded = local.cast(coarser, safe=False)
             if rounded.cast(local.type).equals(local):
@@ -133,6 +139,9 @@ def as_texts(cells: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
     if not isinstance(cells.type, pa.BaseExtensionType):
         with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
             return cells.cast(TEXT)
+    if types.is_timestamp(cells.type):  # Arrow does not know its zone, but the cells are in UTC.
+        in_utc = cells.cast(pa.timestamp(cells.type.unit)).cast(TEXT)
+        return compute.replace_substring_regex(in_utc, ".+", r"\0Z")
     places = to_arrow(np.arange(len(cells)), to_numpy(whole(cells.is_null())))
     return texts_to_arrow(list(map(_spelled, cells.to_pylist()))).take(places)
 
@@ -144,6 +153,9 @@ def _spelled(cell: object) -> str:
 
 def _categories(cells: pa.Array | pa.ChunkedArray, frame: Frame) -> Column:
     """Categories with an order are offered in it, and any others in order of appearance."""
+    chunks = getattr(cells, "chunks", ())
+    if any(chunk.dictionary.null_count for chunk in chunks):  # Arrow cannot join such chunks.
+        cells = pa.chunked_array(map(_without_null_category, chunks))
     cells = whole(cells)
     used, codes = encoded(cells.indices)
     if cells.type.ordered:
@@ -154,6 +166,12 @@ def _categories(cells: pa.Array | pa.ChunkedArray, frame: Frame) -> Column:
     texts = ["" if index is None else texts[index] for index in used.to_pylist()]
     column = Column(texts, codes.astype(narrow_type(len(texts))))
     return _choice(column).with_role(names.declared.role)
+
+
+def _without_null_category(cells: pa.Array) -> pa.Array:
+    names = cells.dictionary.dictionary_encode()
+    codes = names.indices.take(cells.indices)
+    return pa.DictionaryArray.from_arrays(codes, names.dictionary, ordered=cells.type.ordered)
 
 
 def _choice(column: Column) -> Column:

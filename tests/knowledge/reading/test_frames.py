@@ -120,6 +120,31 @@ def test_numerals_kept_as_text_beside_numbers_are_codes():
     assert attribute(numerals).is_number
 
 
+@pytest.mark.skipif(not hasattr(pa, "decimal32"), reason="This Arrow has no narrow decimals.")
+@pytest.mark.parametrize("kind", ["decimal32", "decimal64"])
+@pytest.mark.parametrize("scale", [0, 1])
+def test_narrow_decimals_are_numbers(kind, scale):
+    doses, y = [Decimal(7 * n).scaleb(-scale) for n in range(12)], [*"aaaaaabbbbbb"]
+    table = pa.table({"dose": pa.array(doses, getattr(pa, kind)(5, scale)), "y": y})
+    assert rules(table) == rules(pa.table({"dose": [*map(float, doses)], "y": y}))
+
+
+def test_chunks_whose_categories_hold_a_null():
+    parts, y = [["red", None, "blue"], [None, "green", "red"]], [*"abbaca"]
+    chunks = [pa.array(part).dictionary_encode(null_encoding="encode") for part in parts]
+    chunked, plain = (pa.table({"c": pa.chunked_array(each), "y": y}) for each in (chunks, parts))
+    assert rules(chunked) == rules(plain)
+
+
+def test_a_time_zone_that_arrow_does_not_know():
+    seen = pa.array([0, 90_000, None], pa.timestamp("s", "Mars/Olympus"))
+    table = pa.table({"seen": seen, "colour": ["red", "blue", "red"], "y": [*"aba"]})
+    assert rules(table) == rules(table.drop_columns("seen"))
+    parquet.write_table(table, "cases.parquet")
+    classify(train(read_table(table)), "cases.parquet").write("out.csv")
+    assert "1970-01-02 01:00:00Z" in Path("out.csv").read_text()
+
+
 def test_a_duration_is_in_hours():
     found = attribute([timedelta(minutes=30 * int(n)) for n in PICKS])
     assert (found.span, found.unit) == ((0, 3.5), "h")
