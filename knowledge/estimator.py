@@ -215,7 +215,8 @@ def _gains(tree: LearnedTree) -> Floats:
     bits = entropy(cases, node, len(nodes)) * np.bincount(node, cases, len(nodes))
     parent = nodes.repeat(np.diff(arrays.child_start))
     gained = bits - np.bincount(parent, bits[1:], len(nodes))
-    return np.bincount(asked[asked != LEAF], gained[asked != LEAF], len(tree.attributes))
+    forks = asked != LEAF
+    return np.bincount(asked[forks], gained[forks], len(tree.attributes)).astype(np.float64)
 
 
 def _spellings(missing: Any) -> tuple[str, ...] | None:
