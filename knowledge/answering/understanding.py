@@ -48,14 +48,12 @@ class Unclear(InputError):
             parts = [f"{n} is {describe_answer(tree.attribute(n), facts[n])}" for n in facts]
             fault, meaning = "is not a plain answer", f"that {listing(parts)}"
         self.question = f"Did you mean {meaning}?"
+        # Enter alone is too easy a way to drop some words, as in "normal but getting worse", and
+        # to "anything else", which every strange word is offered.
+        self.takes_enter = len(text.split()) == 1 and ANYTHING_ELSE not in facts.values()
         super().__init__(
             f"'{clip(text.strip())}' {fault}. {self.question} If you don't know, answer ?."
         )
-
-    @property
-    def takes_enter(self) -> bool:
-        """Enter alone is too easy a way to "anything else", which every strange word is offered."""
-        return ANYTHING_ELSE not in self.facts.values()
 
 
 def understand(tree: Tree, attribute: Attribute, text: str, *, menu: bool = False) -> Answer:

@@ -128,3 +128,10 @@ def test_help_and_why_explain_a_question_to_the_author():
         assert terminal.words.count("more than one way") == 2
         terminal.child.send("why" + ENTER)
         terminal.sees("just this once. Save that")
+
+
+def test_enter_alone_never_confirms_a_guess_that_drops_words():
+    with Terminal("lenses", rows=70) as terminal:
+        terminal.type("normal but getting worse", "Type yes if so")
+        terminal.type("", "")
+        terminal.type("reduced", "Conclusion: no lenses")
