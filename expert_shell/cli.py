@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 import expert_shell.commands  # noqa: F401 - This registers the commands.
 from expert_shell.conversation import dialogue
 from expert_shell.conversation.session import Feed, Session
-from expert_shell.conversation.sources import EXAMPLES
 from expert_shell.lines import script
 from expert_shell.lines.registry import COMMANDS
 from expert_shell.lines.running import run_words
@@ -16,6 +15,7 @@ from expert_shell.output.console import is_terminal
 from expert_shell.output.replies import Error, Note, Reply, Text
 from expert_shell.output.screen import Screen
 from knowledge.errors import InputError, suggestion
+from knowledge.examples import EXAMPLES
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -16,9 +16,9 @@ if TYPE_CHECKING:
     from knowledge.induction.evaluation import evaluate as evaluate
     from knowledge.induction.training import gains as gains
     from knowledge.induction.training import train as train
+    from knowledge.loading import load as load
     from knowledge.model.tree import Tree as Tree
     from knowledge.model.tree import list_rules as list_rules
-    from knowledge.storage import load as load
     from knowledge.storage import save as save
     from knowledge.tables.reader import read_table as read_table
     from knowledge.tables.table import Table as Table
@@ -34,7 +34,7 @@ _MODULES = {
     "export": "exports",
     "gains": "induction.training",
     "list_rules": "model.tree",
-    "load": "storage",
+    "load": "loading",
     "read_table": "tables.reader",
     "save": "storage",
     "train": "induction.training",

@@ -76,6 +76,7 @@ _KINDS = {
     "without": Kind("a list of attributes' names", _read_names),
     "test_options": _passing("a dict", lambda x: isinstance(x, Mapping) and _are_names(x)),
     "progress": _passing("a function", callable),
+    "ax": _passing("matplotlib's Axes", lambda x: is_a(x, "matplotlib.axes", "Axes")),
     "dialect": LINE,
     "test": _SOURCE,
     **dict.fromkeys(("path", "profile"), PATH),
@@ -83,6 +84,10 @@ _KINDS = {
     **dict.fromkeys(("folds", "seed", "most", "depth"), COUNT),
 }
 _EXCEPTIONS = {
+    ("plot", "tree"): Kind(
+        "a Tree, from train or load, or a fitted TreeClassifier",
+        lambda x: _KINDS["tree"].read(getattr(x, "tree_", x)),
+    ),
     ("read_table", "path"): _SOURCE,
     ("classify", "path"): _SOURCE,
     ("evaluate", "table"): _passing(

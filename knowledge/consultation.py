@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 from knowledge.answering.answers import (
     Answer,
@@ -14,14 +14,12 @@ from knowledge.answering.answers import (
     NotAValue,
     either_of,
     is_definite,
-    write_answer,
 )
-from knowledge.answering.understanding import as_anything_else, read_facts
+from knowledge.answering.understanding import Heard, as_anything_else, hear_by_name
 from knowledge.model.attributes import Attribute
 from knowledge.model.rules import Clause
 from knowledge.model.tree import Details, Row, Tree, agreed_details, merge_details
 from knowledge.values.conditions import Condition, Interval, either, example_of, overlap
-from knowledge.values.numerals import unambiguous
 
 
 class Proposal(NamedTuple):
@@ -48,6 +46,8 @@ class Consultation(ABC):
     """
 
     tree: Tree
+    # A result is worded from every subclass, so `consulting/`, which is above them, supplies this.
+    describer: ClassVar[Callable[[Consultation, Mapping[str, object]], dict[str, Any]]]
 
     def __init__(self, tree: Tree, answers: Answers) -> None:
         self.tree, self.answers = tree, answers
@@ -62,19 +62,19 @@ class Consultation(ABC):
 
     def answer(self, name: str, answer: object) -> Self:
         """Return the consultation with one more answer, or with an answer changed."""
-        is_unknown = answer is None or answer != answer  # Data frames hold NaN for a gap.
-        text = write_answer(None) if is_unknown else str(answer)
         try:
-            facts = read_facts(
-                self.tree, name, text if isinstance(answer, str) else unambiguous(text)
-            )
+            heard = hear_by_name(self.tree, name, answer)
         except NotAValue as unnamed:
-            facts = as_anything_else(unnamed)
+            heard = Heard(as_anything_else(unnamed))
             if not unnamed.attribute.others_are_declared:
                 warnings.warn(unnamed.note, stacklevel=2)
-        if facts is None:
-            raise self.tree.attribute_names.unknown(name, "attribute")
-        return self.with_answers({**self.answers, **facts})
+        if heard.unread:
+            warnings.warn(heard.note, stacklevel=2)
+        return self.with_answers({**self.answers, **heard.facts})
+
+    def to_dict(self, answers: Mapping[str, object] | None = None) -> dict[str, Any]:
+        """Return what `next` prints, after any further answers that a person has just given."""
+        return Consultation.describer(self, answers or {})
 
     def given(self, name: str, answer: Answer) -> Self:
         """As `answer`, for an exact name and an answer that has been read already."""

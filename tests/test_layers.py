@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
-ENGINE = "errors limits progress text files options arrays cores values model answering"
+ENGINE = "errors limits progress text files examples options arrays cores values model answering"
 ENGINE += " consultation learned written corrected linked consulting arguments storage"
-ENGINE += " reading exports tables teaching classifying induction estimator"
+ENGINE += " reading exports tables teaching classifying induction loading estimator"
 SHELL = "output plotting conversation lines commands cli __main__"
 LAYERS = [f"knowledge.{name}" for name in ENGINE.split()]
 LAYERS += [f"expert_shell.{name}" for name in SHELL.split()]

@@ -5,6 +5,7 @@ from expert_shell.commands import (
     trees,
     consulting,
     explaining,
+    embedding,
     showing,
     pictures,
     evaluating,

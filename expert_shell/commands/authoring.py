@@ -5,12 +5,13 @@ from collections.abc import Iterator
 
 from expert_shell.conversation import dialogue, recording
 from expert_shell.conversation.session import Session
-from expert_shell.conversation.sources import EXAMPLES, example_path, open_source, user_path
+from expert_shell.conversation.sources import open_source, user_path
 from expert_shell.conversation.targets import writable
 from expert_shell.lines.registry import Argument, command
 from expert_shell.output.replies import Grid, Reply, Text
 from knowledge import files
 from knowledge.errors import InputError
+from knowledge.examples import EXAMPLES, example_path
 from knowledge.options import Options
 from knowledge.text import Vocabulary, listing
 

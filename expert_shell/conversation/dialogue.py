@@ -7,7 +7,7 @@ from expert_shell.conversation.interview import Interview
 from expert_shell.conversation.session import Session
 from expert_shell.conversation.sources import Source
 from expert_shell.output.replies import Aside, Error, Failure, Note, Reply, Say, Text
-from knowledge.answering.answers import Answer
+from knowledge.answering.answers import Answer, describe_far_out
 from knowledge.consultation import Consultation
 from knowledge.consulting import consultation_of
 from knowledge.consulting.messages import Message
@@ -132,9 +132,11 @@ def concluded(session: Session) -> Consultation:
     if attribute := interview.missing(is_typed=session.is_typed, in_answer_file=session.is_replay):
         if interview.queried is not None:
             raise InputError(
-                f"{wording.far_out(attribute, interview.queried)} Confirm it with yes."
+                f"{describe_far_out(attribute, interview.queried)} Confirm it with yes."
             )
-        raise InputError(f"An answer is missing: {attribute.name} is needed first.")
+        raise InputError(
+            f"An answer is missing: {attribute.name} is needed first. {attribute.prompt}"
+        )
     return interview.consultation
 
 

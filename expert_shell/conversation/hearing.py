@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Generator, Iterator, Sequence
 
-from expert_shell.conversation import wording
 from expert_shell.conversation.interview import Interview
 from expert_shell.conversation.session import Session
 from expert_shell.output.replies import Aside, Note, Reply
@@ -11,6 +10,7 @@ from knowledge.answering.answers import (
     Answers,
     NotAValue,
     describe_answer,
+    describe_far_out,
     is_far_out,
     write_answer,
 )
@@ -28,7 +28,7 @@ from knowledge.answering.understanding import (
 from knowledge.errors import InputError
 from knowledge.model.attributes import Attribute
 from knowledge.model.tree import Tree
-from knowledge.text import Vocabulary, clip, listing
+from knowledge.text import Vocabulary, listing
 from knowledge.values.numerals import write_number
 from knowledge.values.scale import AmbiguousNumber
 
@@ -107,7 +107,7 @@ def take_facts(session: Session, interview: Interview, facts: Answers) -> Iterat
     attributes = [*map(consultation.tree.attribute, facts)]
     far_out = [each for each in attributes if is_far_out(consultation.tree, each, facts[each.name])]
     queried = far_out.pop(0) if far_out and session.is_typed else None
-    yield from (Note(wording.far_out(each, facts[each.name])) for each in far_out)
+    yield from (Note(describe_far_out(each, facts[each.name])) for each in far_out)
     if not session.is_replay:
         shown = [f"{each.name} is {describe_answer(each, facts[each.name])}" for each in attributes]
         yield Aside(f"({listing(shown)})")
@@ -157,5 +157,4 @@ def _read(
 
 def _note_unread(parts: Sequence[str]) -> Iterator[Reply]:
     if parts:
-        quoted = [f"'{clip(part)}'" for part in parts]
-        yield Note(f"I did not understand {listing(quoted, 'or')}.")
+        yield Note(Heard({}, parts).note)

@@ -6,28 +6,17 @@ import os
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from expert_shell.output.progress import working
 from knowledge import storage
 from knowledge.errors import InputError, suggestion
+from knowledge.examples import EXAMPLES, example_named
 from knowledge.model.tree import KEY, Tree
 
 if TYPE_CHECKING:
     from knowledge.tables.table import Records, Table
-
-EXAMPLES = {
-    "lenses": "lenses.txt",
-    "fish": "fish.csv",
-    "weather": "weather.csv",
-    "soybean": "soybean.csv",
-    "penguins": "penguins.csv",
-    "pump": "pump.csv",
-    "trees": "trees.csv",
-    "repairs": "repairs.csv",
-}
 
 
 class Source:
@@ -143,10 +132,6 @@ class Source:
         return table
 
 
-def example_path(name: str) -> Path:
-    return Path(str(import_module("expert_shell.data").__file__)).with_name(EXAMPLES[name])
-
-
 def user_path(name: str) -> Path:
     return Path(os.path.expanduser(name))
 
@@ -156,8 +141,8 @@ def locate(name: str) -> tuple[Path, bool]:
     path = user_path(name)
     if os.path.isfile(path):  # Unlike Path's own tests, these never raise.
         return path, False
-    if name.lower() in EXAMPLES:
-        return example_path(name.lower()), True
+    if example := example_named(name):
+        return example, True
     if os.path.exists(path):
         raise InputError(f"{name}: This is not a file.")
     import glob

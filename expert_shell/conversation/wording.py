@@ -5,7 +5,12 @@ from collections.abc import Iterator
 from expert_shell.conversation import cases, rows, tables
 from expert_shell.conversation.interview import Interview
 from expert_shell.output.replies import MOST_LINES, Aside, Grid, Json, Menu, Reply, Say, Text
-from knowledge.answering.answers import Answer, describe_answer, has_menu
+from knowledge.answering.answers import (
+    describe_answer,
+    describe_far_out,
+    describe_span,
+    has_menu,
+)
 from knowledge.consultation import Consultation
 from knowledge.consulting.messages import Message
 from knowledge.consulting.result import Result, describe_notes, result_of
@@ -45,13 +50,13 @@ def question(interview: Interview, attribute: Attribute) -> Iterator[Reply]:
         yield Aside(f"{agree} if so. Otherwise type no, another answer, or ?.")
         return
     if interview.queried is not None:
-        yield Say(f"{far_out(attribute, interview.queried)} Is that right?", is_key=True)
+        yield Say(f"{describe_far_out(attribute, interview.queried)} Is that right?", is_key=True)
         yield Aside("Type yes, or the right number.")
         return
     yield Say(attribute.prompt, is_key=True)
     if attribute.is_number:
         kind = f"A number in {attribute.scale.unit}" if attribute.scale.unit else "A number"
-        yield Aside(f"{kind}; {_span(attribute)}." if attribute.has_span else f"{kind}.")
+        yield Aside(f"{kind}; {describe_span(attribute)}." if attribute.has_span else f"{kind}.")
     else:
         labels = [attribute.label(value) for value in attribute.in_order[:MENU_LENGTH]]
         if has_menu(attribute):
@@ -64,12 +69,6 @@ def question(interview: Interview, attribute: Attribute) -> Iterator[Reply]:
             yield Aside("A number will do.")
     if attribute.name in interview.defaults:
         yield Aside(f"Enter: {describe_answer(attribute, interview.defaults[attribute.name])}")
-
-
-def far_out(attribute: Attribute, answer: Answer) -> str:
-    shown = describe_answer(attribute, answer)
-    reason = f": {_span(attribute)}" if attribute.has_span else ""
-    return f"{shown} is far out for {attribute.name}{reason}."
 
 
 def conclusion(
@@ -135,7 +134,3 @@ def facts(consultation: Consultation, names: tuple[str, ...]) -> str:
     return listing(
         [f"{n} is {describe_answer(attribute(n), answers[n])}" for n in names], most=None
     )
-
-
-def _span(attribute: Attribute) -> str:
-    return f"the cases range from {attribute.describe_span()}"

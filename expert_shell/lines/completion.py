@@ -8,8 +8,8 @@ from prompt_toolkit.completion import CompleteEvent, Completer, Completion, Path
 from prompt_toolkit.document import Document
 
 from expert_shell.conversation.session import Session
-from expert_shell.conversation.sources import EXAMPLES
 from expert_shell.lines.registry import COMMANDS, Command
+from knowledge.examples import EXAMPLES
 from knowledge.model.attributes import Attribute
 from knowledge.model.tree import Tree
 from knowledge.text import fold, printable

@@ -68,6 +68,7 @@ class Command(NamedTuple):
     text: str = ""  # a placeholder such as "OUTCOME", if it takes the rest of the line unparsed
     in_chat: bool = False  # It is used in a consultation, and is kept out of the history.
     moves_on: bool = False  # The next question, or the conclusion, follows it.
+    for_programs: bool = False  # It is run from the command line only, and asks nobody anything.
 
     def all_arguments(self) -> tuple[Argument, ...]:
         return self.arguments + (TRAINING if self.source else ())

@@ -8,7 +8,7 @@ from expert_shell.conversation.doubts import read_with_the_author
 from expert_shell.conversation.reports import reading_notes
 from expert_shell.conversation.session import Session
 from expert_shell.conversation.sources import locate, open_source, read_source, user_path
-from expert_shell.lines.arguments import describe, parse, split
+from expert_shell.lines.arguments import UsageError, describe, parse, split
 from expert_shell.lines.registry import Command, flag_of
 from expert_shell.output.replies import Note, Reply
 from knowledge.errors import InputError
@@ -27,6 +27,8 @@ def run_words(session: Session, command: Command, words: list[str]) -> Iterator[
     if "--help" in words or "-h" in words:
         yield from describe(command, session.in_shell)
         return
+    if command.for_programs and session.in_shell:
+        raise UsageError(f"That is for programs. Run it as: expert-shell {command.name} SOURCE")
     arguments = parse(command, words, session.in_shell)
     if command.source:
         yield from _open_source(session, command, arguments)
@@ -49,7 +51,7 @@ def _open_source(session: Session, command: Command, arguments: Namespace) -> It
         for_cases["sheet"] = options.pop("sheet")
     if has_cases and "encoding" in options and not is_unicode(locate(arguments.cases)[0]):
         for_cases["encoding"] = options["encoding"]
-    read = read_with_the_author if session.is_typed else read_source
+    read = read_with_the_author if session.is_typed and not command.for_programs else read_source
     source = session.current_source() if name is None else open_source(name, options, read)
     if has_cases and (name is None or source.table is None):  # Only the cases are being read.
         reading = [key for key, option in OPTIONS.items() if option.scope is not Scope.TRAINING]

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from functools import partial
 
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from expert_shell.plotting.trees import tree_picture
@@ -14,12 +15,20 @@ from knowledge.model.tree import Tree
 
 @partial(checking, module="expert_shell")
 def plot(
-    tree: Tree, answers: Mapping[str, object] | None = None, *, depth: int | None = None
+    tree: Tree,
+    answers: Mapping[str, object] | None = None,
+    *,
+    depth: int | None = None,
+    ax: Axes | None = None,
 ) -> Figure:
-    """Return the tree as a matplotlib figure, with the path that any answers take in black."""
+    """Return the tree as a matplotlib figure, with the path that any answers take in black.
+
+    `tree` may be a fitted `TreeClassifier`. With `ax`, it is drawn to fit those axes.
+    """
     root = root_of(tree)
     taken = nodes_taken(root, consult(tree, answers).answers) if answers else []
-    picture = tree_picture(root, depth, taken)
-    # A notebook knows how to show a figure only after pyplot has been used, unless it has this.
-    vars(picture.figure)["_repr_png_"] = partial(picture.rendered, "png")
+    picture = tree_picture(root, depth, taken, axes=ax)
+    if ax is None:
+        # A notebook shows a figure only after pyplot has been used, unless it has this.
+        vars(picture.figure)["_repr_png_"] = partial(picture.rendered, "png")
     return picture.figure

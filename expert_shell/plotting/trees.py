@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
+from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch, FancyBboxPatch, Rectangle
@@ -36,18 +37,26 @@ class _Words(NamedTuple):
 class _Canvas:
     """A figure with a margin round two corners. Positions are in points, with y downwards."""
 
-    def __init__(self, top_left: Pair, bottom_right: Pair) -> None:
+    def __init__(self, top_left: Pair, bottom_right: Pair, axes: Axes | None) -> None:
         left, top = (each - _MARGIN for each in top_left)
         right, bottom = (each + _MARGIN for each in bottom_right)
-        self.figure = Figure(figsize=((right - left) / 72, (bottom - top) / 72))
-        self.axes = self.figure.add_axes((0, 0, 1, 1), xlim=(left, right), ylim=(bottom, top))
+        inches = (right - left) / 72, (bottom - top) / 72
+        self.axes = axes or Figure(figsize=inches).add_axes((0, 0, 1, 1))
+        self.figure = cast(Figure, self.axes.get_figure(root=True))
+        self.axes.set(xlim=(left, right), ylim=(bottom, top))
+        self.scale = 1.0  # of letters and arrows, which matplotlib does not fit to the axes
+        if axes:
+            axes.set_aspect("equal")
+            axes.apply_aspect()
+            self.scale = axes.bbox.width / self.figure.dpi / inches[0]
         self.axes.set_axis_off()
 
     def write(self, label: Label, x: float, top: float, side: str = "center", **style: Any) -> None:
         weight = "bold" if label.is_bold else "normal"
-        style = {"size": label.size, "weight": weight, "ha": side, "color": _INK, **style}
+        style = {"weight": weight, "ha": side, "color": _INK, **style}
         for number, line in enumerate(label.lines):
-            self.axes.text(x, top + label.size * (1 + number * LINE_HEIGHT), line, **style)
+            y = top + label.size * (1 + number * LINE_HEIGHT)
+            self.axes.text(x, y, line, size=label.size * self.scale, **style)
 
     def patch(self, corner: Pair, width: float, height: float, fill: tuple[str, str]) -> None:
         colour, hatch = fill
@@ -56,14 +65,19 @@ class _Canvas:
 
 
 def tree_picture(
-    start: Node, depth: int | None = None, taken: Sequence[Node] = (), *, is_worded: bool = False
+    start: Node,
+    depth: int | None = None,
+    taken: Sequence[Node] = (),
+    *,
+    is_worded: bool = False,
+    axes: Axes | None = None,
 ) -> Picture:
     """Draw from `start` down. `taken` holds the nodes on a consultation's path.
 
     `is_worded` shows questions and labels, as a person is asked, in place of the table's words.
     """
     path = set(taken) if len(taken) > 1 else set()
-    return _Drawing(select(start, depth, path), path, is_worded).picture()
+    return _Drawing(select(start, depth, path), path, is_worded).picture(axes)
 
 
 class _Drawing:
@@ -86,7 +100,7 @@ class _Drawing:
             for box, (name, detail, branch) in words.items()
         }
 
-    def picture(self) -> Picture:
+    def picture(self, axes: Axes | None) -> Picture:
         sizes = {box: (self._size(box), self._label_size(box)) for box in self.boxes}
         layout = arrange(self.boxes, sizes)
         room = max(layout.size[0], 340)
@@ -97,7 +111,7 @@ class _Drawing:
         left = (layout.size[0] - room) / 2
         y = -sum(label.height for label in headings) - legend_height - _MARGIN
         with self.lettering.style():
-            canvas = _Canvas((left, y), (left + room, layout.size[1]))
+            canvas = _Canvas((left, y), (left + room, layout.size[1]), axes)
             for label in headings:
                 canvas.write(label, left, y, "left")
                 y += label.height
@@ -201,7 +215,8 @@ class _Drawing:
             path=Path(place.arrow),
             arrowstyle="-|>,head_length=6,head_width=3",
             color=_INK if is_taken else _FAINT if not self.taken else "#BFBFBF",
-            linewidth=max(width, 1.8) if is_taken else width,
+            linewidth=(max(width, 1.8) if is_taken else width) * canvas.scale,
+            mutation_scale=canvas.scale,
             zorder=1.5 if is_taken else 1,
         )
         canvas.axes.add_artist(arrow)

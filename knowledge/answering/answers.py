@@ -246,6 +246,16 @@ def is_far_out(tree: Tree, attribute: Attribute, answer: Answer, *, is_typed: bo
     return any(not low <= number <= high for number in _numbers_in(answer))
 
 
+def describe_far_out(attribute: Attribute, answer: Answer) -> str:
+    shown = describe_answer(attribute, answer)
+    reason = f": {describe_span(attribute)}" if attribute.has_span else ""
+    return f"{shown} is far out for {attribute.name}{reason}."
+
+
+def describe_span(attribute: Attribute) -> str:
+    return f"the cases range from {attribute.describe_span()}"
+
+
 def near_the_cases(attribute: Attribute, *, or_tiny: bool = True) -> tuple[float, float]:
     """Return the table's span, widened by its own length at each end, but not down past zero.
 

@@ -19,6 +19,7 @@ from knowledge.answering.answers import (
     read_answer,
     require_in_range,
     takes_menu_numbers,
+    write_answer,
 )
 from knowledge.errors import InputError
 from knowledge.model.attributes import TICKED, Attribute, ticks_in
@@ -26,6 +27,7 @@ from knowledge.model.questions import words_of
 from knowledge.model.tree import Tree
 from knowledge.text import Vocabulary, clip, fold, listing
 from knowledge.values.marks import ANYTHING_ELSE
+from knowledge.values.numerals import unambiguous
 
 # These are yes only when the shell asks "Did you mean...?". To "Any pain?", `fine` is not yes.
 _CONFIRMING = ("ok", "okay", "right", "fine", "good")
@@ -35,6 +37,11 @@ _CONFIRMATION = Attribute("", TICKED, words={"yes": _CONFIRMING, "no": ("wrong",
 class Heard(NamedTuple):
     facts: Answers
     unread: Sequence[str] = ()  # the parts of a description that were not understood
+
+    @property
+    def note(self) -> str:
+        quoted = [f"'{clip(part)}'" for part in self.unread]
+        return f"I did not understand {listing(quoted, 'or')}."
 
 
 class Unclear(InputError):
@@ -207,6 +214,32 @@ def read_facts(tree: Tree, name: str, text: str) -> dict[str, Answer] | None:
                 return dict.fromkeys(each.name for each in ticks)
         raise words.unknown(strange[0], f"{column} value")
     return {each.name: each.answer_in(text) for each in ticks}
+
+
+def hear_by_name(tree: Tree, name: str, given: object) -> Heard:
+    """Read what a program passes for an attribute. Its words may answer other questions too."""
+    text = text_of(given)
+    known = tree.attribute_names.get(name)
+    if known and re.search(r"\S[\s,]+\S", text):
+        try:
+            heard = hear(tree, tree.attribute(known), text, is_opening=False)
+        except InputError as error:  # Any fault in the answer itself is found again below.
+            if isinstance(error, Unclear) and error.facts.keys() - {known}:
+                raise
+        else:
+            if known not in heard.facts:
+                raise Unclear(tree, text, heard, None)
+            if len(heard.facts) > 1:
+                return heard
+    if (facts := read_facts(tree, name, text)) is None:
+        raise tree.attribute_names.unknown(name, "attribute")
+    return Heard(facts)
+
+
+def text_of(given: object) -> str:
+    if given is None or given != given:  # Data frames hold NaN for a gap.
+        return write_answer(None)
+    return given if isinstance(given, str) else unambiguous(str(given))
 
 
 def is_answer(tree: Tree, attribute: Attribute, text: str) -> bool:

@@ -5,10 +5,13 @@ from itertools import islice
 
 from knowledge.answering.answers import Answers
 from knowledge.consultation import Consultation, Proposal
+from knowledge.consulting.turns import describe_turn
 from knowledge.corrected import consultation_of_table, corrected
 from knowledge.linked.consultation import LinkedConsultation
 from knowledge.linked.tree import LinkedTree
 from knowledge.model.tree import Tree
+
+Consultation.describer = describe_turn
 
 
 def consult(tree: Tree, answers: Mapping[str, object] | None = None) -> Consultation:

@@ -7,6 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice
 from types import MappingProxyType
 from typing import Any, NamedTuple, Self
 
@@ -18,6 +19,7 @@ from knowledge.values.numerals import read_number, write_number
 
 RECORDS, RULES, KEY = "records", "rules", "key"  # the kinds of table
 JOINT = "; "  # between the outcomes of all that apply
+_RULES_SHOWN = 30
 
 
 def describe_kind(kind: str) -> str:
@@ -84,6 +86,16 @@ class Tree(ABC):
 
     def __repr__(self) -> str:
         return f"<Tree {self.title or self.target!r}: {self.kind}>"
+
+    def _repr_html_(self) -> str:
+        """A notebook shows its first rules."""
+        from html import escape
+
+        rules = [*map(str, islice(list_rules(self), _RULES_SHOWN + 1))]
+        if len(rules) > _RULES_SHOWN:
+            rules[-1] = "... list_rules gives the rest."
+        text = escape("\n".join([repr(self), *rules]))
+        return f'<pre style="white-space: pre-wrap">{text}</pre>'
 
     @property
     @abstractmethod

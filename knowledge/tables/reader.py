@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from knowledge.errors import InputError
+from knowledge.examples import example_named
 from knowledge.files import PathLike, naming
 from knowledge.reading.sources import FRAME, open_source, path_of
 from knowledge.tables.linking import read_linked
@@ -19,7 +20,7 @@ def read_table(path: Any, *, profile: PathLike | None = None, **options: Any) ->
 
     Options override the profile's. `profile` names one to use in place of any beside the file.
     """
-    source = open_source(path)
+    source = open_source(example_named(path) or path)
     path = path_of(source)
     if path.suffix == ".toml" or not path.name:
         raise InputError(f"{path}: This is not a table. A profile is found beside its table.")

@@ -135,7 +135,7 @@ def replays(folder, source, tree):
 
 
 if __name__ == "__main__":
-    from expert_shell.conversation.sources import example_path
+    from knowledge.examples import example_path
 
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)

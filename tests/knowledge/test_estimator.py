@@ -16,9 +16,9 @@ from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from expert_shell.conversation.sources import example_path
 from knowledge import InputError, consult, export, list_rules, load, read_table, save, train
 from knowledge.estimator import TreeClassifier
+from knowledge.examples import example_path
 
 
 @parametrize_with_checks([TreeClassifier()])

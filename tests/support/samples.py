@@ -5,8 +5,8 @@ import zlib
 from functools import cache
 from pathlib import Path
 
-from expert_shell.conversation.sources import example_path
 from knowledge import list_rules, read_table, train
+from knowledge.examples import example_path
 
 TRIAGE = (
     "pain,fever,cough,advice\nyes,*,*,emergency\nno,yes,*,doctor\nno,no,yes,nurse\n*,*,*,home\n"

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 from samples import as_csv, example, random_rows, table_of, tree_of, write
 
-from expert_shell.conversation.sources import example_path
 from knowledge import classify, consult, evaluate, read_table, train
+from knowledge.examples import example_path
 from knowledge.induction import evidence
 from knowledge.induction.suspicions import is_guessing
 

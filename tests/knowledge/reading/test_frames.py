@@ -16,8 +16,8 @@ import pyarrow as pa
 import pytest
 from pyarrow import parquet
 
-from expert_shell.conversation.sources import example_path
 from knowledge import InputError, classify, evaluate, list_rules, read_table, train
+from knowledge.examples import example_path
 
 ADDED = ["conclusion", "confidence", "decided", "questions"]
 

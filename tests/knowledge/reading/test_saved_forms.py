@@ -12,8 +12,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from samples import as_csv, example, rules_of, table_of, tree_of, write
 
-from expert_shell.conversation.sources import example_path
 from knowledge import InputError, read_table, train
+from knowledge.examples import example_path
 from knowledge.options import Options
 from knowledge.reading.sources import read_sheet
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 from samples import as_csv, table_of, tree_of, write
 
-from expert_shell.conversation.sources import example_path
 from knowledge import InputError, consult, read_table
+from knowledge.examples import example_path
 
 
 def lines(text):
