@@ -218,21 +218,22 @@ def read_facts(tree: Tree, name: str, text: str) -> dict[str, Answer] | None:
 
 def hear_by_name(tree: Tree, name: str, given: object) -> Heard:
     """Read what a program passes for an attribute. Its words may answer other questions too."""
-    text = text_of(given)
-    known = tree.attribute_names.get(name)
+    text, known = text_of(given), tree.attribute_names.get(name)
+    heard, is_plain = Heard({}), False
     if known and re.search(r"\S[\s,]+\S", text):
-        try:
-            heard = hear(tree, tree.attribute(known), text, is_opening=False)
-        except InputError as error:  # Any fault in the answer itself is found again below.
-            if isinstance(error, Unclear) and error.facts.keys() - {known}:
-                raise
-        else:
-            if known not in heard.facts:
-                raise Unclear(tree, text, heard, None)
-            if len(heard.facts) > 1:
-                return heard
+        with suppress(InputError):  # Any fault in the answer itself is found again below.
+            try:
+                heard = hear(tree, tree.attribute(known), text, is_opening=False)
+                is_plain = known in heard.facts
+            except Unclear as doubt:
+                heard = Heard(doubt.facts, doubt.unread)
+    names_others = heard.facts.keys() - {known}
+    if names_others and is_plain:
+        return heard
     if (facts := read_facts(tree, name, text)) is None:
         raise tree.attribute_names.unknown(name, "attribute")
+    if names_others:
+        raise Unclear(tree, text, heard, None)
     return Heard(facts)
 
 

@@ -115,10 +115,12 @@ def _refusal(tree: Tree, name: str, attribute: Attribute, error: InputError) -> 
         text = write_fact(meant, answer).removeprefix(f"{each} = ")
         is_confirmed = isinstance(error, _FarOut) and is_far_out(tree, meant, answer)
         if_yes[each] = text + CONFIRMED if is_confirmed else text
+    is_a_list = tree.attribute_names.get(name) is None
+    ticks = [each.ticked_in[1] for each in tree.lists.get(attribute.column, ()) if each.ticked_in]
     return {
         "name": name,
         "message": error.question if isinstance(error, Unclear) else str(error),
-        "choices": _choices(attribute),
+        "choices": _choices(Attribute(name, tuple(ticks)) if is_a_list else attribute),
         "if_yes": if_yes or None,
     }
 
@@ -146,7 +148,7 @@ def _wording(result: Result) -> Plain:
         "labelled_details": _details(result.details),
         "evidence": result.evidence.brief if is_firm else "",
         "reasons": [*map(str, result.reasons)],
-        "outcomes": [*map(_outcome, result.possible)],
+        "outcomes": [*map(_outcome, (is_firm and result.hits) or result.possible)],
         "descriptions": [
             {
                 "label": tree.label(row.outcome),

@@ -142,6 +142,19 @@ def test_the_result_is_worded_by_the_profile():
     assert {each["label"]: each["urgent"] for each in turn["outcomes"]} == {"Act": True, "c": False}
 
 
+def test_each_outcome_that_applies_has_its_own_details():
+    table = write("age,student,perk,desk\n>= 65,*,bus,A\n*,yes,rail,B\notherwise,,nothing,\n")
+    turn = consult(train(read_table(table, policy="all"))).to_dict({"age": 70, "student": True})
+    details = {each["label"]: each["labelled_details"] for each in turn["outcomes"]}
+    assert details == {"bus": {"desk": ["A"]}, "rail": {"desk": ["B"]}}
+
+
+def test_a_refused_list_offers_its_ticks():
+    table = write("signs,do\n" + "cough; fever,a\ncough,b\nrash; fever,c\nrash,b\n" * 4)
+    [refusal] = consult(train(read_table(table))).to_dict({"signs": "itch"})["refused"]
+    assert [each["value"] for each in refusal["choices"]] == ["cough", "fever", "rash"]
+
+
 def test_the_callers_mistakes_are_errors(shell):
     assert shell("next", "lenses", "agee=young")[:2] == (2, "")
     assert shell("next", "lenses", "young")[:2] == (2, "")
