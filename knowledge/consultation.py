@@ -112,6 +112,10 @@ class Consultation(ABC):
         """The outcomes that are still open, the leading one first."""
         return tuple(self.shares)
 
+    def leading(self, most: int | None) -> tuple[str, ...]:
+        """Return the first of `possible`. Among many rules, that is quicker than finding all."""
+        return self.possible[:most]
+
     @property
     def rows(self) -> list[Row]:
         """The rules, or the rows of a key, that are still open."""

@@ -45,10 +45,13 @@ class _Audit:
     def add_faults(
         self, found: Sequence[Found], describe: Callable[[Found], str], noun: str, plural: str
     ) -> None:
-        if found:
+        self.add_counted(map(describe, found), len(found), noun, plural)
+
+    def add_counted(self, lines: Iterable[str], count: int, noun: str, plural: str) -> None:
+        if count:
             self.faults += [""] if self.faults else []
-            self.faults += self._listed(map(describe, found), plural)
-            self.totals.append(counted(len(found), noun, plural))
+            self.faults += self._listed(lines, plural)
+            self.totals.append(counted(count, noun, plural))
 
     def add_remarks(self, lines: Iterable[str], plural: str) -> None:
         self.remarks += self._listed(lines, plural)
@@ -177,7 +180,8 @@ def _check_rows(tree: WrittenTree, derived: Derived, audit: _Audit) -> None:
         outer = audit.rows(found.rows[1:], found.rows)
         return f"In doubt: {inner} lies wholly inside {outer}.{_such_as(found.example)}"
 
-    def hidden(found: Conflict) -> str:
+    def hidden(index: int) -> str:
+        found = checking.why_hidden(tree, index)
         row, *hiding = (each.number for each in found.rows)
         named = f"{'rows' if len(hiding) > 1 else 'row'} {audit.names(hiding)}"
         return f"Row {row} never applies, because of {named}.{_such_as(found.example)}"
@@ -192,7 +196,8 @@ def _check_rows(tree: WrittenTree, derived: Derived, audit: _Audit) -> None:
         return f"Row {row.number} ({row.outcome}) {verb} {other}.{_such_as(found.example)}"
 
     audit.add_faults([*checking.clashes(tree)], clash, "clash", "clashes")
-    audit.add_faults([*checking.collisions(tree)], collision, "overlap", "overlaps")
+    pairs, count = checking.collisions(tree)
+    audit.add_counted(map(collision, pairs), count, "overlap", "overlaps")
     _check_derived(tree, derived, audit)
     audit.add_faults([*checking.doubts(tree)], doubt, "row in doubt", "rows in doubt")
     if tree.doubts:
@@ -218,7 +223,7 @@ def _check_rows(tree: WrittenTree, derived: Derived, audit: _Audit) -> None:
             audit.all_clear.append(
                 "A rule covers every combination of the answers that the table names."
             )
-    faulty = {each.rows[0].number for each in never} | tree.undecided_rows
+    faulty = {tree.rows[index].number for index in never} | tree.undecided_rows
     overlaps = checking.overlaps(tree, faulty, in_pairs=audit.most is None)
     audit.add_remarks(map(winner, overlaps), "overlaps")
 

@@ -10,6 +10,7 @@ from expert_shell.conversation import tables as of_tables
 from expert_shell.conversation.session import Session
 from expert_shell.conversation.sources import Source
 from expert_shell.lines.registry import Argument, command
+from expert_shell.output.progress import worked_out, working
 from expert_shell.output.replies import MOST_LINES, Aside, Grid, Reply, Say
 from knowledge.consultation import Consultation
 from knowledge.consulting import what_if
@@ -27,11 +28,11 @@ def why(session: Session, arguments: Namespace) -> Iterator[Reply]:
     consultation, attribute = interview.consultation, interview.question
     known = wording.facts(consultation, tuple(consultation.answers)) or "Nothing is known yet"
     if attribute is None:
-        yield from _how(consultation)
+        yield from worked_out(_how(consultation))
     elif attribute != consultation.question:
         yield Say("You asked to change it.")
     else:
-        yield from _why(consultation, known)
+        yield from worked_out(_why(consultation, known))
 
 
 def _why(consultation: Consultation, known: str) -> Iterator[Reply]:
@@ -55,7 +56,7 @@ def _why(consultation: Consultation, known: str) -> Iterator[Reply]:
 @command("how", in_chat=True)
 def how(session: Session, arguments: Namespace) -> Iterator[Reply]:
     """Show the rule behind the conclusion, step by step, or how things stand so far."""
-    yield from _how(session.current_interview().consultation)
+    yield from worked_out(_how(session.current_interview().consultation))
 
 
 def _how(consultation: Consultation) -> Iterator[Reply]:
@@ -120,7 +121,8 @@ def whatif(session: Session, arguments: Namespace) -> Iterator[Reply]:
             yield from dialogue.conclude_trial(session)
         return
     consultation = interview.consultation
-    proposals = what_if(consultation, MOST_LINES)
+    with working("Thinking"):
+        proposals = what_if(consultation, MOST_LINES)
     if not proposals:
         yield Say("I found no other answers that give another outcome.")
         return

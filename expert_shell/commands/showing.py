@@ -80,10 +80,11 @@ def tree(session: Session, arguments: Namespace) -> Iterator[Reply]:
 def stats(session: Session, arguments: Namespace) -> Iterator[Reply]:
     """Show the tree's depth, leaves, cases and questions per consultation."""
     tree: Tree = arguments.source.tree
+    with working("Counting"):
+        size = tree.size
     if arguments.json:
         yield Json(
-            tree.size._asdict()
-            | {"cases": _plain(tree.cases), "method": tree.method, "kind": tree.kind}
+            size._asdict() | {"cases": _plain(tree.cases), "method": tree.method, "kind": tree.kind}
         )
         return
     assumption = (
@@ -92,11 +93,11 @@ def stats(session: Session, arguments: Namespace) -> Iterator[Reply]:
     yield Text(f"{tree.title} ({describe_kind(tree.kind)})")
     yield Grid(
         [
-            ["leaves" if tree.kind == RECORDS else "rows", f"{tree.size.leaves:,}"],
-            ["depth", f"{tree.size.depth:,}"],
+            ["leaves" if tree.kind == RECORDS else "rows", f"{size.leaves:,}"],
+            ["depth", f"{size.depth:,}"],
             ["cases", _cases(tree)],
-            ["mean questions", f"{tree.size.mean_questions:.2f}{assumption}"],
-            ["most questions", f"{tree.size.most_questions:,}"],
+            ["mean questions", f"{size.mean_questions:.2f}{assumption}"],
+            ["most questions", f"{size.most_questions:,}"],
             ["method", tree.method],
             *([["taught", f"{len(tree.lessons):,}"]] if tree.lessons else []),
         ]
@@ -137,7 +138,8 @@ def _columns(table: Records | WrittenTable) -> Grid:
 def _outline(tree: Tree, depth: int | None) -> Iterator[tuple[str, str, str]]:
     root, guides = root_of(tree), list[str]()
     if depth is None and root.leaves is None:
-        depth = _depth_that_fits(root)
+        with working("Unfolding"):
+            depth = _depth_that_fits(root)
     for node in root.walk(depth):
         if node.attribute is None:
             text = f"{node.label} ({node.support})" if node.support else node.label
@@ -164,10 +166,12 @@ def _outline(tree: Tree, depth: int | None) -> Iterator[tuple[str, str, str]]:
 
 def _depth_that_fits(root: Node) -> int:
     """A few rules can unfold into more lines than anyone could read."""
-    level, lines, depth = list(root.children), 0, 1
-    while level and (lines := lines + len(level)) <= _MOST_UNFOLDED:
-        level, depth = [child for node in level for child in node.children], depth + 1
-    return max(depth - 1, 1)
+    nodes = [root]
+    for node in nodes:
+        nodes += node.children
+        if len(nodes) > _MOST_UNFOLDED + 1:
+            return max(node.depth, 1)
+    return max(nodes[-1].depth, 1)
 
 
 def _as_json(rule: Rule) -> dict[str, object]:

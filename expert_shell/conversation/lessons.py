@@ -228,6 +228,7 @@ def _store(session: Session, *lessons: Lesson) -> Iterator[Reply]:
 
 def _what_it_moves(before: Source, after: Source, lesson: Row) -> str:
     from knowledge.classifying.comparing import moved_cases
+    from knowledge.tables.selection import cases_open_to
     from knowledge.tables.table import Records, WrittenTable
 
     table = after.needed_table()
@@ -239,7 +240,8 @@ def _what_it_moves(before: Source, after: Source, lesson: Row) -> str:
     if not isinstance(table, Records):
         return "Where it fits, it takes the place of whatever the rules give."
     with working("Comparing"):
-        moved = table.take(moved_cases(before.tree, after.tree, table).cases)
+        open_to_it = table.take(cases_open_to(table, lesson.conditions))
+        moved = open_to_it.take(moved_cases(before.tree, after.tree, open_to_it).cases)
     text = f"It moves {amount(moved.cases)} of the table's {counted(table.cases, 'case')}."
     if len(moved):
         counts = zip(moved.outcome_counts.tolist(), table.outcomes, strict=True)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from expert_shell.conversation.session import Session
 from expert_shell.conversation.targets import replaceable
+from expert_shell.output.progress import working
 from expert_shell.output.replies import Note, Reply, Text
 from expert_shell.plotting import SUFFIXES, is_our_picture
 from knowledge.errors import InputError
@@ -41,14 +42,16 @@ def deliver(
         session.has_font_advice = True
         yield Note(picture.font_advice)
     if path:
-        picture.save(path)
+        with working("Drawing"):
+            picture.save(path)
         yield say(f"Wrote {path}.")
     elif open_window(picture):
         yield say("The picture is in a window of its own.")
         return
     else:
         path = _unused_name(stem)
-        picture.save(path)
+        with working("Drawing"):
+            picture.save(path)
         yield say(f"There is no display, so the picture is in {path}")
     if picture.hidden:
         yield say(picture.hidden)

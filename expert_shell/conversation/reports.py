@@ -132,11 +132,12 @@ def _how_rows_work(table: Table) -> str:
 
 
 def _faults(tree: WrittenTree) -> list[str]:
-    from knowledge.written.checking import clashes, hidden_rules
+    from knowledge.written.checking import clashes, hidden_rules, why_hidden
 
+    hidden = (why_hidden(tree, index) for index in islice(hidden_rules(tree), 3))
     lines = [
         f"Row {row.number} never applies, because of {rows_named([r.number for r in hiding])}."
-        for (row, *hiding), _ in islice(hidden_rules(tree), 3)
+        for (row, *hiding), _ in hidden
     ]
     lines += [
         f"Rows {listing([row.number for row in rows], most=6)} clash."

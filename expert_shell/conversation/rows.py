@@ -9,11 +9,12 @@ from knowledge.consultation import Consultation
 from knowledge.consulting.messages import Message
 from knowledge.consulting.result import MOST_DESCRIBED, Possible, Result, result_of
 from knowledge.model.attributes import Attribute
-from knowledge.model.tree import KEY, Row, Tree
+from knowledge.model.tree import KEY, RULES, Row, Tree
 from knowledge.text import counted, listing, rows_named
-from knowledge.written.consultation import KeyConsultation, WrittenConsultation
+from knowledge.written.consultation import KeyConsultation, RulesConsultation, WrittenConsultation
 from knowledge.written.tree import WrittenTree
 
+_MOST_COUNTED = 50  # outcomes
 POLICY_HINT = (
     "Give --policy first if the upper row should win, or --policy specific if the lower row is an "
     "exception to it."
@@ -57,17 +58,17 @@ def undecided(consultation: WrittenConsultation, heading: str, result: Result) -
 
 def why(consultation: Consultation, opening: str) -> Iterator[Reply]:
     """After the `opening` words, say which rows the question is for and where answers lead."""
-    attribute, rows = consultation.question, consultation.rows
+    attribute, untaught = consultation.question, consultation.untaught
     assert attribute
     if consultation.is_confirming:
         yield Say(f"{opening}.\nIn case an answer was wrong, this tells the nearest rows apart:")
-        yield _near_cells(consultation.untaught, attribute)
+        yield _near_cells(untaught, attribute)
         return
-    needing = [row for row in rows if attribute.name in row.conditions]
-    if consultation.tree.kind == KEY or not needing:
-        yield Say(f"{opening}, which leaves {counted(len(rows), 'row')}.")
+    rows = untaught.situation.each_open_row() if isinstance(untaught, RulesConsultation) else ()
+    row = next((row for row in rows if attribute.name in row.conditions), None)
+    if row is None:
+        yield Say(f"{opening}, which leaves {counted(len(consultation.rows), 'row')}.")
     else:
-        row = needing[0]
         gives = f"{consultation.tree.label(row.outcome)} {premise(consultation.tree, row)}"
         yield Say(f"{opening}.\nRow {row.number} gives {gives}.")
     yield from branches(consultation)
@@ -76,14 +77,23 @@ def why(consultation: Consultation, opening: str) -> Iterator[Reply]:
 def branches(consultation: Consultation) -> Iterator[Reply]:
     attribute, found = consultation.question, consultation.branches()
     assert attribute
-    nothing = "no row" if consultation.tree.kind == KEY else "no rule"
     lines = [
-        [attribute.describe(condition), f"leads to {listing(_labels(each), 'or', 3) or nothing}"]
+        [attribute.describe(condition), f"leads to {_in_view(each)}"]
         for condition, each in found[:MOST_LINES]
     ]
     if len(found) > MOST_LINES:
         lines.append(["...", f"{len(found) - MOST_LINES:,} more answers"])
     yield Grid(lines, in_chat=True)
+
+
+def _in_view(consultation: Consultation) -> str:
+    """Name three outcomes, and count the rest. Among rules, each takes a search to count."""
+    tree = consultation.tree
+    most = _MOST_COUNTED if tree.kind == RULES else None
+    labels = [*map(tree.label, consultation.leading(most))]
+    if len(labels) == most:
+        return f"{', '.join(labels[:3])} or many more"
+    return listing(labels, "or", 3) or ("no row" if tree.kind == KEY else "no rule")
 
 
 def how(consultation: WrittenConsultation) -> Iterator[Reply]:

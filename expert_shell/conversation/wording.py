@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from expert_shell.conversation import cases, rows, tables
 from expert_shell.conversation.interview import Interview
+from expert_shell.output.progress import working
 from expert_shell.output.replies import MOST_LINES, Aside, Grid, Json, Menu, Reply, Say, Text
 from knowledge.answering.answers import (
     describe_answer,
@@ -74,7 +75,8 @@ def question(interview: Interview, attribute: Attribute) -> Iterator[Reply]:
 def conclusion(
     consultation: Consultation, *, is_trial: bool = False, describes: bool = True
 ) -> Iterator[Reply]:
-    result = result_of(consultation)
+    with working("Thinking"):
+        result = result_of(consultation)
     if result.decided:
         yield from _decided(result, is_trial)
     else:

@@ -157,7 +157,7 @@ def _toolbar(session: Session) -> Callable[[], str] | None:
     if interview is None or interview.question is None or session.teaching:
         return None
     consultation = interview.consultation
-    leading = [*map(consultation.tree.label, consultation.possible[:3])]
+    leading = [*map(consultation.tree.label, consultation.leading(3))]
     if consultation.tree.kind == RECORDS:
         shares = [*consultation.shares.items()][:3]
         leading = [

@@ -2,8 +2,10 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+
+from expert_shell.output.replies import Reply
 
 _DELAY, _TICK = 1.0, 0.2
 
@@ -39,3 +41,9 @@ def working(what: str) -> Iterator[Callable[[float], None]]:
     finally:
         finished.set()
         ticker.join()
+
+
+def worked_out(replies: Iterable[Reply]) -> list[Reply]:
+    """Make some replies before any is shown, so that a long search among rules shows progress."""
+    with working("Thinking"):
+        return [*replies]

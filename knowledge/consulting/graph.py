@@ -101,7 +101,7 @@ class UnfoldedNode(Node):
 
     @property
     def conclusion(self) -> str | None:
-        return self.consultation.conclusion if self.consultation.possible else None
+        return self.consultation.conclusion if self.consultation.leading(1) else None
 
     @property
     def label(self) -> str:

@@ -1,6 +1,6 @@
-"""Finds the table's cases that are behind some nodes of its tree."""
+"""Finds the table's cases that are behind some nodes of its tree, or that a lesson may fit."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
@@ -28,6 +28,16 @@ def cases_at(table: Records, nodes: Iterable[LearnedNode]) -> Ints:
             assert node.attribute
             stack.append((child, _meeting(table, cases, node.attribute.name, child.condition)))
     return distinct(np.concatenate(found))
+
+
+def cases_open_to(table: Records, conditions: Mapping[str, Condition]) -> Ints:
+    """Return the cases that no known value keeps from meeting some conditions."""
+    cases = np.arange(len(table))
+    for name, condition in conditions.items():
+        column = table.position[name]
+        holds = np.array([*map(condition.holds, table.levels[column].tolist()), True])
+        cases = cases.compress(holds[table.codes[column, cases]])  # A missing value has code -1.
+    return cases
 
 
 def _meeting(table: Records, cases: Ints, name: str, condition: Condition) -> Ints:

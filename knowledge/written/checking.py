@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from knowledge.model.attributes import Attribute
@@ -21,7 +22,7 @@ from knowledge.values.conditions import (
     overlap,
 )
 from knowledge.values.marks import ANYTHING_ELSE
-from knowledge.written.rulebook import RuleColumn, SearchTooLongError, members
+from knowledge.written.rulebook import Atoms, RowSet, RuleColumn, SearchTooLongError, members
 from knowledge.written.tree import WrittenTree
 
 Example = dict[str, str | float | None]  # answers, by attribute name
@@ -58,13 +59,18 @@ def clashes(tree: WrittenTree) -> Iterator[Conflict]:
             yield Conflict(rows, _fitting(tree, index))
 
 
-def collisions(tree: WrittenTree) -> Iterator[Conflict]:
-    """Under the policy `unique`, yield each pair of different rows that both fit and disagree."""
-    book = tree.book
-    for index, row in enumerate(tree.rows if tree.policy == UNIQUE else ()):
+def collisions(tree: WrittenTree) -> tuple[Iterator[Conflict], int]:
+    """Under `unique`, return the pairs of rows that overlap and disagree, and their number."""
+    book, others = tree.book, []
+    for index in range(len(tree.rows) if tree.policy == UNIQUE else 0):
         later = book.touching(book.inside(index, book.everywhere)) >> index << index
-        for other in members(later & tree.ties[index] & ~tree.agreeing[index] & ~book.twins[index]):
-            yield Conflict([row, tree.rows[other]], _fitting(tree, index, other))
+        others.append(later & tree.ties[index] & ~tree.agreeing[index] & ~book.twins[index])
+    pairs = (
+        Conflict([tree.rows[index], tree.rows[other]], _fitting(tree, index, other))
+        for index, rows in enumerate(others)
+        for other in members(rows)
+    )
+    return pairs, sum(map(int.bit_count, others))
 
 
 def doubts(tree: WrittenTree) -> Iterator[Conflict]:
@@ -92,28 +98,43 @@ def overlaps(tree: WrittenTree, without: Collection[int], *, in_pairs: bool) -> 
             yield Conflict(rows, _fitting(tree, index, group[0]))
 
 
-def hidden_rules(tree: WrittenTree) -> Iterator[Conflict]:
-    """Yield each rule that never applies, followed by the rules that hide it.
+def hidden_rules(tree: WrittenTree) -> Iterator[int]:
+    """Yield the index of each rule that never applies.
 
     It is no fault if only its own exceptions, or rules that agree with it, hide a rule.
     """
     book = tree.book
-    for index, row in enumerate(book.rows if tree.kind == RULES and not tree.is_collecting else ()):
-        region = book.inside(index, book.everywhere)
-        above = book.touching(region) & ((1 << index) - 1) & ~tree.ties[index]
-        if not above or book.may_escape(region, above):
+    for index in range(len(book.rows) if tree.kind == RULES and not tree.is_collecting else 0):
+        above = _above(tree, index)
+        is_hidden = above and not book.may_escape(book.inside(index, book.everywhere), above)
+        if is_hidden and next(_hiding(tree, index, wrongly=True), None) is not None:
+            yield index
+
+
+def why_hidden(tree: WrittenTree, index: int) -> Conflict:
+    """Return one of the `hidden_rules`, followed by the rules that hide it."""
+    hiding = sorted((tree.rows[i] for i in _hiding(tree, index)), key=lambda row: row.number)
+    example = _fitting(tree, index, next(_hiding(tree, index, wrongly=True)))
+    return Conflict([tree.rows[index], *hiding], example)
+
+
+def _above(tree: WrittenTree, index: int) -> RowSet:
+    """Return the rows that overlap a row, and win over it."""
+    book = tree.book
+    return book.touching(book.inside(index, book.everywhere)) & (1 << index) - 1 & ~tree.ties[index]
+
+
+def _hiding(tree: WrittenTree, index: int, *, wrongly: bool = False) -> Iterator[int]:
+    """Yield the rows that win some of a row's cases. `wrongly` keeps those that are at fault."""
+    book, above = tree.book, _above(tree, index)
+    region = book.inside(index, book.everywhere)
+    for other in members(above):
+        may_hide = book.covering(other) & ~book.twins[other] | tree.agreeing[other]
+        if wrongly and may_hide >> index & 1:
             continue
-        hiding, example = [], None
-        for other in members(above):
-            shared = book.inside(other, region)
-            if not book.may_escape(shared, above & ((1 << other) - 1) & ~tree.ties[other]):
-                continue
-            hiding.append(book.rows[other])
-            may_hide = book.covering(other) & ~book.twins[other] | tree.agreeing[other]
-            if example is None and not may_hide >> index & 1:
-                example = _fitting(tree, index, other)
-        if example is not None:
-            yield Conflict([row, *sorted(hiding, key=lambda each: each.number)], example)
+        shared = book.inside(other, region)
+        if book.may_escape(shared, above & ((1 << other) - 1) & ~tree.ties[other]):
+            yield other
 
 
 def gaps(tree: WrittenTree, derived: Mapping[str, Condition] = {}) -> tuple[list[Gap], bool]:
@@ -126,15 +147,16 @@ def gaps(tree: WrittenTree, derived: Mapping[str, Condition] = {}) -> tuple[list
         name: column.within(derived[name]) if name in derived else column.domain(_expected(column))
         for name, column in book.columns.items()
     }
+
+    @cache
+    def clause(name: str, atoms: Atoms) -> Clause:
+        return _in_range(book.columns[name].attribute, book.columns[name].condition(atoms))
+
     found = []
     try:
         for part in book.uncovered(expected, book.every_row):
-            clauses = (
-                _in_range(column.attribute, column.condition(part[name].atoms))
-                for name, column in book.columns.items()
-                if part[name].atoms != expected[name].atoms
-            )
-            found.append(Gap(tuple(clauses)))
+            narrowed = (name for name in book.columns if part[name].atoms != expected[name].atoms)
+            found.append(Gap(tuple(clause(name, part[name].atoms) for name in narrowed)))
     except SearchTooLongError:
         return found, False
     return found, True

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from knowledge.model.tree import JOINT, Row, agreed_details, merge_details
 from knowledge.values.numerals import write_number
@@ -38,6 +38,18 @@ def rounded(total: float, tree: WrittenRows) -> float:
 
 def write_total(total: float) -> str:
     return write_number(total + 0.0)  # Adding 0.0 turns -0.0 into 0.0.
+
+
+@lru_cache(1000)  # Different signs often add up to the same points, with the same signs to come.
+def _totals(
+    start: float, options: tuple[frozenset[float], ...], decimals: int
+) -> tuple[frozenset[float], bool]:
+    totals, is_range = {start}, False
+    for choice in options:
+        totals = {round(total + points, decimals) for total in totals for points in choice}
+        if is_range or len(totals) > MOST_TOTALS:
+            totals, is_range = {min(totals), max(totals)}, True
+    return frozenset(totals), is_range
 
 
 class CollectingSituation(Situation):
@@ -134,13 +146,9 @@ class SumSituation(CollectingSituation):
     @cached_property
     def totals(self) -> tuple[list[float], bool]:
         """The totals that may come of it, in order, and whether any between them is left out."""
-        totals, is_range = {self.points}, False
-        for options in self._options():
-            totals = {rounded(total + points, self.tree) for total in totals for points in options}
-            if is_range or len(totals) > MOST_TOTALS:
-                totals, is_range = {min(totals), max(totals)}, True
+        totals, is_range = _totals(self.points, tuple(self._options()), self.tree.decimals)
         if last_resorts := self.open & ~self.ordinary:
-            totals.add(rounded(self.tree.points_of(last_resorts), self.tree))
+            totals |= {rounded(self.tree.points_of(last_resorts), self.tree)}
         return sorted(totals), is_range
 
     @property
@@ -151,15 +159,16 @@ class SumSituation(CollectingSituation):
     def is_decided(self) -> bool:
         return len(self.totals[0]) == 1
 
-    def _options(self) -> list[set[float]]:
+    def _options(self) -> list[frozenset[float]]:
         """Return the points that each missing answer may add. A row that needs two stands alone."""
         once = twice = 0
         for domain in self.region.values():
             twice |= once & domain.pending
             once |= domain.pending
-        options = [{0.0, self.tree.points_of(1 << i)} for i in members(twice & self.ordinary)]
+        alone = members(twice & self.ordinary)
+        options = [frozenset((0.0, self.tree.points_of(1 << index))) for index in alone]
         for name, domain in self.region.items():
             own = domain.pending & self.ordinary & ~twice
             groups = self.book.columns[name].groups(domain.atoms, own)
-            options.append({*map(self.tree.points_of, groups)})
+            options.append(frozenset(map(self.tree.points_of, groups)))
         return options

@@ -172,14 +172,12 @@ class WrittenConsultation(Consultation):
 class RulesConsultation(WrittenConsultation):
     situation: RulesSituation
 
-    @property
+    @cached_property
     def possible(self) -> tuple[str, ...]:
-        """The most important first, and then by row, with an otherwise row last."""
+        return self.leading(None)
 
-        def place(row: Row) -> tuple[float, bool, int]:
-            return -self.tree.outcome(row.outcome).importance, not row.conditions, row.number
-
-        return tuple(dict.fromkeys(row.outcome for row in sorted(self.rows, key=place)))
+    def leading(self, most: int | None) -> tuple[str, ...]:
+        return tuple(islice(self.situation.outcomes_of(self.tree.by_importance), most))
 
     @property
     def as_answer(self) -> Answer:

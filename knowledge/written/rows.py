@@ -137,6 +137,15 @@ class WrittenRows(Tree):
         return {name: row.number for row in rows for name in row.conditions}
 
     @cached_property
+    def by_importance(self) -> list[int]:
+        """The rows' indexes: the most important first, then by row, with an otherwise row last."""
+        places = [
+            (-self.outcome(row.outcome).importance, not row.conditions, row.number)
+            for row in self.rows
+        ]
+        return sorted(range(len(places)), key=places.__getitem__)
+
+    @cached_property
     def without_ranges(self) -> set[str]:
         """The attributes that are numbers, and that every row gives as one exact figure."""
         return {

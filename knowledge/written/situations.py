@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property, reduce
 from operator import or_
 
@@ -160,22 +160,29 @@ class RulesSituation(Situation):
 
     @cached_property
     def open_rows(self) -> list[Row]:
-        """Of tied rows, the upper in the file leads."""
+        return [*self.each_open_row()]
+
+    def each_open_row(self) -> Iterator[Row]:
+        """A row takes a search, so it is tried only if needed. Of tied rows, the upper leads."""
         rows, ties = self.book.rows, self.tree.ties
-        winners = filter(self._can_win, members(self.alive))
-        return [
-            rows[i] for i in sorted(winners, key=lambda i: (ties[i] & -ties[i], rows[i].number))
-        ]
+        order = sorted(members(self.alive), key=lambda i: (ties[i] & -ties[i], rows[i].number))
+        return (rows[index] for index in order if self._can_win(index))
+
+    @property
+    def conclusion(self) -> str | None:
+        return next((row.outcome for row in self.each_open_row()), None)
 
     @cached_property
     def outcomes(self) -> list[str]:
-        """The outcomes of `open_rows`, found without trying every row."""
-        outcomes, found = [], 0
-        for index in members(self.alive):
-            if not found >> index & 1 and self._can_win(index):
-                found |= self.tree.same_outcome[index]
-                outcomes.append(self.book.rows[index].outcome)
-        return outcomes
+        return [*self.outcomes_of(members(self.alive))]
+
+    def outcomes_of(self, indexes: Iterable[int]) -> Iterator[str]:
+        """Yield the outcomes of those rows that are open, without trying every row."""
+        untried = self.alive
+        for index in indexes:
+            if untried >> index & 1 and self._can_win(index):
+                untried &= ~self.tree.same_outcome[index]
+                yield self.book.rows[index].outcome
 
     @cached_property
     def unsettled(self) -> set[str]:

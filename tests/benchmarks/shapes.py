@@ -62,10 +62,10 @@ def deep(levels):
     return columns | {"outcome": words("o", np.arange(levels + 1))}
 
 
-def written(rows, stars, is_key, seed=0):
-    """Ten choices and a range. Rules have a dozen outcomes, and a key has one for each row."""
+def written(rows, stars, is_key, seed=0, choices=10):
+    """Choices and a range. Rules have a dozen outcomes, and a key has one for each row."""
     random = np.random.default_rng(seed)
-    columns = {f"q{i}": words("v", random.integers(4, size=rows)) for i in range(10)}
+    columns = {f"q{i}": words("v", random.integers(4, size=rows)) for i in range(choices)}
     lows = random.integers(90, size=rows)
     columns["size"] = np.array([f"{low}-{low + 30}" for low in lows])
     free = "?" if is_key else "*"

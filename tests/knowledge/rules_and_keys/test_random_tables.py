@@ -239,7 +239,7 @@ def test_check_agrees_with_brute_force(policy, seed):
         heard = {row.number for index in covers[a] for row in scan.heard(every[index])}
         if a not in heard and any(says[b] != says[a] and not covers[b] < covers[a] for b in heard):
             hidden.add(a)
-    assert {each.rows[0].number for each in checking.hidden_rules(tree)} == hidden
+    assert {tree.rows[index].number for index in checking.hidden_rules(tree)} == hidden
 
     uncovered = [
         c
