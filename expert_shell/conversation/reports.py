@@ -6,6 +6,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from expert_shell.conversation.rows import POLICY_HINT, doubts
+from expert_shell.output.progress import working
 from knowledge.learned.tree import LearnedTree
 from knowledge.model.tree import KEY, Tree, describe_kind
 from knowledge.options import ALL, FIRST, SPECIFIC, SUM, UNIQUE
@@ -134,7 +135,8 @@ def _how_rows_work(table: Table) -> str:
 def _faults(tree: WrittenTree) -> list[str]:
     from knowledge.written.checking import clashes, hidden_rules, why_hidden
 
-    hidden = (why_hidden(tree, index) for index in islice(hidden_rules(tree), 3))
+    with working("Checking"):
+        hidden = [why_hidden(tree, index) for index in islice(hidden_rules(tree), 3)]
     lines = [
         f"Row {row.number} never applies, because of {rows_named([r.number for r in hiding])}."
         for (row, *hiding), _ in hidden

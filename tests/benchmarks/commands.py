@@ -11,11 +11,12 @@ import shapes
 from latency import Stopwatch, replies
 
 SHOWING = ["stats", "tree", "plot -o {folder}/tree.png --force", "check"]
-WRITTEN = {"rules": (0.25, False), "loose": (0.45, False), "key": (0.05, True)}
+WRITTEN = {"rules": (0.25, False), "loose": (0.45, False), "key": (0.25, True)}
+GAPS = {"records": 0.0, "gaps": 0.2}
 
 
 def written(folder, name, scale):
-    """Eleven choices and a range. In the loose rules most cells are free, so most rows overlap."""
+    """Eleven choices and a range. In the loose rules, nearly half the cells are free."""
     stars, is_key = WRITTEN[name]
     shapes.write(folder / "table.csv", shapes.written(int(2000 * scale), stars, is_key, choices=11))
     return f"{folder}/table.csv --kind {'key' if is_key else 'rules --policy first'}"
@@ -29,12 +30,12 @@ def linked(folder, name, scale):
 
 
 def records(folder, name, scale):
-    shapes.write(folder / "table.csv", shapes.records(int(100_000 * scale)))
+    shapes.write(folder / "table.csv", shapes.records(int(100_000 * scale), gaps=GAPS[name]))
     return f"{folder}/table.csv"
 
 
 TABLES = dict.fromkeys(WRITTEN, written) | dict.fromkeys(linked_tables.WORKBOOKS, linked)
-TABLES["records"] = records
+TABLES |= dict.fromkeys(GAPS, records)
 
 
 def answer(question, chance):
@@ -59,7 +60,7 @@ def seconds(source, line):
 
 
 def report(name, folder):
-    lines = ["teach"] if name == "records" else [each.format(folder=folder) for each in SHOWING]
+    lines = ["teach"] if name in GAPS else [each.format(folder=folder) for each in SHOWING]
     sources = []
     for scale in (0.1, 1):
         (folder / str(scale)).mkdir()

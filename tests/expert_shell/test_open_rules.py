@@ -62,3 +62,19 @@ def test_a_taught_outcome_keeps_the_details_that_the_table_gives_it(shell):
     assert "urgency: Red or Amber" in out
     cases = write("fever,rash,stiff neck\nno,no,no\n", "cases.csv")
     assert "Call an ambulance,,999," in shell("classify", "triage.csv", cases).out
+
+
+def test_why_counts_the_outcomes_that_can_win_unless_they_are_many(shell):
+    rows = [f"yes,p{n},a{n}" for n in range(60)] + [f"no,p{n},b{n}" for n in range(49)]
+    write("\n".join(["hot,part,then", *rows, "no,p0,hidden"]), "rules.csv")
+    out = " ".join(shell("rules.csv", "--policy", "first", typed="why").out.split())
+    assert "yes leads to a0, a1, a2 or many more" in out
+    assert "no leads to b0, b1, b2 or 46 more" in out
+
+
+def test_check_counts_the_overlaps_that_it_does_not_list(shell):
+    rows = [f"p{n},*,left" for n in range(5)] + [f"*,q{n},right" for n in range(4)]
+    write("\n".join(["a,b,then", *rows]), "rules.csv")
+    done = shell("check", "rules.csv", "--policy", "unique")
+    assert done.out.count("An overlap") == 6
+    assert "20 overlaps" in done.err

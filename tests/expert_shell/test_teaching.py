@@ -105,6 +105,22 @@ def test_classify_agrees_with_a_consultation_after_lessons(seed, shell):
     assert list(found) == [(each.conclusion, each.decided, len(each.asked)) for each in expected]
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_the_cases_that_a_lesson_moves_are_those_whose_consultation_changes(seed, shell):
+    header, *rows = random_rows(seed, rows=80, gaps=0.15)
+    write(as_csv([header, *rows]))
+    cases = [dict(zip(header[:-1], map(str, row[:-1]), strict=True)) for row in rows]
+
+    def ends():
+        tree = train(read_table("table.csv"))
+        return [(end.conclusion, end.decided) for end in (consult(tree, case) for case in cases)]
+
+    for lesson in ("colour = red / teach z", "size = big / weight = 12 / teach x"):
+        before, out = ends(), shell("table.csv", typed=lesson).out
+        moved = sum(old != new for old, new in zip(before, ends(), strict=True))
+        assert f"It moves {moved} of the table's 80 cases." in out
+
+
 def test_confirming_a_rule_keeps_its_cases(shell):
     out = shell(write(CLINIC), typed="yes / yes / teach emergency").out
     assert "It moves 0 of the table's 200 cases." in out
