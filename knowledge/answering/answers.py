@@ -24,7 +24,7 @@ from knowledge.values.conditions import (
 )
 from knowledge.values.marks import ANYTHING_ELSE
 from knowledge.values.notation import bounds_in
-from knowledge.values.numerals import read_number, write_number
+from knowledge.values.numerals import ARABIC_COMMA, read_number, write_number
 from knowledge.values.scale import WrongUnit
 
 
@@ -324,7 +324,7 @@ def _read_definite(attribute: Attribute, text: str, menu: bool) -> str | float:
 
 def _read_interval(attribute: Attribute, text: str) -> Interval | None:
     try:
-        return attribute.scale.interval(text)
+        return attribute.scale.interval(text.replace(ARABIC_COMMA, ","))
     except WrongUnit:
         return None
 

@@ -29,6 +29,7 @@ PAGE_WORDS = {
     # Typed numbers
     "span": "Past cases range from {low} to {high}.",
     "not_a_number": "Type one number.",
+    "in_unit": "It must be in {unit}.",
     "ambiguous": "{typed} can be read in two ways. Which do you mean?",
     "far_out": "{answer} is far from the past cases. Is it right?",
     "unusual": "{answer} is unusual. Is it right?",

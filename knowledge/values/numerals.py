@@ -9,7 +9,7 @@ from typing import NamedTuple
 POINT, COMMA = "point", "comma"
 LIKELY_POINT = "likely point"  # 1.234 is taken for a little over one, and 1,234 is in doubt.
 UNSETTLED = "unsettled"  # Either may be the decimal mark, so both numerals are in doubt.
-ARABIC_POINT, ARABIC_THOUSANDS = "\u066b", "\u066c"
+ARABIC_POINT, ARABIC_THOUSANDS, ARABIC_COMMA = "\u066b", "\u066c", "\u060c"
 
 
 def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:

@@ -130,6 +130,7 @@ class Person:
         self.browser, self.path = browser, Path("page.html")
         export(tree, self.path)
         browser.open(self.path, **settings)
+        browser.run("sessionStorage.clear()")  # Other tests' pages have used this tab.
 
     @property
     def sees(self):

@@ -37,9 +37,14 @@ class Terminal:
     def __exit__(self, *_):
         self.child.close(force=True)
 
+    def cells(self, y, end):
+        """pyte's own `display` draws every cell of the screen, which is slow on a tall one."""
+        return "".join(self.screen.buffer[y][x].data for x in range(end))
+
     @property
     def lines(self):
-        return [line.rstrip() for line in self.screen.display]
+        ends = (max(self.screen.buffer[y], default=0) + 1 for y in range(self.screen.lines))
+        return [self.cells(y, end).rstrip() for y, end in enumerate(ends)]
 
     @property
     def words(self):
@@ -68,7 +73,7 @@ class Terminal:
 
         def holds():
             cursor = self.screen.cursor
-            return self.screen.display[cursor.y][: cursor.x] == f"   you  {typed}"
+            return self.cells(cursor.y, cursor.x) == f"   you  {typed}"
 
         self.wait(holds, f"prompt with {typed!r}")
 

@@ -82,27 +82,22 @@ function drawTurn({ attribute, answer, shown }, turnsElsewhere, isUncounted) {
   );
 }
 
+/** Undoing a change brings the old answer back, so its question opens again to show that. */
+function reopened(undone) {
+  return visit.steps.has(undone?.attribute) ? undone.attribute : null;
+}
+
 function drawActions(isBegun, isOver, stop) {
-  const then = action => () => {
-    action();
+  const restart = () => {
+    visit.restart();
     show();
   };
   return element(
     "nav",
-    isBegun &&
-      button(
-        "minor.back",
-        say("back"),
-        then(() => visit.undo()),
-      ),
+    isBegun && button("minor.back", say("back"), () => show({ changing: reopened(visit.undo()) })),
     stop,
     isOver && button("minor", say("print"), () => print()),
-    isBegun &&
-      button(
-        "minor.again",
-        say("again"),
-        then(() => visit.restart()),
-      ),
+    isBegun && button("minor.again", say("again"), restart),
   );
 }
 
@@ -121,8 +116,8 @@ function drawLetterhead() {
 function arrive() {
   const notice = location.hash.length > 1 ? "unknown_address" : null;
   if (notice) history.replaceState(null, "", location.href.split("#")[0]);
-  visit.resume();
-  if (visit.last || notice) show({ notice });
+  const changing = reopened(visit.resume());
+  if (visit.last || notice) show({ changing, notice });
   else draw();
 }
 

@@ -77,6 +77,7 @@ function readings(attribute, numeral) {
   const digits = numeral
     .replace(/−/g, "-")
     .replace(/\u066c/g, "'")
+    .replace(/\u060c/g, ",")
     .replace(/\p{Nd}/gu, asciiDigit);
   const withPoint = readSpelling(digits.replace("\u066b", "."), ".", ", '"),
     withComma = readSpelling(digits, ",", ". '");

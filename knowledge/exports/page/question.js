@@ -3,6 +3,10 @@
 const MOST_WITHOUT_SEARCH = 12;
 
 function drawQuestion(attribute, give, earlier) {
+  const unknown = button("choice.unknown", say("dont_know"), () =>
+    give(null, FACTS.words.dont_know),
+  );
+  if (earlier?.answer === null) unknown.setAttribute("aria-current", "true");
   const card = element(
     "section.question",
     heading(attribute.prompt),
@@ -10,7 +14,7 @@ function drawQuestion(attribute, give, earlier) {
     attribute.choices
       ? drawChoices(attribute, give, earlier)
       : drawNumber(attribute, give, earlier),
-    button("choice.unknown", say("dont_know"), () => give(null, FACTS.words.dont_know)),
+    unknown,
   );
   card.setAttribute("aria-labelledby", "now");
   return card;
@@ -38,7 +42,7 @@ function drawNumber(attribute, give, earlier) {
   // A phone's number pad may have no minus sign.
   const field = textField({ inputMode: span?.[0] >= 0 ? "decimal" : "text" });
   if (isDefinite(earlier?.answer)) {
-    const [typed] = earlier.shown.split(" = "),
+    const [typed] = earlier.shown.split(/ [=≈] /),
       parts = split(attribute, typed);
     field.value = parts.unit ? typed : parts.numeral;
   }
@@ -68,7 +72,9 @@ function drawNumber(attribute, give, earlier) {
     const numbers = meanings(attribute, field.value),
       { numeral, unit: otherUnit } = split(attribute, field.value);
     if (numbers.length === 1 && otherUnit) {
-      take(numbers[0], `${field.value.trim()} = ${measure(numbers[0])}`);
+      const [exact] = numbers,
+        short = Math.abs(exact) < 100 ? Number(exact.toPrecision(3)) : Math.round(exact);
+      take(exact, `${field.value.trim()} ${short === exact ? "=" : "≈"} ${measure(short)}`);
     } else if (numbers.length === 1) {
       // The record must not show 0.6 % for what was taken as 60 %, nor 200.000 for 200.
       const isAsTyped =
@@ -78,7 +84,7 @@ function drawNumber(attribute, give, earlier) {
       const options = numbers.map(each => button("choice", measure(each), () => take(each)));
       ask(say("ambiguous", { typed: field.value }), ...options);
     } else {
-      ask(say("not_a_number"));
+      ask([say("not_a_number"), unit && [" ", say("in_unit", { unit })]]);
     }
   }
 

@@ -6,16 +6,19 @@
 
 class Visit {
   constructor(edition) {
-    this.key = `expert-shell ${edition}`;
-    this.kept = { entry: 0, steps: [] };
+    // A new edition takes the old one's place, or nothing could erase the old one's answers.
+    this.key = `expert-shell ${location.pathname}`;
+    this.kept = { edition, entry: 0, steps: [] };
   }
 
-  /** Catch up with the history, wherever the browser has gone in it. */
+  /** Catch up with the history, wherever the browser has gone in it. Return as `undo` does. */
   resume() {
-    this.withStorage(storage => (this.kept = JSON.parse(storage.getItem(this.key)) ?? this.kept));
+    this.withStorage(storage => {
+      const stored = JSON.parse(storage.getItem(this.key));
+      if (stored?.edition === this.kept.edition) this.kept = stored;
+    });
     const goneBack = this.kept.entry - this.entry;
-    if (goneBack > 0) this.kept.steps.splice(-goneBack);
-    this.save();
+    return this.undo(Math.max(goneBack, 0));
   }
 
   restart() {
@@ -30,9 +33,11 @@ class Visit {
     this.save();
   }
 
-  undo() {
-    this.kept.steps.pop();
+  /** Erase the last steps, and return the earliest of them. */
+  undo(count = 1) {
+    const [undone] = this.kept.steps.splice(-count, count);
     this.save();
+    return undone;
   }
 
   get entry() {

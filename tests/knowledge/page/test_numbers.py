@@ -1,5 +1,7 @@
 """Units, ranges and far-out numbers, on the page and wherever else an answer is given."""
 
+import re
+
 import pytest
 from pages import Person
 from programs import by_clips, by_duckdb, by_python, by_sqlite
@@ -28,6 +30,18 @@ def test_the_page_converts_a_unit_and_shows_that(browser):
     assert person.sees["heading"] == "Conclusion: doctor"
     person.presses("Change")
     assert browser.run("return document.querySelector('form input').value") == "6 months"
+
+
+@pytest.mark.parametrize(
+    ("typed", "shown"), [("6 weeks", "1.38"), ("91.3 days", "3"), ("1 day", "0.0329")]
+)
+def test_a_conversion_is_rounded_only_for_show(browser, typed, shown):
+    person = Person(browser, tree_of("age,o\n< 3 months,doctor\n>= 3 months,home\n"))
+    person.types(typed)
+    assert person.sees["given"] == [f"{typed} ≈ {shown} months"]
+    assert person.sees["heading"] == "Conclusion: doctor"
+    person.presses("Change")
+    assert browser.run("return document.querySelector('form input').value") == typed
 
 
 @pytest.mark.parametrize(
@@ -145,10 +159,26 @@ class TestArabic:
         assert consult(tree).answer("الحرارة", "٣٨٫٥").conclusion == "طبيب"
         person = Person(browser, tree)
         person.presses("I don't know")
-        assert "\u2068٣٨٫٥ °C\u2069 أو أكثر" in browser.text
+        # Firefox leaves the marks of direction out of the text that it says is visible.
+        assert "٣٨٫٥ °C أو أكثر" in re.sub("[\u2068\u2069]", "", browser.text)
+        marked = browser.run("return document.querySelector('main').textContent")
+        assert "\u2068٣٨٫٥ °C\u2069 أو أكثر" in marked
         person.presses("Change")
         person.types("٣٨٫٥")
         assert person.sees["heading"] == "Conclusion: طبيب"
+
+    @pytest.mark.parametrize(("typed", "outcome"), [("٣٨،٥", "طبيب"), ("٣٨،٤", "منزل")])
+    def test_the_arabic_comma_is_a_comma(self, browser, tree, typed, outcome):
+        assert consult(tree).answer("الحرارة", typed).conclusion == outcome
+        person = Person(browser, tree)
+        person.types(typed)
+        assert person.sees["heading"] == f"Conclusion: {outcome}"
+
+    def test_a_refusal_names_the_questions_unit(self, browser):
+        person = Person(browser, tree_of("age,o\n< 3 شهر,doctor\n>= 3 شهر,home\n", kind="rules"))
+        person.types("٦ أسابيع")
+        assert "Type one number. It must be in شهر." in browser.text
+        assert person.sees["given"] == []
 
     def test_a_condition_begins_on_the_right_though_its_unit_is_latin(self, browser, tree):
         Person(browser, tree).presses("I don't know")

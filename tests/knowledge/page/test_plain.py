@@ -48,7 +48,7 @@ def followed(browser, tree):
 
 
 def heading_of(state):
-    return f"Conclusion: {state.conclusion}" if state.decided else "Undecided"
+    return f"Conclusion: {state.tree.label(state.conclusion)}" if state.decided else "Undecided"
 
 
 @pytest.mark.parametrize(

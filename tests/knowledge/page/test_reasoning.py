@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import pytest
 from pages import Person, any_answer, tree_named
-from samples import random_answers, random_rows, tree_of
+from samples import random_answers, random_rows, tree_of, write
 from written import POLICIES, Scan, as_the_tree_spells, every_case, random_table
 
 from knowledge import InputError
@@ -89,14 +89,19 @@ def test_the_script_agrees_with_a_scan_of_the_rules(browser, policy, seed):
         assert (found["conclusion"] if found["decided"] else None) == (None if others else first)
 
 
-def test_the_page_names_the_rows_that_disagree(browser):
+@pytest.mark.parametrize(
+    ("wording", "said"),
+    [("", "more than one result here, and puts none first."), ("Ask: {rows}.", "Ask: 2, 3.")],
+)
+def test_the_page_says_that_rows_disagree_and_can_name_them(browser, wording, said):
+    write(f'[page]\nrows_disagree = "{wording}"' if wording else "", "table.toml")
     tree = tree_of("pain,age,action\nyes,*,call\nyes,< 30,rest\n*,*,wait\n")
     person = Person(browser, tree)
     for age in (25.0, None):
         person.presses("yes")
         person.answers(tree.attribute("age"), age)
         assert [line[0] for line in person.sees["ranking"]] == ["call", "rest"]
-        assert "does not say which wins: 2, 3." in browser.run("return document.body.innerText")
+        assert said in browser.text
         person.presses("Start again")
 
 
@@ -142,11 +147,11 @@ def assert_shows(person, state, shown):
     if state.question:
         assert sees["heading"] == state.question.prompt
     elif state.decided:
-        assert sees["heading"] == f"Conclusion: {state.conclusion}"
+        assert sees["heading"] == f"Conclusion: {tree.label(state.conclusion)}"
     else:
         assert sees["heading"] == "Undecided"
         first = state.possible[:8]
-        assert [line[0] for line in sees["ranking"][: len(first)]] == [*first]
+        assert [line[0] for line in sees["ranking"][: len(first)]] == [*map(tree.label, first)]
         if not tree.lessons:
             for line, share in zip(sees["ranking"][:8], state.shares.values(), strict=False):
                 assert line[1] in {percent(share - 1e-12), percent(share + 1e-12)}
@@ -164,12 +169,11 @@ def test_a_random_walk_with_unknowns_back_and_changes(browser, name):
         answers, shown = trail[-1]
         state, roll = consultation_of(tree, answers), chance.random()
         assert_shows(person, state, shown)
-        if answers and roll < 0.1:
-            browser.back()
+        if answers and roll < 0.2:
+            browser.back() if roll < 0.1 else person.presses("Back")
             trail.pop()
-        elif answers and roll < 0.2:
-            person.presses("Back")
-            trail.pop()
+            if trail[-1][0].keys() == answers.keys():  # The step was a change.
+                person.presses("Cancel")
         elif not state.question and roll > 0.6:
             person.presses("Start again")
             trail = trail[:1]
@@ -213,6 +217,7 @@ def test_numbers_are_read_as_in_the_shell(browser, attribute):
     texts += ["-3", "−3", "+3", "--3", "1e3", "1E-2", "1e999", "0x10", "1_000", "Infinity", "NaN"]
     texts += ["٣٨", "۳۸.۵", "３８", "३८", "38°C", "38 °c", "0.6", "38 kg"]
     texts += ["٣٨٫٥", "١٫٥٠٠", "١٬٥٠٠", "١٬٥٠٠٫٥", "١,٥٠٠", "٫٥", "1٫2٫3", "3 dollars", "5 percent"]
+    texts += ["٣٩،٥", "١،٥٠٠", "١،٥٠٠٫٥", "٣٩،", "،٥", "1،2،3", "٣٩، ٥", "٣٩،٥ °C"]
     texts += ["101 F", "98.6°f", "300 kelvin", "6 months", "1 year", "10d", "2 wks old"]
     texts += ["6 m", "6mm", "3 ft.", "2 inches", "10 m/s", "60 mi/h", "5 m/kg", "2 puff", "2 s"]
     texts += {"$": ["$38", "38 $", "$1,500"], "%": ["0.6%"]}.get(attribute.unit, [])

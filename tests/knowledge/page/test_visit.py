@@ -6,6 +6,8 @@ import pytest
 from pages import Person
 from samples import tree_of
 
+from knowledge import export
+
 TEARS = "Is your tear production reduced or normal?"
 STORED = "return JSON.stringify([{...sessionStorage}, {...localStorage}, history.state])"
 
@@ -24,11 +26,23 @@ def test_the_browsers_back_goes_on_from_the_pages_back(browser, person):
 
 def test_back_undoes_a_change_and_forward_redoes_nothing(browser, person):
     person.presses("normal", "no", "Change", "reduced")
-    for move in (browser.back, browser.driver.forward, browser.driver.refresh):
+    browser.back()
+    for move in (lambda: person.presses("Cancel"), browser.driver.forward, browser.driver.refresh):
         move()
         assert person.sees["given"] == ["normal", "no"]
     browser.back()
     assert person.sees["given"] == ["normal"]
+
+
+@pytest.mark.parametrize("old", ["normal", "I don't know"])
+@pytest.mark.parametrize("on_the_page", [True, False])
+def test_back_after_a_change_shows_the_old_answer_marked(browser, person, on_the_page, old):
+    person.presses(old, "Change", "reduced")
+    person.presses("Back") if on_the_page else browser.back()
+    assert person.sees["heading"] == TEARS
+    assert browser.run("return document.querySelector('[aria-current]').textContent") == old
+    person.presses("Cancel")
+    assert person.sees["given"] == [old]
 
 
 @pytest.mark.parametrize("on_the_page", [0, 1, 3])
@@ -76,6 +90,14 @@ def test_a_new_visit_to_the_page_erases_the_last_one(browser, person):
     person.presses("normal", "no")
     browser.open(person.path)
     assert person.sees["given"] == []
+    assert "normal" not in browser.run(STORED)
+
+
+def test_a_new_edition_erases_the_answers_to_the_last_one(browser, person):
+    person.presses("normal", "no")
+    export(tree_of("weight,dose\n< 10,half\n>= 10,full\n"), person.path)
+    browser.driver.refresh()
+    assert (person.sees["heading"], person.sees["given"]) == ("What is the weight?", [])
     assert "normal" not in browser.run(STORED)
 
 
