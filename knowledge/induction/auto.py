@@ -129,6 +129,7 @@ def rows_tried(table: Records) -> tuple[Records, Ints]:
     return sample, np.argsort(ranks % _FOLDS, kind="stable")
 
 
+@lru_cache(maxsize=2)  # `held_out` knows a sample again only if it is the same object.
 def _sample(table: Records, rows: int = _ROWS_TRIED) -> Records:
     if len(table) <= rows + 1:
         return table

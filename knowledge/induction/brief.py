@@ -15,6 +15,7 @@ from knowledge.induction.counting import OutcomeCounts, ValueCounts
 from knowledge.induction.growing import Grower, Limits
 from knowledge.induction.id3 import information_gain
 from knowledge.induction.pruning import prune
+from knowledge.induction.sampling import LARGE_TABLE, SamplingGrower
 from knowledge.learned.tree import LEAF, LearnedTree
 from knowledge.progress import Progress, unwatched
 from knowledge.tables.table import Records
@@ -25,6 +26,8 @@ MISSING_COST = 2  # An attribute that is always missing costs this many question
 LARGE_NODE = 200  # From this many cases on, a gain that chance could give is a reason to stop,
 DOMINANT = 0.8  # at once if an outcome has this share,
 PATIENCE = 3  # and otherwise after this many such splits in a row.
+# In a large table, a node with under this part of the cases also stops at a gain that is slight:
+MINOR_NODE, SLIGHT_GAIN, SLIGHT_CHANCES = 0.004, 0.3, 3  # in bits for each error, and beside chance
 
 
 class Brief:
@@ -32,6 +35,7 @@ class Brief:
         self.one_case, self.costs = table.least_weight, costs
         self.attributes = len(table.attributes) - len(limits.withheld)
         self.is_limited = limits.longest_path is not None
+        self.minor_node = MINOR_NODE * table.cases if len(table) >= LARGE_TABLE else 0
         self._idle: dict[int, int] = {}  # by fork: the splits in a row that chance could explain
 
     def is_finished(self, outcomes: OutcomeCounts) -> Flags:
@@ -57,6 +61,10 @@ class Brief:
         return found._replace(score=score)
 
     def choose_attribute(self, gains: Floats, batch: Batch, outcomes: OutcomeCounts) -> Ints:
+        best = self.preferred(gains, batch, outcomes)
+        return np.where(self._gives_up(gains.max(axis=0), batch, outcomes), LEAF, best)
+
+    def preferred(self, gains: Floats, batch: Batch, outcomes: OutcomeCounts) -> Ints:
         """Favour the attributes that are known: at cost 1, a new one must gain twice as much."""
         is_known = batch.asked.T
         scores = gains - RETEST_BITS * is_known
@@ -65,13 +73,16 @@ class Brief:
         if self.is_limited:  # Testing the last attribute again takes no level, so it goes first.
             is_last = np.arange(len(gains))[:, None] == batch.last_asked
             scores = np.where((is_last & (scores > 0)).any(axis=0) & ~is_last, -np.inf, scores)
-        best = splits.leftmost_best(scores, outcomes.tolerance)
-        return np.where(self._gives_up(gains.max(axis=0), batch, outcomes), LEAF, best)
+        return splits.leftmost_best(scores, outcomes.tolerance)
+
+    def chance(self, outcomes: OutcomeCounts) -> Floats:
+        """The gain that the best of the attributes would seldom reach, if all were useless."""
+        bits: Floats = np.log2(20 * max(self.attributes, 1)) + outcomes.different - 1
+        return bits
 
     def _gives_up(self, gain: Floats, batch: Batch, outcomes: OutcomeCounts) -> Flags:
         """Whether a large node's best gain is within what a useless attribute could get."""
-        chance = np.log2(20 * max(self.attributes, 1)) + outcomes.different - 1
-        size = outcomes.weight
+        chance, size = self.chance(outcomes), outcomes.weight
         if batch.share is not None:  # A part of a case takes as long as a whole one.
             size = np.maximum(size, np.bincount(batch.node, minlength=len(batch)))
         is_idle = (size >= LARGE_NODE) & (gain < chance)
@@ -80,7 +91,9 @@ class Brief:
         for node in np.flatnonzero(is_idle).tolist():
             idle_above[node] = self._idle.get(int(batch.parent[node]), 0)
             self._idle[int(batch.ids[node])] = int(idle_above[node]) + 1
-        return is_idle & (is_dominated | (idle_above >= PATIENCE))
+        is_slight = gain < np.minimum(SLIGHT_GAIN * outcomes.errors, SLIGHT_CHANCES * chance)
+        is_minor = is_slight & (size < self.minor_node)
+        return is_minor | (is_idle & (is_dominated | (idle_above >= PATIENCE)))
 
 
 def learn_brief(
@@ -95,7 +108,8 @@ def learn_brief(
     growing_costs = ordinary * costs * (1 + MISSING_COST * table.missing / table.cases)
 
     def grower(limits: Limits) -> Grower:
-        return Grower(table, Brief(table, growing_costs, limits), limits, importance)
+        kind = SamplingGrower if len(table) >= LARGE_TABLE and table.weights is None else Grower
+        return kind(table, Brief(table, growing_costs, limits), limits, importance)
 
     # A tree with no limit on its depth shows which rare groups it misses. Those are asked first.
     unlimited = grower(limits._replace(max_depth=None, max_questions=None))

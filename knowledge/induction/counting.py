@@ -37,6 +37,7 @@ from knowledge.arrays import (
     run_starts,
     tally,
 )
+from knowledge.cores import on_all_cores
 from knowledge.induction.batch import Batch
 from knowledge.tables.table import MISSING, Records
 
@@ -168,19 +169,32 @@ class ValueCounts:
 
 
 class CaseCounter:
-    def __init__(self, table: Records) -> None:
+    def __init__(self, table: Records, range_bits: int = 32) -> None:
+        """Numbers are counted in at most `2 ** range_bits` ranges, each with as many values."""
         self.table = table
         self.outcome_bits = (len(table.outcomes) - 1).bit_length()
-        self.code_bits = np.array([len(levels).bit_length() for levels in table.levels], np.intp)
         self.is_number = np.array([each.is_number for each in table.attributes], bool)
-        # [attribute][case]: the cell and the outcome in one integer, to count with one look-up.
-        self.keys = []
-        for codes, bits in zip(table.codes, self.code_bits.tolist(), strict=True):
-            keys = codes.astype(narrow_type((1 << bits + self.outcome_bits) - 1))
+        sizes = [len(levels) for levels in table.levels]
+        self._shifts = self.is_number * [max(n.bit_length() - range_bits, 0) for n in sizes]
+        sizes = [
+            (n - 1 >> shift) + 1 for n, shift in zip(sizes, self._shifts.tolist(), strict=True)
+        ]
+        self.code_bits = np.array([size.bit_length() for size in sizes], np.intp)
+
+    @cached_property
+    def keys(self) -> list[Ints]:
+        """[attribute][case]: the cell and the outcome in one integer, to count with one look-up."""
+
+        def keys_of(attribute: int) -> Ints:
+            bits = int(self.code_bits[attribute]) + self.outcome_bits
+            codes = self.table.codes[attribute] >> int(self._shifts[attribute])
+            keys = codes.astype(narrow_type((1 << bits) - 1), copy=False)
             keys -= MISSING
             keys *= 1 << self.outcome_bits
-            keys += table.outcome_codes
-            self.keys.append(keys)
+            keys += self.table.outcome_codes
+            return keys
+
+        return on_all_cores(keys_of, range(len(self.code_bits)), len(self.table))
 
     def blocks(self, attributes: Ints, batch: Batch, outcomes: OutcomeCounts) -> Iterator[Ints]:
         """Group the choices, and then the numbers, into blocks that are counted together."""
@@ -199,17 +213,35 @@ class CaseCounter:
         is_crowded = pairs > _FEW_PAIRS and is_dense(len(batch) << bits, pairs)
         count = _tally_in_pieces if is_crowded else _tally_at_once
         keys, cases = count([self.keys[each] for each in block.tolist()], batch, weights, bits)
+        return self._unpacked(keys, cases, code_bits, block[0], len(block) * len(batch), outcomes)
 
+    def count_one_each(self, attribute: Ints, batch: Batch, outcomes: OutcomeCounts) -> ValueCounts:
+        """Count one attribute at each node. They are all choices, or all numbers."""
+        code_bits, table = int(self.code_bits[attribute].max()), self.table
+        keys = (batch.node << code_bits) - MISSING
+        keys += table.codes.ravel().take((attribute * len(table)).take(batch.node) + batch.case)
+        keys <<= self.outcome_bits
+        keys += table.outcome_codes.take(batch.case)
+        keys, cases = tally(keys, batch.weights(table), len(batch) << code_bits + self.outcome_bits)
+        return self._unpacked(keys, cases, code_bits, attribute[0], len(batch), outcomes)
+
+    def _unpacked(
+        self,
+        keys: Ints,
+        cases: Floats,
+        code_bits: int,
+        first: int,
+        segments: int,
+        outcomes: OutcomeCounts,
+    ) -> ValueCounts:
         code = ((keys >> self.outcome_bits) & ((1 << code_bits) - 1)) + MISSING
         if len(known := indexes(code != MISSING)) < len(code):
             keys, cases, code = keys.take(known), cases.take(known), code.take(known)
         outcome = keys & ((1 << self.outcome_bits) - 1)
         if (outcomes.importance != 1).any():
             cases = cases * outcomes.importance[outcome]
-        segments, are_numbers = len(block) * len(batch), bool(self.is_number[block[0]])
-        return ValueCounts(
-            keys >> bits, code, outcome, cases, segments, are_numbers, outcomes.tolerance
-        )
+        segment, are_numbers = keys >> code_bits + self.outcome_bits, bool(self.is_number[first])
+        return ValueCounts(segment, code, outcome, cases, segments, are_numbers, outcomes.tolerance)
 
 
 def _tally_at_once(

@@ -3,11 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from knowledge.arrays import Flags, Floats, Ints, distinct, first_best, indexes, ranges, run_starts
 from knowledge.induction.batch import Batch
 from knowledge.induction.grown import Branches
-from knowledge.induction.splits import Routes
+from knowledge.induction.splits import Routes, no_splits
 from knowledge.learned.tree import LEAF
 from knowledge.tables.table import MISSING, Records
 
@@ -15,12 +16,20 @@ from knowledge.tables.table import MISSING, Records
 # rows there are, the less one part matters: the limit rises between these sizes of table.
 _ROWS, _SMALLEST_SHARES = (10_000, 200_000), (0.05, 0.3)
 
+Lots = NDArray[np.uint32]  # [case]: numbers that look random
+
 
 class ChosenSplits(NamedTuple):
     """The splits of a batch. The routes' segments are its nodes."""
 
     attribute: Ints  # [node]; LEAF where it is not split
     routes: Routes
+
+    @classmethod
+    def of(cls, attribute: Ints, parts: list[Routes]) -> "ChosenSplits":
+        node, code, branch = map(np.concatenate, zip(no_splits(0).routes, *parts, strict=True))
+        order = np.argsort(node, kind="stable")
+        return cls(attribute, Routes(node[order], code[order], branch[order]))
 
 
 class RareGroup(NamedTuple):
@@ -55,13 +64,15 @@ class _Forks(NamedTuple):
 
 
 def divide(
-    table: Records, batch: Batch, chosen: ChosenSplits, next_id: int
+    table: Records, batch: Batch, chosen: ChosenSplits, next_id: int, lots: Lots | None
 ) -> tuple[Batch, Branches]:
     """Return the batch of children, numbered from `next_id`, and their conditions."""
     is_fork = chosen.attribute != LEAF
     batch, forks = batch.with_nodes(is_fork), _forks(table, chosen, is_fork)
     case, share, child = batch.case, batch.share, _route(table, batch, forks)
-    if child.min() < 0:
+    if child.min() < 0 and lots is not None:
+        _draw_branches(batch, forks, child, lots)
+    elif child.min() < 0:
         case, child, share = _share_out(table, batch, forks, child)
 
     parent, attribute = batch.ids[forks.owner], forks.attribute[forks.owner]
@@ -157,6 +168,19 @@ def round_between(below: Floats, above: Floats) -> Floats:
         if not left.size:
             break
     return thresholds + 0.0
+
+
+def _draw_branches(batch: Batch, forks: _Forks, child: Ints, lots: Lots) -> None:
+    """Send each case with a missing value where one of its node's other cases went."""
+    known = np.bincount(child + 1, minlength=len(forks.owner) + 1)[1:]
+    ends, pairs = np.cumsum(known), indexes(child < 0)
+    node, drawn = batch.node.take(pairs), lots.take(batch.case.take(pairs)) + np.uint32(batch.depth)
+    for _ in range(2):  # Stir them, so that a case draws afresh at each depth.
+        drawn = (drawn ^ drawn >> 16) * np.uint32(0x45D9F3B)
+    place = (ends - known)[forks.first].take(node) + drawn % np.add.reduceat(
+        known, forks.first
+    ).take(node)
+    child[pairs] = ends.searchsorted(place, side="right")
 
 
 def _share_out(

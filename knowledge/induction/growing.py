@@ -4,6 +4,7 @@ It is handed its criterion, which is `id3.ID3` or `brief.Brief`.
 """
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -14,9 +15,9 @@ from knowledge.cores import on_all_cores
 from knowledge.errors import InputError
 from knowledge.induction.batch import Batch
 from knowledge.induction.counting import CaseCounter, OutcomeCounts, ValueCounts
-from knowledge.induction.dividing import ChosenSplits, RareGroup, divide, set_apart
+from knowledge.induction.dividing import ChosenSplits, Lots, RareGroup, divide, set_apart
 from knowledge.induction.grown import Branches, GrownTree
-from knowledge.induction.splits import Routes, Splits, leftmost_best, no_splits
+from knowledge.induction.splits import Splits, leftmost_best, no_splits
 from knowledge.learned.tree import LEAF
 from knowledge.progress import Progress, unwatched
 from knowledge.tables.table import Records
@@ -66,7 +67,6 @@ class Grower:
         self.usable = np.delete(np.arange(len(table.attributes)), [*limits.withheld])
         self._widest = max([len(table.attributes), *(len(a.values) for a in table.attributes)])
         self._has_two_values = np.array([len(levels) == 2 for levels in table.levels], bool)
-        self.counter = CaseCounter(table)
 
         # The grown tree, batch by batch.
         none = np.zeros(0, np.intp)
@@ -90,25 +90,39 @@ class Grower:
                 stack += [_with_nodes(nodes, half) for half in halves]
             elif goes_on.any():
                 batch, outcomes = _with_nodes(nodes, goes_on)
-                scores, candidates = self.score(batch, outcomes)
-                attribute = self.criterion.choose_attribute(scores, batch, outcomes)
-                if (attribute != LEAF).any():
-                    stack.append(self._split(batch, _chosen_splits(attribute, candidates)))
+                chosen = self.choose(batch, outcomes)
+                if (chosen.attribute != LEAF).any():
+                    stack.append(self._split(batch, chosen))
         return self._result()
 
-    def score(self, batch: Batch, outcomes: OutcomeCounts) -> tuple[Floats, Candidates]:
+    def choose(self, batch: Batch, outcomes: OutcomeCounts) -> ChosenSplits:
+        scores, candidates = self.score(batch, outcomes)
+        return _chosen_splits(self.criterion.choose_attribute(scores, batch, outcomes), candidates)
+
+    @property
+    def lots(self) -> Lots | None:
+        """With lots, a case with a missing value is sent down one branch, and not shared out."""
+        return None
+
+    @cached_property
+    def counter(self) -> CaseCounter:
+        return CaseCounter(self.table)
+
+    def score(
+        self, batch: Batch, outcomes: OutcomeCounts, counter: CaseCounter | None = None
+    ) -> tuple[Floats, Candidates]:
         """Return the score of each attribute's best split, as [attribute, node], and the splits."""
-        weights = batch.weights(self.table)
+        weights, counter = batch.weights(self.table), counter or self.counter
 
         def best_splits(block: Ints) -> Splits:
-            counts = self.counter.count(block, batch, outcomes, weights)
+            counts = counter.count(block, batch, outcomes, weights)
             if len(counts.code) == 0:
                 return no_splits(counts.segments)
             return self.criterion.best_splits(counts, outcomes)
 
         allowed = self._allowed(batch)
         wanted = self.usable[allowed[self.usable].any(axis=1)]
-        blocks = list(self.counter.blocks(wanted, batch, outcomes))
+        blocks = list(counter.blocks(wanted, batch, outcomes))
         cells = len(batch.case) * len(wanted) if len(blocks) > 1 else 0
         found = on_all_cores(best_splits, blocks, cells // _CELLS_AS_A_ROW)
         candidates = list(zip(blocks, found, strict=True))
@@ -166,7 +180,7 @@ class Grower:
     def _split(self, batch: Batch, chosen: ChosenSplits, is_fixed: bool = False) -> Nodes:
         forks = indexes(chosen.attribute != LEAF)
         attribute = chosen.attribute[forks]
-        children, branches = divide(self.table, batch, chosen, self._nodes)
+        children, branches = divide(self.table, batch, chosen, self._nodes, self.lots)
         self._forks.append((batch.ids[forks], attribute, ~batch.asked[forks, attribute], is_fixed))
         self._branches.append(branches)
         return self._counted(children)
@@ -213,13 +227,10 @@ def _unsplit(nodes: Nodes, chosen: ChosenSplits) -> list[Nodes]:
 
 def _chosen_splits(attribute: Ints, candidates: Candidates) -> ChosenSplits:
     """Keep the routes of each node's chosen attribute, and number their segments by node."""
-    parts = [no_splits(0).routes]
+    parts = []
     for block, splits in candidates:
         is_chosen = (block[:, None] == attribute).ravel()
         if is_chosen.any():
-            segment, code, branch = splits.routes
-            kept = indexes(is_chosen.take(segment))
-            parts.append(Routes(segment[kept] % len(attribute), code[kept], branch[kept]))
-    node, code, branch = map(np.concatenate, zip(*parts, strict=True))
-    order = np.argsort(node, kind="stable")
-    return ChosenSplits(attribute, Routes(node[order], code[order], branch[order]))
+            routes = splits.routes.of(is_chosen)
+            parts.append(routes._replace(segment=routes.segment % len(attribute)))
+    return ChosenSplits.of(attribute, parts)

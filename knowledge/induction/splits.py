@@ -33,6 +33,11 @@ class Routes(NamedTuple):
     code: Ints
     branch: Ints
 
+    def of(self, is_kept: Flags) -> "Routes":
+        """Return the routes of some segments."""
+        kept = indexes(is_kept.take(self.segment))
+        return Routes(self.segment[kept], self.code[kept], self.branch[kept])
+
 
 class Splits(NamedTuple):
     score: Floats  # [segment]: the gain in bits; minus infinity where there is no split

@@ -16,7 +16,6 @@ from heapq import nlargest
 
 import numpy as np
 
-from knowledge.arrays import Ints
 from knowledge.classifying.by_tree import by_every_branch
 from knowledge.classifying.forest import BulkTree
 from knowledge.induction.auto import TINY, is_complete
@@ -100,13 +99,13 @@ class _Learner:
         table, rows = self.table, max(_SAMPLE_CELLS // len(self.table.attributes), 1000)
         if len(table) <= rows:
             return table, table
-        order, step = _in_own_order(table), math.ceil(len(table) / rows)
+        order, step = table.own_order, math.ceil(len(table) / rows)
         is_grown_on = np.zeros(len(table), bool)
         is_grown_on[order[::step]] = True
         for leaf in self._rare_leaves(1 / step):
             cases = cases_at(table, [leaf])
             every = max(len(cases) // _RARE_CASES, 1)
-            is_grown_on[cases[_in_own_order(table.take(cases))[::every]]] = True
+            is_grown_on[cases[table.take(cases).own_order[::every]]] = True
         return table.take(is_grown_on), table.take(order[1 :: 4 * step])
 
     def _rare_leaves(self, part: float) -> list[LearnedNode]:
@@ -171,15 +170,6 @@ class _TreeWithBudget:
             if len(forks) < _FORKS_COUNTED:
                 forks += [(child, asked) for child in node.children if child.attribute]
         return demand, above
-
-
-def _in_own_order(table: Records) -> Ints:
-    """Return the cases in an order that looks random, and depends on their cells alone."""
-    keys = np.zeros(len(table), np.int64)
-    for codes in (table.outcome_codes, *table.codes):
-        keys += codes
-        keys *= 0x5851F42D4C957F2D
-    return np.argsort(keys)
 
 
 def _errors(tree: LearnedTree, cases: Records, limits: Limits) -> float:

@@ -70,9 +70,10 @@ def whole(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
 def is_varied(cells: pa.Array | pa.ChunkedArray) -> bool:
     """Whether the top of a column suggests thousands of different cells."""
     top = cells.slice(0, 2000)
-    tallies = to_numpy(top.value_counts().field("counts"))
+    tallies = np.bincount(encoded(top)[1])
     # The commonest cell is not counted, since it may be the empty one.
-    return bool(len(tallies) > 20 and len(tallies) > 0.8 * (len(top) - tallies.max()))
+    different = np.count_nonzero(tallies)
+    return bool(different > 20 and different > 0.8 * (len(top) - tallies.max()))
 
 
 def column_of(cells: pa.Array | pa.ChunkedArray) -> Column:

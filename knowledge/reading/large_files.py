@@ -53,7 +53,7 @@ def _read_texts(body: memoryview, separator: str, width: int) -> pa.Table:
 
     kinds = dict.fromkeys(map(str, range(width)), pa.dictionary(pa.int32(), TEXT))
     if end := bytes(body[:_SAMPLE]).rfind(b"\n") + 1:
-        top = read(body[:end], dict.fromkeys(kinds, TEXT))
+        top = read(body[:end], kinds)
         kinds |= {name: TEXT for name in kinds if is_varied(top[name])}
     return read(body, kinds)
 

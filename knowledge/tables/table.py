@@ -27,6 +27,7 @@ from knowledge.values.marks import ANYTHING_ELSE
 from knowledge.values.numerals import COMMA
 
 MISSING = -1
+_IN_CACHE = 50_000  # cases
 
 Meanings = Mapping[str, list[str]]  # the shared values that each value of one table stands for
 
@@ -221,6 +222,17 @@ class Records(Cases, Table):
     @property
     def cases(self) -> float:
         return float(len(self) if self.weights is None else self.weights.sum())
+
+    @cached_property
+    def own_order(self) -> Ints:
+        """The cases in an order that looks random, and depends on their cells alone."""
+        keys = np.zeros(len(self), np.int64)
+        for start in range(0, len(self), _IN_CACHE):
+            piece = slice(start, start + _IN_CACHE)
+            for codes in (self.outcome_codes, *self.codes):
+                keys[piece] += codes[piece]
+                keys[piece] *= 0x5851F42D4C957F2D
+        return np.argsort(keys)
 
     @cached_property
     def least_weight(self) -> float:

@@ -1,0 +1,79 @@
+"""Grows `brief` trees quickly on large tables, by counting exactly only what a fork asks.
+
+A sample of each node's cases, with numbers cut into a few dozen ranges, names the attribute to ask.
+Where the sample shows nothing clear, all the node's cases name it, so that a rare group is not
+missed. That one attribute's split is then found from all the cases and their exact values.
+"""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+
+from knowledge.arrays import Floats, Ints, indexes
+from knowledge.induction.batch import Batch
+from knowledge.induction.counting import CaseCounter, OutcomeCounts
+from knowledge.induction.dividing import ChosenSplits, Lots
+from knowledge.induction.growing import Criterion, Grower
+from knowledge.induction.splits import Routes
+from knowledge.learned.tree import LEAF
+
+LARGE_TABLE = 100_000  # rows
+# A node's sample is the largest of: so many cases, so many for each outcome, and a part of all.
+_SAMPLE, _FOR_EACH_OUTCOME, _LEAST_PART = 500, 100, 0.01
+_CLEAR = 2.5  # times the gain that chance could give
+_RANGE_BITS = 5
+
+
+class Nominating(Criterion, Protocol):
+    """What else a criterion needs, to name an attribute from a sample. See `brief.Brief`."""
+
+    def preferred(self, gains: Floats, batch: Batch, outcomes: OutcomeCounts) -> Ints: ...
+
+    def chance(self, outcomes: OutcomeCounts) -> Floats: ...
+
+
+class SamplingGrower(Grower):
+    criterion: Nominating
+
+    def choose(self, batch: Batch, outcomes: OutcomeCounts) -> ChosenSplits:
+        wanted = np.maximum(_SAMPLE, _FOR_EACH_OUTCOME * outcomes.different)
+        part = np.clip(wanted / outcomes.size, _LEAST_PART, 1)
+        limit = (part * np.iinfo(np.uint32).max).astype(np.uint32)
+        pairs = indexes(self.lots.take(batch.case) <= limit.take(batch.node))
+        sample = replace(batch, case=batch.case.take(pairs), node=batch.node.take(pairs))
+        # The outcomes' counts are the whole node's, and serve only to order a choice's values.
+        gains, _ = self.score(sample, outcomes, self._in_ranges)
+        is_unclear = (gains.max(axis=0) < _CLEAR * self.criterion.chance(outcomes)) & (part < 1)
+        if is_unclear.any():
+            nodes = batch.with_nodes(is_unclear), outcomes.with_nodes(is_unclear)
+            gains[:, is_unclear], _ = self.score(*nodes, self._in_ranges)
+        return self._exactly(self.criterion.preferred(gains, batch, outcomes), batch, outcomes)
+
+    def _exactly(self, named: Ints, batch: Batch, outcomes: OutcomeCounts) -> ChosenSplits:
+        """Split each node by the attribute that is named for it, unless that gains too little."""
+        exact, routes = np.full(batch.asked.T.shape, -np.inf), []
+        for are_numbers in (False, True):
+            is_kind = (named != LEAF) & (self.counter.is_number[named] == are_numbers)
+            if (nodes_of_kind := indexes(is_kind)).size:
+                own = outcomes.with_nodes(is_kind)
+                counts = self.counter.count_one_each(named[is_kind], batch.with_nodes(is_kind), own)
+                score, (segment, code, branch) = self.criterion.best_splits(counts, own)
+                exact[named[is_kind], nodes_of_kind] = score
+                routes.append(Routes(nodes_of_kind[segment], code, branch))
+        attribute = self.criterion.choose_attribute(exact, batch, outcomes)
+        return ChosenSplits.of(attribute, [each.of(attribute != LEAF) for each in routes])
+
+    @cached_property
+    def lots(self) -> Lots:
+        """[case]: a number that looks random. It does not depend on the order of the rows."""
+        lots = np.empty(len(self.table), np.uint32)
+        lots[self.table.own_order] = np.random.default_rng(0).integers(
+            2**32, size=len(lots), dtype=np.uint32
+        )
+        return lots
+
+    @cached_property
+    def _in_ranges(self) -> CaseCounter:
+        return CaseCounter(self.table, _RANGE_BITS)
