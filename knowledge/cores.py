@@ -1,14 +1,27 @@
 """Shares work among the processor's cores. NumPy and Arrow let other threads run meanwhile."""
 
+import functools
 import os
 from collections.abc import Callable, Iterable
-from typing import TypeVar
+from contextlib import nullcontext
+from typing import TYPE_CHECKING, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 CORES = min(os.cpu_count() or 1, 8)
 _WORTH_A_THREAD = 50_000  # rows
+
+if TYPE_CHECKING:
+    cached_property = functools.cached_property
+else:
+
+    class cached_property(functools.cached_property):
+        """Python 3.11's takes one lock for all instances, so the cores would work in turn."""
+
+        def __init__(self, function: Callable[..., object]) -> None:
+            super().__init__(function)
+            self.lock = nullcontext()
 
 
 def on_all_cores(work: Callable[[Item], Result], items: Iterable[Item], rows: int) -> list[Result]:

@@ -15,7 +15,7 @@ from knowledge.induction.counting import OutcomeCounts, ValueCounts
 from knowledge.induction.growing import Grower, Limits
 from knowledge.induction.id3 import information_gain
 from knowledge.induction.pruning import prune
-from knowledge.induction.sampling import LARGE_TABLE, SamplingGrower
+from knowledge.induction.sampling import SamplingGrower
 from knowledge.learned.tree import LEAF, LearnedTree
 from knowledge.progress import Progress, unwatched
 from knowledge.tables.table import Records
@@ -35,7 +35,7 @@ class Brief:
         self.one_case, self.costs = table.least_weight, costs
         self.attributes = len(table.attributes) - len(limits.withheld)
         self.is_limited = limits.longest_path is not None
-        self.minor_node = MINOR_NODE * table.cases if len(table) >= LARGE_TABLE else 0
+        self.minor_node = max(MINOR_NODE * table.cases, LARGE_NODE) if table.is_large else 0
         self._idle: dict[int, int] = {}  # by fork: the splits in a row that chance could explain
 
     def is_finished(self, outcomes: OutcomeCounts) -> Flags:
@@ -108,7 +108,7 @@ def learn_brief(
     growing_costs = ordinary * costs * (1 + MISSING_COST * table.missing / table.cases)
 
     def grower(limits: Limits) -> Grower:
-        kind = SamplingGrower if len(table) >= LARGE_TABLE and table.weights is None else Grower
+        kind = SamplingGrower if table.is_large else Grower
         return kind(table, Brief(table, growing_costs, limits), limits, importance)
 
     # A tree with no limit on its depth shows which rare groups it misses. Those are asked first.

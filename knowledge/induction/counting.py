@@ -21,7 +21,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -37,7 +36,7 @@ from knowledge.arrays import (
     run_starts,
     tally,
 )
-from knowledge.cores import on_all_cores
+from knowledge.cores import cached_property
 from knowledge.induction.batch import Batch
 from knowledge.tables.table import MISSING, Records
 
@@ -158,8 +157,9 @@ class ValueCounts:
         keys, cases = tally(keys, self.cases, self.segments * outcomes)
         return keys // outcomes, cases
 
+    @cached_property
     def by_value(self) -> tuple[Ints, Ints, Floats]:
-        """Number the (segment, value) pairs. Return each entry's, and their segments and cases."""
+        """The (segment, value) pairs, numbered: each entry's, and their segments and cases."""
         starts = self.value_starts
         return (
             np.cumsum(self.starts_value) - 1,
@@ -180,21 +180,19 @@ class CaseCounter:
             (n - 1 >> shift) + 1 for n, shift in zip(sizes, self._shifts.tolist(), strict=True)
         ]
         self.code_bits = np.array([size.bit_length() for size in sizes], np.intp)
+        self._keys: dict[int, Ints] = {}
 
-    @cached_property
-    def keys(self) -> list[Ints]:
-        """[attribute][case]: the cell and the outcome in one integer, to count with one look-up."""
-
-        def keys_of(attribute: int) -> Ints:
+    def keys(self, attribute: int) -> Ints:
+        """[case]: the cell and the outcome in one integer, to count with one look-up."""
+        if attribute not in self._keys:
             bits = int(self.code_bits[attribute]) + self.outcome_bits
             codes = self.table.codes[attribute] >> int(self._shifts[attribute])
             keys = codes.astype(narrow_type((1 << bits) - 1), copy=False)
             keys -= MISSING
             keys *= 1 << self.outcome_bits
             keys += self.table.outcome_codes
-            return keys
-
-        return on_all_cores(keys_of, range(len(self.code_bits)), len(self.table))
+            self._keys[attribute] = keys
+        return self._keys[attribute]
 
     def blocks(self, attributes: Ints, batch: Batch, outcomes: OutcomeCounts) -> Iterator[Ints]:
         """Group the choices, and then the numbers, into blocks that are counted together."""
@@ -212,7 +210,7 @@ class CaseCounter:
         bits, pairs = code_bits + self.outcome_bits, len(batch.case)
         is_crowded = pairs > _FEW_PAIRS and is_dense(len(batch) << bits, pairs)
         count = _tally_in_pieces if is_crowded else _tally_at_once
-        keys, cases = count([self.keys[each] for each in block.tolist()], batch, weights, bits)
+        keys, cases = count([*map(self.keys, block.tolist())], batch, weights, bits)
         return self._unpacked(keys, cases, code_bits, block[0], len(block) * len(batch), outcomes)
 
     def count_one_each(self, attribute: Ints, batch: Batch, outcomes: OutcomeCounts) -> ValueCounts:

@@ -23,6 +23,7 @@ from knowledge.arrays import (
     running_sums,
 )
 from knowledge.classifying.routing import Router
+from knowledge.cores import on_all_cores
 from knowledge.induction.counting import OutcomeCounts, ValueCounts
 from knowledge.induction.dividing import RareGroup
 from knowledge.induction.growing import Grower
@@ -142,11 +143,12 @@ def _candidates(grower: Grower) -> list[_Candidate]:
     table, (root, outcomes) = grower.table, grower.root
     unweighted = replace(outcomes, importance=np.ones(len(table.outcomes)))
     shares = table.outcome_counts / table.cases
-    values: list[_Candidate] = []
-    tails: list[_Candidate] = []
-    rare_values = 0
-    for block in grower.counter.blocks(grower.usable, root, outcomes):
+    blocks = [*grower.counter.blocks(grower.usable, root, outcomes)]
+
+    def in_block(block: Ints) -> tuple[list[_Candidate], list[_Candidate], int]:
+        """Return its values and its tails that stand out, and how many rare values it has."""
         counts = grower.counter.count(block, root, unweighted, table.weights)
+        values, tails, rare_values = [], [], 0
         sides = (0, 1) if counts.are_numbers else (None,)
         for side in sides if len(counts.code) else ():
             entry, hits, cases = _rare_groups(counts, side, RARE * table.cases)
@@ -169,9 +171,14 @@ def _candidates(grower: Grower) -> list[_Candidate]:
                     values += found
                 elif found:  # Tails lie inside one another, so only the surest is taken.
                     tails.append(_among(found[0], 2 * len(grower.usable) * looked_at[place]))
+        return values, tails, rare_values
+
+    by_block = on_all_cores(in_block, blocks, len(table))
+    rare_values = sum(count for *_, count in by_block)
+    values = [_among(each, rare_values) for found, _, _ in by_block for each in found]
+    tails = [each for _, found, _ in by_block for each in found]
     tails.sort(key=lambda each: each.group.attribute)  # A tie must not depend on the blocks.
-    candidates = [*(_among(each, rare_values) for each in values), *tails]
-    return [each for each in candidates if each.bits >= each.needed]
+    return [each for each in (*values, *tails) if each.bits >= each.needed]
 
 
 def _among(candidate: _Candidate, groups: int) -> _Candidate:
@@ -180,7 +187,7 @@ def _among(candidate: _Candidate, groups: int) -> _Candidate:
 
 def _rare_groups(counts: ValueCounts, side: int | None, most: float) -> tuple[Ints, Floats, Floats]:
     """Return the entries whose value gives a rare group, its cases of their outcome, and all."""
-    value, segment, cases = counts.by_value()
+    value, segment, cases = counts.by_value
     step = -1 if side else 1  # A tail is summed from its own end.
     if side is not None:
         cases = running_sums(cases[::step], indexes(run_starts(segment[::step])))[::step]

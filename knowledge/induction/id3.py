@@ -44,7 +44,7 @@ def information_gain(counts: ValueCounts) -> Floats:
     before = entropy(cases, segment, counts.segments) * counts.cases_by_segment()
 
     # `branch` goes with `counts.cases`, and the other two have an entry for each branch.
-    branch, branch_segment, branch_cases = counts.by_value()
+    branch, branch_segment, branch_cases = counts.by_value
     in_branches = entropy(counts.cases, branch, len(branch_cases)) * branch_cases
     after = np.bincount(branch_segment, in_branches, counts.segments)
     return before - after

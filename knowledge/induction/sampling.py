@@ -19,7 +19,6 @@ from knowledge.induction.growing import Criterion, Grower
 from knowledge.induction.splits import Routes
 from knowledge.learned.tree import LEAF
 
-LARGE_TABLE = 100_000  # rows
 # A node's sample is the largest of: so many cases, so many for each outcome, and a part of all.
 _SAMPLE, _FOR_EACH_OUTCOME, _LEAST_PART = 500, 100, 0.01
 _CLEAR = 2.5  # times the gain that chance could give

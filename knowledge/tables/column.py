@@ -4,12 +4,12 @@ import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from knowledge.arrays import Flags, Floats, Ints, narrow_type, run_starts
+from knowledge.cores import cached_property
 from knowledge.errors import CellError
 from knowledge.options import Options
 from knowledge.reading.columns import NUMERAL_OR_CODE, ArrowTexts, python_texts
@@ -126,11 +126,9 @@ class ColumnCells:
         flags[self._read.limits] = True
         return flags & ~np.isnan(self.numbers)
 
-    @cached_property
+    @property
     def distinct_numbers(self) -> Floats:
-        ordered = np.sort(self.numbers)  # NaN comes last.
-        ordered = ordered[: np.searchsorted(ordered, np.nan)]
-        return ordered[run_starts(ordered)]
+        return self._ranked[0]
 
     @property
     def numbers(self) -> Floats:
@@ -143,13 +141,18 @@ class ColumnCells:
 
     def coded_numbers(self) -> tuple[Floats, Ints]:
         """Return the distinct numbers, and each case's index among them, or MISSING."""
+        distinct, by_text = self._ranked
+        return distinct, by_text.take(self.codes)
+
+    @cached_property
+    def _ranked(self) -> tuple[Floats, Ints]:
         is_nan = np.isnan(self.numbers)  # These would slow the sort.
         order = np.argsort(np.where(is_nan, np.inf, self.numbers))[: np.count_nonzero(~is_nan)]
         ordered = self.numbers.take(order)
         is_new = run_starts(ordered)
         by_text = np.full(len(self.texts), MISSING, narrow_type(int(is_new.sum())))
         by_text[order] = np.cumsum(is_new, dtype=by_text.dtype) - 1
-        return ordered.compress(is_new), by_text.take(self.codes)
+        return ordered.compress(is_new), by_text
 
     def chosen(self, flags: Flags, most: int | None = None) -> Iterator[str]:
         return (self.texts[index] for index in np.flatnonzero(flags)[:most].tolist())

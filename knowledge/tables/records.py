@@ -27,6 +27,8 @@ from knowledge.text import Vocabulary, counted, fold, rows_named
 from knowledge.values.marks import NO_DATA, TICKS
 from knowledge.values.scale import Scale
 
+_LARGE = 100_000  # rows
+
 
 def case_rows(is_case: Flags) -> Ints | slice:
     """Return an index of the cases. A slice saves copying every column of a clean table."""
@@ -108,6 +110,7 @@ def read_records(path: Path, sheet: Sheet, options: Options, profile: Profile) -
         outcome_codes=outcome_codes,
         weights=weights,
         rows=sheet.numbers[rows],
+        is_large=len(outcome_codes) >= _LARGE and weights is None,
         path=path,
         options=options,
         title=profile.title or path.stem,

@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from knowledge.arrays import Floats, Ints
+from knowledge.cores import on_all_cores
 from knowledge.errors import InputError, in_doubt
 from knowledge.reading.columns import OUTCOME
 from knowledge.tables.column import ColumnCells
@@ -29,7 +30,8 @@ def left_out(
     columns: list[ColumnCells], wanted: set[str], weights: Floats | None, outcomes: Ints
 ) -> dict[str, str]:
     """Return the columns to leave out, with the reason. `outcomes` has a code for each case."""
-    reasons = {cells.name: _reason(cells, weights) for cells in columns}
+    found = on_all_cores(lambda cells: _reason(cells, weights), columns, len(outcomes))
+    reasons = {cells.name: reason for cells, reason in zip(columns, found, strict=True)}
     plain = [cells for cells in columns if not reasons[cells.name]]
     for cells in columns:
         may_be_measured = reasons[cells.name] == _SERIALS and not _is_an_index(cells)
@@ -121,7 +123,7 @@ def _reason(cells: ColumnCells, weights: Floats | None) -> str | None:
 def _may_be_serials(cells: ColumnCells, cases: float) -> bool:
     """They are bare whole numbers that seldom repeat, and that look issued, not measured."""
     numbers = cells.distinct_numbers
-    if len(numbers) < 3 or numbers[0] < 0 or (numbers % 1).any() or cells.unit:
+    if len(numbers) < 3 or numbers[0] < 0 or (numbers != numbers.round()).any() or cells.unit:
         return False
     if _is_identifier(cells.name) or _is_an_index(cells):  # A patient's id may repeat.
         return len(numbers) > cases * (0.2 if len(numbers) > 20 else 0.8)

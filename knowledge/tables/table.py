@@ -218,6 +218,7 @@ class Records(Cases, Table):
     outcome_codes: Ints
     weights: Floats | None  # None if every row is one case
     rows: Ints  # each case's row number in the file
+    is_large: bool = False  # It, or the table that it is a sample of, is grown from samples.
 
     @property
     def cases(self) -> float:
