@@ -15,6 +15,11 @@ def narrow_type(largest: int) -> np.dtype[Any]:
     return np.min_scalar_type(-largest - 1)
 
 
+def pieces(size: int, length: int = 32_000) -> list[slice]:
+    """Cut a long array into pieces that stay in the cache."""
+    return [slice(start, start + length) for start in range(0, size, length)]
+
+
 def is_dense(size: int, keys: int) -> bool:
     """Whether to count some keys in a table of `size` places, rather than by sorting them."""
     return size <= 4 * keys + 1000

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from knowledge.arrays import Flags, Floats, Ints, distinct
+from knowledge.arrays import Flags, Floats, Ints, distinct, pieces
 from knowledge.classifying.routing import Router
 from knowledge.induction.assembly import assemble
 from knowledge.induction.brief import learn_brief
@@ -140,10 +140,12 @@ def _sample(table: Records, rows: int = _ROWS_TRIED) -> Records:
 def _shuffled(table: Records) -> NDArray[np.uint32]:
     """Return a random-looking number for each row, which depends on its answers alone."""
     keys = np.zeros(len(table), np.uint32)
-    for codes in table.codes:
-        keys += codes.astype(np.uint32)
-        keys *= np.uint32(2654435761)
-        keys ^= keys >> 15
+    for piece in pieces(len(table)):
+        own = keys[piece]
+        for codes in table.codes[:, piece]:
+            own += codes.astype(np.uint32)
+            own *= np.uint32(2654435761)
+            own ^= own >> 15
     return keys
 
 

@@ -32,6 +32,7 @@ from knowledge.arrays import (
     indexes,
     is_dense,
     narrow_type,
+    pieces,
     run_lengths,
     run_starts,
     tally,
@@ -258,8 +259,7 @@ def _tally_in_pieces(
     """The same for many cases. Each piece of them stays in the cache for all the columns."""
     size = len(batch) << bits
     totals, step = np.zeros((len(columns), size)), max(_PAIRS_AT_ONCE, 4 * size)
-    for start in range(0, len(batch.case), step):
-        piece = slice(start, start + step)
+    for piece in pieces(len(batch.case), step):
         case, node_keys = batch.case[piece], batch.node[piece] << bits
         shares = None if weights is None else weights[piece]
         for row, column in zip(totals, columns, strict=True):

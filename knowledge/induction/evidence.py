@@ -24,13 +24,14 @@ from knowledge.arrays import (
 )
 from knowledge.classifying.routing import Router
 from knowledge.cores import on_all_cores
+from knowledge.induction.batch import Batch
 from knowledge.induction.counting import OutcomeCounts, ValueCounts
 from knowledge.induction.dividing import RareGroup
 from knowledge.induction.growing import Grower
 from knowledge.induction.grown import GrownTree
 from knowledge.learned.routing import Place, follow
 from knowledge.learned.tree import DECIDING_SHARE, SIZEABLE_SHARE, LearnedTree
-from knowledge.tables.table import Records
+from knowledge.tables.table import MISSING, Records
 
 GREAT_ODDS = 12  # An outcome is far likelier if its odds are this many times as high.
 BEYOND_CHANCE = math.log2(20)  # bits: one table of noise in twenty would show as much
@@ -147,7 +148,8 @@ def _candidates(grower: Grower) -> list[_Candidate]:
 
     def in_block(block: Ints) -> tuple[list[_Candidate], list[_Candidate], int]:
         """Return its values and its tails that stand out, and how many rare values it has."""
-        counts = grower.counter.count(block, root, unweighted, table.weights)
+        rare = _in_tails(table, root, int(block[0])) if len(block) == 1 else root
+        counts = grower.counter.count(block, rare, unweighted, rare.weights(table))
         values, tails, rare_values = [], [], 0
         sides = (0, 1) if counts.are_numbers else (None,)
         for side in sides if len(counts.code) else ():
@@ -179,6 +181,17 @@ def _candidates(grower: Grower) -> list[_Candidate]:
     tails = [each for _, found, _ in by_block for each in found]
     tails.sort(key=lambda each: each.group.attribute)  # A tie must not depend on the blocks.
     return [each for each in (*values, *tails) if each.bits >= each.needed]
+
+
+def _in_tails(table: Records, root: Batch, attribute: int) -> Batch:
+    """Leave out the cases in the middle of a number, which are slow to count and in no tail."""
+    if not table.attributes[attribute].is_number:
+        return root
+    codes = table.codes[attribute] - np.intp(MISSING)
+    up_to = np.bincount(codes, table.weights)[1:].cumsum()
+    low, high = up_to.searchsorted([RARE * table.cases, up_to[-1] - RARE * table.cases])
+    case = indexes((codes <= low + 2) | (codes >= high))
+    return replace(root, case=case, node=root.node[: len(case)])
 
 
 def _among(candidate: _Candidate, groups: int) -> _Candidate:

@@ -1,8 +1,8 @@
 """Grows `brief` trees quickly on large tables, by counting exactly only what a fork asks.
 
 A sample of each node's cases, with numbers cut into a few dozen ranges, names the attribute to ask.
-Where the sample shows nothing clear, all the node's cases name it, so that a rare group is not
-missed. That one attribute's split is then found from all the cases and their exact values.
+Where that shows nothing clear, a second sample has every case that the node would get wrong, so
+that a rare group is not missed. That one attribute's split is then found from all the cases and their exact values.
 """
 
 from dataclasses import replace
@@ -11,7 +11,7 @@ from typing import Protocol
 
 import numpy as np
 
-from knowledge.arrays import Floats, Ints, indexes
+from knowledge.arrays import Flags, Floats, Ints, indexes
 from knowledge.induction.batch import Batch
 from knowledge.induction.counting import CaseCounter, OutcomeCounts
 from knowledge.induction.dividing import ChosenSplits, Lots
@@ -22,6 +22,7 @@ from knowledge.learned.tree import LEAF
 # A node's sample is the largest of: so many cases, so many for each outcome, and a part of all.
 _SAMPLE, _FOR_EACH_OUTCOME, _LEAST_PART = 500, 100, 0.01
 _CLEAR = 2.5  # times the gain that chance could give
+_RIGHT_FOR_EACH_WRONG = 3  # cases, in the second sample
 _RANGE_BITS = 5
 
 
@@ -39,16 +40,27 @@ class SamplingGrower(Grower):
     def choose(self, batch: Batch, outcomes: OutcomeCounts) -> ChosenSplits:
         wanted = np.maximum(_SAMPLE, _FOR_EACH_OUTCOME * outcomes.different)
         part = np.clip(wanted / outcomes.size, _LEAST_PART, 1)
-        limit = (part * np.iinfo(np.uint32).max).astype(np.uint32)
-        pairs = indexes(self.lots.take(batch.case) <= limit.take(batch.node))
-        sample = replace(batch, case=batch.case.take(pairs), node=batch.node.take(pairs))
-        # The outcomes' counts are the whole node's, and serve only to order a choice's values.
-        gains, _ = self.score(sample, outcomes, self._in_ranges)
+        gains = self._gains(batch, outcomes, self._drawn(batch, part))
         is_unclear = (gains.max(axis=0) < _CLEAR * self.criterion.chance(outcomes)) & (part < 1)
         if is_unclear.any():
-            nodes = batch.with_nodes(is_unclear), outcomes.with_nodes(is_unclear)
-            gains[:, is_unclear], _ = self.score(*nodes, self._in_ranges)
+            unclear, own = batch.with_nodes(is_unclear), outcomes.with_nodes(is_unclear)
+            is_wrong = self.table.outcome_codes.take(unclear.case) != own.conclusion.take(
+                unclear.node
+            )
+            part = np.clip(_RIGHT_FOR_EACH_WRONG * own.errors / own.weight, part[is_unclear], 1)
+            gains[:, is_unclear] = self._gains(unclear, own, is_wrong | self._drawn(unclear, part))
         return self._exactly(self.criterion.preferred(gains, batch, outcomes), batch, outcomes)
+
+    def _drawn(self, batch: Batch, part: Floats) -> Flags:
+        """Flag about that part of each node's cases."""
+        limit = (part * np.iinfo(np.uint32).max).astype(np.uint32)
+        return self.lots.take(batch.case) <= limit.take(batch.node)
+
+    def _gains(self, batch: Batch, outcomes: OutcomeCounts, is_drawn: Flags) -> Floats:
+        """`outcomes` counts the whole nodes. That serves only to order a choice's values."""
+        pairs = indexes(is_drawn)
+        sample = replace(batch, case=batch.case.take(pairs), node=batch.node.take(pairs))
+        return self.score(sample, outcomes, self._in_ranges)[0]
 
     def _exactly(self, named: Ints, batch: Batch, outcomes: OutcomeCounts) -> ChosenSplits:
         """Split each node by the attribute that is named for it, unless that gains too little."""

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knowledge.answering.answers import Answer, write_answer
-from knowledge.arrays import Flags, Floats, Ints
+from knowledge.arrays import Flags, Floats, Ints, pieces
 from knowledge.errors import Doubt
 from knowledge.files import naming
 from knowledge.linked.links import Links
@@ -27,7 +27,6 @@ from knowledge.values.marks import ANYTHING_ELSE
 from knowledge.values.numerals import COMMA
 
 MISSING = -1
-_IN_CACHE = 50_000  # cases
 
 Meanings = Mapping[str, list[str]]  # the shared values that each value of one table stands for
 
@@ -228,8 +227,7 @@ class Records(Cases, Table):
     def own_order(self) -> Ints:
         """The cases in an order that looks random, and depends on their cells alone."""
         keys = np.zeros(len(self), np.int64)
-        for start in range(0, len(self), _IN_CACHE):
-            piece = slice(start, start + _IN_CACHE)
+        for piece in pieces(len(self)):
             for codes in (self.outcome_codes, *self.codes):
                 keys[piece] += codes[piece]
                 keys[piece] *= 0x5851F42D4C957F2D
