@@ -2,7 +2,8 @@
 
 A sample of each node's cases, with numbers cut into a few dozen ranges, names the attribute to ask.
 Where that shows nothing clear, a second sample has every case that the node would get wrong, so
-that a rare group is not missed. That one attribute's split is then found from all the cases and their exact values.
+that a rare group is not missed. That one attribute's split is then found from all the cases and
+their exact values.
 """
 
 from dataclasses import replace

@@ -1,0 +1,65 @@
+"""A large table is grown from samples, and must lose nothing that matters by it."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from knowledge import consult, list_rules, read_table, train
+
+ROWS = 100_000
+
+
+def cases(gaps=0.0):
+    """Pressure decides, with much noise. Three rare signs together are a danger."""
+    chance = np.random.default_rng(5)
+    frame = pd.DataFrame(
+        {name: chance.uniform(0, 100, ROWS).round(3) for name in ("pressure", "age")}
+    )
+    frame["rash"] = chance.choice(["no", "yes"], ROWS, p=[0.98, 0.02])
+    frame["colour"] = chance.choice(["red", "green", "blue", "grey"], ROWS)
+    outcome = np.where(frame.pressure >= 61.25, "treat", "wait")
+    outcome = np.where(chance.random(ROWS) < 0.1, chance.choice(["treat", "wait"], ROWS), outcome)
+    is_danger = (frame.rash == "yes") & (frame.colour == "blue") & (frame.age < 8)
+    frame = frame.mask(chance.random(frame.shape) < gaps)
+    return frame.assign(outcome=np.where(is_danger, "admit", outcome))
+
+
+def tree_of(frame):
+    table = read_table(frame)
+    assert table.is_large
+    return train(table, method="brief")
+
+
+def test_its_counts_are_those_of_every_row():
+    frame = cases()
+    for leaf in (node for node in tree_of(frame).root.walk() if node.attribute is None):
+        inside = frame
+        for name, condition in leaf.conditions().items():
+            inside = inside[inside[name].map(condition.holds).astype(bool)]
+        assert dict(leaf.counts) == inside.outcome.value_counts().to_dict()
+
+
+def test_a_danger_in_one_row_of_thousands_is_found_and_thresholds_are_exact():
+    frame = cases()
+    tree, usual = tree_of(frame), {"rash": "no", "colour": "red", "age": 50}
+    assert (frame.outcome == "admit").sum() < ROWS / 2000
+    danger = {"rash": "yes", "colour": "blue", "age": 3, "pressure": 20}
+    assert consult(tree, danger).conclusion == "admit"
+    found = [consult(tree, usual | {"pressure": each}).conclusion for each in (61.23, 61.27)]
+    assert found == ["wait", "treat"]
+
+
+@pytest.mark.parametrize("gaps", [0, 0.2])
+def test_the_order_of_the_rows_changes_nothing(gaps):
+    frame = cases(gaps)
+    trees = tree_of(frame), tree_of(frame.sample(frac=1, random_state=1).reset_index(drop=True))
+    first, second = (
+        {
+            (frozenset(str(each).replace(",", "").split()), rule.conclusion, rule.cases)
+            for rule in list_rules(tree)
+            for each in rule.clauses
+        }
+        for tree in trees
+    )
+    assert first == second
+    assert dict(trees[0].root.counts) == frame.outcome.value_counts().to_dict()
