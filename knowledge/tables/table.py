@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knowledge.answering.answers import Answer, write_answer
-from knowledge.arrays import Flags, Floats, Ints
+from knowledge.arrays import Flags, Floats, Ints, pieces
 from knowledge.errors import Doubt
 from knowledge.files import naming
 from knowledge.linked.links import Links
@@ -217,10 +217,21 @@ class Records(Cases, Table):
     outcome_codes: Ints
     weights: Floats | None  # None if every row is one case
     rows: Ints  # each case's row number in the file
+    is_large: bool = False  # It, or the table that it is a sample of, is grown from samples.
 
     @property
     def cases(self) -> float:
         return float(len(self) if self.weights is None else self.weights.sum())
+
+    @cached_property
+    def own_order(self) -> Ints:
+        """The cases in an order that looks random, and depends on their cells alone."""
+        keys = np.zeros(len(self), np.int64)
+        for piece in pieces(len(self)):
+            for codes in (self.outcome_codes, *self.codes):
+                keys[piece] += codes[piece]
+                keys[piece] *= 0x5851F42D4C957F2D
+        return np.argsort(keys)
 
     @cached_property
     def least_weight(self) -> float:
