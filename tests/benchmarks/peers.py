@@ -27,6 +27,25 @@ def ydf_evaluate(frame, folder):
     print(_ydf().load_model(f"{folder}/ydf").evaluate(frame).accuracy)
 
 
+def xgboost_train(table, folder):
+    """One tree for all the outcomes. It takes no categories, so each word becomes its code."""
+    import xgboost
+    from pyarrow import csv
+
+    options = csv.ConvertOptions(auto_dict_encode=True, strings_can_be_null=True)
+    frame = csv.read_csv(table, convert_options=options).to_pandas()
+    for name in frame.select_dtypes(exclude="number"):
+        codes = frame[name].astype("category").cat.codes
+        frame[name] = codes.where(codes >= 0) if frame[name].hasnans else codes
+    outcomes = frame.pop(frame.columns[-1])
+    one_tree = {"multi_strategy": "multi_output_tree", "objective": "multi:softprob", "eta": 1}
+    pruning = {"max_depth": 20, "gamma": 10, "min_child_weight": 3}
+    settings = one_tree | pruning | {"num_class": int(outcomes.max()) + 1}
+    xgboost.train(settings, xgboost.QuantileDMatrix(frame, outcomes), 1).save_model(
+        f"{folder}/x.ubj"
+    )
+
+
 def scikit_learn(frame, folder):
     """Its tree needs an encoder for words, and the ordinal one is the faster."""
     from sklearn.compose import make_column_selector, make_column_transformer
@@ -65,4 +84,7 @@ JOBS = {
 
 if __name__ == "__main__":
     name, table, scratch = sys.argv[1:]
-    JOBS[name](pd.read_csv(table), scratch)
+    if name == "xgboost_train":  # It reads the file in its own, faster way.
+        xgboost_train(table, scratch)
+    else:
+        JOBS[name](pd.read_csv(table), scratch)

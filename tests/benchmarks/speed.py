@@ -1,4 +1,4 @@
-"""Times us beside YDF and scikit-learn, on every CSV file in a folder.
+"""Times us beside XGBoost, YDF and scikit-learn, on every CSV file in a folder.
 
 Commands are timed as whole processes, from file to file. `fit` and `predict_proba` are timed as
 calls, on a pandas frame.
@@ -51,7 +51,7 @@ def report(table, folder, python, rounds):
             print(f"  {name:28}{times[name][0]:6.2f} s{times[name][1]:6.0f} MB")
 
     others = {
-        "train --method id3": [PROGRAM, "train", table, "--method", "id3", "-o", folder / "i.pkl"],
+        "XGBoost": [python, PEERS, "xgboost_train", table, folder],
         "train on a tenth": [PROGRAM, "train", tenth, "-o", folder / "tenth.pkl"],
     }
     beside_ydf("train -o", ["train", table, "-o", tree], table, 3 * rounds, **others)
@@ -74,7 +74,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", type=Path)
     parser.add_argument("--rounds", type=int, default=1, help="training gets three times as many")
-    parser.add_argument("--python", default=sys.executable, help="the one that has YDF")
+    parser.add_argument("--python", default=sys.executable, help="the one that has the peers")
     parser.add_argument("--parts", type=Path, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if arguments.parts:
