@@ -1,85 +1,102 @@
-"""Finds the rows that fit each of many cases, for the policies `all` and `sum`."""
-
-from collections import defaultdict
-from collections.abc import Mapping
+"""Takes many cases through rules under the policies `all` and `sum`, as `collecting` does one."""
 
 import numpy as np
 
-from knowledge.arrays import Flags, Ints
-from knowledge.classifying.by_rows import atoms_of_cases
-from knowledge.classifying.columns import Results, counts_of, indexes_of
-from knowledge.options import SUM
-from knowledge.tables.table import MISSING, Cases, row_keys
+from knowledge.arrays import Flags, Floats, Ints, indexes
+from knowledge.classifying.by_rows import Found
+from knowledge.classifying.by_rules import ByRules
+from knowledge.classifying.columns import NONE, indexes_of
+from knowledge.classifying.row_sets import (
+    RowSets,
+    different,
+    has_any,
+    in_all,
+    in_turn,
+    only,
+    packed,
+    to_flags,
+    top,
+)
 from knowledge.written.collecting import joined, joined_details, rounded, write_total
-from knowledge.written.rulebook import RowSet
 from knowledge.written.tree import WrittenTree
 
 
-def by_hits(tree: WrittenTree, cases: Cases) -> tuple[Results, Flags]:
-    """Also flag the cases where a row may or may not fit, which need a consultation."""
-    fits, is_in_doubt, asked = _fitting(tree, cases)
-    details: list[Mapping[str, str]]
-    if tree.policy == SUM:
-        totals = np.zeros(len(cases))
-        for row, flags in zip(tree.rows, fits, strict=True):
-            totals += float(row.outcome) * flags
-        different, group = np.unique(totals, return_inverse=True)
-        conclusions = [write_total(rounded(total, tree)) for total in different.tolist()]
-        details = [{}] * len(different)
-    else:
-        keys = row_keys(np.packbits(fits, axis=0).astype(np.int16))
-        _, firsts, group = np.unique(keys, return_index=True, return_inverse=True)
-        hits = [[tree.rows[index] for index in np.flatnonzero(fits[:, each])] for each in firsts]
-        conclusions = [joined(row.outcome for row in rows) for rows in hits]
-        details = [joined_details(rows, rows) for rows in hits]
-    names = dict(tree.rank)
-    conclusion = indexes_of((each or None for each in conclusions), names)[group]
-    decided, questions = conclusion >= 0, counts_of(asked, len(cases))
-    confidence = np.where(decided, 1.0, np.nan)
-    found = Results(conclusion, confidence, decided, questions, group, details, names, asked)
-    return found, is_in_doubt
+class ByHits(ByRules):
+    def __init__(self, tree: WrittenTree) -> None:
+        super().__init__(tree)
+        self.ordinary = packed([~tree.last_resort_rows], self.count)
+
+    def question(self, state: RowSets, answers: Ints, unasked: Flags) -> Ints:
+        doubtful = self.doubtful(state, self.sure_rows(state, answers))
+        wanted = self.wanted(doubtful, unasked)
+        usual = self.first_need(top(self.waiting(doubtful, unasked)), unasked)
+        return np.where(wanted == NONE, usual, wanted)
+
+    def sure_rows(self, alive: RowSets, answers: Ints) -> RowSets:
+        counts = np.where(has_any(alive & self.ordinary)[:, None], alive & self.ordinary, alive)
+        return counts & in_all(self.sure, answers)
+
+    def doubtful(self, alive: RowSets, sure: RowSets) -> RowSets:
+        return alive & self.ordinary & ~sure
 
 
-def _fitting(tree: WrittenTree, cases: Cases) -> tuple[Flags, Flags, dict[str, Flags]]:
-    """Return [row, case] for the rows that count, the cases in doubt, and what each is asked."""
-    answers, nobody = _answers(tree, cases), np.zeros(len(cases), bool)
-    fits, is_in_doubt = np.ones((len(tree.rows), len(cases)), bool), nobody.copy()
-    asked = {name: nobody.copy() for name in answers if name not in tree.withheld}
-    is_said = defaultdict[RowSet, Flags](nobody.copy)  # by an upper row that agrees
-    for index in range(len(tree.rows)):
-        may_fit = {}
-        for name in _needs(tree, index):
-            atoms, is_known = answers[name]
-            by_atom = np.array([rows >> index & 1 for rows in tree.book.columns[name].alive], bool)
-            fits[index] &= by_atom[atoms] & is_known
-            may_fit[name] = by_atom[atoms] | ~is_known
-        # A row asks in turn for what it needs, until an answer rules it out.
-        is_open = ~nobody if tree.policy == SUM else ~is_said[tree.agreeing[index]]
-        for name in may_fit.keys() & asked:
-            is_open &= may_fit[name] | ~asked[name]
-        for name in may_fit:
-            if name in asked:
-                asked[name] |= is_open
-            is_open &= may_fit[name]
-        is_in_doubt |= is_open & ~fits[index]
-        is_said[tree.agreeing[index]] |= fits[index]
-    ordinary = len(tree.rows) - len(tree.last_resorts)  # The last resorts come last.
-    fits[ordinary:] &= ~fits[:ordinary].any(axis=0)
-    return fits, is_in_doubt, asked
+class ByAll(ByHits):
+    def doubtful(self, alive: RowSets, sure: RowSets) -> RowSets:
+        doubtful = super().doubtful(alive, sure)
+        for cases, rows in in_turn(sure):
+            doubtful[cases] &= ~self.agreeing[rows] | self.above[rows]
+        return doubtful
+
+    def result(self, state: RowSets, answers: Ints) -> Found:
+        hits, ordinary = self.sure_rows(state, answers), state & self.ordinary
+        untried = self.doubtful(state, hits)
+        while (cases := indexes((rows := top(untried)) != NONE)).size:
+            rows, alike = rows[cases], ordinary[cases] & self.agreeing[rows[cases]]
+            untried[cases] &= ~alike
+            is_new = ~has_any(alike & hits[cases])
+            cases, rows, alike = cases[is_new], rows[is_new], alike[is_new]
+            must_fit = ~self.may_escape(alike, answers[:, cases])
+            hits[cases[must_fit]] |= only(rows[must_fit], self.count)
+        open_rows, cases = state.copy(), indexes(has_any(state & ~self.ordinary))
+        covered = cases[~self.may_escape(ordinary[cases], answers[:, cases])]
+        open_rows[covered] = ordinary[covered]
+        others = open_rows.copy()
+        for cases, rows in in_turn(hits):
+            others[cases] &= ~self.same_outcome[rows]
+        decided = has_any(hits) & ~has_any(others)
+
+        sets, places = different(hits)
+        lists = (joined(row.outcome for row in self.rows_in(each)) or None for each in sets)
+        conclusion = indexes_of(lists, self.conclusions)[places]
+        sets, places = different(self.if_detailed(np.hstack([hits, open_rows]), decided))
+        details = [joined_details(*map(self.rows_in, np.split(each, 2))) for each in sets]
+        return Found(conclusion, np.where(decided, 1.0, np.nan), decided, places, details)
 
 
-def _answers(tree: WrittenTree, cases: Cases) -> dict[str, tuple[Ints, Flags]]:
-    """Return, by attribute, each case's atom and whether it is known. One in a seam is not."""
-    at_hand, found = atoms_of_cases(tree.book, cases), {}
-    for name, column in tree.book.columns.items():
-        atoms = at_hand.get(name, np.full(len(cases), MISSING))
-        seams = [atom for atom in range(len(column.atoms)) if len(column.allowed_by(atom)) != 1]
-        found[name] = atoms, ~np.isin(atoms, [MISSING, *seams]) & (name not in tree.withheld)
-    return found
+class BySum(ByHits):
+    def result(self, state: RowSets, answers: Ints) -> Found:
+        sure = self.sure_rows(state, answers)
+        totals, places = np.unique(self._points(sure), return_inverse=True)
+        written = (write_total(rounded(total, self.tree)) for total in totals.tolist())
+        conclusion = indexes_of(written, self.conclusions)[places]
+        is_resort = ~has_any(state & self.ordinary)[:, None]
+        doubtful = np.where(is_resort, state & ~sure, self.doubtful(state, sure))
+        left = indexes(has_any(doubtful))
+        conclusion[left] = NONE
+        # Two ways to fill in the missing answers mostly show that the total is open.
+        for examples in self.examples:
+            its, alive = answers[:, left], state[left] & self.ordinary
+            ways = (self.filled(its, examples, rows) for rows in (top(doubtful[left]), [NONE]))
+            one, other = (self._points(alive & in_all(self.accepting, each)) for each in ways)
+            left = left[one == other]
+        for case in left.tolist():
+            situation = self.tree.start
+            for name, answer in zip(self.names, answers[:, case].tolist(), strict=True):
+                situation = situation.given(name, self.domains[answer].atoms)
+            [conclusion[case]] = indexes_of([situation.conclusion], self.conclusions)
+        decided = conclusion != NONE
+        return Found(conclusion, np.where(decided, 1.0, np.nan), decided, places * 0, [{}])
 
-
-def _needs(tree: WrittenTree, index: int) -> list[str]:
-    """Return the attributes that could rule a row out, in the order that they are asked."""
-    columns = tree.book.columns
-    names = [n for n in tree.rows[index].conditions if columns[n].whole.pending >> index & 1]
-    return sorted(names, key=lambda name: (tree.first_written[name], tree.position[name]))
+    def _points(self, rows: RowSets) -> Floats:
+        points = np.array([float(row.outcome) for row in self.tree.rows])
+        return np.einsum("cr,r->c", to_flags(rows, self.count), points).round(self.tree.decimals)

@@ -1,23 +1,21 @@
 """Consults many cases at once.
 
-NumPy does nearly all of it. Taught corrections, the nearest row of a key, and unknowns in a sum, a
-list or linked tables are left to a real consultation. That is held once for each group of cases
-that must get the same result.
+NumPy does nearly all of it. Taught corrections, and unknowns in linked tables, are left to a real
+consultation. That is held once for each group of cases that must get the same result.
 """
 
-import gc
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 from functools import partial
 
 import numpy as np
 
 from knowledge.arrays import Flags, Floats, Ints
-from knowledge.classifying.by_hits import by_hits
-from knowledge.classifying.by_rows import atoms_of_cases, walk
+from knowledge.classifying.by_hits import ByAll, BySum
+from knowledge.classifying.by_key import ByKey
+from knowledge.classifying.by_rows import atoms_of_cases
+from knowledge.classifying.by_rules import ByRules
 from knowledge.classifying.by_tables import by_tables
 from knowledge.classifying.by_tree import CaseGroup, by_every_branch, consult_group, groups_by_tree
-from knowledge.classifying.columns import NONE, Results, indexes_of
+from knowledge.classifying.columns import Results, indexes_of
 from knowledge.classifying.forest import UNSURE, BulkTree
 from knowledge.classifying.routing import NOWHERE
 from knowledge.consulting import consultation_of
@@ -25,13 +23,13 @@ from knowledge.cores import on_all_cores
 from knowledge.learned.tree import LearnedTree
 from knowledge.linked.tree import LinkedTree
 from knowledge.model.tree import KEY, RECORDS, Tree
+from knowledge.options import ALL, SUM
 from knowledge.progress import Progress, unwatched
 from knowledge.tables.table import MISSING, Cases, row_keys
 from knowledge.written.rulebook import Rulebook
 from knowledge.written.tree import WrittenTree
 
 _CHUNK = 65_536  # cases routed together, so that their arrays stay in the cache
-_WALKED_AT_ONCE = 40_000  # With missing values, each case meets several situations of its own.
 
 
 def consult_all(tree: Tree, cases: Cases, progress: Progress = unwatched) -> Results:
@@ -47,8 +45,10 @@ def consult_all(tree: Tree, cases: Cases, progress: Progress = unwatched) -> Res
         used, likeness = cases, [*cases.codes]
     else:
         assert isinstance(tree, WrittenTree)
-        by_kind = by_hits if tree.is_collecting else partial(_by_rows, progress=progress)
-        results, needs_consulting = by_kind(tree.untaught, used)
+        usual = ByKey if tree.kind == KEY else ByRules
+        by_kind = {ALL: ByAll, SUM: BySum}.get(tree.policy or "", usual)
+        results = by_kind(tree.untaught).consult(used, progress)
+        needs_consulting = np.zeros(len(cases), bool)
         is_alike = ~needs_consulting
         likeness = list(atoms_of_cases(tree.book, used).values()) if tree.lessons else []
     _consult_some(tree, cases, results, np.flatnonzero(needs_consulting), cases.codes, progress)
@@ -133,41 +133,6 @@ def _may_be_taught(tree: Tree, cases: Cases, chosen: Ints, asked: Flags) -> Flag
                 fits &= by_level[cases.codes[column, chosen]] | ~asked[:, column]
         may_be |= fits
     return may_be
-
-
-def _by_rows(tree: WrittenTree, cases: Cases, progress: Progress) -> tuple[Results, Flags]:
-    """Also return which cases fit no row of a key, so that the nearest row must be sought."""
-    parts, detail_sets = [], list[Mapping[str, str]]()
-    for start in range(0, max(len(cases), 1), _WALKED_AT_ONCE):
-        progress(start / max(len(cases), 1))
-        with _collector_paused():
-            part = cases.of(cases.attributes, slice(start, start + _WALKED_AT_ONCE))
-            situations, ends, asked = walk(tree, part)
-            leaders = [next(iter(each.open_rows), None) for each in situations]
-            conclusion = np.array([tree.rank[row.outcome] if row else NONE for row in leaders], int)
-            shares = np.array([next(iter(each.shares.values()), np.nan) for each in situations])
-            decided = np.array([each.is_decided for each in situations], bool)
-        details = ends + len(detail_sets)
-        parts.append((conclusion[ends], shares[ends], decided[ends], asked.T, details))
-        detail_sets += [each.details for each in situations]
-    conclusion, shares, decided, asked, details = map(np.concatenate, zip(*parts, strict=True))
-    questions, by_name = asked.sum(axis=1), dict(zip(cases.position, asked.T, strict=True))
-    results = Results(
-        conclusion, shares, decided, questions, details, detail_sets, dict(tree.rank), by_name
-    )
-    return results, (conclusion == NONE) & (tree.kind == KEY)
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Looking for garbage among situations that are all in use takes a third of the time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 def _consult_some(

@@ -56,7 +56,7 @@ def test_rules_are_walked_a_part_at_a_time(monkeypatch):
     cases = [random_answers(tree, chance, unknown=0.2) for _ in range(50)]
     rows = [["?" if answer is None else answer for answer in case.values()] for case in cases]
     whole = classified(tree, as_csv([tree.position, *rows]))
-    monkeypatch.setattr("knowledge.classifying.results._WALKED_AT_ONCE", 7)
+    monkeypatch.setattr("knowledge.classifying.by_rows._CELLS_AT_ONCE", 3500)
     assert classified(tree, as_csv([tree.position, *rows])) == whole
 
 
