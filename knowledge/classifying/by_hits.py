@@ -39,6 +39,9 @@ class ByHits(ByRules):
     def doubtful(self, alive: RowSets, sure: RowSets) -> RowSets:
         return alive & self.ordinary & ~sure
 
+    def _relevant(self, alive: RowSets, answers: Ints) -> RowSets:
+        return alive
+
 
 class ByAll(ByHits):
     def doubtful(self, alive: RowSets, sure: RowSets) -> RowSets:

@@ -1,8 +1,10 @@
 """Takes many cases through a key, as `Standing` does one. A state is each row's conflicts."""
 
+from functools import lru_cache
+
 import numpy as np
 
-from knowledge.arrays import Flags, Floats, Ints, indexes, narrow_type
+from knowledge.arrays import Flags, Floats, Ints, indexes, narrow_type, run_starts
 from knowledge.classifying.by_rows import ByRows, Found, first_of
 from knowledge.classifying.columns import NONE
 from knowledge.classifying.row_sets import (
@@ -18,8 +20,10 @@ from knowledge.classifying.row_sets import (
     top,
     unpacked,
 )
+from knowledge.written.rulebook import RowSet
 from knowledge.written.tree import WrittenTree
 
+_MOST_CONTRASTED = 5000  # sets of rows
 _N_LOG_N = np.arange(65) * np.log2(np.arange(65).clip(1))
 
 
@@ -30,10 +34,11 @@ class ByKey(ByRows):
         self.misfits = to_flags(~self.accepting, self.count).astype(self.start.dtype)
         self.is_exact = np.array([name in tree.without_ranges for name in self.names], bool)
         self.order = np.arange(len(self.names))
+        self.contrasts = lru_cache(_MOST_CONTRASTED)(self._contrasts)
         by_column = (packed(each.alive[:-1], self.count) for each in self.columns.values())
         self.fits = [to_flags(each, self.count).T.copy() for each in by_column]  # [row, atom]
 
-    def after(self, state: Ints, answer: Ints) -> Ints:
+    def after(self, state: Ints, so_far: Ints, answer: Ints) -> Ints:
         return state + self.misfits.take(answer, axis=0)
 
     def question(self, state: Ints, answers: Ints, unasked: Flags) -> Ints:
@@ -118,13 +123,21 @@ class ByKey(ByRows):
 
     def _confirming(self, nearest: RowSets, rivals: RowSets, unasked: Flags) -> Ints:
         sets, places = different(nearest)
-        contrasts = [each for rows in sets for each in self.tree.contrasts(unpacked(rows))]
-        shape = (len(sets), len(self.names), sets.shape[1])
-        unlike = packed((each.unlike for each in contrasts), self.count).reshape(shape)
-        may_differ = packed((each.may_differ for each in contrasts), self.count).reshape(shape)
-        sure, maybe = (sizes(each[places] & rivals[:, None]) for each in (unlike, may_differ))
-        worth = sure * (self.count + 1.0) + maybe
+        contrasts = np.array([self.contrasts(unpacked(rows)) for rows in sets], np.uint64)
+        contrasts = contrasts.reshape(len(sets), 2, len(self.names), sets.shape[1])
+        # Rivals are few, so only the words that hold any are looked at.
+        cases, words = rivals.nonzero()
+        met = contrasts[places[cases], :, :, words] & rivals[cases, words, None, None]
+        counts = np.add.reduceat(np.bitwise_count(met), indexes(run_starts(cases)), dtype=np.int32)
+        worth, maybe = counts[:, 0] * (self.count + 1.0) + counts[:, 1], counts[:, 1]
         return _least(-worth, self._exact_last(unasked & (maybe > 0)))
+
+    def _contrasts(self, rows: RowSet) -> RowSets:
+        """Return `unlike` for each column, and then `may_differ`."""
+        found = self.tree.contrasts(rows)
+        return packed(
+            [each.unlike for each in found] + [each.may_differ for each in found], self.count
+        )
 
 
 def _preferring(columns: Flags, preferred: Flags) -> Flags:

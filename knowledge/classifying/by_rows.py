@@ -13,7 +13,7 @@ from knowledge.classifying.row_sets import RowSets, different, has_any, packed, 
 from knowledge.model.tree import Row, agreed_details, merge_details
 from knowledge.progress import Progress
 from knowledge.tables.table import MISSING, Cases, row_keys
-from knowledge.written.rulebook import Rulebook, members
+from knowledge.written.rulebook import Domain, Rulebook, members
 from knowledge.written.tree import WrittenTree
 
 _CELLS_AT_ONCE = 8_000_000  # cases times rows
@@ -56,7 +56,7 @@ class ByRows(ABC):
 
     def __init__(self, tree: WrittenTree) -> None:
         self.tree, self.columns, self.count = tree, tree.book.columns, len(tree.rows)
-        self.names, self.domains, unknown = [*self.columns], [], []
+        self.names, self.domains, unknown = [*self.columns], list[Domain](), []
         for column in self.columns.values():
             unknown.append(len(self.domains))
             allowed = [*map(column.allowed_by, range(len(column.atoms))), (len(column.atoms),)]
@@ -71,7 +71,7 @@ class ByRows(ABC):
         self.ask_first = np.array(wanted, np.intp)
 
     @abstractmethod
-    def after(self, state: NDArray[Any], answer: Ints) -> NDArray[Any]:
+    def after(self, state: NDArray[Any], so_far: Ints, answer: Ints) -> NDArray[Any]:
         """Return the state with one more answer."""
 
     @abstractmethod
@@ -98,9 +98,11 @@ class ByRows(ABC):
         count = len(firsts) * max(self.count, 500) // _CELLS_AT_ONCE + 1
         for done, chosen in enumerate(np.array_split(firsts, count)):
             progress(done / count)
-            its, state = answers[:, chosen], self.start.repeat(len(chosen), axis=0)
-            for answer in its:  # Those that are not asked for apply too, and may contradict a key.
-                state = self.after(state, answer)
+            its, so_far = answers.take(chosen, axis=1), self.unknown.repeat(len(chosen), axis=1)
+            state = self.start.repeat(len(chosen), axis=0)
+            # Answers that are not asked for apply too: one of them may contradict a key.
+            for column, answer in enumerate(its):
+                state, so_far[column] = self.after(state, so_far, answer), answer
             *result, details, its_details = self.result(state, its)
             parts.append((*result, details + len(detail_sets), self._asked(its)))
             detail_sets += its_details
@@ -138,8 +140,8 @@ class ByRows(ABC):
             steps = at * len(self.domains) + answers[question[at], cases]
             steps, at = np.unique(steps, return_inverse=True)
             before, answer = np.divmod(steps, len(self.domains))
-            state = self.after(state.take(before, axis=0), answer)
             so_far, unasked = so_far.take(before, axis=1), unasked.take(before, axis=0)
+            state = self.after(state.take(before, axis=0), so_far, answer)
             so_far[question[before], np.arange(len(steps))] = answer
             unasked[np.arange(len(steps)), question[before]] = False
         return asked

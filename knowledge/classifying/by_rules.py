@@ -32,6 +32,8 @@ class ByRules(ByRows):
         self.not_below = packed([*((1 << i) - 1 | tied for i, tied in ties), -1], count)
         self.needs = self.needed(packed([*(1 << i for i in range(count)), 0], count))
         self.order = np.argsort([tree.first_written[name] for name in self.names], kind="stable")
+        # The last answer of each column is a value that is no atom.
+        self.is_other = np.roll(np.isin(range(len(self.domains)), self.unknown), -1)
         self.numbers = np.array([row.number for row in tree.rows])
 
         # `sure` has the rows that are sure to accept each answer, and then each different cell.
@@ -50,8 +52,12 @@ class ByRules(ByRows):
             sure += [each.accepting & ~each.pending for each in domains]
         self.sure = packed(sure, count)
 
-    def after(self, state: RowSets, answer: Ints) -> RowSets:
-        return state & self.accepting.take(answer, axis=0)
+    def after(self, state: RowSets, so_far: Ints, answer: Ints) -> RowSets:
+        # A value that is no atom may rule out a row that was sure. The rows below it stay dropped.
+        alive, cases = state & self.accepting.take(answer, axis=0), indexes(self.is_other[answer])
+        if cases.size:
+            alive[cases] &= self._relevant(state[cases], so_far[:, cases])
+        return alive
 
     def question(self, state: RowSets, answers: Ints, unasked: Flags) -> Ints:
         alive = self._relevant(state, answers)

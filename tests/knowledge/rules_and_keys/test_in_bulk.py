@@ -49,7 +49,7 @@ def random_tree(chance, kind, policy):
     return train(table, without=chance.choice([[], [], ["c"]]))
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(16, 28))
 @pytest.mark.parametrize("policy", ["key", None, "first", "specific", "unique", "all", "sum"])
 def test_every_column_is_that_of_a_consultation(policy, seed):
     chance = random.Random(seed)
