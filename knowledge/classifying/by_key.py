@@ -1,6 +1,7 @@
 """Takes many cases through a key, as `Standing` does one. A state is each row's conflicts."""
 
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -31,7 +32,6 @@ class ByKey(ByRows):
     def __init__(self, tree: WrittenTree) -> None:
         super().__init__(tree)
         self.start = np.zeros((1, self.count), narrow_type(len(self.names) + 1))
-        self.misfits = to_flags(~self.accepting, self.count).astype(self.start.dtype)
         self.is_exact = np.array([name in tree.without_ranges for name in self.names], bool)
         self.order = np.arange(len(self.names))
         self.contrasts = lru_cache(_MOST_CONTRASTED)(self._contrasts)
@@ -39,7 +39,7 @@ class ByKey(ByRows):
         self.fits = [to_flags(each, self.count).T.copy() for each in by_column]  # [row, atom]
 
     def after(self, state: Ints, so_far: Ints, answer: Ints) -> Ints:
-        return state + self.misfits.take(answer, axis=0)
+        return state + to_flags(~self.accepting.take(answer, axis=0), self.count).view(np.int8)
 
     def question(self, state: Ints, answers: Ints, unasked: Flags) -> Ints:
         fewest = state.min(axis=1, keepdims=True)
@@ -92,8 +92,9 @@ class ByKey(ByRows):
         for index in indexes(size > 64):
             found = (self.tree.entropies.after_asking(n, unpacked(sets[index])) for n in self.names)
             bits[index] = [np.inf if each is None else each for each in found]
-        for least, most in ((0, 8), (8, 16), (16, 64)):
-            chosen = indexes((least < size) & (size <= most))
+        for least, most in pairwise((0, 3, 8, 16, 64)):
+            if not (chosen := indexes((least < size) & (size <= most))).size:
+                continue
             rows = np.full((len(chosen), most), NONE)
             for place, (cases, row) in enumerate(in_turn(sets[chosen])):
                 rows[cases, place] = row
@@ -102,7 +103,7 @@ class ByKey(ByRows):
 
     def _entropies(self, rows: Ints) -> Floats:
         """`rows` is [set, place], and is filled up with NONE."""
-        word = np.dtype(f"u{rows.shape[1] // 8}")
+        word = np.min_scalar_type((1 << rows.shape[1]) - 1)
         bit = (rows != NONE) * (1 << np.arange(rows.shape[1], dtype=word))
         outcomes = self.outcomes[rows]
         alike = np.einsum("spq,sq->ps", outcomes[:, :, None] == outcomes[:, None], bit)
