@@ -5,7 +5,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from knowledge.arrays import Flags, Floats, Ints, distinct, first_best, indexes, ranges, run_starts
+from knowledge.arrays import (
+    Flags,
+    Floats,
+    Ints,
+    distinct,
+    first_best,
+    indexes,
+    is_dense,
+    ranges,
+    run_starts,
+)
 from knowledge.induction.batch import Batch
 from knowledge.induction.grown import Branches
 from knowledge.induction.splits import Routes, no_splits
@@ -71,7 +81,7 @@ def divide(
     batch, forks = batch.with_nodes(is_fork), _forks(table, chosen, is_fork)
     case, share, child = batch.case, batch.share, _route(table, batch, forks)
     if child.min() < 0 and lots is not None:
-        _draw_branches(batch, forks, child, lots)
+        _draw_branches(table, batch, forks, child, lots)
     elif child.min() < 0:
         case, child, share = _share_out(table, batch, forks, child)
 
@@ -170,17 +180,28 @@ def round_between(below: Floats, above: Floats) -> Floats:
     return thresholds + 0.0
 
 
-def _draw_branches(batch: Batch, forks: _Forks, child: Ints, lots: Lots) -> None:
-    """Send each case with a missing value where one of its node's other cases went."""
-    known = np.bincount(child + 1, minlength=len(forks.owner) + 1)[1:]
-    ends, pairs = np.cumsum(known), indexes(child < 0)
-    node, drawn = batch.node.take(pairs), lots.take(batch.case.take(pairs)) + np.uint32(batch.depth)
+def _draw_branches(table: Records, batch: Batch, forks: _Forks, child: Ints, lots: Lots) -> None:
+    """Send each case with a missing value where a case of its node and its outcome went.
+
+    Any case will do where most values are missing, or a few cases would pass for many.
+    """
+    branches, pairs = len(forks.owner), indexes(child < 0)
+    kinds = len(table.outcomes) if is_dense(len(table.outcomes) * branches, len(child)) else 1
+    kind = np.minimum(table.outcome_codes.take(batch.case), kinds - 1).astype(np.intp)
+    went = np.bincount(kind * (branches + 1) + child + 1, minlength=kinds * (branches + 1))
+    went = went.reshape(kinds, -1)[:, 1:]
+    went = np.vstack([went, went.sum(axis=0)])  # [kind, branch]; the last kind is any case
+    known, ends = np.add.reduceat(went, forks.first, axis=1), went.cumsum()
+    starts = (ends.reshape(went.shape) - went)[:, forks.first]
+
+    node, kind = batch.node.take(pairs), kind.take(pairs)
+    is_mostly_known = known[-1] >= np.bincount(node, minlength=len(batch))
+    kind[~(is_mostly_known.take(node) & (known[kind, node] > 0))] = kinds
+    drawn = lots.take(batch.case.take(pairs)) + np.uint32(batch.depth)
     for _ in range(2):  # Stir them, so that a case draws afresh at each depth.
         drawn = (drawn ^ drawn >> 16) * np.uint32(0x45D9F3B)
-    place = (ends - known)[forks.first].take(node) + drawn % np.add.reduceat(
-        known, forks.first
-    ).take(node)
-    child[pairs] = ends.searchsorted(place, side="right")
+    place = starts[kind, node] + drawn % known[kind, node]
+    child[pairs] = ends.searchsorted(place, side="right") % branches
 
 
 def _share_out(
