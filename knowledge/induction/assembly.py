@@ -31,11 +31,13 @@ def assemble(
 ) -> LearnedTree:
     """`keeps` flags the forks that stay. With `must_agree`, any dissent makes a node undecided."""
     importance = np.array([outcome.importance for outcome in table.outcomes])
-    outcomes = replace(grown.outcomes, importance=importance)
+    outcomes = replace(grown.with_drawn, importance=importance)
     # [node]: a label that is equal for the nodes that have the same `Prediction`
     prediction = row_keys(np.array([outcomes.conclusion, doubt_of(outcomes, must_agree)]))
     keeps = _without_needless_forks(grown, keeps, prediction)
-    plainer, keeps = without_alike_branches(table, grown, keeps, prediction)
+    plainer = grown
+    if outcomes.cases.sum() == grown.outcomes.cases.sum():  # Lots could not be drawn again.
+        plainer, keeps = without_alike_branches(table, grown, keeps, prediction)
     columns, nodes, above, sizes = _in_order(table, plainer, keeps)
 
     def tree_with(at_leaves: OutcomeCounts) -> LearnedTree:

@@ -28,6 +28,9 @@ class Batch:
     asked: Flags  # [node, attribute]: whether a fork above it asks that
 
     depth: int  # the number of forks above each of these nodes
+    # [pair]: whether it lacked a value at a fork above, and has gone by lot since. Such a case is
+    # counted, but is no evidence for any split.
+    is_drawn: Flags | None = None
 
     @classmethod
     def root(cls, table: Records) -> Batch:
@@ -53,15 +56,27 @@ class Batch:
         whole = table.weights.take(self.case)
         return whole if self.share is None else whole * self.share
 
+    def with_pairs(self, kept: Flags) -> Batch:
+        pairs = indexes(kept)
+        share = None if self.share is None else self.share.take(pairs)
+        is_drawn = None if self.is_drawn is None else self.is_drawn.take(pairs)
+        case, node = self.case.take(pairs), self.node.take(pairs)
+        return replace(self, case=case, node=node, share=share, is_drawn=is_drawn)
+
+    @property
+    def witnesses(self) -> Batch:
+        """The cases that came here by their own values."""
+        if self.is_drawn is None:
+            return self
+        return replace(self, is_drawn=None).with_pairs(~self.is_drawn)
+
     def with_nodes(self, kept: Flags) -> Batch:
         if kept.all():
             return self
-        pairs = indexes(kept.take(self.node))
+        fewer = self.with_pairs(kept.take(self.node))
         return replace(
-            self,
-            case=self.case.take(pairs),
-            node=(np.cumsum(kept) - 1).take(self.node.take(pairs)),
-            share=None if self.share is None else self.share.take(pairs),
+            fewer,
+            node=(np.cumsum(kept) - 1).take(fewer.node),
             ids=self.ids[kept],
             parent=self.parent[kept],
             last_asked=self.last_asked[kept],

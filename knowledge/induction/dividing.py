@@ -80,7 +80,10 @@ def divide(
     is_fork = chosen.attribute != LEAF
     batch, forks = batch.with_nodes(is_fork), _forks(table, chosen, is_fork)
     case, share, child = batch.case, batch.share, _route(table, batch, forks)
-    if child.min() < 0 and lots is not None:
+    is_drawn = batch.is_drawn
+    if lots is not None and (child.min() < 0 or is_drawn is not None):
+        is_drawn = child < 0 if is_drawn is None else is_drawn | (child < 0)
+        child[is_drawn] = -1
         _draw_branches(table, batch, forks, child, lots)
     elif child.min() < 0:
         case, child, share = _share_out(table, batch, forks, child)
@@ -90,7 +93,9 @@ def divide(
     asked[np.arange(len(asked)), attribute] = True
     level = batch.level[forks.owner] + (attribute != batch.last_asked[forks.owner])
     ids = next_id + np.arange(len(parent))
-    children = Batch(case, child, share, ids, parent, attribute, level, asked, batch.depth + 1)
+    children = Batch(
+        case, child, share, ids, parent, attribute, level, asked, batch.depth + 1, is_drawn
+    )
 
     node, code, branch = forks.routes
     is_choice = ~forks.is_number[node]
@@ -181,10 +186,7 @@ def round_between(below: Floats, above: Floats) -> Floats:
 
 
 def _draw_branches(table: Records, batch: Batch, forks: _Forks, child: Ints, lots: Lots) -> None:
-    """Send each case with a missing value where a case of its node and its outcome went.
-
-    Any case will do where most values are missing, or a few cases would pass for many.
-    """
+    """Send each case with a missing value where a case of its node and its outcome went."""
     branches, pairs = len(forks.owner), indexes(child < 0)
     kinds = len(table.outcomes) if is_dense(len(table.outcomes) * branches, len(child)) else 1
     kind = np.minimum(table.outcome_codes.take(batch.case), kinds - 1).astype(np.intp)
@@ -195,8 +197,7 @@ def _draw_branches(table: Records, batch: Batch, forks: _Forks, child: Ints, lot
     starts = (ends.reshape(went.shape) - went)[:, forks.first]
 
     node, kind = batch.node.take(pairs), kind.take(pairs)
-    is_mostly_known = known[-1] >= np.bincount(node, minlength=len(batch))
-    kind[~(is_mostly_known.take(node) & (known[kind, node] > 0))] = kinds
+    kind[known[kind, node] == 0] = kinds
     drawn = lots.take(batch.case.take(pairs)) + np.uint32(batch.depth)
     for _ in range(2):  # Stir them, so that a case draws afresh at each depth.
         drawn = (drawn ^ drawn >> 16) * np.uint32(0x45D9F3B)

@@ -74,6 +74,7 @@ class Grower:
         self._branches = [Branches(np.array([-1]), np.array([np.inf]), none, none)]
         self._forks: list[tuple[Ints, Ints, Flags, bool]] = []
         self._counts: list[tuple[Ints, Ints, Floats]] = []
+        self._all_counts: list[tuple[Ints, Ints, Floats]] = []
         self._depths: list[Ints] = []
         self.root = self._counted(Batch.root(table))
 
@@ -150,7 +151,8 @@ class Grower:
             pending, others = others, []
             for nodes in pending:
                 batch, _ = nodes
-                chosen = set_apart(self.table, batch, group, self._allowed(batch)[group.attribute])
+                allowed = self._allowed(batch)[group.attribute]
+                chosen = set_apart(self.table, batch.witnesses, group, allowed)
                 others += _unsplit(nodes, chosen)
                 if (chosen.attribute != LEAF).any():
                     children = self._split(batch, chosen, is_fixed=True)
@@ -161,7 +163,7 @@ class Grower:
 
     def _ask(self, nodes: Nodes, attribute: int) -> list[Nodes]:
         batch, outcomes = nodes
-        scores, candidates = self.score(batch, outcomes)
+        scores, candidates = self.score(batch.witnesses, outcomes)
         scores[np.arange(len(scores)) != attribute] = -np.inf
         chosen = _chosen_splits(leftmost_best(scores, 0), candidates)
         if (chosen.attribute == LEAF).all():
@@ -186,9 +188,14 @@ class Grower:
         return self._counted(children)
 
     def _counted(self, batch: Batch) -> Nodes:
-        outcome = self.table.outcome_codes.take(batch.case)
-        outcomes = OutcomeCounts.of(batch.node, outcome, batch.weights(self.table), self.importance)
+        def count(each: Batch) -> OutcomeCounts:
+            outcome = self.table.outcome_codes.take(each.case)
+            return OutcomeCounts.of(each.node, outcome, each.weights(self.table), self.importance)
+
+        outcomes = count(batch.witnesses)
+        every = outcomes if batch.is_drawn is None else count(batch)
         self._counts.append((outcomes.node + self._nodes, outcomes.outcome, outcomes.cases))
+        self._all_counts.append((every.node + self._nodes, every.outcome, every.cases))
         self._depths.append(np.full(len(batch), batch.depth))
         self._nodes += len(batch)
         most_nodes, most_levels = knowledge.limits.NODES, knowledge.limits.DEPTH
@@ -204,11 +211,14 @@ class Grower:
         is_new, is_fixed = np.zeros((2, self._nodes), bool)
         for nodes, *columns in self._forks:
             attribute[nodes], is_new[nodes], is_fixed[nodes] = columns
-        node, outcome, cases = map(np.concatenate, zip(*self._counts, strict=True))
-        outcomes = OutcomeCounts(node, outcome, cases, self.importance)
+        outcomes, every = map(self._joined, (self._counts, self._all_counts))
         branches = Branches(*map(np.concatenate, zip(*self._branches, strict=True)))
         depth = np.concatenate(self._depths)
-        return GrownTree(branches, depth, attribute, is_new, is_fixed, outcomes)
+        return GrownTree(branches, depth, attribute, is_new, is_fixed, outcomes, every)
+
+    def _joined(self, counts: list[tuple[Ints, Ints, Floats]]) -> OutcomeCounts:
+        node, outcome, cases = map(np.concatenate, zip(*counts, strict=True))
+        return OutcomeCounts(node, outcome, cases, self.importance)
 
 
 def _errors_in(stack: list[Nodes]) -> float:

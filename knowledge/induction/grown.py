@@ -31,6 +31,7 @@ class GrownTree:
     is_new_question: Flags
     is_fixed: Flags  # the forks that were prescribed, which are never pruned
     outcomes: OutcomeCounts
+    with_drawn: OutcomeCounts  # These count the cases that came by lot too. See `Batch`.
 
     @cached_property
     def by_depth(self) -> list[Ints]:

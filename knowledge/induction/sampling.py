@@ -6,7 +6,6 @@ that a rare group is not missed. That one attribute's split is then found from a
 their exact values.
 """
 
-from dataclasses import replace
 from functools import cached_property
 from typing import Protocol
 
@@ -39,9 +38,10 @@ class SamplingGrower(Grower):
     criterion: Nominating
 
     def choose(self, batch: Batch, outcomes: OutcomeCounts) -> ChosenSplits:
+        batch = batch.witnesses
         wanted = np.maximum(_SAMPLE, _FOR_EACH_OUTCOME * outcomes.different)
         part = np.clip(wanted / outcomes.size, _LEAST_PART, 1)
-        gains = self._gains(batch, outcomes, self._drawn(batch, part))
+        gains = self._gains(batch, outcomes, self._in_sample(batch, part))
         is_unclear = (gains.max(axis=0) < _CLEAR * self.criterion.chance(outcomes)) & (part < 1)
         if is_unclear.any():
             unclear, own = batch.with_nodes(is_unclear), outcomes.with_nodes(is_unclear)
@@ -49,19 +49,19 @@ class SamplingGrower(Grower):
                 unclear.node
             )
             part = np.clip(_RIGHT_FOR_EACH_WRONG * own.errors / own.weight, part[is_unclear], 1)
-            gains[:, is_unclear] = self._gains(unclear, own, is_wrong | self._drawn(unclear, part))
+            gains[:, is_unclear] = self._gains(
+                unclear, own, is_wrong | self._in_sample(unclear, part)
+            )
         return self._exactly(self.criterion.preferred(gains, batch, outcomes), batch, outcomes)
 
-    def _drawn(self, batch: Batch, part: Floats) -> Flags:
+    def _in_sample(self, batch: Batch, part: Floats) -> Flags:
         """Flag about that part of each node's cases."""
         limit = (part * np.iinfo(np.uint32).max).astype(np.uint32)
         return self.lots.take(batch.case) <= limit.take(batch.node)
 
-    def _gains(self, batch: Batch, outcomes: OutcomeCounts, is_drawn: Flags) -> Floats:
+    def _gains(self, batch: Batch, outcomes: OutcomeCounts, in_sample: Flags) -> Floats:
         """`outcomes` counts the whole nodes. That serves only to order a choice's values."""
-        pairs = indexes(is_drawn)
-        sample = replace(batch, case=batch.case.take(pairs), node=batch.node.take(pairs))
-        return self.score(sample, outcomes, self._in_ranges)[0]
+        return self.score(batch.with_pairs(in_sample), outcomes, self._in_ranges)[0]
 
     def _exactly(self, named: Ints, batch: Batch, outcomes: OutcomeCounts) -> ChosenSplits:
         """Split each node by the attribute that is named for it, unless that gains too little."""

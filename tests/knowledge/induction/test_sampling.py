@@ -63,3 +63,15 @@ def test_the_order_of_the_rows_changes_nothing(gaps):
     )
     assert first == second
     assert dict(trees[0].root.counts) == frame.outcome.value_counts().to_dict()
+
+
+def test_gaps_do_not_blur_the_leaves():
+    tree = tree_of(cases(gaps=0.3))
+    consultation = consult(tree, {"rash": "no", "colour": "red", "age": 50, "pressure": 90})
+    assert consultation.shares["treat"] == pytest.approx(0.95, abs=0.01)
+
+
+def test_noise_with_many_gaps_gives_no_rules():
+    frame = cases(gaps=0.6)
+    frame["outcome"] = np.random.default_rng(6).choice(["a", "b", "c"], ROWS, p=[0.8, 0.1, 0.1])
+    assert tree_of(frame).concluded == ("a",)
