@@ -32,3 +32,15 @@ def on_all_cores(work: Callable[[Item], Result], items: Iterable[Item], rows: in
 
     with ThreadPoolExecutor(CORES) as pool:
         return list(pool.map(work, items))
+
+
+def meanwhile(work: Callable[[], Result], rows: int) -> Callable[[], Result]:
+    """Begin some work on another core, and return what fetches its result."""
+    if rows < _WORTH_A_THREAD:
+        return work
+    from concurrent.futures import ThreadPoolExecutor
+
+    pool = ThreadPoolExecutor(1)
+    future = pool.submit(work)
+    pool.shutdown(wait=False)
+    return future.result

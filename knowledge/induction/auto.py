@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from knowledge.arrays import Flags, Floats, Ints, distinct, pieces
 from knowledge.classifying.routing import Router
+from knowledge.cores import meanwhile
 from knowledge.induction.assembly import assemble
 from knowledge.induction.brief import learn_brief
 from knowledge.induction.counting import OutcomeCounts
@@ -46,6 +47,8 @@ def settle_method(table: Records, options: Options) -> Method:
         return Method(options.method or "", "as asked")
     if options.brevity is not None:
         return Method("brief", "brevity is set")
+    if table.is_large:  # Either method will need this, and a core is idle now.
+        meanwhile(lambda: table.own_order, len(table))
     sample = _sample(table)
     clashes = _clashing_cases(sample) > max(1, _FEW_CLASHES * sample.cases)
     if table.cases <= TINY or (not clashes and len(distinct(row_keys(sample.codes))) <= TINY):

@@ -8,6 +8,7 @@ pruned (`pruning.py`), though never of what the cases make evident (`evidence.py
 import numpy as np
 
 from knowledge.arrays import Flags, Floats, Ints
+from knowledge.cores import meanwhile
 from knowledge.induction import evidence, splits
 from knowledge.induction.assembly import assemble
 from knowledge.induction.batch import Batch
@@ -113,10 +114,11 @@ def learn_brief(
 
     # A tree with no limit on its depth shows which rare groups it misses. Those are asked first.
     unlimited = grower(limits._replace(max_depth=None, max_questions=None))
+    signs = meanwhile(lambda: evidence.rare_signs(unlimited), len(table))
     grown = unlimited.grow(progress=progress)
     keeps = prune(grown, costs, ordinary)
     tree = assemble(table, grown, keeps, "brief")
-    lost = evidence.lost_groups(unlimited, tree, brevity > 1, limits.longest_path)
+    lost = evidence.lost_groups(signs(), table, tree, brevity > 1, limits.longest_path)
     if is_regrown := bool(lost) or limits.longest_path is not None:
         grown = grower(limits).grow(lost, progress)
     final = prune(grown, costs, brevity) if is_regrown or brevity > 1 else keeps

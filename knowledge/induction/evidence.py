@@ -23,7 +23,6 @@ from knowledge.arrays import (
     running_sums,
 )
 from knowledge.classifying.routing import Router
-from knowledge.cores import on_all_cores
 from knowledge.induction.batch import Batch
 from knowledge.induction.counting import OutcomeCounts, ValueCounts
 from knowledge.induction.dividing import RareGroup
@@ -109,7 +108,7 @@ def _far_likelier(counts: OutcomeCounts, leaf: Ints) -> tuple[Ints, Floats]:
     return node[is_far], bits[is_far]
 
 
-class _Candidate(NamedTuple):
+class Candidate(NamedTuple):
     """A rare group that points clearly to one outcome."""
 
     group: RareGroup
@@ -119,7 +118,11 @@ class _Candidate(NamedTuple):
 
 
 def lost_groups(
-    grower: Grower, tree: LearnedTree, will_shrink: bool, limit: int | None
+    candidates: list[Candidate],
+    table: Records,
+    tree: LearnedTree,
+    will_shrink: bool,
+    limit: int | None,
 ) -> list[RareGroup]:
     """Return the rare groups that point clearly to an outcome which the tree does not give them.
 
@@ -127,26 +130,27 @@ def lost_groups(
     `will_shrink`, the groups that it gets right now are returned too. Each group takes a question,
     so under a `limit` on questions they get half of it, and none if together they are not rare.
     """
-    surest = sorted(_candidates(grower), key=lambda each: each.needed - each.bits)
+    surest = sorted(candidates, key=lambda each: each.needed - each.bits)
     if limit is not None and surest:
-        codes = grower.table.codes
+        codes = table.codes
         members = [each.group.holds(codes[each.group.attribute]) for each in surest]
-        if np.average(np.any(members, axis=0), weights=grower.table.weights) > 2 * RARE:
+        if np.average(np.any(members, axis=0), weights=table.weights) > 2 * RARE:
             return []
     if not (surest := surest[:MOST_GROUPS]):
         return []
-    router = Router(tree, grower.table)
-    lost = [each for each in surest if _is_lost(grower.table, router, each, will_shrink)]
+    router = Router(tree, table)
+    lost = [each for each in surest if _is_lost(table, router, each, will_shrink)]
     return [each.group for each in lost[: None if limit is None else limit // 2]]
 
 
-def _candidates(grower: Grower) -> list[_Candidate]:
+def rare_signs(grower: Grower) -> list[Candidate]:
+    """Return the rare groups that point clearly to an outcome, whatever the tree is."""
     table, (root, outcomes) = grower.table, grower.root
     unweighted = replace(outcomes, importance=np.ones(len(table.outcomes)))
     shares = table.outcome_counts / table.cases
     blocks = [*grower.counter.blocks(grower.usable, root, outcomes)]
 
-    def in_block(block: Ints) -> tuple[list[_Candidate], list[_Candidate], int]:
+    def in_block(block: Ints) -> tuple[list[Candidate], list[Candidate], int]:
         """Return its values and its tails that stand out, and how many rare values it has."""
         rare = _in_tails(table, root, int(block[0])) if len(block) == 1 else root
         counts = grower.counter.count(block, rare, unweighted, rare.weights(table))
@@ -164,9 +168,7 @@ def _candidates(grower: Grower) -> list[_Candidate]:
             for place, mine in enumerate(group_by(counts.segment[entry])):
                 attribute = int(block[place])
                 found = [
-                    _Candidate(
-                        RareGroup(attribute, int(code[i]), side), int(outcome[i]), bits[i], 0
-                    )
+                    Candidate(RareGroup(attribute, int(code[i]), side), int(outcome[i]), bits[i], 0)
                     for i in mine[np.argsort(-bits[mine])[:MOST_GROUPS]]
                 ]
                 if side is None:
@@ -175,7 +177,7 @@ def _candidates(grower: Grower) -> list[_Candidate]:
                     tails.append(_among(found[0], 2 * len(grower.usable) * looked_at[place]))
         return values, tails, rare_values
 
-    by_block = on_all_cores(in_block, blocks, len(table))
+    by_block = [*map(in_block, blocks)]
     rare_values = sum(count for *_, count in by_block)
     values = [_among(each, rare_values) for found, _, _ in by_block for each in found]
     tails = [each for _, found, _ in by_block for each in found]
@@ -194,7 +196,7 @@ def _in_tails(table: Records, root: Batch, attribute: int) -> Batch:
     return replace(root, case=case, node=root.node[: len(case)])
 
 
-def _among(candidate: _Candidate, groups: int) -> _Candidate:
+def _among(candidate: Candidate, groups: int) -> Candidate:
     return candidate._replace(needed=BEYOND_CHANCE + math.log2(groups))
 
 
@@ -214,7 +216,7 @@ def _rare_groups(counts: ValueCounts, side: int | None, most: float) -> tuple[In
     return entry[is_enough], hits[is_enough], cases[is_enough]
 
 
-def _is_lost(table: Records, router: Router, candidate: _Candidate, will_shrink: bool) -> bool:
+def _is_lost(table: Records, router: Router, candidate: Candidate, will_shrink: bool) -> bool:
     tree, group, outcome = router.tree, candidate.group, candidate.outcome
     members = indexes(group.holds(table.codes[group.attribute]))
     size = len(members) if table.weights is None else table.weights[members].sum()

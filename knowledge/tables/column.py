@@ -189,13 +189,14 @@ class ColumnCells:
         numbers, stored_unit = self._plain_numbers(), self.declared.unit
         plain, texts = np.flatnonzero(~np.isnan(numbers)), self._other_texts(numbers)
         tallies = {text: int(self.tallies[index]) for index, text in texts.items()}
-        largest = self.texts[int(np.nanargmax(numbers))] if plain.size else ""
+        top = int(plain[numbers.take(plain).argmax()]) if plain.size else None
+        largest = "" if top is None else self.texts[top]
         example = f"1{stored_unit}" if stored_unit else largest  # It stands for the plain numbers.
         scale = self._scale
         if scale.span is None:
             tallies |= {example: int(self.tallies[plain].sum())} if plain.size else {}
             scale = replace(scale, unit=column_unit(self.name, tallies, scale.unit))
-        if numbers[plain].max(initial=0) > LARGEST_FRACTION:  # Then none of them is a fraction.
+        if top is not None and numbers[top] > LARGEST_FRACTION:  # Then none of them is a fraction.
             scale = replace(scale, shows_percent=False)
         if stored_unit != scale.unit and (stored_unit or scale.shows_percent):
             for index in plain.tolist():
