@@ -45,13 +45,11 @@ class SamplingGrower(Grower):
         is_unclear = (gains.max(axis=0) < _CLEAR * self.criterion.chance(outcomes)) & (part < 1)
         if is_unclear.any():
             unclear, own = batch.with_nodes(is_unclear), outcomes.with_nodes(is_unclear)
-            is_wrong = self.table.outcome_codes.take(unclear.case) != own.conclusion.take(
-                unclear.node
-            )
+            outcome = self.table.outcome_codes.take(unclear.case)
+            is_wrong = outcome != own.conclusion.take(unclear.node)
             part = np.clip(_RIGHT_FOR_EACH_WRONG * own.errors / own.weight, part[is_unclear], 1)
-            gains[:, is_unclear] = self._gains(
-                unclear, own, is_wrong | self._in_sample(unclear, part)
-            )
+            second = is_wrong | self._in_sample(unclear, part)
+            gains[:, is_unclear] = self._gains(unclear, own, second)
         return self._exactly(self.criterion.preferred(gains, batch, outcomes), batch, outcomes)
 
     def _in_sample(self, batch: Batch, part: Floats) -> Flags:
@@ -80,10 +78,8 @@ class SamplingGrower(Grower):
     @cached_property
     def lots(self) -> Lots:
         """[case]: a number that looks random. It does not depend on the order of the rows."""
-        lots = np.empty(len(self.table), np.uint32)
-        lots[self.table.own_order] = np.random.default_rng(0).integers(
-            2**32, size=len(lots), dtype=np.uint32
-        )
+        lots, chance = np.empty(len(self.table), np.uint32), np.random.default_rng(0)
+        lots[self.table.own_order] = chance.integers(2**32, size=len(lots), dtype=np.uint32)
         return lots
 
     @cached_property
