@@ -9,7 +9,7 @@ from knowledge.induction.grown import GrownTree
 
 # All prices are in errors.
 CONFIDENCE, DEVIATIONS = 0.15, 1.036  # the one-sided limit on a leaf's errors, and its z
-LEAF_PRICE = 0.4
+LEAF_PRICE = 0.4  # on top of that limit, so that a fork must save more than a sliver
 QUESTION_PRICE = 0.04  # for each case that is asked, times the square root of the error rate
 CLEAN, NOISY = 0.01, 0.25  # error rates: below one, pruning fades; above the other, it levels off
 
