@@ -9,6 +9,7 @@ import re
 import shlex
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from expert_shell.lines.registry import COMMANDS, TRAINING
@@ -16,10 +17,22 @@ from expert_shell.lines.registry import COMMANDS, TRAINING
 ROOT = Path(__file__).parent.parent
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
 BLOCK = re.compile(r"(?:^`([\w.]+)`:\n\n)?^```(\w+)\n(.*?)^```", re.M | re.S)
+SHEET = re.compile(r"^The sheet `(\w+)` of `([\w.]+)`:\n\n((?:\|.*\n)+)", re.M)
 
 
 def text_of(page):
     return PAGES[page].read_text("utf-8")
+
+
+def write_workbooks(page):
+    for name, file, table in SHEET.findall(text_of(page)):
+        is_new = not Path(file).exists()
+        book = openpyxl.Workbook(write_only=True) if is_new else openpyxl.load_workbook(file)
+        sheet = book.create_sheet(name)
+        header, _, *rows = table.splitlines()
+        for row in [header, *rows]:
+            sheet.append([cell.strip() for cell in row.split("|")[1:-1]])
+        book.save(file)
 
 
 @pytest.mark.parametrize(
@@ -27,6 +40,7 @@ def text_of(page):
 )
 def test_examples(page, shell):
     names = {}
+    write_workbooks(page)
     for file, language, body in BLOCK.findall(text_of(page)):
         if file:
             Path(file).write_text(body, "utf-8")

@@ -62,6 +62,7 @@ def guess_kind(roles: Roles) -> KindGuess:
         return KindGuess(RULES)
 
     dashes = sum(int(cells.among(NOT_APPLICABLE).sum()) for cells in columns)
+    # Rows that cover under a tenth of the possible answers are a survey with blanks, not rules.
     has_dashes = dashes > (len(outcome.codes) >= _LONG) and _cover(columns) >= 0.1
     words_for_any = (ANY | {"all"}) if any(cells.ranges for cells in columns) else ANY
     has_any = any(cells.among(words_for_any).any() for cells in columns)

@@ -116,6 +116,7 @@ def _reason(cells: ColumnCells, weights: Floats | None) -> str | None:
     words = sum(text.count(" ") + 1 for text in sample) / len(sample)
     fewest = 2 if _is_identifier(cells.name) else 4 if differ_only_in_digits(sample) else 7
     is_each_own = different >= max(0.9 * cases, fewest)
+    # Up to twenty values can still be offered as a menu, however few cases each has.
     is_many = different > max(20, cases / (5 if words >= 6 or fewest == 2 else 2))
     return (_PROSE if words >= 4 else _NAMES) if is_each_own or is_many else None
 
