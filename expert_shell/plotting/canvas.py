@@ -19,7 +19,8 @@ from knowledge.files import write_bytes
 from knowledge.text import clip, printable
 
 LINE_HEIGHT = 1.35
-_DPI, _MOST_PIXELS = 150, 40e6
+_SCREEN_INCHES = 16, 12
+_LEGIBLE_DPI, _BEST_DPI, _MOST_PIXELS = 100, 150, 40e6
 _BASE_FONT = "DejaVu Sans"
 _LIKELY_FONTS = (
     "NotoSansCJK-R",
@@ -101,13 +102,19 @@ class Picture(NamedTuple):
 
     def rendered(self, kind: str) -> bytes:
         width, height = self.figure.get_size_inches()
-        dpi = max(min(_DPI, (_MOST_PIXELS / (width * height)) ** 0.5), 72)
+        dpi = min(_LEGIBLE_DPI / min(screens(width, height), 1), _BEST_DPI)
+        dpi = max(min(dpi, (_MOST_PIXELS / (width * height)) ** 0.5), 72)
         with self.lettering.style(), io.BytesIO() as file:
             self.figure.savefig(file, format=kind, dpi=dpi, metadata={"Creator": CREATOR})
             return file.getvalue()
 
     def save(self, path: Path) -> None:
         write_bytes(path, self.rendered(path.suffix[1:].lower()))
+
+
+def screens(width: float, height: float) -> float:
+    """Return how many times too large for a screen a picture of so many inches is."""
+    return max(width / _SCREEN_INCHES[0], height / _SCREEN_INCHES[1])
 
 
 @cache

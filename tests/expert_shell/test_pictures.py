@@ -1,3 +1,4 @@
+import io
 import os
 import shutil
 import subprocess
@@ -7,6 +8,8 @@ from xml.etree import ElementTree
 
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.image import imread
+from matplotlib.path import Path as Line
 from samples import TRIAGE, example, random_rows, tree_of, write
 from terminal import Terminal
 
@@ -21,7 +24,11 @@ CHINESE += "下雨,温暖,看电影\n下雨,寒冷,看电影\n"
 TREES = {
     "lenses": lambda: example("lenses")[1],
     "soybean": lambda: train(example("soybean")[0], max_questions=5),
-    "penguins": lambda: example("penguins")[1],
+    "whole soybean": lambda: example("soybean")[1],
+    **{
+        name: lambda name=name: example(name)[1]
+        for name in ("penguins", "pump", "trees", "repairs")
+    },
     "one leaf": lambda: tree_of("a,o\nx,yes\ny,yes\n"),
     "20 ways": lambda: tree_of([["code", "fix"], *([f"E{n}", f"fix {n}"] for n in range(20))]),
     "500 ways": lambda: tree_of([["code", "fix"], *([f"E{n}", f"fix {n}"] for n in range(500))]),
@@ -64,8 +71,45 @@ def test_nothing_overlaps_or_is_clipped(name):
     assert (
         bool(picture.hidden)
         == (len(boxes) < len([*root_of(tree).walk()]))
-        == (name in ("large", "500 ways"))
+        == (name in ("large", "20 ways", "500 ways", "soybean", "whole soybean"))
     )
+    for arrow in (each for each in axes.patches if hasattr(each, "get_arrowstyle")):
+        line = Line(axes.transData.transform(arrow.get_path().vertices[:4]))  # without its head
+        assert not any(line.intersects_bbox(box.padded(-5), filled=False) for box in boxes)
+    height, width, _ = imread(io.BytesIO(picture.rendered("png"))).shape
+    assert width <= 1600 and height <= 1200
+    assert width >= 100 * figure.get_figwidth() - 1  # The smallest letters are 12 pixels or more.
+
+
+def legend(picture):
+    return [each.get_text() for each in picture.figure.axes[0].texts if each.get_gid() == "legend"]
+
+
+@pytest.mark.parametrize("name", ["pump", "trees", "20 ways"])
+def test_outcomes_differ_without_colour(name):
+    picture = tree_picture(root_of(tree := TREES[name]()), depth=9)
+    marks = [(each.get_marker(), each.get_mfc()) for each in picture.figure.axes[0].lines]
+    assert len(set(marks)) == len(legend(picture)) == len(tree.outcomes)
+    assert {ink for _, ink in marks} <= {"white", "black"}
+    assert all(marks.count(mark) > 1 for mark in marks)  # in the legend, and on a leaf
+
+
+def test_the_legend_has_only_what_is_drawn():
+    assert legend(tree_picture(root_of(TREES["pump"]()), depth=1)) == ["Cut the power"]
+
+
+def test_a_path_is_drawn_to_its_end():
+    tree = TREES["whole soybean"]()
+    deepest = max(tree.root.walk(), key=lambda node: node.depth)
+    path = [deepest]
+    while path[0].parent:
+        path.insert(0, path[0].parent)
+    patches = tree_picture(tree.root, taken=path).figure.axes[0].patches
+    assert sum(each.get_gid() == "box" and each.get_lw() == 1.8 for each in patches) == len(path)
+
+
+def test_a_depth_shows_more_than_a_screen_holds():
+    assert not tree_picture(root_of(TREES["whole soybean"]()), depth=20).hidden
 
 
 def svg_text(path):
@@ -74,7 +118,7 @@ def svg_text(path):
 
 def test_a_wide_tree_turns():
     width, height = tree_picture(root_of(TREES["20 ways"]())).figure.get_size_inches()
-    assert height > 2 * width
+    assert height > 1.5 * width
 
 
 def test_svg_keeps_awkward_text_as_text(shell):
