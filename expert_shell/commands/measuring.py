@@ -7,7 +7,7 @@ from expert_shell.conversation.pictures import deliver, picture_path
 from expert_shell.conversation.session import Session
 from expert_shell.conversation.sources import Source, locate
 from expert_shell.conversation.targets import replaceable
-from expert_shell.lines.registry import FORCE, JSON, PLOT, Argument, command
+from expert_shell.lines.registry import FORCE, JSON, PLOT, Argument, command, count
 from expert_shell.output.progress import working
 from expert_shell.output.replies import Data, Grid, Json, Note, Reply, Text
 from knowledge.errors import InputError
@@ -51,6 +51,31 @@ def gains(session: Session, arguments: Namespace) -> Iterator[Reply]:
         from expert_shell.plotting.charts import gains_chart
 
         yield from deliver(session, gains_chart(title, found.gains), path, "gains", arguments.json)
+
+
+@command(
+    "trace", Argument("--depth", metavar="N", type=count, help="levels to show"), source="SOURCE"
+)
+def trace(session: Session, arguments: Namespace) -> Iterator[Reply]:
+    """Show how the tree is learned, step by step.
+
+    Each step has its cases, their entropy, each attribute's gain, and the choice or the reason to
+    stop. help entropy and help gain explain those words.
+    """
+    from expert_shell.conversation.tracing import traced
+    from knowledge.tables.table import Records
+
+    source: Source = arguments.source
+    learned = [each for each in source.needed_table().tables if isinstance(each, Records)]
+    if not learned:
+        raise InputError(
+            f"{source.name}: Rules and keys are used as they were written, so there is no "
+            "learning to trace. The command tree shows the order of their questions."
+        )
+    for table in learned:
+        with working("Training") as progress:
+            replies = traced(table, arguments.depth, progress)
+        yield from replies
 
 
 @command(

@@ -13,6 +13,28 @@ from expert_shell.output.replies import Aside, Grid, Menu, Reply, Say, Text
 from knowledge.model.attributes import Attribute
 from knowledge.text import Vocabulary
 
+_TERMS = {
+    "entropy": """\
+Entropy says how mixed the outcomes of some cases are. It is measured in bits.
+It is 0 if all the cases have one outcome, and 1 if two outcomes are equally common.
+
+Take 5 animals, of which 3 are not fish and 2 are:
+  entropy = -3/5 log2(3/5) - 2/5 log2(2/5) = 0.971
+Each outcome adds -p log2(p), where p is its share of the cases.
+
+See also: help gain, trace fish""",
+    "gain": """\
+A question's information gain is how far its answer lowers the entropy, on average.
+The method id3 always asks the question with the highest gain.
+
+Take 5 animals with an entropy of 0.971. A question splits them into two groups.
+One has 2 animals and an entropy of 0. The other has 3, and an entropy of 0.918:
+  gain = 0.971 - (2/5 x 0 + 3/5 x 0.918) = 0.420
+Each group counts by its share of the cases.
+
+See also: help entropy, help gains, trace fish""",
+}
+
 
 @command("run", Argument("script", metavar="SCRIPT", help="a text file of lines"))
 def run(session: Session, arguments: Namespace) -> Iterator[Reply]:
@@ -25,8 +47,11 @@ def help_(session: Session, arguments: Namespace) -> Iterator[Reply]:
     """List the commands, or explain one. At a question, explain the question."""
     question = session.interview and session.interview.question
     if arguments.text and arguments.text != "commands":
-        name = Vocabulary(COMMANDS).find(arguments.text.removeprefix("/"), "command")
-        yield from describe(COMMANDS[name], session.in_shell)
+        name = Vocabulary([*COMMANDS, *_TERMS]).find(arguments.text.removeprefix("/"), "command")
+        if name in _TERMS:
+            yield Text(_TERMS[name])
+        else:
+            yield from describe(COMMANDS[name], session.in_shell)
     elif question and not arguments.text:
         yield from _about_question(question)
     else:

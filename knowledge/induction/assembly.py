@@ -12,6 +12,7 @@ from knowledge.classifying.routing import Router
 from knowledge.induction.counting import OutcomeCounts
 from knowledge.induction.grown import GrownTree
 from knowledge.induction.likeness import without_alike_branches
+from knowledge.induction.watching import NOBODY, Watcher
 from knowledge.learned.tree import (
     CLEAR,
     CONTESTED,
@@ -27,15 +28,22 @@ from knowledge.tables.table import MISSING, Records, row_keys
 
 
 def assemble(
-    table: Records, grown: GrownTree, keeps: Flags, method: str, *, must_agree: bool = False
+    table: Records,
+    grown: GrownTree,
+    unpruned: Flags,
+    method: str,
+    watcher: Watcher = NOBODY,
+    *,
+    must_agree: bool = False,
 ) -> LearnedTree:
-    """`keeps` flags the forks that stay. With `must_agree`, any dissent makes a node undecided."""
+    """Only the `unpruned` forks can stay. With `must_agree`, any dissent makes a node undecided."""
     importance = np.array([outcome.importance for outcome in table.outcomes])
     outcomes = replace(grown.outcomes, importance=importance)
     # [node]: a label that is equal for the nodes that have the same `Prediction`
     prediction = row_keys(np.array([outcomes.conclusion, doubt_of(outcomes, must_agree)]))
-    keeps = _without_needless_forks(grown, keeps, prediction)
+    keeps = _without_needless_forks(grown, unpruned, prediction)
     plainer, keeps = without_alike_branches(table, grown, keeps, prediction)
+    watcher.finish(grown, unpruned, plainer, keeps)
     columns, nodes, above, sizes = _in_order(table, plainer, keeps)
 
     def tree_with(at_leaves: OutcomeCounts) -> LearnedTree:

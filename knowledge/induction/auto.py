@@ -14,6 +14,7 @@ from knowledge.induction.brief import learn_brief
 from knowledge.induction.counting import OutcomeCounts
 from knowledge.induction.growing import Grower, Limits
 from knowledge.induction.id3 import ID3
+from knowledge.induction.watching import NOBODY, Watcher
 from knowledge.learned.tree import LEAF, LearnedTree
 from knowledge.options import Options
 from knowledge.progress import Progress, unwatched
@@ -84,10 +85,14 @@ def _measurements(table: Records) -> list[int]:
     return [column for column in numbers if len(table.levels[column]) > _FEW_NUMBERS]
 
 
-def learn_id3(table: Records, limits: Limits, progress: Progress = unwatched) -> LearnedTree:
-    grown = Grower(table, ID3(table), limits).grow(progress=progress)
+def learn_id3(
+    table: Records, limits: Limits, progress: Progress = unwatched, watcher: Watcher = NOBODY
+) -> LearnedTree:
+    grown = watcher.watch(Grower(table, ID3(table), limits)).grow(progress=progress)
     # Where an expert's rows differ only in what is withheld, a majority decides nothing.
-    return assemble(table, grown, grown.attribute != LEAF, "id3", must_agree=bool(limits.withheld))
+    return assemble(
+        table, grown, grown.attribute != LEAF, "id3", watcher, must_agree=bool(limits.withheld)
+    )
 
 
 class HeldOut(NamedTuple):

@@ -16,6 +16,7 @@ from knowledge.induction.growing import Grower, Limits
 from knowledge.induction.id3 import information_gain
 from knowledge.induction.pruning import prune
 from knowledge.induction.sampling import SamplingGrower
+from knowledge.induction.watching import NOBODY, Watcher
 from knowledge.learned.tree import LEAF, LearnedTree
 from knowledge.progress import Progress, unwatched
 from knowledge.tables.table import Records
@@ -97,7 +98,11 @@ class Brief:
 
 
 def learn_brief(
-    table: Records, limits: Limits, brevity: float, progress: Progress = unwatched
+    table: Records,
+    limits: Limits,
+    brevity: float,
+    progress: Progress = unwatched,
+    watcher: Watcher = NOBODY,
 ) -> LearnedTree:
     importance = np.array([outcome.importance for outcome in table.outcomes])
     importance /= np.average(importance, weights=table.outcome_counts)
@@ -109,13 +114,13 @@ def learn_brief(
 
     def grower(limits: Limits) -> Grower:
         kind = SamplingGrower if table.is_large else Grower
-        return kind(table, Brief(table, growing_costs, limits), limits, importance)
+        return watcher.watch(kind(table, Brief(table, growing_costs, limits), limits, importance))
 
     # A tree with no limit on its depth shows which rare groups it misses. Those are asked first.
     unlimited = grower(limits._replace(max_depth=None, max_questions=None))
     grown = unlimited.grow(progress=progress)
     keeps = prune(grown, costs, ordinary)
-    tree = assemble(table, grown, keeps, "brief")
+    tree = assemble(table, grown, keeps, "brief", watcher)
     lost = evidence.lost_groups(unlimited, tree, brevity > 1, limits.longest_path)
     if is_regrown := bool(lost) or limits.longest_path is not None:
         grown = grower(limits).grow(lost, progress)
@@ -123,4 +128,4 @@ def learn_brief(
     final = evidence.with_evident_forks(table, grown, final, brevity)
     if not is_regrown and (final == keeps & grown.reachable(keeps)).all():
         return tree
-    return assemble(table, grown, final, "brief")
+    return assemble(table, grown, final, "brief", watcher)

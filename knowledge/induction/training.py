@@ -14,6 +14,7 @@ from knowledge.induction.growing import Limits
 from knowledge.induction.id3 import Gains, gains_at_root
 from knowledge.induction.inexact import in_place_of_exact
 from knowledge.induction.stand_ins import with_stand_ins
+from knowledge.induction.watching import NOBODY, Watcher
 from knowledge.linked.tree import LinkedTree
 from knowledge.model.tree import RULES, Tree, describe_kind
 from knowledge.progress import Progress, unwatched
@@ -32,6 +33,7 @@ def train(
     brevity: float | None = None,
     without: Collection[str] = (),
     progress: Progress = unwatched,
+    watcher: Watcher = NOBODY,
 ) -> Tree:
     """Learn a tree, or compile one. Options that are not given are the table's.
 
@@ -42,7 +44,9 @@ def train(
     )
     if table.lessons:
         untaught = replace(table, lessons=(), options=options)
-        return laid_over(train(untaught, without=without, progress=progress), table)
+        return laid_over(
+            train(untaught, without=without, progress=progress, watcher=watcher), table
+        )
     names = Vocabulary(table.position if without else ())
     withheld = [names.find(name, "attribute") for name in without]
     if isinstance(table, LinkedTable):
@@ -61,11 +65,11 @@ def train(
     limits = whole.without([table.position[name] for name in withheld])
     brevity = 1 if options.brevity is None else options.brevity
     if settle_method(table, options).name == "brief":
-        tree = learn_brief(table, limits, brevity, progress)
+        tree = learn_brief(table, limits, brevity, progress, watcher)
     elif withheld and options.method != "id3":  # It was all the attributes that made it exact.
         tree = in_place_of_exact(learn_id3(table, whole, progress), table, limits, brevity)
     else:
-        tree = learn_id3(table, limits, progress)
+        tree = learn_id3(table, limits, progress, watcher)
     imagined = imagined_cases(table, tree, is_default=limits == Limits() and brevity == 1)
     tree = with_imagined_cases(tree, table, imagined)
     return with_stand_ins(tree, table, limits, brevity, imagined)
