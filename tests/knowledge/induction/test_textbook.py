@@ -3,44 +3,15 @@
 import itertools
 import math
 import random
-from collections import Counter
 
 import pytest
 from samples import random_rows, table_of
+from textbook import gain, possible_splits, textbook
 
 from knowledge import gains
 from knowledge.induction.brief import Brief
 from knowledge.induction.growing import Grower, Limits
 from knowledge.induction.id3 import ID3
-
-
-def entropy(rows):
-    return -sum(
-        n / len(rows) * math.log2(n / len(rows)) for n in Counter(r[-1] for r in rows).values()
-    )
-
-
-def gain(rows, branches):
-    return entropy(rows) - sum(len(each) / len(rows) * entropy(each) for each in branches)
-
-
-def possible_splits(rows, column):
-    values = sorted({row[column] for row in rows})
-    if isinstance(values[0], str):
-        return [[[r for r in rows if r[column] == value] for value in values]] if values[1:] else []
-    return [
-        [[r for r in rows if r[column] < value], [r for r in rows if r[column] >= value]]
-        for value in values[1:]
-    ]
-
-
-def textbook(rows):
-    """Return a leaf's counts, or the column and the subtrees of a fork."""
-    splits = [(c, each) for c in range(len(rows[0]) - 1) for each in possible_splits(rows, c)]
-    if entropy(rows) == 0 or not splits:
-        return Counter(row[-1] for row in rows)
-    column, branches = max(splits, key=lambda split: round(gain(rows, split[1]), 9))
-    return column, [*map(textbook, branches)]
 
 
 def as_grown(table):

@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 from samples import as_csv, random_rows, write
-from test_textbook import entropy, gain, possible_splits, textbook
+from textbook import entropy, gain, possible_splits, textbook
 
 
 def steps(shell, rows, *options):
