@@ -1,13 +1,14 @@
 """Words the learning of a tree, node by node."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from expert_shell.output.replies import Outline, Reply, Text
 from knowledge.induction.auto import settle_method
 from knowledge.induction.tracing import Cases, Choice, Split, Trace
-from knowledge.induction.training import train
+from knowledge.induction.training import learn
 from knowledge.learned.tree import LEAF
 from knowledge.progress import Progress
 from knowledge.tables.table import Records
@@ -25,7 +26,8 @@ _BRIEF = (
 def traced(table: Records, depth: int | None, progress: Progress) -> list[Reply]:
     method = settle_method(table, table.options)
     trace = Trace(_MOST_NODES // 2 if depth is None else depth)
-    tree = train(table, method=method.name, progress=progress, watcher=trace)
+    options = table.options.overridden(method=method.name)
+    tree = learn(replace(table, lessons=()), options, [], progress, trace)
     head = [f"Learning {table.target} by {method.name} ({method.reason})."]
     head += [_BRIEF] if method.name == "brief" else []
     head += ["Each attribute was chosen from a sample."] if _is_sampled(trace, method.name) else []

@@ -17,6 +17,7 @@ from knowledge.induction.stand_ins import with_stand_ins
 from knowledge.induction.watching import NOBODY, Watcher
 from knowledge.linked.tree import LinkedTree
 from knowledge.model.tree import RULES, Tree, describe_kind
+from knowledge.options import Options
 from knowledge.progress import Progress, unwatched
 from knowledge.tables.table import LinkedTable, Records, Table, WrittenTable
 from knowledge.tables.taught import laid_over
@@ -33,7 +34,6 @@ def train(
     brevity: float | None = None,
     without: Collection[str] = (),
     progress: Progress = unwatched,
-    watcher: Watcher = NOBODY,
 ) -> Tree:
     """Learn a tree, or compile one. Options that are not given are the table's.
 
@@ -44,9 +44,7 @@ def train(
     )
     if table.lessons:
         untaught = replace(table, lessons=(), options=options)
-        return laid_over(
-            train(untaught, without=without, progress=progress, watcher=watcher), table
-        )
+        return laid_over(train(untaught, without=without, progress=progress), table)
     names = Vocabulary(table.position if without else ())
     withheld = [names.find(name, "attribute") for name in without]
     if isinstance(table, LinkedTable):
@@ -60,6 +58,16 @@ def train(
             )
         return compile_table(table, withheld)
     assert isinstance(table, Records)
+    return learn(table, options, withheld, progress)
+
+
+def learn(
+    table: Records,
+    options: Options,
+    withheld: list[str],
+    progress: Progress,
+    watcher: Watcher = NOBODY,
+) -> Tree:
     first = tuple(table.position[name] for name in table.ask_first)
     whole = Limits(frozenset(), first, options.max_depth, options.max_questions)
     limits = whole.without([table.position[name] for name in withheld])
