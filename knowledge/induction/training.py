@@ -14,8 +14,10 @@ from knowledge.induction.growing import Limits
 from knowledge.induction.id3 import Gains, gains_at_root
 from knowledge.induction.inexact import in_place_of_exact
 from knowledge.induction.stand_ins import with_stand_ins
+from knowledge.induction.watching import NOBODY, Watcher
 from knowledge.linked.tree import LinkedTree
 from knowledge.model.tree import RULES, Tree, describe_kind
+from knowledge.options import Options
 from knowledge.progress import Progress, unwatched
 from knowledge.tables.table import LinkedTable, Records, Table, WrittenTable
 from knowledge.tables.taught import laid_over
@@ -56,16 +58,26 @@ def train(
             )
         return compile_table(table, withheld)
     assert isinstance(table, Records)
+    return learn(table, options, withheld, progress)
+
+
+def learn(
+    table: Records,
+    options: Options,
+    withheld: list[str],
+    progress: Progress,
+    watcher: Watcher = NOBODY,
+) -> Tree:
     first = tuple(table.position[name] for name in table.ask_first)
     whole = Limits(frozenset(), first, options.max_depth, options.max_questions)
     limits = whole.without([table.position[name] for name in withheld])
     brevity = 1 if options.brevity is None else options.brevity
     if settle_method(table, options).name == "brief":
-        tree = learn_brief(table, limits, brevity, progress)
+        tree = learn_brief(table, limits, brevity, progress, watcher)
     elif withheld and options.method != "id3":  # It was all the attributes that made it exact.
         tree = in_place_of_exact(learn_id3(table, whole, progress), table, limits, brevity)
     else:
-        tree = learn_id3(table, limits, progress)
+        tree = learn_id3(table, limits, progress, watcher)
     imagined = imagined_cases(table, tree, is_default=limits == Limits() and brevity == 1)
     tree = with_imagined_cases(tree, table, imagined)
     return with_stand_ins(tree, table, limits, brevity, imagined)
