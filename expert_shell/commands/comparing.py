@@ -10,7 +10,6 @@ from expert_shell.lines.registry import JSON, Argument, command
 from expert_shell.output.progress import working
 from expert_shell.output.replies import Grid, Json, Note, Outline, Reply, Text
 from knowledge.options import Options
-from knowledge.text import counted
 
 
 @command(
@@ -48,7 +47,7 @@ def diff(session: Session, arguments: Namespace) -> Iterator[Reply]:
         counts = {"cases": len(for_old), "moved": len(moves.cases)} if moves else {}
         yield Json({**rules, "reordered": is_reordered, **counts})
         return
-    changed = f"{counted(len(went), 'rule')} went, and {len(came):,} came."
+    changed = f"Rules removed: {len(went):,}. Rules added: {len(came):,}."
     yield Text(changed if went or came else "No rule changed.")
     for title, before, after in comparing.changed_policies(old, new):
         was, now = before or "not given", after or "not given"
@@ -61,6 +60,6 @@ def diff(session: Session, arguments: Namespace) -> Iterator[Reply]:
         for mark, rule in marked
     )
     if moves:
-        yield Text(f"{len(moves.cases):,} of {counted(len(for_old), 'conclusion')} move.")
+        yield Text(f"Conclusions that change: {len(moves.cases):,} of {len(for_old):,}.")
         rows = [[was, now, f"{cases:,}"] for (was, now), cases in moves.counts.most_common()]
         yield Grid(rows, "<<>", header=["from", "to", "cases"] if rows else [])

@@ -81,7 +81,7 @@ def _curve(
 
     table = arguments.source.needed_table()
     if table.options.method == "id3":
-        raise InputError("The curve is for the brief method, and id3 never trades accuracy.")
+        raise InputError("--curve compares trees of the brief method. Leave out --method id3.")
     points = []
     with working("Evaluating") as progress:
         for brevity in BREVITIES:

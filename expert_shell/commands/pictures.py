@@ -38,7 +38,7 @@ def plot(session: Session, arguments: Namespace) -> Iterator[Reply]:
     for fact in arguments.facts or ():
         facts |= hearing.read_fact(tree, fact).facts
     if not all(map(is_definite, facts.values())):
-        raise InputError("--from takes definite answers.")
+        raise InputError("--from takes one value for each answer, and no ? or range.")
     root = root_of(tree)
     start = nodes_taken(root, facts)[-1]
     if facts and start is root:

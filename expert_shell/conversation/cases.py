@@ -80,7 +80,7 @@ def why(consultation: LearnedConsultation, known: str) -> Iterator[Reply]:
         for child in children[:MOST_LINES]
     ]
     if len(children) > MOST_LINES:
-        rows.append(["...", f"{len(children) - MOST_LINES:,} more answers"])
+        rows.append(["...", counted(len(children) - MOST_LINES, "more answer")])
     if place.node.lacks_branch:
         others = attribute.describe(place.node.values_without_branch())
         rows.append([others, f"an estimate: {_label(place)}"])
@@ -106,7 +106,7 @@ def how(consultation: LearnedConsultation, first_rule: int) -> Iterator[Reply]:
         ]
         yield Grid(rows, "><", in_chat=True)
         if len(endings) > MOST_LINES:
-            yield Aside(f"and {len(endings) - MOST_LINES:,} less likely rules")
+            yield Aside(f"and {counted(len(endings) - MOST_LINES, 'less likely rule')}")
         return
     [place] = endings
     title = _title(consultation, place, first_rule)
@@ -172,7 +172,7 @@ def _described(place: Place) -> list[str]:
 def _title(consultation: LearnedConsultation, place: Place, first_rule: int) -> str:
     if place.is_estimate:
         assert place.node.attribute
-        return f"an estimate, for want of a branch for that {place.node.attribute.name}"
+        return f"an estimate, as the tree has no branch for that {place.node.attribute.name}"
     if place.is_waiting:
         return "the rules from here on"
     if consultation.without:  # `rules` does not list a stand-in's, so a number would mislead.

@@ -96,7 +96,7 @@ def take(
         return
     answer = facts[asked.name]
     if not (session.is_replay or line == write_answer(answer) or asked.vocabulary.get(line)):
-        yield Aside(f"({describe_answer(asked, answer)})")
+        yield Aside(f"({_echo(asked, answer)})")
     is_far = is_far_out(tree, asked, answer, is_typed=session.is_typed)
     session.interview = _given(interview, asked, answer, needs_yes=is_far and bool(line))
 
@@ -109,13 +109,21 @@ def take_facts(session: Session, interview: Interview, facts: Answers) -> Iterat
     queried = far_out.pop(0) if far_out and session.is_typed else None
     yield from (Note(describe_far_out(each, facts[each.name])) for each in far_out)
     if not session.is_replay:
-        shown = [f"{each.name} is {describe_answer(each, facts[each.name])}" for each in attributes]
+        shown = [f"{each.name} is {_echo(each, facts[each.name])}" for each in attributes]
         yield Aside(f"({listing(shown)})")
     if taken := {each.name: facts[each.name] for each in attributes if each is not queried}:
         interview = interview.then(consultation.with_answers({**consultation.answers, **taken}))
     if queried:
         interview = _given(interview, queried, facts[queried.name], needs_yes=True)
     session.interview = interview
+
+
+def _echo(attribute: Attribute, answer: Answer) -> str:
+    """A converted number has six figures. It is shown with three, as on the page."""
+    if isinstance(answer, float) and answer not in (round(answer, 2), float(f"{answer:.5g}")):
+        short = float(f"{answer:.3g}") if abs(answer) < 100 else round(answer)
+        return f"about {attribute.measure(short)}"
+    return describe_answer(attribute, answer)
 
 
 def _given(interview: Interview, asked: Attribute, answer: Answer, *, needs_yes: bool) -> Interview:

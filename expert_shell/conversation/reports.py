@@ -129,7 +129,7 @@ def _how_rows_work(table: Table) -> str:
     if table.kind == KEY:
         text = "Each row describes its outcome, and stays possible until an answer rules it out."
     limits = table.options.given().keys() & {"max_depth", "max_questions"}
-    return f"{text} {listing(sorted(limits))} is only for records." if limits else text
+    return f"{text} Only records use {listing(sorted(limits))}." if limits else text
 
 
 def _faults(tree: WrittenTree) -> list[str]:
@@ -161,7 +161,7 @@ def _fit(table: Records, tree: LearnedTree) -> list[str]:
     if missed and tree.method == "brief":
         lines.append(
             f"It mostly misses {listing(missed, most=5)}. "
-            "If that matters, raise the outcome's importance in the profile."
+            "If that matters, raise importance under [outcomes.NAME] in the profile."
         )
     return lines
 
@@ -172,7 +172,7 @@ def _suspicions(table: Records, tree: LearnedTree) -> list[str]:
     lines = []
     if mirror := mirror_of_outcome(table, tree):
         lines.append(
-            f"{mirror} mirrors the outcome. If it is known only afterwards, leave it out with "
+            f"{mirror} gives the outcome away. If it is known only afterwards, leave it out with "
             f'--ignore "{mirror}".'
         )
     if is_guessing(table, tree):

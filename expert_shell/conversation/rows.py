@@ -82,7 +82,7 @@ def branches(consultation: Consultation) -> Iterator[Reply]:
         for condition, each in found[:MOST_LINES]
     ]
     if len(found) > MOST_LINES:
-        lines.append(["...", f"{len(found) - MOST_LINES:,} more answers"])
+        lines.append(["...", counted(len(found) - MOST_LINES, "more answer")])
     yield Grid(lines, in_chat=True)
 
 
@@ -225,7 +225,7 @@ def _labels(consultation: Consultation) -> list[str]:
 def _misfit(consultation: Consultation, row: Row, name: str) -> str:
     attribute = consultation.tree.attribute(name)
     given = describe_answer(attribute, consultation.answers[name])
-    return f"{name} is {given}, not {attribute.describe(row.conditions[name])}"
+    return f"needs {name} to be {attribute.describe(row.conditions[name])}, but it is {given}"
 
 
 def _more(rows: int) -> Iterator[Reply]:

@@ -54,7 +54,7 @@ class Stage(Exchange):
             return hearing.take(self.session, self.interview, line, hearing.read_fact)
         hint = suggestion(line.split()[0].removeprefix("/"), COMMANDS)
         raise InputError(
-            f"'{clip(line)}' is left over: no question is open, and it is not a command.{hint}"
+            f"'{clip(line)}' is not a command, and no question is waiting for an answer.{hint}"
         )
 
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from knowledge.consulting.messages import Message
 from knowledge.errors import InputError
 from knowledge.model.attributes import Attribute
 from knowledge.model.questions import words_of
@@ -26,6 +27,7 @@ from knowledge.values.marks import ANYTHING_ELSE
 from knowledge.values.notation import bounds_in
 from knowledge.values.numerals import ARABIC_COMMA, read_number, write_number
 from knowledge.values.scale import WrongUnit
+from knowledge.values.units import other_unit
 
 
 class Mixture(NamedTuple):
@@ -228,9 +230,11 @@ def describe_answer(attribute: Attribute, answer: Answer) -> str:
 
 def require_in_range(attribute: Attribute, answer: Answer) -> None:
     if not all(map(attribute.allowed.holds, _numbers_in(answer))):
+        other = other_unit(attribute.scale.unit)
+        hint = f" {Message('other_unit', unit=other)}" if other else ""
         raise InputError(
             f"{describe_answer(attribute, answer)} is out of range for {attribute.name}. "
-            f"It must be {attribute.describe(attribute.allowed)}."
+            f"It must be {attribute.describe(attribute.allowed)}.{hint}"
         )
 
 

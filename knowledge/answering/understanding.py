@@ -114,8 +114,8 @@ def as_anything_else(unnamed: NotAValue) -> dict[str, Answer]:
 def offer_anything_else(tree: Tree, attribute: Attribute, text: str) -> Unclear:
     """A person is asked first, since their word may be another for a value that a row names."""
     doubt = Unclear(tree, text, Heard({attribute.name: ANYTHING_ELSE}), attribute)
-    named = listing([attribute.label(value) for value in attribute.in_order[:-1]], "or", 8)
-    doubt.question = f"Did you mean '{ANYTHING_ELSE}', that is, not {named}?"
+    named = listing([f"'{attribute.label(value)}'" for value in attribute.in_order[:-1]], most=8)
+    doubt.question = f"The table names only {named}. Did you mean '{ANYTHING_ELSE}'?"
     return doubt
 
 

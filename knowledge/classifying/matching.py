@@ -26,7 +26,7 @@ from knowledge.reading.sheet import Sheet
 from knowledge.reading.sources import path_of, read_sheet
 from knowledge.tables.column import ColumnCells
 from knowledge.tables.decimals import decimal_mark
-from knowledge.tables.profile import profile_beside
+from knowledge.tables.profile import in_profile, profile_beside
 from knowledge.tables.records import case_rows
 from knowledge.tables.table import MISSING, Cases
 from knowledge.tables.ticks import tick_codes
@@ -197,7 +197,7 @@ def _notes(values: ColumnCells, attribute: Attribute, matched: Matched) -> Itera
             yield f"{counted(cells, noun)} {what}. {values.cell(flags)} is the first.{remedy}"
 
     name, is_undeclared = attribute.name, attribute.is_open and not attribute.others_are_declared
-    remedy = f" If it is a real value, list it under values in the profile's section for {name}."
+    remedy = f" If it is a real value, add it to values, {in_profile(name)}."
     remedy = remedy if is_undeclared else ""
     yield from note(matched.is_unseen, "unseen value", f"of {name} taken as unknown", remedy)
     if is_undeclared:

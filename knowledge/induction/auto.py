@@ -69,7 +69,10 @@ def _by_held_out_rows(sample: Records) -> Method:
     chance = math.sqrt(exact.weights @ (pruned.is_right != exact.is_right))
     is_close = lead <= (chance if exact.skill >= _HIGH_SKILL else 0)
     has_skill = exact.skill >= (_MASTERY if _measurements(sample) else SOME_SKILL)
-    scores = f"on held-out rows id3 scores {exact.accuracy:.0%}, and brief {pruned.accuracy:.0%}"
+    scores = (
+        "both methods were tested on rows kept out of training: "
+        f"id3 got {exact.accuracy:.0%} right, and brief got {pruned.accuracy:.0%}"
+    )
     return Method("id3" if has_skill and is_close else "brief", scores)
 
 

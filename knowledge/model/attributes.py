@@ -26,11 +26,10 @@ from knowledge.values.marks import ANYTHING_ELSE
 from knowledge.values.numerals import LIKELY_POINT, UNSETTLED, write_number
 from knowledge.values.ordering import natural_order
 from knowledge.values.scale import Scale, Seam
-from knowledge.values.units import unit_in_heading
+from knowledge.values.units import CURRENCIES, unit_in_heading, unit_named
 
 TICKED = ("yes", "no")  # the values of one tick in a column of lists
 URGENT = 5  # the least importance at which an outcome is marked as urgent
-_YES_OR_NO = ("yes", "no", "y", "true", "false", "t", "0")
 _WORDING = {"=": "{}", "<": "under {}", "<=": "{} or less", ">": "over {}", ">=": "{} or more"}
 
 
@@ -102,8 +101,7 @@ class Attribute:
             return self.question
         if self.ticked_in:
             return f"{self.name}?"
-        is_yes_or_no = any(fold(self.label(value)) in _YES_OR_NO for value in self.values[:2])
-        return question_for(self.name, is_yes_or_no=is_yes_or_no and len(self.values) < 4)
+        return question_for(self.name)
 
     @cached_property
     def in_order(self) -> tuple[str, ...]:
@@ -135,7 +133,8 @@ class Attribute:
 
     def is_asked_by(self, text: str) -> bool:
         """Whether a text is its question or its name."""
-        return fold(text).rstrip("?") in (fold(self.prompt).rstrip("?"), fold(self.name))
+        asked, own = fold(text).rstrip("?"), (fold(self.prompt).rstrip("?"), fold(self.name))
+        return asked in own or asked.removeprefix("what is the ") in own
 
     def value_spelled(self, text: str) -> str | None:
         if self.takes_others and fold(text) == ANYTHING_ELSE:
@@ -187,14 +186,26 @@ class Attribute:
     def label(self, value: str) -> str:
         return self.labels.get(value, value)
 
-    def measure(self, number: float) -> str:
-        """Write a number with its unit."""
-        return f"{write_number(number)} {self.unit}".rstrip()
+    @property
+    def affixes(self) -> tuple[str, str]:
+        """What is written before a number, and what after it."""
+        unit = self.scale.unit
+        if unit in CURRENCIES:
+            return unit, ""
+        # "Points is 4 points" says it twice. A unit that converts is always worth saying.
+        is_its_name = fold(unit) == fold(self.name) and not unit_named(unit)
+        return "", "" if is_its_name else f" {self.unit}".rstrip()
+
+    def measure(self, number: float, *, starts_range: bool = False) -> str:
+        """Write a number with its unit. In "1 to 5 kg", one unit serves both ends."""
+        before, after = self.affixes
+        signed = f"{'-' if number < 0 else ''}{before}{write_number(abs(number))}"
+        return signed if starts_range else signed + after
 
     def describe_span(self) -> str:
         """Write a number's lowest and highest values in the table."""
         assert self.span
-        return f"{write_number(self.span[0])} to {self.measure(self.span[1])}"
+        return f"{self.measure(self.span[0], starts_range=True)} to {self.measure(self.span[1])}"
 
     def describe(self, condition: Condition) -> str:
         """Write a condition for the person who answers. `str` writes it in the table's words."""
@@ -207,7 +218,7 @@ class Attribute:
     def _describe_interval(self, interval: Interval) -> str:
         match interval.bounds():
             case [(lower, low), (upper, high)]:
-                start = f"over {write_number(low)}" if lower == ">" else write_number(low)
+                start = ("over " if lower == ">" else "") + self.measure(low, starts_range=True)
                 end = f"under {self.measure(high)}" if upper == "<" else self.measure(high)
                 return f"{start} to {end}"
             case [(sign, end)]:

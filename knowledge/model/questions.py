@@ -5,11 +5,6 @@ import re
 _AUXILIARY = "is|are|was|were|do|does|did|has|have|had|can|could|will|would|should"
 _HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 _JOINT = re.compile(r"(?<=[^\W\d_]{2})[-.](?=[^\W\d_]{2})")
-# With a verb, a preposition or a plural, "What is the ...?" would not be English.
-_NO_NOUN = re.compile(
-    rf"{_AUXILIARY}|how|wh(at|ich|ere|en|o|y)|the|an?|your?|no|not|or|since|in|on|at|to|with|any"
-    r"|.*([^sui]s|[^e]ed|ing)|.*[^a-z].*"
-)
 _LEAD = re.compile(
     rf"(?i)(?:(?:{_AUXILIARY}) (?:it|he|she|they|you|there|this) (?:have |got )?(?:an?y? )?"
     r"|how many |what (?:is|are) (?:the|its|your|their) |what )"
@@ -26,13 +21,11 @@ def words_of(name: str) -> list[str]:
     return text.replace("_", " ").split() or [name]
 
 
-def question_for(name: str, *, is_yes_or_no: bool) -> str:
+def question_for(name: str) -> str:
+    """The bare name is English whether it is a noun, a plural or a verb: "Children?"."""
     words, unit = words_of(name), ""
     if len(words) > 1 and words[-1] in ("mm", "cm", "km", "mg", "g", "kg", "ml"):
         unit = f" ({words.pop()})"
-    is_a_noun = not any(_NO_NOUN.fullmatch(word.lower()) for word in words) and len(name) > 2
-    if is_a_noun and not is_yes_or_no and not name.endswith("?"):
-        return f"What is the {' '.join(words)}{unit}?"
     if words[0].islower() and len(name) > 2:
         words[0] = words[0].capitalize()
     return f"{' '.join(words)}{unit}?"

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from knowledge.errors import CellError
 from knowledge.model.attributes import Attribute
-from knowledge.tables.coding import AS_A_CHOICE, PADDED, are_codes
+from knowledge.tables.coding import PADDED, are_codes, as_a_choice
 from knowledge.text import fold, listing
 from knowledge.values import conditions, dates
 from knowledge.values.choices import Choices
@@ -78,9 +78,9 @@ def _as_numbers(cells: Counter[str], column: ColumnSettings) -> tuple[Attribute,
         is_outnumbered = len(words) < len(found) or has_comparisons or is_like_a_range
         are_slips = is_outnumbered and (is_one_slip or (has_ranges and with_digits))
         if column.type or are_slips or (has_ranges and any_overlap(found.values())):
-            problem = "is not a number, a comparison or a range, as the rest of its column is."
+            problem = "is not a number, a comparison or a range, but the rest of its column is."
             problem += " Write it like 5 kg, >= 38 or 18-65."
-            raise CellError([*with_digits, *words][0], f"{problem} {AS_A_CHOICE}")
+            raise CellError([*with_digits, *words][0], f"{problem} {as_a_choice(column.name)}")
         return None
 
     if not column.unit_is_declared:

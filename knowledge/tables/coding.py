@@ -13,7 +13,7 @@ from knowledge.errors import InputError
 from knowledge.model.attributes import Attribute
 from knowledge.tables.column import ColumnCells
 from knowledge.tables.dependence import differ_beyond_chance
-from knowledge.tables.profile import Section
+from knowledge.tables.profile import Section, in_profile
 from knowledge.tables.table import MISSING
 from knowledge.text import fold, listing
 from knowledge.values.choices import Choices
@@ -23,7 +23,6 @@ from knowledge.values.numerals import write_number
 from knowledge.values.spellings import commonest_spellings, spelling_keys
 from knowledge.values.units import unit_in_heading
 
-AS_A_CHOICE = 'If its column is a choice, set type = "choice" in the profile.'
 PADDED = re.compile(r"0\d\d+")  # as 007 is. Padding to two digits proves nothing.
 
 _MANY_NUMBERS = 10  # More different numbers than this are never codes among words.
@@ -86,10 +85,12 @@ def _code_number(cells: ColumnCells, section: Section) -> Coded:
     if not len(levels):
         raise InputError(f"The column {cells.name} holds no numbers.")
     if (strays := cells.is_word).any():
-        cells.notes.append(f"{cells.cell(strays)} is not a number; it and its like are missing.")
+        cells.notes.append(f"{cells.cell(strays)} is not a number; such cells are read as missing.")
     span = (float(levels[0]), float(levels[-1]))
     if (limits := cells.is_limit).any():
-        cells.notes.append(f"{cells.cell(limits)} and its like count as just beyond their limit.")
+        cells.notes.append(
+            f"{cells.cell(limits)} and others like it count as just beyond their limit."
+        )
         span = (round(span[0], 9), round(span[1], 9))
     attribute = Attribute(
         cells.name,
@@ -159,6 +160,10 @@ def _blank_means_none(cells: ColumnCells, coded: Coded, is_blank: Flags, outcome
     return 0.5 <= share < 1 and differ_beyond_chance(is_blank[cells.codes], outcomes, deviations=7)
 
 
+def as_a_choice(name: str) -> str:
+    return f'If its column is a choice, write type = "choice" {in_profile(name)}.'
+
+
 def _is_number(cells: ColumnCells) -> bool:
     numbers, strays = cells.distinct_numbers, cells.is_word
     has_slip = any(re.match(r"\d|.\d", text) for text in cells.chosen(strays, 1))
@@ -171,8 +176,8 @@ def _is_number(cells: ColumnCells) -> bool:
     if (are_rare or len(numbers) > max(_MANY_NUMBERS, words)) and not _are_among_codes(cells):
         cells.require_clear_numbers(unit_is_declared=True)
         raise InputError(
-            f"{cells.cell(strays)} is not a number, as the rest of its column is. Correct it, or "
-            f"give --missing with that word. {AS_A_CHOICE}"
+            f"{cells.cell(strays)} is not a number, but the rest of its column is. Correct it, or "
+            f"give --missing with that word. {as_a_choice(cells.name)}"
         )
     return False
 

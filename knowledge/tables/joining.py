@@ -12,7 +12,7 @@ from knowledge.model.attributes import Attribute, Heading, Outcome
 from knowledge.model.tree import RULES
 from knowledge.options import ALL, SUM
 from knowledge.tables.labelling import labelled, refuse_lookalikes
-from knowledge.tables.profile import Profile, Section
+from knowledge.tables.profile import Profile, Section, in_profile
 from knowledge.tables.table import LinkedTable, Meanings, Table, WrittenTable
 from knowledge.tables.taught import questions_taught
 from knowledge.text import Vocabulary, fold, listing
@@ -38,7 +38,7 @@ def reading_alike(tables: Sequence[Table]) -> dict[int, dict[str, Section]]:
             if is_in_doubt and not own.unit:
                 raise InputError(
                     f"{own.name} has no unit in {tables[index].title}, and is in {unit} elsewhere. "
-                    "Write its unit, or give it one in the profile."
+                    f'Write its unit, or put unit = "{unit}" {in_profile(own.name)}.'
                 )
             if not own.is_number or own.unit != unit:
                 found[index][own.name] = {"type": "number", "unit": unit}

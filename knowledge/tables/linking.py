@@ -78,7 +78,7 @@ def read_linked(path: Path, profile: Profile, given: Mapping[str, Any]) -> Table
         for name in lists
     ]
     if others and not is_linked and table.options.policy == SUM:
-        notes = [f"For another sheet to band the total, head its column {table.target}."]
+        notes = [f"For another sheet to use the total, head its column {table.target}."]
     return replace(table, remarks=(*table.remarks, *notes))
 
 

@@ -176,6 +176,11 @@ def add_options(path: Path, options: Mapping[str, Any]) -> None:
     update(path, revised)
 
 
+def in_profile(name: str) -> str:
+    """Say where an attribute's settings go."""
+    return f"under [attributes.{as_toml(name)}] in the profile"
+
+
 def as_toml(value: object) -> str:
     """JSON's strings, numbers and lists are TOML's too, but for one control character."""
     return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")

@@ -140,7 +140,7 @@ class Scale:
             return round(number / 100, 12) if self.span[1] <= LARGEST_FRACTION else number
         if bound.has_stuck_letter or not unit_named(bound.unit):
             return math.nan
-        lack = 'has no unit. Give it one in the profile: unit = "..."'
+        lack = 'has no unit. Put unit = "..." under [attributes.COLUMN] in the profile.'
         own = f"is in {self.unit}" if self.unit else lack
         raise WrongUnit(text, f"is in {bound.unit}, and its column {own}.")
 

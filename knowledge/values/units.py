@@ -81,6 +81,11 @@ def units_like(word: str) -> dict[str, Unit]:
     return {spelling: unit for spelling, unit in _UNITS.items() if unit.quantity in quantities}
 
 
+def other_unit(word: str) -> str:
+    """Return the unit that a temperature is often given in by mistake. Other units have none."""
+    return {_UNITS["c"]: "F", _UNITS["f"]: "C"}.get(unit_of(word), "")
+
+
 def converts(given: str, wanted: str) -> bool:
     return unit_of(given).quantity == unit_of(wanted).quantity
 

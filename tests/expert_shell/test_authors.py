@@ -31,7 +31,7 @@ def test_training_says_when_the_tree_is_no_better_than_guessing(shell, rows):
 def test_a_sound_table_is_not_suspected(shell, name):
     out = shell("train", name).out
     assert "guessing" not in out
-    assert "mirrors" not in out
+    assert "outcome away" not in out
 
 
 def test_training_names_a_column_that_mirrors_the_outcome(shell):

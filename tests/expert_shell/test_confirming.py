@@ -56,7 +56,7 @@ def test_a_wrong_answer_is_named_and_can_be_given_again(shell):
     said = shell("key.csv", "--kind", "key", typed="brown\nblack\nyes\nchange colour\nred\n").out
     doubt, _, end = said.partition("To answer again, type change colour")
     assert "Conclusion" not in doubt
-    assert doubt.index("colour is brown, not red") < doubt.index("wings is yes, not no")
+    assert doubt.index("colour to be red") < doubt.index("wings to be no")
     assert "Conclusion: Alpha" in end
     assert "description of Alpha: colour is red; wings is yes; legs is black." in end
 

@@ -157,7 +157,7 @@ class TestAnswerFiles:
             ("reduced\nquit", "line 2: An answer file cannot quit"),
             ("reduced\nconsult", "line 2: An answer file is for one tree"),
             ("tearrat=normal", "line 1: There is no attribute 'tearrat'"),
-            ("reduced\nyes", "line 2: 'yes' is left over"),
+            ("reduced\nyes", "line 2: 'yes' is not a command, and no question"),
             ("reduced\n=> sofr", "line 2: There is no outcome 'sofr'"),
         ],
     )

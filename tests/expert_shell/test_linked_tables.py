@@ -296,7 +296,7 @@ def test_a_broken_link_is_an_error(said, file, old, new, words):
 def test_an_inner_outcome_that_no_outer_rule_covers(said):
     book = workbook(**LOAN)
     assert "A gap: no row covers risk = medium" in said("check", book, status=1)
-    assert "In Decision: No rule covers this." in said(book, typed="no / 20")
+    assert "From the table Decision: No rule covers this." in said(book, typed="no / 20")
 
 
 def test_a_total_that_no_band_covers(said):

@@ -45,7 +45,7 @@ def said(shell):
         (RULES, "no / 2 / grey", "Conclusion: Hospital (row 3) Urgency: Red"),
         (RULES, "no / why / quit", "Row 3 gives Hospital if Collapsed is no, Age is under 3 and"),
         (RULES, "no / 3 / grey / how", "Row 5: otherwise Home"),
-        (RULES, "no / 3 / grey / how", "row 3 Hospital Age is 3, not under 3"),
+        (RULES, "no / 3 / grey / how", "row 3 Hospital needs Age to be under 3, but it is 3"),
         (RULES, "no / ? / none", "Conclusion: Home (row 5)"),
         (
             RULES,
@@ -67,9 +67,13 @@ def said(shell):
         (
             KEY,
             "Length = 13 / Wings = no",
-            "Alpha Wings is no, not yes",
+            "Alpha needs Wings to be yes, but it is no",
         ),
-        (KEY, "Length = 13 / Wings = no", "The nearest: row 2 Alpha Wings is no, not yes"),
+        (
+            KEY,
+            "Length = 13 / Wings = no",
+            "The nearest: row 2 Alpha needs Wings to be yes, but it is no",
+        ),
         (KEY, "Length = ? / Wings = no / brown", "Conclusion: Gamma (row 4)"),
     ],
 )

@@ -357,12 +357,12 @@ def test_other_values_come_as_the_profile_or_the_file_has_them():
 @pytest.mark.parametrize(
     ("name", "values", "prompt"),
     [
-        ("tearRate", "ab", "What is the tear rate?"),
-        ("chest_pain_type", "ab", "What is the chest pain type?"),
-        ("Sepal.Length", "ab", "What is the sepal length?"),
-        ("BLOOD_GROUP", "ab", "What is the blood group?"),
-        ("bill_length_mm", "ab", "What is the bill length (mm)?"),
-        ("maxBMI", "ab", "What is the max BMI?"),
+        ("tearRate", "ab", "Tear rate?"),
+        ("chest_pain_type", "ab", "Chest pain type?"),
+        ("Sepal.Length", "ab", "Sepal length?"),
+        ("BLOOD_GROUP", "ab", "Blood group?"),
+        ("bill_length_mm", "ab", "Bill length (mm)?"),
+        ("maxBMI", "ab", "Max BMI?"),
         ("pH", "ab", "pH?"),
         ("hours since service", "ab", "Hours since service?"),
         ("has_fur", ("yes", "no"), "Has fur?"),

@@ -22,7 +22,7 @@ from knowledge.model.attributes import Attribute
 from knowledge.model.tree import Row, Tree
 from knowledge.options import SUM
 from knowledge.values.conditions import Condition, NotKnown, intervals_of
-from knowledge.values.units import units_like
+from knowledge.values.units import other_unit, units_like
 from knowledge.written.rulebook import Rulebook, members
 from knowledge.written.tree import WrittenTree
 
@@ -119,6 +119,8 @@ def _attribute(tree: Tree, attribute: Attribute, wording: Wording, book: Ruleboo
     atoms = book.columns[attribute.name].atoms if attribute.name in book.columns else []
     facts |= {
         "unit": attribute.scale.unit,
+        "affixes": attribute.affixes,
+        "otherUnit": other_unit(attribute.scale.unit),
         "units": [*units_like(attribute.scale.unit).items()],
         "range": [*map(_finite, attribute.range)],
         "rangeText": wording.describe(attribute, attribute.allowed),

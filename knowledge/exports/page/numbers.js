@@ -14,6 +14,11 @@ function localised(text) {
     .replace(/\d/g, digit => NUMERALS.format(digit));
 }
 
+/** A minus sign stands before a currency's sign, as in -£5. */
+function affixed([before, after], numeral) {
+  return `${numeral}`.replace(/^\P{Nd}*?(?=[.,]?\p{Nd})/u, sign => sign + before) + after;
+}
+
 function readSpelling(text, decimal, thousands) {
   const whole = `(?:\\d+|[1-9]\\d{0,2}(?:[${thousands}]\\d\\d)*(?:[${thousands}]\\d{3})+)`;
   const form = `^[+-]?(?:${whole}(?:[${decimal}]\\d*)?|[${decimal}]\\d+)(?:e[+-]?\\d+)?$`;
@@ -63,7 +68,7 @@ function converted(attribute, number, unit) {
 /** Split "6 months" into its numeral and its unit, which is empty if it is the question's own. */
 function split(attribute, text) {
   const own = fold(attribute.unit);
-  let rest = fold(text).replace(/ old$/, "");
+  let rest = fold(text).replace(/ old$/, "").replace(/^([-−])(\p{Sc})/u, "$2$1");
   if (rest.startsWith(own)) rest = rest.slice(own.length).trim();
   // The question's own unit may hold digits, as m2 does.
   const bare = rest.endsWith(own) ? rest.slice(0, rest.length - own.length).trim() : rest;

@@ -36,8 +36,9 @@ function drawChoices({ choices }, give, earlier) {
 }
 
 function drawNumber(attribute, give, earlier) {
-  const { unit, span, range, plausible } = attribute;
-  const withUnit = numeral => `${numeral} ${unit}`.trim(),
+  const { unit, otherUnit, span, range, plausible } = attribute,
+    [before] = attribute.affixes;
+  const withUnit = numeral => affixed([before, before || !unit ? "" : ` ${unit}`], numeral),
     measure = number => withUnit(localised(number));
   // A phone's number pad may have no minus sign.
   const field = textField({ inputMode: span?.[0] >= 0 ? "decimal" : "text" });
@@ -59,7 +60,8 @@ function drawNumber(attribute, give, earlier) {
 
   function take(number, shown = measure(number)) {
     if (isOutside(range, number)) {
-      return ask(say("out_of_range", { answer: shown, range: attribute.rangeText }));
+      const refusal = say("out_of_range", { answer: shown, range: attribute.rangeText });
+      return ask([refusal, otherUnit && [" ", say("other_unit", { unit: otherUnit })]]);
     }
     if (!isOutside(plausible, number)) return give(number, shown);
     const confirm = button("choice", say("confirm"), () => give(number, shown));
@@ -70,8 +72,8 @@ function drawNumber(attribute, give, earlier) {
   function read(event) {
     event.preventDefault();
     const numbers = meanings(attribute, field.value),
-      { numeral, unit: otherUnit } = split(attribute, field.value);
-    if (numbers.length === 1 && otherUnit) {
+      { numeral, unit: typedUnit } = split(attribute, field.value);
+    if (numbers.length === 1 && typedUnit) {
       const [exact] = numbers,
         short = Math.abs(exact) < 100 ? Number(exact.toPrecision(3)) : Math.round(exact);
       take(exact, `${field.value.trim()} ${short === exact ? "=" : "≈"} ${measure(short)}`);
@@ -90,10 +92,11 @@ function drawNumber(attribute, give, earlier) {
 
   field.oninput = () => query.replaceChildren();
   const unitLabel = Object.assign(element("span", unit), { id: "unit" });
-  const form = element("form", field, unitLabel, element("button.main", say("next")));
+  const entry = before ? [unitLabel, field] : [field, unitLabel];
+  const form = element("form", ...entry, element("button.main", say("next")));
   form.querySelector("button").onclick = read; // Enter clicks it. A sandbox forbids submitting.
-  const hint =
-    span && element("p.note", say("span", { low: `${span[0]}`, high: withUnit(span[1]) }));
+  const ends = span && { low: affixed([before, ""], span[0]), high: withUnit(span[1]) };
+  const hint = ends && element("p.note", say("span", ends));
   return [form, hint, query];
 }
 

@@ -57,10 +57,10 @@ function reasonsOfTables(linked) {
   });
 }
 
-function describe({ choices, unit }, answer) {
+function describe({ choices, affixes }, answer) {
   const values = answer.values ?? [answer];
   if (choices) return either(values.map(value => new Map(choices).get(value)));
-  const numbers = [...values].sort(ascending).map(number => `${localised(number)} ${unit}`.trim());
+  const numbers = [...values].sort(ascending).map(number => affixed(affixes, localised(number)));
   if (!answer.isRange && values.length <= 3) return either(numbers);
   return say("between", { low: numbers[0], high: numbers.at(-1) });
 }

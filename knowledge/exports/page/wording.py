@@ -17,7 +17,6 @@ from knowledge.values.conditions import (
     just_above,
 )
 from knowledge.values.marks import ANYTHING_ELSE, BLANK
-from knowledge.values.numerals import write_number
 
 _OWN_VALUES = {"yes": "yes", "no": "no", ANYTHING_ELSE: "anything_else", BLANK: "blank"}
 _ONLY_PRINTED = {"row", "row_in"}
@@ -94,7 +93,7 @@ class Wording:
             case [(sign, end)]:
                 return self.say(_SIGNS[sign], number=attribute.measure(end))
             case [(lower, low), (upper, high)]:
-                start, last = write_number(low), attribute.measure(high)
+                start, last = attribute.measure(low, starts_range=True), attribute.measure(high)
                 return self.say(
                     "between",
                     low=self.say("over", number=start) if lower == ">" else start,

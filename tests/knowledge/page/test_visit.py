@@ -97,7 +97,7 @@ def test_a_new_edition_erases_the_answers_to_the_last_one(browser, person):
     person.presses("normal", "no")
     export(tree_of("weight,dose\n< 10,half\n>= 10,full\n"), person.path)
     browser.driver.refresh()
-    assert (person.sees["heading"], person.sees["given"]) == ("What is the weight?", [])
+    assert (person.sees["heading"], person.sees["given"]) == ("Weight?", [])
     assert "normal" not in browser.run(STORED)
 
 
