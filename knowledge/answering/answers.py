@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from knowledge.consulting.messages import Message
 from knowledge.errors import InputError
 from knowledge.model.attributes import Attribute
 from knowledge.model.questions import words_of
@@ -231,7 +230,7 @@ def describe_answer(attribute: Attribute, answer: Answer) -> str:
 def require_in_range(attribute: Attribute, answer: Answer) -> None:
     if not all(map(attribute.allowed.holds, _numbers_in(answer))):
         other = other_unit(attribute.scale.unit)
-        hint = f" {Message('other_unit', unit=other)}" if other else ""
+        hint = f" If you meant {other}, type that after the number." if other else ""
         raise InputError(
             f"{describe_answer(attribute, answer)} is out of range for {attribute.name}. "
             f"It must be {attribute.describe(attribute.allowed)}.{hint}"

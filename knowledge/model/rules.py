@@ -40,7 +40,8 @@ def _compared(name: str, interval: Interval, write: Callable[[float], str]) -> s
     match interval.bounds():
         case [(lower, low), (upper, high)]:
             turned = lower.replace(">", "<")
-            return f"{write_number(low)} {turned} {name} {upper} {write(high)}"
+            start, *_ = write(low).split()  # A unit after the number is said once, at the end.
+            return f"{start} {turned} {name} {upper} {write(high)}"
         case [(sign, end)]:
             return f"{name} {sign} {write(end)}"
     return f"{name} = {interval}"

@@ -104,7 +104,7 @@ class TestDiff:
 
     def test_it_shows_the_rules_that_went_and_came(self, shell):
         assert self.diff(shell, self.OLD.replace(",y\n", ",w\n")).splitlines() == [
-            "1 rule went, and 1 came.",
+            "Rules removed: 1. Rules added: 1.",
             "- IF b = yes THEN y (row 3)",
             "+ IF b = yes THEN w (row 3)",
         ]
@@ -115,7 +115,7 @@ class TestDiff:
     def test_it_counts_the_conclusions_that_move(self, shell):
         cases = write("a,b\nyes,yes\nyes,no\nno,no\n", "cases.csv")
         out = self.diff(shell, "a,b,o\n*,yes,y\nyes,*,x\n*,*,z\n", cases)
-        assert "1 of 3 conclusions move. from to cases x y 1" in " ".join(out.split())
+        assert "that change: 1 of 3. from to cases x y 1" in " ".join(out.split())
 
     def test_a_saved_tree_and_its_table_do_not_differ(self, shell):
         shell("train", "penguins", "-o", "tree.pkl")

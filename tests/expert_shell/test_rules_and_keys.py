@@ -203,7 +203,7 @@ class TestPolicies:
         assert "Rest (row 3; undecided, because row 2" in shell("rules", write(OVERRULED)).out
         assert shell("rules", "table.csv", "--json").json[0][0]["undecided"]
         shell("train", "table.csv", "--policy", "specific", "-o", "specific.pkl")
-        assert "1 rule went, and 1 came" in shell("diff", "specific.pkl", "table.csv").out
+        assert "removed: 1. Rules added: 1" in shell("diff", "specific.pkl", "table.csv").out
 
     def test_an_inner_row_that_agrees_is_still_asked_about_first(self, shell):
         write("a,b,c,o\nno,no,no,x\n*,*,yes,y\n*,yes,yes,y\n*,*,*,z\n")
