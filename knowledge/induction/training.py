@@ -51,8 +51,8 @@ def train(
     if isinstance(table, WrittenTable):
         if options.method == "brief":
             raise InputError(
-                f"{table.path}: It was read as {describe_kind(table.kind)}, and --method brief could "
-                "contradict its rows. If it is a log of cases, give --kind records."
+                f"{table.path}: It was read as {describe_kind(table.kind)}, and --method brief "
+                "could contradict its rows. If it is a log of cases, give --kind records."
             )
         return compile_table(table, withheld)
     assert isinstance(table, Records)

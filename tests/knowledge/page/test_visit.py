@@ -104,3 +104,10 @@ def test_a_new_edition_erases_the_answers_to_the_last_one(browser, person):
 def test_the_manual_warns_of_copies_that_the_page_cannot_erase():
     manual = (Path(__file__).parents[3] / "docs" / "page.md").read_text("utf-8")
     assert "copy the tab's storage to disk, as Firefox does" in " ".join(manual.split())
+
+
+def test_a_currency_sign_goes_before_its_number(browser):
+    person = Person(browser, tree_of("balance,action\n< £0,call\n>= £0,wait\n"))
+    person.types("-£5")
+    person.presses("Yes, it is right")
+    assert "-£5" in browser.text

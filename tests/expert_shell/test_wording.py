@@ -1,7 +1,7 @@
 """Messages stay readable whatever the table's names and units are."""
 
 import pytest
-from support.samples import write
+from samples import write
 
 FEVER = "temp,action\n>= 38 °C,doctor\n< 38 °C,rest\n"
 LOAN = "income,loan\n< -£5,never\n£10000-£12000,maybe\notherwise,ask\n"
@@ -25,5 +25,5 @@ RANGE = "[attributes.temp]\nrange = [30, 45]"
 def test_a_message_reads_plainly(shell, table, profile, typed, expected):
     write(table, "t.csv")
     write('kind = "rules"\n' + profile, "t.toml")
-    run = shell("consult", "t.csv", typed=typed.replace(" / ", "\n"))
+    run = shell("consult", "t.csv", typed=typed)
     assert expected in " ".join((run.out + run.err).split())
