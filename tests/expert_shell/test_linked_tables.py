@@ -238,7 +238,7 @@ def test_diff_names_the_table_and_counts_what_moves(said):
     assert (
         "- damp-signs: IF mould = yes THEN 2 (row 5) + damp-signs: IF mould = yes THEN 3" in words
     )
-    assert "1 of 4 conclusions" in words
+    assert "change: 1 of 4" in words
 
 
 def test_diff_sees_a_change_of_policy_or_of_points(said):
@@ -303,7 +303,7 @@ def test_a_total_that_no_band_covers(said):
     edit("damp.csv", "2-4", "2-3")
     assert "A gap: no row covers" in said("check", REPAIRS, status=1)
     words = said(REPAIRS, typed="no / damp / 50 / yes / no / no")
-    assert "damp score is 4. In damp: No rule covers this." in words
+    assert "damp score is 4. From the table damp: No rule covers this." in words
 
 
 def test_under_unique_rows_that_overlap_are_a_fault_and_undecided(said):

@@ -97,7 +97,7 @@ def test_where_no_rule_covers_a_case_it_can_still_be_recorded(shell):
 
 def test_a_menu_has_no_numbers_where_a_value_has_a_digit(said):
     rows = [["kind", "o"], *[["type 2", "x"], ["type 1", "y"]] * 2]
-    assert "kind? type 1 type 2" in said(as_csv(rows), "quit")
+    assert "Kind? type 1 type 2" in said(as_csv(rows), "quit")
 
 
 @pytest.mark.parametrize(

@@ -165,7 +165,7 @@ def test_at_a_terminal_the_teacher_says_which_answers_matter(matter, row):
     ]
     write(as_csv([["pain", "temp", "o"], *rows]))
     with Terminal("table.csv") as terminal:
-        terminal.type("pain = yes", "temp?")
+        terminal.type("pain = yes", "Temp?")
         terminal.type("39", "Conclusion: y")
         terminal.type("teach x", "Which of these answers make it x? 1 pain is yes 2 temp is 39")
         terminal.type("7", "There is no answer 7.")
