@@ -185,7 +185,7 @@ class TestUnnamedValues:
     @pytest.mark.parametrize("text", ["Employed", "Unemployd", '"Unemployed, sick"'])
     def test_one_that_is_like_a_named_value_is_unknown_in_bulk(self, text):
         result = classify(rules(self.TABLE), write(f"n,job\n1,{text}\n", "cases.csv"))
-        assert not result.results.decided[0] and "under values in the profile" in result.notes[-1]
+        assert not result.results.decided[0] and 'under [attributes."job"]' in result.notes[-1]
 
     @pytest.mark.parametrize(
         ("more", "retired"), [("Employed", None), ("anything else", "approve")]
