@@ -26,6 +26,7 @@ from knowledge.values.marks import ANYTHING_ELSE
 from knowledge.values.notation import bounds_in
 from knowledge.values.numerals import ARABIC_COMMA, read_number, write_number
 from knowledge.values.scale import WrongUnit
+from knowledge.values.units import other_unit
 
 
 class Mixture(NamedTuple):
@@ -228,9 +229,11 @@ def describe_answer(attribute: Attribute, answer: Answer) -> str:
 
 def require_in_range(attribute: Attribute, answer: Answer) -> None:
     if not all(map(attribute.allowed.holds, _numbers_in(answer))):
+        other = other_unit(attribute.scale.unit)
+        hint = f" If you meant {other}, type that after the number." if other else ""
         raise InputError(
             f"{describe_answer(attribute, answer)} is out of range for {attribute.name}. "
-            f"It must be {attribute.describe(attribute.allowed)}."
+            f"It must be {attribute.describe(attribute.allowed)}.{hint}"
         )
 
 

@@ -45,7 +45,7 @@ def said(shell):
         (RULES, "no / 2 / grey", "Conclusion: Hospital (row 3) Urgency: Red"),
         (RULES, "no / why / quit", "Row 3 gives Hospital if Collapsed is no, Age is under 3 and"),
         (RULES, "no / 3 / grey / how", "Row 5: otherwise Home"),
-        (RULES, "no / 3 / grey / how", "row 3 Hospital Age is 3, not under 3"),
+        (RULES, "no / 3 / grey / how", "row 3 Hospital needs Age to be under 3, but it is 3"),
         (RULES, "no / ? / none", "Conclusion: Home (row 5)"),
         (
             RULES,
@@ -67,9 +67,13 @@ def said(shell):
         (
             KEY,
             "Length = 13 / Wings = no",
-            "Alpha Wings is no, not yes",
+            "Alpha needs Wings to be yes, but it is no",
         ),
-        (KEY, "Length = 13 / Wings = no", "The nearest: row 2 Alpha Wings is no, not yes"),
+        (
+            KEY,
+            "Length = 13 / Wings = no",
+            "The nearest: row 2 Alpha needs Wings to be yes, but it is no",
+        ),
         (KEY, "Length = ? / Wings = no / brown", "Conclusion: Gamma (row 4)"),
     ],
 )
@@ -93,7 +97,7 @@ def test_where_no_rule_covers_a_case_it_can_still_be_recorded(shell):
 
 def test_a_menu_has_no_numbers_where_a_value_has_a_digit(said):
     rows = [["kind", "o"], *[["type 2", "x"], ["type 1", "y"]] * 2]
-    assert "kind? type 1 type 2" in said(as_csv(rows), "quit")
+    assert "Kind? type 1 type 2" in said(as_csv(rows), "quit")
 
 
 @pytest.mark.parametrize(
@@ -199,7 +203,7 @@ class TestPolicies:
         assert "Rest (row 3; undecided, because row 2" in shell("rules", write(OVERRULED)).out
         assert shell("rules", "table.csv", "--json").json[0][0]["undecided"]
         shell("train", "table.csv", "--policy", "specific", "-o", "specific.pkl")
-        assert "1 rule went, and 1 came" in shell("diff", "specific.pkl", "table.csv").out
+        assert "removed: 1. Rules added: 1" in shell("diff", "specific.pkl", "table.csv").out
 
     def test_an_inner_row_that_agrees_is_still_asked_about_first(self, shell):
         write("a,b,c,o\nno,no,no,x\n*,*,yes,y\n*,yes,yes,y\n*,*,*,z\n")
