@@ -11,11 +11,12 @@ from pyarrow import csv
 
 from knowledge import limits
 from knowledge.arrays import Ints, narrow_type
-from knowledge.cores import CORES, on_all_cores
+from knowledge.cores import on_all_cores
 from knowledge.reading.arrow import TEXT, column_of, is_varied
 from knowledge.reading.columns import ArrowTexts, Column, encode_rows, python_texts
 
-_SAMPLE = 200_000  # bytes
+_SAMPLE, _PIECE = 200_000, 2_000_000  # bytes
+_BYTES_AS_A_ROW = 50
 
 
 def read_large(
@@ -27,11 +28,8 @@ def read_large(
     `top_rows`, and the other rows begin at the byte `start`.
     """
     above, widths = encode_rows(top_rows)
-    if data.find(b'"', start) >= 0 and not _is_well_quoted(data, start, separator):
-        return None
-    try:
-        below = _read_texts(memoryview(data)[start:], separator, len(above))
-    except pa.ArrowInvalid:
+    below = _read_texts(data, start, separator, len(above))
+    if below is None:
         return None
     limits.enforce("rows", len(top_rows) + len(below), limits.ROWS)
     columns = on_all_cores(
@@ -40,22 +38,33 @@ def read_large(
     return columns, np.append(widths, np.full(len(below), len(above), np.int32))
 
 
-def _read_texts(body: memoryview, separator: str, width: int) -> pa.Table:
-    """A column with few different texts is read as a dictionary, which is quicker."""
+def _read_texts(data: bytes, start: int, separator: str, width: int) -> pa.Table | None:
+    """Read a piece at a time. Given the whole file, Arrow takes twice as much memory."""
+    size = max(_PIECE, width << 12)
+    kinds = dict.fromkeys(map(str, range(width)), pa.dictionary(pa.int32(), TEXT))
 
-    def read(part: memoryview, kinds: dict[str, pa.DataType]) -> pa.Table:
+    def line_after(place: int) -> int:
+        return data.find(b"\n", place) + 1 or len(data)
+
+    def read(ends: tuple[int, int]) -> pa.Table:
+        piece = pa.py_buffer(data)[slice(*ends)]
+        if data.find(b'"', *ends) >= 0 and not _is_well_quoted(piece, separator):
+            raise pa.ArrowInvalid
         return csv.read_csv(
-            pa.py_buffer(part),
-            csv.ReadOptions(column_names=[*kinds], block_size=max(1 << 21, width << 12)),
+            piece,
+            csv.ReadOptions(use_threads=False, column_names=[*kinds], block_size=2 * size),
             csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
             csv.ConvertOptions(column_types=kinds, check_utf8=False),
         )
 
-    kinds = dict.fromkeys(map(str, range(width)), pa.dictionary(pa.int32(), TEXT))
-    if end := bytes(body[:_SAMPLE]).rfind(b"\n") + 1:
-        top = read(body[:end], kinds)
+    cuts = sorted({start, *map(line_after, range(start + size, len(data), size)), len(data)})
+    try:
+        top = read((start, line_after(start + _SAMPLE)))
+        # A dictionary is quicker only for a column with few different texts.
         kinds |= {name: TEXT for name in kinds if is_varied(top[name])}
-    return read(body, kinds)
+        return pa.concat_tables(on_all_cores(read, pairwise(cuts), len(data) // _BYTES_AS_A_ROW))
+    except pa.ArrowInvalid:
+        return None
 
 
 def _stacked(above: Column, below: Column) -> Column:
@@ -72,8 +81,8 @@ def _stacked(above: Column, below: Column) -> Column:
     return Column(texts, np.concatenate([above.codes, codes]))
 
 
-def _is_well_quoted(data: bytes, start: int, separator: str) -> bool:
-    """Whether each quoted cell from `start` on is on one line, with nothing outside its quotes.
+def _is_well_quoted(piece: pa.Buffer, separator: str) -> bool:
+    """Whether each quoted cell is on one line, with nothing outside its quotes.
 
     Arrow has no strict mode, so its fast regular expressions check this before it reads.
     """
@@ -81,13 +90,7 @@ def _is_well_quoted(data: bytes, start: int, separator: str) -> bool:
 
     mark = re.escape(separator) if separator != "\t" else separator
     cell = rf'(?:"(?:[^"\r\n]|"")*"| *(?:[^ "{mark}\r\n][^{mark}\r\n]*)?)'
-
-    def is_regular(part: tuple[int, int]) -> bool:
-        ends = pa.py_buffer(struct.pack("=qq", *part))
-        lines = pa.Array.from_buffers(pa.large_binary(), 1, [None, ends, pa.py_buffer(data)])
-        matches = compute.match_substring_regex(lines, rf"\A{cell}(?:[{mark}\r\n]{cell})*\z")
-        return bool(matches[0].as_py())
-
-    places = range(start, len(data), len(data) // CORES + 1)[1:]
-    cuts = [start, *(data.find(b"\n", place) + 1 or len(data) for place in places), len(data)]
-    return all(on_all_cores(is_regular, pairwise(cuts), len(data) // 100))
+    ends = pa.py_buffer(struct.pack("=qq", 0, len(piece)))
+    lines = pa.Array.from_buffers(pa.large_binary(), 1, [None, ends, piece])
+    matches = compute.match_substring_regex(lines, rf"\A{cell}(?:[{mark}\r\n]{cell})*\z")
+    return bool(matches[0].as_py())
