@@ -37,7 +37,8 @@ def reading_notes(table: Table, *, in_full: bool) -> list[str]:
     unasked = {n: why for n, why in table.left_out.items() if why not in ("ignored", "counts")}
     if unasked:
         named = listing([f"{name} ({why})" for name, why in unasked.items()], most=6)
-        remedy = "" if set(unasked.values()) == {"empty"} else " --keep overrides that."
+        usable = [name for name, why in unasked.items() if why != "empty"]
+        remedy = f' To use such a column, give --keep "{usable[0]}".' if usable else ""
         remarks.append(f"Left out {named}.{remedy}")
     if len(remarks) > 1 and not in_full:
         remarks = [

@@ -7,7 +7,7 @@ import numpy as np
 
 from expert_shell.output.replies import Outline, Reply, Text
 from knowledge.induction.auto import settle_method
-from knowledge.induction.tracing import Cases, Choice, Split, Trace
+from knowledge.induction.tracing import Choice, Group, Split, Trace
 from knowledge.induction.training import learn
 from knowledge.learned.tree import LEAF
 from knowledge.progress import Progress
@@ -17,8 +17,8 @@ from knowledge.text import amount, counted, listing
 _MOST_NODES = 15  # without --depth
 _MOST = 6  # attributes at a node, subsets of an attribute, outcomes, and terms of a sum
 _BRIEF = (
-    "brief splits the cases in two each time, so a gain can be lower than the one that gains "
-    "shows. Tests of one attribute in a row become one question. For the textbook's way, give "
+    "brief splits the cases in two each time, so a gain can be lower than in the gains command. "
+    "Tests of one attribute in a row become one question. For the textbook's way, give "
     "--method id3."
 )
 
@@ -32,9 +32,8 @@ def traced(table: Records, depth: int | None, progress: Progress) -> list[Reply]
     head += [_BRIEF] if method.name == "brief" else []
     head += ["Each attribute was chosen from a sample."] if _is_sampled(trace, method.name) else []
 
-    up_to = np.bincount(
-        trace.grown.depth[trace.grown.reachable(trace.keeps)]
-    ).cumsum()  # [depth]: nodes
+    depths = trace.grown.depth[trace.grown.reachable(trace.keeps)]
+    up_to = np.bincount(depths).cumsum()  # [depth]: the nodes down to there
     shown = max(int(np.sum(up_to <= _MOST_NODES)) - 1, 1) if depth is None else depth
     forks = int(np.sum(trace.grown.attribute != LEAF))
     pruned = (
@@ -85,7 +84,7 @@ def _working(trace: Trace, method: str, node: int) -> Iterator[str]:
         return
     if not np.allclose(trace.grower.importance, 1):
         yield f"Weighted by importance, they count as: {_counts(cases)}"
-    shares = (f"{amount(each)}/{amount(cases.size)}" for each in cases.by_outcome.values())
+    shares = (_share(each, cases.size) for each in cases.by_outcome.values())
     terms = _series([f"{share} log2({share})" for share in shares], "-")
     yield f"Entropy = -{terms} = {cases.entropy:.3f}"
     splits = trace.splits(choice) if choice else []
@@ -106,8 +105,8 @@ def _working(trace: Trace, method: str, node: int) -> Iterator[str]:
         yield f"Choose {name}, whatever its gain, to set apart a rare group with a clear outcome."
     if not trace.unpruned[node]:
         yield (
-            "Pruning then removed this split and any below it, because they put too few cases "
-            f"right. The leading outcome: {leading}."
+            "Pruning then removed this split and any below it, because they prevent too few "
+            f"mistakes. The leading outcome: {leading}."
         )
     elif trace.is_alike[node]:
         yield "This split was then removed, because its branches all go on alike."
@@ -117,7 +116,7 @@ def _working(trace: Trace, method: str, node: int) -> Iterator[str]:
 
 def _subsets(trace: Trace, split: Split) -> Iterator[str]:
     name, known = trace.table.attributes[split.attribute].name, split.known
-    terms = [f"{amount(s.size)}/{amount(known.size)} x {s.entropy:.3f}" for _, s in split.subsets]
+    terms = [f"{_share(s.size, known.size)} x {s.entropy:.3f}" for _, s in split.subsets]
     gain = f"{known.entropy:.3f} - ({_series(terms, '+')})"
     is_partly_known = split.known_share < 1 - 1e-9
     if is_partly_known:
@@ -159,7 +158,7 @@ def _why_chosen(trace: Trace, method: str, choice: Choice, splits: list[Split]) 
     elif best.score <= chosen.score:
         why = "it can be split in more ways, so more of its gain may be chance"
     elif is_asked[attribute]:
-        why = "it would be one more question, and this answer is known already"
+        why = "it needs a new question, and the chosen one was asked above"
     elif is_asked[best.attribute]:
         why = "it was tested above, and a second test must gain more"
     else:
@@ -167,7 +166,12 @@ def _why_chosen(trace: Trace, method: str, choice: Choice, splits: list[Split]) 
     return f". {rival} gains more, but {why}"
 
 
-def _counts(cases: Cases) -> str:
+def _share(part: float, whole: float) -> str:
+    """Parts of cases keep enough digits for the sum to come out on a calculator."""
+    return "/".join(f"{each:,.4f}".rstrip("0").rstrip(".") for each in (part, whole))
+
+
+def _counts(cases: Group) -> str:
     counts = [f"{amount(count)} {name}" for name, count in cases.by_outcome.items()]
     more = len(counts) - _MOST
     return listing(counts[:_MOST] + ([counted(more, "more outcome")] if more > 0 else []))

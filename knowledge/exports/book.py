@@ -20,7 +20,7 @@ def write(tree: Tree, progress: Progress) -> bytes:
     for attribute in tree.asked:
         if attribute.is_number or attribute.is_open:
             kind = "thresholds" if attribute.is_number else '"anything else"'
-            raise _refusal(f"{attribute.name} has {kind}, and they have only a branch per value")
+            raise _refusal(f"{attribute.name} has {kind}, but a dict needs a branch for each value")
     keys = {attribute.name: _keys(attribute) for attribute in tree.asked}
     root, branch_numbers = root_of(tree), count(1)
     forks = {fork.index: fork for fork in forks_of(root, progress)}
@@ -53,4 +53,5 @@ def _keys(attribute: Attribute) -> dict[str, str | int]:
 
 
 def _refusal(cause: str) -> InputError:
-    return InputError(f"The book's dicts cannot express this tree: {cause}. Use save, or .py.")
+    remedy = "Use save, or export to a file that ends in .py."
+    return InputError(f"The book's dicts cannot express this tree: {cause}. {remedy}")

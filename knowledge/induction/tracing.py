@@ -21,7 +21,7 @@ from knowledge.values.conditions import Interval
 _MOST_WORKED_OUT = 40  # attributes at a node: those that the grower scored highest
 
 
-class Cases(NamedTuple):
+class Group(NamedTuple):
     by_outcome: dict[str, float]  # the commonest first
 
     @property
@@ -39,8 +39,8 @@ class Split(NamedTuple):
 
     attribute: int
     score: float  # the grower's own
-    subsets: list[tuple[str, Cases]]  # each with its condition
-    known: Cases  # those that have a value for it
+    subsets: list[tuple[str, Group]]  # each with its condition
+    known: Group  # those that have a value for it
     known_share: float
 
     @property
@@ -83,7 +83,7 @@ class Trace(Watcher):
         importance = np.array([outcome.importance for outcome in self.table.outcomes])
         self._leading = replace(grown.outcomes, importance=importance).conclusion
 
-    def cases(self, node: int, *, weighted: bool = False) -> Cases:
+    def cases(self, node: int, *, weighted: bool = False) -> Group:
         outcomes = self.grown.outcomes
         own = outcomes.node == node
         counts = outcomes.weighted if weighted else outcomes.cases
@@ -134,10 +134,10 @@ class Trace(Watcher):
         share = known.size / float(choice.outcomes.weight[0])
         return Split(attribute, float(choice.scores[attribute, 0]), subsets, known, share)
 
-    def _tallied(self, outcome: Ints, cases: Floats) -> Cases:
+    def _tallied(self, outcome: Ints, cases: Floats) -> Group:
         totals = np.bincount(outcome, cases)
         order = np.argsort(-totals, kind="stable")[: np.count_nonzero(totals)]
-        return Cases({self.table.outcomes[each].name: float(totals[each]) for each in order})
+        return Group({self.table.outcomes[each].name: float(totals[each]) for each in order})
 
     def _conditions(self, attribute: int, branches: Branches, children: Ints) -> list[str]:
         if self.table.attributes[attribute].is_number:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from knowledge import limits
-from knowledge.errors import InputError
+from knowledge.errors import InputError, in_doubt
 from knowledge.files import naming
 from knowledge.model.tree import RULES
 from knowledge.options import Options, Scope
@@ -88,8 +88,19 @@ class Candidate:
         target = None if self.options.target else target
         options = self.options.overridden(kind=RULES if is_rules else None, target=target)
         with self.named():
+            if not target:
+                self._refuse_doubtful_layout()
             table = table_of(self.path, self.sheet.without_sheet_note(), options, own, sections)
         return replace(table, title=self.name)
+
+    def _refuse_doubtful_layout(self) -> None:
+        """Read as plain rows, a scorecard would hand on one sign's points as its total."""
+        given = self.options
+        is_declared = given.layout or given.target or given.kind or given.policy
+        if is_declared or self.sheet.is_case.sum() > limits.WRITTEN_ROWS:
+            return
+        for doubt in layouts.doubts([*Roles(self.sheet, given).cells.values()]):
+            raise in_doubt(doubt._replace(note=f"{doubt.note} If not, give --layout rows."))
 
     @contextmanager
     def named(self) -> Iterator[None]:

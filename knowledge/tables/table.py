@@ -132,7 +132,7 @@ class WrittenTable(Table):
         rows = Counter(row.outcome for row in self.rows)
         return np.array([rows[outcome.name] for outcome in self.outcomes], float)
 
-    @property
+    @cached_property
     def missing(self) -> Floats:
         """For each attribute, the rows that say nothing of it."""
         tests = Counter(name for row in self.rows for name in row.conditions)
@@ -238,7 +238,7 @@ class Records(Cases, Table):
         """The weight of one case: 1, unless some row weighs less."""
         return 1.0 if self.weights is None else min(1.0, float(self.weights.min()))
 
-    @property
+    @cached_property
     def outcome_counts(self) -> Floats:
         counts = np.bincount(self.outcome_codes, self.weights, len(self.outcomes))
         return counts.astype(np.float64)

@@ -1,5 +1,6 @@
 """What `trace` prints, held against ID3 as the textbook writes it, and against the trained tree."""
 
+import math
 import random
 import re
 from collections import Counter
@@ -133,3 +134,12 @@ def test_help_explains_the_words(shell):
     assert "0.971" in shell("help", "entropy").out
     assert "0.420" in shell("help", "gain").out
     assert "usage" in shell("help", "gains").out
+
+
+def test_every_sum_comes_out_on_a_calculator(shell):
+    out = " ".join(shell("trace", "soybean").out.split())
+    sums = re.findall(r"Entropy = ((?:- ?[\d.]+/[\d.]+ log2\(\S+\) )+)= ([\d.]+)", out)
+    assert any("." in terms for terms, _ in sums)
+    for terms, printed in sums:
+        shares = [float(a) / float(b) for a, b in re.findall(r"\(([\d.]+)/([\d.]+)\)", terms)]
+        assert -sum(p * math.log2(p) for p in shares) == pytest.approx(float(printed), abs=2e-3)

@@ -131,6 +131,14 @@ def test_bands_of_single_totals_are_numbers(book):
     assert firm(tree, fever="yes") == "go in"
 
 
+@pytest.mark.parametrize("order", [("Signs", "Bands"), ("Bands", "Signs")])
+def test_a_linked_sheet_that_may_be_a_scorecard_must_say_what_it_is(book, order):
+    sheets = {name: {"Signs": SIGNS, "Bands": BANDS}[name] for name in order}
+    with pytest.raises(InputError, match=r"Signs: If this is a scorecard.*layout"):
+        book(**sheets)
+    assert firm(book('[sheets.Signs]\nlayout = "rows"', **sheets), sign="rash") == "go in"
+
+
 def test_a_scorecard_of_questions_and_answers(book):
     card = "question,answer,points / age,< 65,0 / ,65+,+2 / skin,pale,1.5 / skin,blue,−3"
     tree = book(SCORECARD, Signs=card)
