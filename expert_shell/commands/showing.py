@@ -131,7 +131,7 @@ def _columns(table: Records | WrittenTable) -> Grid:
     rows.append([table.target, "outcome", "0", outcomes])
     rows += [[name, "detail", "", ""] for name in table.details]
     rows += [[name, "left out", "", why] for name, why in table.left_out.items()]
-    header = ["column", "type", "missing" if table.kind == RECORDS else "free", "values"]
+    header = ["column", "type", "missing" if table.kind == RECORDS else "any", "values"]
     return Grid(rows, "<<><", header=header)
 
 

@@ -42,7 +42,8 @@ def reading_notes(table: Table, *, in_full: bool) -> list[str]:
         remarks.append(f"Left out {named}.{remedy}")
     if len(remarks) > 1 and not in_full:
         remarks = [
-            f"The columns command has {len(remarks)} notes on how {table.path.name} was read."
+            f"There are {len(remarks)} notes on how {table.path.name} was read. "
+            "To see them, use the command columns."
         ]
     notes = [*remarks, *(doubt.note for doubt in table.doubts)]
     if table.lessons:

@@ -44,6 +44,12 @@ class Candidate:
     profile: Profile
     is_first: bool  # It is what its file gives, where no other table is linked to it.
 
+    @property
+    def is_declared(self) -> bool:
+        """Whether its author has said what sort of table it is."""
+        given = self.options
+        return bool(given.layout or given.target or given.kind or given.policy)
+
     @cached_property
     def sheet(self) -> Sheet:
         with self.named():
@@ -95,11 +101,9 @@ class Candidate:
 
     def _refuse_doubtful_layout(self) -> None:
         """Read as plain rows, a scorecard would hand on one sign's points as its total."""
-        given = self.options
-        is_declared = given.layout or given.target or given.kind or given.policy
-        if is_declared or self.sheet.is_case.sum() > limits.WRITTEN_ROWS:
+        if self.is_declared or self.sheet.is_case.sum() > limits.WRITTEN_ROWS:
             return
-        for doubt in layouts.doubts([*Roles(self.sheet, given).cells.values()]):
+        for doubt in layouts.doubts([*Roles(self.sheet, self.options).cells.values()]):
             raise in_doubt(doubt._replace(note=f"{doubt.note} If not, give --layout rows."))
 
     @contextmanager
@@ -120,7 +124,8 @@ class Candidate:
         if self.is_first or "--" not in text:
             return f"{self.name}: {text}"
         section = f"[sheets.{as_toml(self.name)}]"
-        return f"{self.name}: {text} This sheet's options go under {section} in the profile."
+        place = f"under {section} in {(self.profile.path or self.path.with_suffix('.toml')).name}"
+        return f'{self.name}: {text} Write this sheet\'s options {place}, as option = "value".'
 
 
 def _is_a_list(cells: WrittenCells) -> bool:

@@ -135,7 +135,10 @@ class _Reader:
         scale = Scale(column_unit(cells.name, Counter(texts)), self.decimal)
         for position, text in enumerate(texts):
             if not is_amount(text):
-                raise InputError(f"{cells.cell_at(position)} is not a number of points.")
+                raise InputError(
+                    f"{cells.cell_at(position)} is not a number of points. What to do about each "
+                    "total belongs on a sheet of its own."
+                )
             try:
                 amount = scale.interval(text)
             except CellError as error:

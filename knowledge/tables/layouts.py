@@ -198,7 +198,9 @@ def doubts(columns: Sequence[WrittenCells]) -> list[Doubt]:
 
 def _is_like_a_scorecard(first: WrittenCells, last: WrittenCells) -> bool:
     is_short = len(last.codes) <= _LARGEST and last.heading in ("points", "score")
-    return is_short and all(map(is_amount, last.stated)) and not any(map(is_amount, first.stated))
+    # Only the top rows are looked at, since a total or the bands may follow.
+    signs, points = first.by_row[:2], last.by_row[:2]
+    return is_short and all(map(is_amount, points)) and not any(map(is_amount, signs))
 
 
 def _have_one_vocabulary(columns: Sequence[WrittenCells]) -> bool:

@@ -9,7 +9,6 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
@@ -87,10 +86,21 @@ def _surveys(candidates: Iterable[Candidate]) -> dict[str, Survey]:
     for each in candidates:
         if each.name in surveys:
             raise InputError(f"Two tables are called {each.name}. Rename one.")
-        surveys[each.name] = Survey("", [], [])
-        with suppress(InputError):  # It may be a sheet of notes. If it is needed, it is read again.
+        try:
             surveys[each.name] = each.survey
+        except InputError:
+            surveys[each.name] = _survey_of_faulty(each)
     return surveys
+
+
+def _survey_of_faulty(candidate: Candidate) -> Survey:
+    """It may be a sheet of notes. If its last column is needed, reading it gives its error."""
+    try:
+        return Survey(candidate.sheet.outcomes[-1], [], [])
+    except InputError:
+        if candidate.is_declared:
+            raise
+        return Survey("", [], [])
 
 
 def _sheets_of_lists(surveys: Mapping[str, Survey]) -> list[str]:

@@ -198,6 +198,8 @@ def _checked(section: object, kinds: dict[str, Kind], prefix: str) -> dict[str, 
         key = written.lower().replace("-", "_")
         if key not in kinds:
             hint = suggestion(key, kinds) or f" The keys here are {listing([*kinds], most=None)}."
+            if prefix and key in _TOP:
+                hint = " Move it to the top of the file, above the first line in square brackets."
             raise InputError(f"Unknown key '{prefix}{written}'.{hint}")
         checked[key] = kinds[key].checked(prefix + written, value)
     return checked

@@ -118,7 +118,7 @@ def test_a_consultation(said, source, typed, words):
         ("stats", REPAIRS, "rows 15"),
         ("stats", ALL, "most questions 2"),
         ("stats", SUM, "mean questions 3.00"),
-        ("columns", REPAIRS, "damp-signs: column type free values patch width number 3 cm"),
+        ("columns", REPAIRS, "damp-signs: column type any values patch width number 3 cm"),
         ("columns", ALL, "desk detail"),
         ("columns", SUM, "insured choice 2 yes and no"),
         ("check", "repairs", "damp-signs: rules, 5 rows. No row is repeated."),

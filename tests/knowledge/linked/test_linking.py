@@ -139,6 +139,26 @@ def test_a_linked_sheet_that_may_be_a_scorecard_must_say_what_it_is(book, order)
     assert firm(book('[sheets.Signs]\nlayout = "rows"', **sheets), sign="rash") == "go in"
 
 
+@pytest.mark.parametrize(
+    ("profile", "signs", "message"),
+    [
+        (SCORECARD, f"{SIGNS} / Total,9", "Signs: Row 5, Total: If it is a total, delete it"),
+        (SCORECARD, "sign,answer,why,points / cough,yes,x,1", "Signs: .* has 4 columns"),
+        (SCORECARD, "sign,points", "Signs: This has a header and no cases"),
+        ("", f"{SIGNS} / , / score,advice / 0-1,rest", "Signs: If this is a scorecard"),
+        (SCORECARD, f"{SIGNS} / , / score,advice / 0-1,rest", "a sheet of its own"),
+    ],
+)
+def test_a_faulty_sheet_is_never_dropped(book, profile, signs, message):
+    with pytest.raises(InputError, match=message):
+        book(profile, Bands=BANDS, Signs=signs)
+
+
+def test_a_key_that_belongs_at_the_top_of_the_profile(book):
+    with pytest.raises(InputError, match="Move it to the top"):
+        book(f'{SCORECARD}title = "Coughs"', Bands=BANDS, Signs=SIGNS)
+
+
 def test_a_scorecard_of_questions_and_answers(book):
     card = "question,answer,points / age,< 65,0 / ,65+,+2 / skin,pale,1.5 / skin,blue,−3"
     tree = book(SCORECARD, Signs=card)
