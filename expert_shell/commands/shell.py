@@ -10,6 +10,7 @@ from expert_shell.lines.arguments import describe
 from expert_shell.lines.registry import COMMANDS, Argument, command
 from expert_shell.lines.script import run_file
 from expert_shell.output.replies import Aside, Grid, Menu, Reply, Say, Text
+from knowledge.errors import InputError
 from knowledge.model.attributes import Attribute
 from knowledge.text import Vocabulary
 
@@ -39,7 +40,10 @@ See also: help entropy, help gains, trace fish""",
 @command("run", Argument("script", metavar="SCRIPT", help="a text file of lines"))
 def run(session: Session, arguments: Namespace) -> Iterator[Reply]:
     """Take each line of a file as if it were typed."""
-    return run_file(session, locate(arguments.script)[0])
+    path, is_example = locate(name := arguments.script)
+    if is_example:
+        raise InputError(f"{name} is an example, not a script. To try it, use consult {name}.")
+    return run_file(session, path)
 
 
 @command("help", text="[COMMAND]")

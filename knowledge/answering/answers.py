@@ -252,7 +252,7 @@ def is_far_out(tree: Tree, attribute: Attribute, answer: Answer, *, is_typed: bo
 def describe_far_out(attribute: Attribute, answer: Answer) -> str:
     shown = describe_answer(attribute, answer)
     reason = f": {describe_span(attribute)}" if attribute.has_span else ""
-    return f"{shown} is far out for {attribute.name}{reason}."
+    return f"{shown} is unusual for {attribute.name}{reason}."
 
 
 def describe_span(attribute: Attribute) -> str:
@@ -305,7 +305,8 @@ def _read_definite(attribute: Attribute, text: str, menu: bool) -> str | float:
                 "Give a number if you know which unit it uses, or ?."
             )
         raise InputError(
-            f"'{clip(text)}' is not a number{unit}. Give one, a range such as 10 to 20, or ?."
+            f"'{clip(text)}' is not a number{unit}. Give a number, or a range such as 10 to 20. "
+            "If you don't know, answer ?."
         )
     if (value := attribute.value_spelled(text)) is not None:
         return value

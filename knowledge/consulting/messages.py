@@ -117,7 +117,7 @@ _IN_TEXT = PAGE_WORDS | {
     "unchecked": "No other row fits, but nothing about {outcome} itself was checked.",
     "overruled": "The table alone points to {outcome}{evidence}.",
     "in_table": "From the table {table}: {text}",
-    "without": "This was reached without knowing {question}.",
+    "without": "This was reached without knowing '{question}'.",
     "overruled_undecided": "The table alone is undecided.",
     "one_of": "It could be {outcomes}.",
     "trial_conclusion": "It would be: {outcome}",

@@ -56,6 +56,9 @@ def describe_turn(consultation: Consultation, answers: Mapping[str, object]) -> 
         "question": question and _question(question),
         "refused": refused,
         **_wording(result),
+        "without": [*consultation.without],
+        "title": tree.title,
+        "intro": tree.intro,
         "notice": tree.notice,
     }
 

@@ -36,9 +36,8 @@ class AmbiguousNumber(CellError):
         self.numeral, self.numbers = numeral, numbers
         self.spellings = [numerals.unambiguous(write_number(number)) + unit for number in numbers]
         first, second = (write_number(number) + unit for number in numbers)
-        super().__init__(
-            text, f"could be {first} or {second}. Write {' or '.join(self.spellings)}."
-        )
+        rewritten = " or ".join(clip(text.replace(numeral, each, 1)) for each in self.spellings)
+        super().__init__(text, f"could be {first} or {second}. Write {rewritten}.")
         if not unit:
             self.doubt = Doubt(
                 f"Which number is '{clip(text)}'?",

@@ -96,11 +96,11 @@ def test_values_that_are_also_commands_or_numerals(result, shell):
 
 
 def test_a_far_out_number_is_queried(shell, result):
-    assert "1950 mm is far out for flipper_length_mm" in shell("penguins", typed="1950").out
+    assert "1950 mm is unusual for flipper_length_mm" in shell("penguins", typed="1950").out
     assert result("penguins", "1950 / 195 / 39")["conclusion"] == "Adelie"
     assert result("penguins", "1950 / yes / Biscoe")["conclusion"] == "Gentoo"
     assert (
-        "far out"
+        "unusual"
         in shell("consult", "penguins", "--json", typed="flipper_length_mm = 1950 / Biscoe").err
     )
 
@@ -261,3 +261,7 @@ class TestExplainingAfterDontKnow:
         said = self.said(shell, "? / yes / myope / how")
         assert "50% rule 1: tearRate is reduced, so no lenses (12 of 12 cases)" in said
         assert "50% rule 6: tearRate is normal, astigmatic is yes and prescript is short" in said
+
+
+def test_an_example_is_not_run_as_a_script(shell):
+    assert "use consult fish" in shell("run", "fish").err

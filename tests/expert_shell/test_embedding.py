@@ -114,7 +114,7 @@ def test_next_and_to_dict_end_as_consult_does(name, shell):
         ("colour", "green", "anything else", {"colour": "anything else"}),
         ("age", 4.5, "Is it 4 or 5?", None),
         ("age", True, "not a number", None),
-        ("age", 5000, "far out", {"age": "5000 confirmed"}),
+        ("age", 5000, "unusual", {"age": "5000 confirmed"}),
     ],
 )
 def test_what_a_terminal_would_ask_about_is_refused(name, given, said, if_yes):
@@ -187,7 +187,8 @@ def test_the_web_form_in_the_docs():
     app, fields = runpy.run_path("form.py")["app"], []
     pages = []
     for typed in ('"><script>', "no", "humming", None):
-        pages.append(app({"QUERY_STRING": urlencode(fields)}, lambda *_: None)[0].decode())
+        query = urlencode([*fields, ("utm_source", "mail")])
+        pages.append(app({"QUERY_STRING": query}, lambda *_: None)[0].decode())
         inputs = re.findall(r'name="(.*?)"(?: value="(.*?)")?', pages[-1])
         fields = [(unescape(name), unescape(value) or typed) for name, value in inputs]
     assert "&lt;script&gt;" in pages[1] and "<script>" not in "".join(pages)
@@ -213,3 +214,15 @@ def test_plot_takes_axes_and_a_fitted_estimator():
     assert {"left", "right"} <= {each.get_text() for each in ours.texts} and not other.texts
     with pytest.raises(InputError, match="fitted"):
         plot(TreeClassifier())
+
+
+def test_a_turn_names_the_answer_that_was_done_without():
+    answers = {"flipper_length_mm": None, "bill_length_mm": 38, "bill_depth_mm": 19}
+    turn = consult(load("penguins")).to_dict(answers)
+    assert (turn["decided"], turn["without"]) == (True, ["flipper_length_mm"])
+    assert turn["title"] == "Penguins of the Palmer Archipelago"
+
+
+def test_advice_on_an_unclear_number_keeps_its_unit():
+    [refusal] = consult(load("penguins")).to_dict({"flipper_length_mm": "1,500 cm"})["refused"]
+    assert "Write 1500 cm or 1.5 cm." in refusal["message"]

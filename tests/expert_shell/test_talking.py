@@ -92,7 +92,7 @@ def test_a_person_is_always_asked_about_an_unnamed_value(lines):
 
 def test_another_unit_is_converted_and_echoed():
     with Terminal("penguins") as terminal:
-        terminal.type("220 cm", "2200 mm is far out")
+        terminal.type("220 cm", "2200 mm is unusual")
         terminal.type("about 19 cm", "(190 mm)")
 
 

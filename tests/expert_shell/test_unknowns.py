@@ -27,7 +27,7 @@ def test_it_asks_another_way_and_explains_it(shell, source):
     out = shell(source, typed="? / why / white / how / whatif").out
     assert out.count("I'll ask another way, without odour.") == 1
     assert "Conclusion: poison\n" in out
-    assert "This was reached without knowing odour." in out
+    assert "This was reached without knowing 'odour'." in out
     assert out.count("I am working it out without odour.") == 2
     assert "eat  if " in out
 

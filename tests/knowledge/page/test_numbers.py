@@ -72,7 +72,7 @@ def test_a_person_confirms_a_far_out_number_and_a_file_need_not(shell):
     rules()
     with Terminal("table.csv") as terminal:
         terminal.type("1", "(°C)?")
-        terminal.type("385", "is far out for temp (°C). Is that right?")
+        terminal.type("385", "is unusual for temp (°C). Is that right?")
         terminal.type("yes", "Conclusion: doctor")
     assert "Conclusion: doctor" in shell("table.csv", typed="1 / 385").out
     write("1\n385\n", "stored.txt")

@@ -109,5 +109,4 @@ def test_the_manual_warns_of_copies_that_the_page_cannot_erase():
 def test_a_currency_sign_goes_before_its_number(browser):
     person = Person(browser, tree_of("balance,action\n< £0,call\n>= £0,wait\n"))
     person.types("-£5")
-    person.presses("Yes, it is right")
-    assert "-£5" in browser.text
+    assert "-£5" in browser.text and "call" in browser.text
