@@ -22,7 +22,7 @@ from knowledge.learned.tree import LEAF
 from knowledge.progress import Progress, unwatched
 from knowledge.tables.table import Records
 
-_BATCH_PAIRS = 600_000  # A larger batch is halved, so that its arrays stay in the cache.
+_BATCH_PAIRS = 2_000_000  # A larger batch is halved, to save memory.
 _BATCH_SEGMENTS = 4_000_000
 _CELLS_AS_A_ROW = 3  # Counting so many cells repays a thread as much as reading a row does.
 

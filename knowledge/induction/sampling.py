@@ -1,8 +1,8 @@
 """Grows `brief` trees quickly on large tables, by counting exactly only what a fork asks.
 
-A sample of each node's cases, with numbers cut into a few dozen ranges, names the attribute to ask.
-Where that shows nothing clear, a second sample has every case that the node would get wrong, so
-that a rare group is not missed. That one attribute's split is then found from all the cases and
+A sample of each node's cases, with numbers cut into about a hundred ranges, names the attribute to
+ask. Where that shows nothing clear, a second sample has every case that the node would get wrong,
+so that a rare group is not missed. That one attribute's split is then found from all the cases and
 their exact values.
 """
 
@@ -20,10 +20,10 @@ from knowledge.induction.splits import Routes
 from knowledge.learned.tree import LEAF
 
 # A node's sample is the largest of: so many cases, so many for each outcome, and a part of all.
-_SAMPLE, _FOR_EACH_OUTCOME, _LEAST_PART = 500, 100, 0.01
+_SAMPLE, _FOR_EACH_OUTCOME, _LEAST_PART = 2000, 100, 0.03
 _CLEAR = 2.5  # times the gain that chance could give
 _RIGHT_FOR_EACH_WRONG = 3  # cases, in the second sample
-_RANGE_BITS = 5
+_RANGE_BITS = 7
 
 
 class Nominating(Criterion, Protocol):
