@@ -20,7 +20,7 @@ from knowledge.induction.sampling import SamplingGrower
 from knowledge.induction.watching import NOBODY, Watcher
 from knowledge.learned.tree import LEAF, LearnedTree
 from knowledge.progress import Progress, unwatched
-from knowledge.tables.table import Records
+from knowledge.tables.table import LARGE_TABLE, Records
 
 RETEST_BITS = 2  # taken off a test of an attribute that is known, or free splits would fit noise
 MISSING_COST = 2  # An attribute that is always missing costs this many questions more.
@@ -28,8 +28,7 @@ MISSING_COST = 2  # An attribute that is always missing costs this many question
 LARGE_NODE = 200  # From this many cases on, a gain that chance could give is a reason to stop,
 DOMINANT = 0.8  # at once if an outcome has this share,
 PATIENCE = 3  # and otherwise after this many such splits in a row.
-# In a large table, cases that go by lot would swell a chance pattern. So there a smaller node
-# also stops at a gain that is slight:
+# A sample of a large table is for rough work, so its small nodes also stop at a slight gain:
 SLIGHT_GAIN, SLIGHT_CHANCES = 0.3, 3  # in bits for each error, and beside chance
 
 
@@ -38,7 +37,7 @@ class Brief:
         self.one_case, self.costs = table.least_weight, costs
         self.attributes = len(table.attributes) - len(limits.withheld)
         self.is_limited = limits.longest_path is not None
-        self.minor_node = LARGE_NODE if table.is_large else 0
+        self.minor_node = LARGE_NODE if table.is_large and len(table) < LARGE_TABLE else 0
         self._idle: dict[int, int] = {}  # by fork: the splits in a row that chance could explain
 
     def is_finished(self, outcomes: OutcomeCounts) -> Flags:

@@ -21,14 +21,36 @@ def prune(grown: GrownTree, costs: Floats, brevity: float) -> Flags:
     that can be learned without errors loses nothing.
     """
     outcomes = grown.outcomes
+    divided_weight, divided_errors = _divided(grown)
     penalty = _pessimism(outcomes.weight, outcomes.errors) + LEAF_PRICE
-    keeps = _cheapest(grown, outcomes.errors + penalty, np.zeros(len(penalty)))
-    noise = outcomes.errors[grown.reachable(keeps) & ~keeps].sum() / outcomes.weight[0]
+    divided_penalty = _pessimism(divided_weight, divided_errors) + LEAF_PRICE
+
+    def cheapest(strictness: float, questions: Floats | float) -> Flags:
+        as_leaf = outcomes.errors + strictness * penalty
+        undivided = as_leaf - (divided_errors + strictness * divided_penalty)
+        return _cheapest(grown, as_leaf, questions + undivided)
+
+    keeps = cheapest(1, 0)
+    leaves = grown.reachable(keeps) & ~keeps
+    noise = outcomes.errors[leaves].sum() / outcomes.weight[leaves].sum()
     # Past its default of 1, brevity is a wish to pay with errors, even on a clean table.
     rate = min(max(noise, CLEAN if brevity > 1 else 0), NOISY)
     price = brevity * QUESTION_PRICE * math.sqrt(rate)
     questions = np.where(grown.is_new_question, costs[grown.attribute] * outcomes.size, 0)
-    return _cheapest(grown, outcomes.errors + min(noise / CLEAN, 1) * penalty, price * questions)
+    return cheapest(min(noise / CLEAN, 1), price * questions)
+
+
+def _divided(grown: GrownTree) -> tuple[Floats, Floats]:
+    """[node]: the weight of the cases that count in its branches, and their errors if it is a leaf.
+
+    Cases that go on by lot do not count below. A fork must get no credit for losing their errors.
+    """
+    counts, is_fork = grown.outcomes, grown.attribute >= 0
+    is_below = counts.node > 0
+    fork, cases = grown.branches.parent[counts.node[is_below]], counts.weighted[is_below]
+    is_wrong = counts.outcome[is_below] != counts.conclusion[fork]
+    weight, errors = (np.bincount(fork, each, len(is_fork)) for each in (cases, cases * is_wrong))
+    return np.where(is_fork, weight, counts.weight), np.where(is_fork, errors, counts.errors)
 
 
 def _cheapest(grown: GrownTree, as_leaf: Floats, as_fork: Floats) -> Flags:

@@ -20,14 +20,12 @@ from knowledge.tables.decimals import decimal_mark
 from knowledge.tables.labelling import labelled
 from knowledge.tables.profile import Profile
 from knowledge.tables.roles import named_targets
-from knowledge.tables.table import Records
+from knowledge.tables.table import LARGE_TABLE, Records
 from knowledge.tables.taught import taught_path
 from knowledge.tables.ticks import code_ticks
 from knowledge.text import Vocabulary, counted, fold, rows_named
 from knowledge.values.marks import NO_DATA, TICKS
 from knowledge.values.scale import Scale
-
-_LARGE = 100_000  # rows
 
 
 def case_rows(is_case: Flags) -> Ints | slice:
@@ -110,7 +108,7 @@ def read_records(path: Path, sheet: Sheet, options: Options, profile: Profile) -
         outcome_codes=outcome_codes,
         weights=weights,
         rows=sheet.numbers[rows],
-        is_large=len(outcome_codes) >= _LARGE and weights is None,
+        is_large=len(outcome_codes) >= LARGE_TABLE and weights is None,
         path=path,
         options=options,
         title=profile.title or path.stem,

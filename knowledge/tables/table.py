@@ -27,6 +27,7 @@ from knowledge.values.marks import ANYTHING_ELSE
 from knowledge.values.numerals import COMMA
 
 MISSING = -1
+LARGE_TABLE = 100_000  # rows
 
 Meanings = Mapping[str, list[str]]  # the shared values that each value of one table stands for
 

@@ -71,7 +71,9 @@ def test_gaps_do_not_blur_the_leaves():
     assert consultation.shares["treat"] == pytest.approx(0.95, abs=0.01)
 
 
-def test_noise_with_many_gaps_gives_no_rules():
-    frame = cases(gaps=0.6)
-    frame["outcome"] = np.random.default_rng(6).choice(["a", "b", "c"], ROWS, p=[0.8, 0.1, 0.1])
-    assert tree_of(frame).concluded == ("a",)
+@pytest.mark.parametrize("gaps", [0.2, 0.4, 0.6])
+@pytest.mark.parametrize("shares", [(0.8, 0.1, 0.1), (0.5, 0.3, 0.2)])
+def test_noise_with_many_gaps_gives_no_rules(gaps, shares):
+    frame = cases(gaps)
+    frame["outcome"] = np.random.default_rng(6).choice(["a", "b", "c"], ROWS, p=shares)
+    assert tree_of(frame).size.leaves == 1
