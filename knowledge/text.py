@@ -86,8 +86,7 @@ def clip(text: str, length: int = 60) -> str:
 
 def listing(words: Sequence[object], last: str = "and", most: int | None = 12) -> str:
     """Join words as "a, b and c", and count those beyond the first `most`."""
-    # A name such as Rash? is quoted, or else it would seem to end the sentence.
-    shown = [f"'{word}'" if word.endswith("?") else word for word in map(str, words[:most])]
+    shown = [str(word) for word in words[:most]]
     if len(words) > len(shown):
         shown.append(f"{len(words) - len(shown):,} more")
     if len(shown) < 2:

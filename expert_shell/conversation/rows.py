@@ -48,12 +48,17 @@ def undecided(consultation: WrittenConsultation, heading: str, result: Result) -
         return
     open_names = consultation.situation.region  # the attributes that the open rows depend on
     if unsure := [name for name in open_names if name in consultation.answers] or [*open_names]:
-        cause = f"It depends on {listing(unsure, most=4)}."
-        reasons = [cause, *reasons, "These rules are still open:"]
+        reasons = [depends_on(unsure), *reasons, "These rules are still open:"]
     yield Say(" ".join([heading, *reasons]), is_key=True)
     if consultation.rows:
         yield from _open_rows(consultation, result.possible)
         yield from map(Aside, doubts(consultation.tree, consultation.rows))
+
+
+def depends_on(names: list[str]) -> str:
+    """A name such as Rash? is quoted, or else it would seem to end the sentence."""
+    shown = [f"'{name}'" if name.endswith("?") else name for name in names]
+    return f"It depends on {listing(shown, most=4)}."
 
 
 def why(consultation: Consultation, opening: str) -> Iterator[Reply]:

@@ -28,7 +28,7 @@ def outcomes(listed: tuple[Possible, ...]) -> Iterator[Reply]:
 
 def undecided(consultation: Consultation, heading: str, result: Result) -> Iterator[Reply]:
     names = [name for name in consultation.tree.position if name in consultation.unsettled]
-    cause = [f"It depends on {listing(names, most=4)}."] if names else []
+    cause = [rows.depends_on(names)] if names else []
     yield Say(" ".join([heading, *cause, *map(str, result.reasons)]), is_key=True)
     if result.hits:
         yield Say(str(Message("apply")))

@@ -27,3 +27,9 @@ def test_a_message_reads_plainly(shell, table, profile, typed, expected):
     write('kind = "rules"\n' + profile, "t.toml")
     run = shell("consult", "t.csv", typed=typed)
     assert expected in " ".join((run.out + run.err).split())
+
+
+def test_a_value_that_ends_in_a_question_mark_stays_as_it_was_written(shell):
+    write("rash,action\nmeasles?,Sepsis?\notherwise,Rest\n")
+    assert "IF rash = measles? THEN Sepsis?" in shell("rules", "table.csv").out
+    assert "measles?: Sepsis? (row 2)" in shell("tree", "table.csv").out
