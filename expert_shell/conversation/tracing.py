@@ -168,7 +168,10 @@ def _why_chosen(trace: Trace, method: str, choice: Choice, splits: list[Split]) 
 
 def _share(part: float, whole: float) -> str:
     """Parts of cases keep enough digits for the sum to come out on a calculator."""
-    return "/".join(f"{each:,.4f}".rstrip("0").rstrip(".") for each in (part, whole))
+    return "/".join(
+        np.format_float_positional(each, 4, fractional=each >= 1, trim="-")
+        for each in (part, whole)
+    )
 
 
 def _counts(cases: Group) -> str:

@@ -136,8 +136,10 @@ def test_help_explains_the_words(shell):
     assert "usage" in shell("help", "gains").out
 
 
-def test_every_sum_comes_out_on_a_calculator(shell):
-    out = " ".join(shell("trace", "soybean").out.split())
+@pytest.mark.parametrize("source", [["soybean"], ["table.csv", "--weight", "n"]])
+def test_every_sum_comes_out_on_a_calculator(shell, source):
+    write("a,n,o\np,0.00003,x\nq,0.00014,y\n")
+    out = " ".join(shell("trace", *source).out.split())
     sums = re.findall(r"Entropy = ((?:- ?[\d.]+/[\d.]+ log2\(\S+\) )+)= ([\d.]+)", out)
     assert any("." in terms for terms, _ in sums)
     for terms, printed in sums:
