@@ -20,7 +20,7 @@ from knowledge.text import counted, listing
 from knowledge.values.conditions import OneOf
 
 _INK, _FAINT = "#1A1A1A", "#8C8C8C"
-_MARGIN, _PADDING, _BAR, _SWATCH = 18, 7, 9, 13
+_MARGIN, _PADDING, _BAR, _SWATCH = 18, 9, 9, 13
 _LEAST_MARKED = 0.12  # A smaller share of a bar has no room for a shape.
 
 
@@ -201,7 +201,7 @@ class _Drawing:
 
     def _legend(self, room: float) -> tuple[list[tuple[Pair, Label, _Mark]], float]:
         marks = [(self.name(name), mark) for name, mark in self.marks.items()]
-        if any(name not in self.marks for box in self.boxes for name in self.shares[box]):
+        if any(_OTHERS in self._bar(box) for box in self.boxes):
             marks.append(("other outcomes", _OTHERS))
         entries, x, y, row = [], 0.0, 6.0, 0.0
         for name, mark in marks:
@@ -215,6 +215,13 @@ class _Drawing:
     def _mark(self, box: Box) -> _Mark | None:
         return self.marks.get(self.outcomes[box]) if box.is_leaf else None
 
+    def _bar(self, box: Box) -> dict[_Mark, float]:
+        """Return the parts of a bar that are wide enough to see. The grey one is last."""
+        shares = self.shares[box]
+        parts = {mark: shares.get(name, 0) for name, mark in self.marks.items()}
+        parts[_OTHERS] = sum(shares.values()) - sum(parts.values())
+        return {mark: share for mark, share in parts.items() if share > 0.001}
+
     def _filled(self, box: Box) -> float:
         """Return the height of what is in a box."""
         name, detail, _ = self._labels(box)
@@ -222,13 +229,8 @@ class _Drawing:
 
     def _size(self, box: Box) -> Pair:
         name, detail, _ = self._labels(box)
-        swatch = _SWATCH + 5 if self._mark(box) else 0
-        width = (
-            max(name.width, detail.width, 60 if self.shares[box] else 24)
-            + swatch
-            + 2 * _PADDING
-            + 4
-        )
+        swatch, least = _SWATCH + 5 if self._mark(box) else 0, 60 if self.shares[box] else 24
+        width = max(name.width, detail.width, least) + swatch + 2 * _PADDING
         return width, self._filled(box) + (5 if box.is_leaf and not self.shares[box] else 12)
 
     def _label_size(self, box: Box) -> Pair:
@@ -250,20 +252,17 @@ class _Drawing:
             FancyBboxPatch((left, top), width, height, zorder=2, gid="box", **style, **edge)
         )
         name, detail, _ = self._labels(box)
-        x, y, middle = left + _PADDING + 2, top + (height - self._filled(box)) / 2 - 0.5, centre[0]
+        x, y, middle = left + _PADDING, top + (height - self._filled(box)) / 2 - 0.5, centre[0]
         if mark:
             down = (name.height + detail.height - _SWATCH) / 2
             canvas.patch((x, y + down), _SWATCH, _SWATCH, mark)
             middle += (_SWATCH + 5) / 2
         canvas.write(name, middle, y, zorder=4)
         canvas.write(detail, middle, y + name.height, zorder=4, color="#4D4D4D")
-        for outcome, share in self.shares[box].items():
-            corner, part = (
-                (x, y + name.height + detail.height + 1),
-                share * (width - 2 * _PADDING - 4),
-            )
-            canvas.patch(corner, part, _BAR, self.marks.get(outcome, _OTHERS))
-            x += part
+        y, length = y + name.height + detail.height + 1, width - 2 * _PADDING
+        for mark, share in self._bar(box).items():
+            canvas.patch((x, y), share * length, _BAR, mark)
+            x += share * length
 
     def _draw_arrow(self, canvas: _Canvas, box: Box, place: Placed) -> None:
         is_taken = box.nodes[0] in self.taken and len(box.nodes) == 1
@@ -286,12 +285,11 @@ class _Drawing:
 
 def _shares(box: Box) -> dict[str, float]:
     """Return each outcome's share of a box's bar. A leaf with one main outcome needs no bar."""
-    tree = box.nodes[0].tree
     counts: Counter[str] = Counter()
-    for node in box.nodes if tree.has_evidence else ():
+    for node in box.nodes if box.nodes[0].tree.has_evidence else ():
         counts.update(node.counts)
-    names, total = sorted(counts, key=tree.rank.__getitem__), counts.total()
-    shares = {name: counts[name] / total for name in names if counts[name] > total / 1000}
+    total = counts.total()
+    shares = {name: cases / total for name, cases in counts.items()}
     return {} if box.is_leaf and len(_marked(shares)) == 1 else shares
 
 

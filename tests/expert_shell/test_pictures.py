@@ -98,6 +98,15 @@ def test_the_legend_has_only_what_is_drawn():
     assert legend(tree_picture(root_of(TREES["pump"]()), depth=1)) == ["Cut the power"]
 
 
+def test_many_rare_outcomes_share_one_grey_part_of_a_bar():
+    rows = [["code", "fix"], *([f"E{n}", f"fix {n}"] for n in range(200) for _ in range(5))]
+    picture = tree_picture(root_of(tree_of(rows, method="id3")), depth=0)
+    assert legend(picture) == ["other outcomes"]
+    pixels = imread(io.BytesIO(picture.rendered("png")))[..., :3]
+    is_grey = (abs(pixels * 255 - 0xBB) < 1).all(axis=2)
+    assert is_grey.sum(axis=1).max() > 100
+
+
 def test_a_path_is_drawn_to_its_end():
     tree = TREES["whole soybean"]()
     deepest = max(tree.root.walk(), key=lambda node: node.depth)
