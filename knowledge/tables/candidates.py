@@ -103,7 +103,7 @@ class Candidate:
         """Read as plain rows, a scorecard would hand on one sign's points as its total."""
         if self.is_declared or self.sheet.is_case.sum() > limits.WRITTEN_ROWS:
             return
-        for doubt in layouts.doubts([*Roles(self.sheet, self.options).cells.values()]):
+        for doubt in layouts.doubts(Roles(self.sheet, self.options)):
             raise in_doubt(doubt._replace(note=f"{doubt.note} If not, give --layout rows."))
 
     @contextmanager

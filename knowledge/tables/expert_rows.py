@@ -136,8 +136,8 @@ class _Reader:
         for position, text in enumerate(texts):
             if not is_amount(text):
                 raise InputError(
-                    f"{cells.cell_at(position)} is not a number of points. What to do about each "
-                    "total belongs on a sheet of its own."
+                    f"{cells.cell_at(position)} is not a number of points. If it says what to do "
+                    "about a total, move it to a sheet of its own."
                 )
             try:
                 amount = scale.interval(text)

@@ -17,7 +17,7 @@ from knowledge.reading.names import column_names
 from knowledge.reading.non_cases import is_total_label
 from knowledge.reading.sheet import Sheet
 from knowledge.tables.profile import Profile, Section
-from knowledge.tables.roles import WrittenCells, is_action_heading, is_outcome_heading
+from knowledge.tables.roles import Roles, WrittenCells, is_action_heading, is_outcome_heading
 from knowledge.tables.steps import NumberedRow, are_steps, as_rows
 from knowledge.text import fold, listing, tidy
 from knowledge.values.marks import DASHES, NO, NO_CONDITION, TICKS, YES
@@ -170,10 +170,10 @@ def refuse_other_layouts(sheet: Sheet, options: Options) -> None:
     raise in_doubt(Doubt(question, {way: {"layout": layout}, **_AS_IT_STANDS}, note))
 
 
-def doubts(columns: Sequence[WrittenCells]) -> list[Doubt]:
+def doubts(roles: Roles) -> list[Doubt]:
     """Where each row has its own label, the sheet may be a grid, or be turned on its side."""
-    side, *others = columns
-    if len(others) < 3 and _is_like_a_scorecard(side, others[-1]):
+    side, *others = roles.cells.values()
+    if len(roles.main) <= 3 and _is_like_a_scorecard(roles.main[0], roles.main[-1]):
         way = "a scorecard, whose points are added up"
         both = {way: {"layout": "scorecard"}, **_AS_IT_STANDS}
         return [Doubt("What is this sheet?", both, f"If this is {way}, give --layout scorecard.")]
@@ -198,8 +198,8 @@ def doubts(columns: Sequence[WrittenCells]) -> list[Doubt]:
 
 def _is_like_a_scorecard(first: WrittenCells, last: WrittenCells) -> bool:
     is_short = len(last.codes) <= _LARGEST and last.heading in ("points", "score")
-    # Only the top rows are looked at, since a total or the bands may follow.
-    signs, points = first.by_row[:2], last.by_row[:2]
+    # Only the top cells are looked at, since a total or the bands may follow.
+    signs, points = ([*filter(None, cells.by_row)][:2] for cells in (first, last))
     return is_short and all(map(is_amount, points)) and not any(map(is_amount, signs))
 
 

@@ -82,7 +82,7 @@ def _table(path: Path, sheet: Sheet, options: Options, profile: Profile) -> Tabl
     roles = Roles(sheet, options)
     guess = KindGuess(kind) if kind else guess_kind(roles)
     if not (options.layout or options.target or kind):
-        sheet = replace(sheet, doubts=(*sheet.doubts, *layouts.doubts([*roles.cells.values()])))
+        sheet = replace(sheet, doubts=(*sheet.doubts, *layouts.doubts(roles)))
     is_to_be_learned = options.method == "brief" or options.brevity is not None
     if is_to_be_learned and not kind and (guess.kind == KEY or guess.could_be == RECORDS):
         guess = KindGuess(RECORDS)

@@ -131,6 +131,7 @@ class Roles:
     """The columns' roles, as they would be in rules or a key.
 
     `names` is a column that has a word of its own in each row, and so may be a key's outcome.
+    `main` has every column but those that label the rows or remark on them.
     `otherwise` is the position of the otherwise row.
     """
 
@@ -158,7 +159,7 @@ class Roles:
         asked = [cells for cells in columns if cells.name not in labels]
         remarks = [*takewhile(lambda c: _REMARK.fullmatch(c.heading), asked[:1:-1])][::-1]
         remarks = [cells for cells in remarks if cells.name not in kept]
-        asked = [cells for cells in asked if cells not in remarks]
+        self.main = asked = [cells for cells in asked if cells not in remarks]
 
         self.otherwise = _otherwise_row(asked)
         self.doubts: list[Doubt] = []

@@ -146,6 +146,9 @@ def test_a_linked_sheet_that_may_be_a_scorecard_must_say_what_it_is(book, order)
         (SCORECARD, "sign,answer,why,points / cough,yes,x,1", "Signs: .* has 4 columns"),
         (SCORECARD, "sign,points", "Signs: This has a header and no cases"),
         ("", f"{SIGNS} / , / score,advice / 0-1,rest", "Signs: If this is a scorecard"),
+        ("", "sign,points / Chest, / cough,1 / fever,2", "Signs: If this is a scorecard"),
+        ("", "sign,points,notes / cough,1,dry / fever,2,", "Signs: If this is a scorecard"),
+        ("", "no,sign,points / 1,cough,1 / 2,fever,2 / 3,rash,5", "Signs: If this is a scorecard"),
         (SCORECARD, f"{SIGNS} / , / score,advice / 0-1,rest", "a sheet of its own"),
     ],
 )
