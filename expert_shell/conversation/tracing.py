@@ -29,16 +29,14 @@ def traced(table: Records, depth: int | None, progress: Progress) -> list[Reply]
     options = table.options.overridden(method=method.name)
     tree = learn(replace(table, lessons=()), options, [], progress, trace)
     head = [f"Learning {table.target} by {method.name} ({method.reason})."]
-    head += [_BRIEF] if method.name == "brief" else []
-    head += ["Each attribute was chosen from a sample."] if _is_sampled(trace, method.name) else []
+    if is_brief := method.name == "brief":
+        head += [_BRIEF, "Each attribute was chosen from a sample."] if table.is_large else [_BRIEF]
 
     depths = trace.grown.depth[trace.grown.reachable(trace.keeps)]
     up_to = np.bincount(depths).cumsum()  # [depth]: the nodes down to there
     shown = max(int(np.sum(up_to <= _MOST_NODES)) - 1, 1) if depth is None else depth
     forks = int(np.sum(trace.grown.attribute != LEAF))
-    pruned = (
-        f", and pruning removed {forks - trace.unpruned.sum():,}" if method.name == "brief" else ""
-    )
+    pruned = f", and pruning removed {forks - trace.unpruned.sum():,}" if is_brief else ""
     leaves = counted(tree.size.leaves, "leaf", "leaves")
     foot = [f"It made {counted(forks, 'split')}{pruned}. The tree has {leaves}."]
     foot += ["The taught corrections overrule it."] if table.lessons else []
@@ -46,10 +44,6 @@ def traced(table: Records, depth: int | None, progress: Progress) -> list[Reply]
         foot.append(f"This shows {shown} of {len(up_to) - 1} levels. For more, give --depth N.")
     lines = _lines(trace, method.name, shown, _MOST_NODES if depth is None else None)
     return [Text("\n".join(head)), Outline(lines), Text("\n".join(["", *foot]))]
-
-
-def _is_sampled(trace: Trace, method: str) -> bool:
-    return method == "brief" and trace.table.is_large
 
 
 def _lines(
@@ -98,7 +92,7 @@ def _working(trace: Trace, method: str, node: int) -> Iterator[str]:
         return
     name = trace.table.attributes[attribute].name
     if choice:
-        yield f"Choose {name}{_why_chosen(trace, method, choice, splits)}."
+        yield f"Choose {name}{_why_chosen(trace, choice, splits)}."
     elif attribute in trace.grower.limits.ask_first and trace.grown.is_new_question[node]:
         yield f"Choose {name}, whatever its gain, because you asked for it first."
     else:
@@ -141,7 +135,8 @@ def _why_stop(trace: Trace, method: str, choice: Choice | None) -> str:
     return "no attribute is left that can split these cases"
 
 
-def _why_chosen(trace: Trace, method: str, choice: Choice, splits: list[Split]) -> str:
+def _why_chosen(trace: Trace, choice: Choice, splits: list[Split]) -> str:
+    """Only brief ever passes over the highest gain."""
     attribute, best = trace.grown.attribute[choice.batch.ids[0]], splits[0]
     [chosen] = [split for split in splits if split.attribute == attribute]
     if chosen.gain > best.gain - 1e-9:
@@ -151,7 +146,7 @@ def _why_chosen(trace: Trace, method: str, choice: Choice, splits: list[Split]) 
     is_limited = trace.grower.limits.longest_path is not None
     if is_limited and attribute == choice.batch.last_asked[0]:
         why = "testing the last attribute again takes no level"
-    elif best.score <= chosen.score and _is_sampled(trace, method):
+    elif best.score <= chosen.score and trace.table.is_large:
         why = "it did no better in the sample, once chance was allowed for"
     elif best.score <= chosen.score and is_limited:
         why = "it tells no more, once all of their values and chance are allowed for"

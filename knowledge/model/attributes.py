@@ -132,7 +132,7 @@ class Attribute:
         return Scale(unit, mark, self.span, self.unit == "%", self.is_stored_as_fraction)
 
     def is_asked_by(self, text: str) -> bool:
-        """Whether a text is its question or its name."""
+        """Whether a text is its question, its name, or "What is the NAME?"."""
         asked, own = fold(text).rstrip("?"), (fold(self.prompt).rstrip("?"), fold(self.name))
         return asked in own or asked.removeprefix("what is the ") in own
 
