@@ -28,8 +28,8 @@ class Batch:
     asked: Flags  # [node, attribute]: whether a fork above it asks that
 
     depth: int  # the number of forks above each of these nodes
-    # [pair]: whether it lacked a value at a fork above, and has gone by lot since. Such a case is
-    # counted, but is no evidence for any split.
+    # [pair]: whether it lacked a value at a fork above, and has followed cases of its own outcome
+    # since. Such a case is counted, but is no evidence for any split.
     is_drawn: Flags | None = None
 
     @classmethod
@@ -65,7 +65,7 @@ class Batch:
 
     @property
     def witnesses(self) -> Batch:
-        """The cases that came here by their own values."""
+        """The cases that their outcomes did not steer here."""
         if self.is_drawn is None:
             return self
         return replace(self, is_drawn=None).with_pairs(~self.is_drawn)

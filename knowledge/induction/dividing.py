@@ -25,8 +25,16 @@ from knowledge.tables.table import MISSING, Records
 # A small part of a case follows the largest branch alone, or the parts would multiply. The more
 # rows there are, the less one part matters: the limit rises between these sizes of table.
 _ROWS, _SMALLEST_SHARES = (10_000, 200_000), (0.05, 0.3)
+# With n witnesses of its kind, a case ignores them this many times in n + this many. Otherwise
+# three that agree by luck could lead a hundred cases into their leaf, and make it look sure.
+_STRAYS = 30
 
-Lots = NDArray[np.uint32]  # [case]: numbers that look random
+
+class Lots(NamedTuple):
+    """What is needed to send a case with a missing value down one branch."""
+
+    numbers: NDArray[np.uint32]  # [case]: they look random
+    has_pattern: Flags  # [attribute]: whether some group of cases lacks it more often than others
 
 
 class ChosenSplits(NamedTuple):
@@ -82,9 +90,7 @@ def divide(
     case, share, child = batch.case, batch.share, _route(table, batch, forks)
     is_drawn = batch.is_drawn
     if lots is not None and (child.min() < 0 or is_drawn is not None):
-        is_drawn = child < 0 if is_drawn is None else is_drawn | (child < 0)
-        child[is_drawn] = -1
-        _draw_branches(table, batch, forks, child, lots)
+        is_drawn = _send_by_lot(table, batch, forks, child, lots)
     elif child.min() < 0:
         case, child, share = _share_out(table, batch, forks, child)
 
@@ -185,11 +191,29 @@ def round_between(below: Floats, above: Floats) -> Floats:
     return thresholds + 0.0
 
 
-def _draw_branches(table: Records, batch: Batch, forks: _Forks, child: Ints, lots: Lots) -> None:
-    """Send each case with a missing value where a case of its node and its outcome went."""
-    branches, pairs = len(forks.owner), indexes(child < 0)
-    kinds = len(table.outcomes) if is_dense(len(table.outcomes) * branches, len(child)) else 1
+def _send_by_lot(table: Records, batch: Batch, forks: _Forks, child: Ints, lots: Lots) -> Flags:
+    """Fill in the missing branches, and return the new `Batch.is_drawn`.
+
+    Where gaps fall at random, a case follows one of its own outcome, which speaks for it from then
+    on. But if only children lack a blood pressure, no adult can speak for them. So where gaps have
+    a pattern, a case follows any other, and is still a witness.
+    """
+    is_drawn = np.zeros(len(child), bool) if batch.is_drawn is None else batch.is_drawn
+    child[is_drawn] = -1
+    if (has_pattern := lots.has_pattern[forks.attribute]).any():
+        pairs = indexes((child < 0) & ~is_drawn & has_pattern.take(batch.node))
+        child[pairs] = _draw(batch, forks, child, pairs, np.zeros(len(child), np.intp), lots)
+    is_drawn, kinds = child < 0, len(table.outcomes)
+    kinds = kinds if is_dense(kinds * len(forks.owner), len(child)) else 1
     kind = np.minimum(table.outcome_codes.take(batch.case), kinds - 1).astype(np.intp)
+    pairs = indexes(is_drawn)
+    child[pairs] = _draw(batch, forks, child, pairs, kind, lots)
+    return is_drawn
+
+
+def _draw(batch: Batch, forks: _Forks, child: Ints, pairs: Ints, kind: Ints, lots: Lots) -> Ints:
+    """Return, for each of some pairs, the branch of another that has its node and its kind."""
+    branches, kinds = len(forks.owner), int(kind.max()) + 1
     went = np.bincount(kind * (branches + 1) + child + 1, minlength=kinds * (branches + 1))
     went = went.reshape(kinds, -1)[:, 1:]
     went = np.vstack([went, went.sum(axis=0)])  # [kind, branch]; the last kind is any case
@@ -197,12 +221,16 @@ def _draw_branches(table: Records, batch: Batch, forks: _Forks, child: Ints, lot
     starts = (ends.reshape(went.shape) - went)[:, forks.first]
 
     node, kind = batch.node.take(pairs), kind.take(pairs)
-    kind[known[kind, node] == 0] = kinds
-    drawn = lots.take(batch.case.take(pairs)) + np.uint32(batch.depth)
-    for _ in range(2):  # Stir them, so that a case draws afresh at each depth.
-        drawn = (drawn ^ drawn >> 16) * np.uint32(0x45D9F3B)
-    place = starts[kind, node] + drawn % known[kind, node]
-    child[pairs] = ends.searchsorted(place, side="right") % branches
+    drawn = _stirred(_stirred(lots.numbers.take(batch.case.take(pairs)) + np.uint32(batch.depth)))
+    alike = known[kind, node]
+    kind[drawn % (alike + _STRAYS) >= alike] = kinds
+    place = starts[kind, node] + _stirred(drawn) % known[kind, node]
+    return ends.searchsorted(place, side="right") % branches
+
+
+def _stirred(numbers: NDArray[np.uint32]) -> NDArray[np.uint32]:
+    """Return other numbers that look random, so that a case can draw afresh."""
+    return (numbers ^ numbers >> 16) * np.uint32(0x45D9F3B)
 
 
 def _share_out(

@@ -31,7 +31,7 @@ class GrownTree:
     is_new_question: Flags
     is_fixed: Flags  # the forks that were prescribed, which are never pruned
     outcomes: OutcomeCounts
-    with_drawn: OutcomeCounts  # These count the cases that came by lot too. See `Batch`.
+    with_drawn: OutcomeCounts  # These count the cases that are no witnesses too. See `Batch`.
 
     @cached_property
     def by_depth(self) -> list[Ints]:

@@ -10,20 +10,24 @@ from functools import cached_property
 from typing import Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from knowledge.arrays import Flags, Floats, Ints, indexes
 from knowledge.induction.batch import Batch
 from knowledge.induction.counting import CaseCounter, OutcomeCounts
 from knowledge.induction.dividing import ChosenSplits, Lots
+from knowledge.induction.evidence import BEYOND_LUCK, surprise
 from knowledge.induction.growing import Criterion, Grower
 from knowledge.induction.splits import Routes
 from knowledge.learned.tree import LEAF
+from knowledge.tables.table import MISSING, Records
 
 # A node's sample is the largest of: so many cases, so many for each outcome, and a part of all.
 _SAMPLE, _FOR_EACH_OUTCOME, _LEAST_PART = 2000, 100, 0.03
 _CLEAR = 2.5  # times the gain that chance could give
 _RIGHT_FOR_EACH_WRONG = 3  # cases, in the second sample
 _RANGE_BITS = 7
+_CELLS_FOR_PATTERNS, _RANGES_FOR_PATTERNS = 600_000, 30
 
 
 class Nominating(Criterion, Protocol):
@@ -55,7 +59,7 @@ class SamplingGrower(Grower):
     def _in_sample(self, batch: Batch, part: Floats) -> Flags:
         """Flag about that part of each node's cases."""
         limit = (part * np.iinfo(np.uint32).max).astype(np.uint32)
-        return self.lots.take(batch.case) <= limit.take(batch.node)
+        return self.lots.numbers.take(batch.case) <= limit.take(batch.node)
 
     def _gains(self, batch: Batch, outcomes: OutcomeCounts, in_sample: Flags) -> Floats:
         """`outcomes` counts the whole nodes. That serves only to order a choice's values."""
@@ -77,11 +81,37 @@ class SamplingGrower(Grower):
 
     @cached_property
     def lots(self) -> Lots:
-        """[case]: a number that looks random. It does not depend on the order of the rows."""
-        lots, chance = np.empty(len(self.table), np.uint32), np.random.default_rng(0)
-        lots[self.table.own_order] = chance.integers(2**32, size=len(lots), dtype=np.uint32)
-        return lots
+        """They do not depend on the order of the rows."""
+        table, chance = self.table, np.random.default_rng(0)
+        numbers = np.empty(len(table), np.uint32)
+        numbers[table.own_order] = chance.integers(2**32, size=len(table), dtype=np.uint32)
+        return Lots(numbers, _patterns_in_gaps(table, numbers))
 
     @cached_property
     def _in_ranges(self) -> CaseCounter:
         return CaseCounter(self.table, _RANGE_BITS)
+
+
+def _patterns_in_gaps(table: Records, numbers: NDArray[np.uint32]) -> Flags:
+    """Flag each attribute that is missing too often with some outcome, value or range."""
+    has_pattern = np.zeros(len(table.attributes), bool)
+    if table.codes.min(initial=0) != MISSING:
+        return has_pattern
+    # The sample has as many cases of each outcome, so that a rare one is not missed.
+    wanted = max(
+        _CELLS_FOR_PATTERNS / table.codes.shape[0] / len(table.outcomes), _FOR_EACH_OUTCOME
+    )
+    limits = 2.0**32 * wanted / table.outcome_counts.clip(1)
+    sample = table.take(indexes(numbers < limits.take(table.outcome_codes)))
+    groups, count = [sample.outcome_codes.astype(np.intp) + 1], len(table.outcomes) + 1
+    for attribute, levels, codes in zip(table.attributes, table.levels, sample.codes, strict=True):
+        step = len(levels) // _RANGES_FOR_PATTERNS + 1 if attribute.is_number else 1
+        groups.append(np.where(codes == MISSING, 0, codes.astype(np.intp) // step + count))
+        count += len(levels) // step + 1
+    by_case = np.column_stack(groups)  # Group 0 stands for no value, and is not tested.
+    cases = np.bincount(by_case.ravel(), minlength=count)[1:].clip(1)
+    for index, is_missing in enumerate(sample.codes == MISSING):
+        gaps = np.bincount(by_case[is_missing].ravel(), minlength=count)[1:]
+        bits = surprise(gaps, cases, is_missing.mean()).max()
+        has_pattern[index] = bits >= BEYOND_LUCK + np.log2(count)
+    return has_pattern

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from knowledge import consult, list_rules, read_table, train
+from knowledge import classify, consult, list_rules, read_table, train
 
 ROWS = 100_000
 
@@ -77,3 +77,38 @@ def test_noise_with_many_gaps_gives_no_rules(gaps, shares):
     frame = cases(gaps)
     frame["outcome"] = np.random.default_rng(6).choice(["a", "b", "c"], ROWS, p=shares)
     assert tree_of(frame).size.leaves == 1
+
+
+@pytest.mark.parametrize("gaps", [0, 0.2])
+def test_a_danger_is_found_though_its_cases_were_never_measured(gaps):
+    frame = cases(gaps)
+    frame.loc[frame.outcome == "admit", "pressure"] = np.nan
+    danger = {"rash": "yes", "colour": "blue", "age": 3, "pressure": 20}
+    assert consult(tree_of(frame), danger).conclusion == "admit"
+
+
+@pytest.mark.parametrize("gaps", [0, 0.2])
+def test_a_group_that_is_never_measured_keeps_its_own_rule(gaps):
+    """Children are treated as often as adults, so the outcome gives no sign of the pattern."""
+    frame = cases()
+    is_child = frame.age < 10
+    frame.loc[is_child, "outcome"] = np.where(frame.age[is_child] < 4, "treat", "wait")
+    frame.loc[is_child, "pressure"] = np.nan
+    is_gap = np.random.default_rng(6).random(frame.shape) < gaps
+    tree = tree_of(frame.mask(is_gap).assign(outcome=frame.outcome))
+    children = {"age": 2, "pressure": 20}, {"age": 7, "pressure": 90}
+    found = [consult(tree, {"rash": "no", "colour": "red"} | each).conclusion for each in children]
+    assert found == ["treat", "wait"]
+
+
+@pytest.mark.parametrize("gaps", [0.2, 0.4])
+def test_cases_that_go_by_lot_make_no_leaf_look_sure(gaps):
+    """Twelve numbers add up to the outcome, so few cases have every value that a leaf needs."""
+    chance = np.random.default_rng(5)
+    frame = pd.DataFrame(chance.integers(100, size=(ROWS + 20_000, 12)), columns=[*"abcdefghijkl"])
+    outcome = np.where(frame.sum(axis=1) + chance.normal(0, 40, len(frame)) > 600, "high", "low")
+    with_gaps = frame.mask(chance.random(frame.shape) < gaps).assign(outcome=outcome)
+    found = classify(tree_of(with_gaps[:ROWS]), frame[ROWS:])
+    is_right = found.conclusion == outcome[ROWS:]
+    assert found.confidence.mean() < is_right.mean() + 0.05
+    assert (~is_right & (found.confidence >= 0.95)).mean() < 0.002
