@@ -25,9 +25,7 @@ from knowledge.tables.table import MISSING, Records
 # A small part of a case follows the largest branch alone, or the parts would multiply. The more
 # rows there are, the less one part matters: the limit rises between these sizes of table.
 _ROWS, _SMALLEST_SHARES = (10_000, 200_000), (0.05, 0.3)
-# With n witnesses of its kind, a case ignores them this many times in n + this many. Otherwise
-# three that agree by luck could lead a hundred cases into their leaf, and make it look sure.
-_STRAYS = 30
+_LUCK = 6  # bits of a fork's gain that may come from picking the best of many splits
 
 
 class Lots(NamedTuple):
@@ -222,8 +220,12 @@ def _draw(batch: Batch, forks: _Forks, child: Ints, pairs: Ints, kind: Ints, lot
 
     node, kind = batch.node.take(pairs), kind.take(pairs)
     drawn = _stirred(_stirred(lots.numbers.take(batch.case.take(pairs)) + np.uint32(batch.depth)))
-    alike = known[kind, node]
-    kind[drawn % (alike + _STRAYS) >= alike] = kinds
+    # Three cases that agree by luck must not lead a hundred into their leaf, and make it look sure.
+    # So if half of a fork's gain may be luck, half of the pairs ignore their kind.
+    expected = known[:, forks.owner] * went[-1] / known[-1, forks.owner]
+    bits = (went * np.log2(went.clip(1) / expected.clip(1e-9))).sum(axis=0)
+    luck = _LUCK / np.add.reduceat(bits, forks.first).clip(_LUCK)
+    kind[(drawn < 2.0**32 * luck.take(node)) | (known[kind, node] == 0)] = kinds
     place = starts[kind, node] + _stirred(drawn) % known[kind, node]
     return ends.searchsorted(place, side="right") % branches
 
