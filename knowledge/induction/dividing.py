@@ -25,6 +25,7 @@ from knowledge.tables.table import MISSING, Records
 # A small part of a case follows the largest branch alone, or the parts would multiply. The more
 # rows there are, the less one part matters: the limit rises between these sizes of table.
 _ROWS, _SMALLEST_SHARES = (10_000, 200_000), (0.05, 0.3)
+_RARE_OUTCOME = 0.01  # of the cases
 _LUCK = 6  # bits of a fork's gain that may come from picking the best of many splits
 
 
@@ -194,16 +195,19 @@ def _send_by_lot(table: Records, batch: Batch, forks: _Forks, child: Ints, lots:
 
     Where gaps fall at random, a case follows one of its own outcome, which speaks for it from then
     on. But if only children lack a blood pressure, no adult can speak for them. So where gaps have
-    a pattern, a case follows any other, and is still a witness.
+    a pattern, a case follows any other, and is still a witness. So does a case of a rare outcome,
+    since that has too few witnesses to lose any.
     """
     is_drawn = np.zeros(len(child), bool) if batch.is_drawn is None else batch.is_drawn
     child[is_drawn] = -1
-    if (has_pattern := lots.has_pattern[forks.attribute]).any():
-        pairs = indexes((child < 0) & ~is_drawn & has_pattern.take(batch.node))
+    outcome, pairs = table.outcome_codes.take(batch.case), indexes((child < 0) & ~is_drawn)
+    has_pattern = lots.has_pattern[forks.attribute].take(batch.node.take(pairs))
+    is_rare = (table.outcome_counts < _RARE_OUTCOME * len(table)).take(outcome.take(pairs))
+    if (pairs := pairs[has_pattern | is_rare]).size:
         child[pairs] = _draw(batch, forks, child, pairs, np.zeros(len(child), np.intp), lots)
     is_drawn, kinds = child < 0, len(table.outcomes)
     kinds = kinds if is_dense(kinds * len(forks.owner), len(child)) else 1
-    kind = np.minimum(table.outcome_codes.take(batch.case), kinds - 1).astype(np.intp)
+    kind = np.minimum(outcome, kinds - 1).astype(np.intp)
     pairs = indexes(is_drawn)
     child[pairs] = _draw(batch, forks, child, pairs, kind, lots)
     return is_drawn

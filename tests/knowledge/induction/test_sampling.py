@@ -9,9 +9,9 @@ from knowledge import classify, consult, list_rules, read_table, train
 ROWS = 100_000
 
 
-def cases(gaps=0.0):
+def cases(gaps=0.0, seed=5):
     """Pressure decides, with much noise. Three rare signs together are a danger."""
-    chance = np.random.default_rng(5)
+    chance = np.random.default_rng(seed)
     frame = pd.DataFrame(
         {name: chance.uniform(0, 100, ROWS).round(3) for name in ("pressure", "age")}
     )
@@ -112,3 +112,9 @@ def test_cases_that_go_by_lot_make_no_leaf_look_sure(gaps):
     is_right = found.conclusion == outcome[ROWS:]
     assert found.confidence.mean() < is_right.mean() + 0.05
     assert (~is_right & (found.confidence >= 0.95)).mean() < 0.002
+
+
+def test_a_rare_danger_among_many_gaps_is_seldom_ruled_out():
+    danger = {"rash": "yes", "colour": "blue", "age": 4, "pressure": 20}
+    found = [consult(tree_of(cases(0.3, seed)), danger) for seed in range(16)]
+    assert sum(each.decided and each.conclusion != "admit" for each in found) <= 2
