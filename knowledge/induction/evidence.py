@@ -148,13 +148,12 @@ def rare_signs(grower: Grower) -> list[Candidate]:
     table, (root, outcomes) = grower.table, grower.root
     unweighted = replace(outcomes, importance=np.ones(len(table.outcomes)))
     shares = table.outcome_counts / table.cases
-    blocks = [*grower.counter.blocks(grower.usable, root, outcomes)]
-
-    def in_block(block: Ints) -> tuple[list[Candidate], list[Candidate], int]:
-        """Return its values and its tails that stand out, and how many rare values it has."""
+    values: list[Candidate] = []
+    tails: list[Candidate] = []
+    rare_values = 0
+    for block in grower.counter.blocks(grower.usable, root, outcomes):
         rare = _in_tails(table, root, int(block[0])) if len(block) == 1 else root
         counts = grower.counter.count(block, rare, unweighted, rare.weights(table))
-        values, tails, rare_values = [], [], 0
         sides = (0, 1) if counts.are_numbers else (None,)
         for side in sides if len(counts.code) else ():
             entry, hits, cases = _rare_groups(counts, side, RARE * table.cases)
@@ -175,12 +174,7 @@ def rare_signs(grower: Grower) -> list[Candidate]:
                     values += found
                 elif found:  # Tails lie inside one another, so only the surest is taken.
                     tails.append(_among(found[0], 2 * len(grower.usable) * looked_at[place]))
-        return values, tails, rare_values
-
-    by_block = [*map(in_block, blocks)]
-    rare_values = sum(count for *_, count in by_block)
-    values = [_among(each, rare_values) for found, _, _ in by_block for each in found]
-    tails = [each for _, found, _ in by_block for each in found]
+    values = [_among(each, rare_values) for each in values]
     tails.sort(key=lambda each: each.group.attribute)  # A tie must not depend on the blocks.
     return [each for each in (*values, *tails) if each.bits >= each.needed]
 
