@@ -184,7 +184,7 @@ def _in_tails(table: Records, root: Batch, attribute: int) -> Batch:
     if not table.attributes[attribute].is_number:
         return root
     codes = table.codes[attribute] - np.intp(MISSING)
-    up_to = np.bincount(codes, table.weights)[1:].cumsum()
+    up_to = np.bincount(codes, table.weights, minlength=2)[1:].cumsum()  # A sample may have none.
     low, high = up_to.searchsorted([RARE * table.cases, up_to[-1] - RARE * table.cases])
     case = indexes((codes <= low + 2) | (codes >= high))
     return replace(root, case=case, node=root.node[: len(case)])

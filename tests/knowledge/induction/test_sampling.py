@@ -118,3 +118,12 @@ def test_a_rare_danger_among_many_gaps_is_seldom_ruled_out():
     danger = {"rash": "yes", "colour": "blue", "age": 4, "pressure": 20}
     found = [consult(tree_of(cases(0.3, seed)), danger) for seed in range(16)]
     assert sum(each.decided and each.conclusion != "admit" for each in found) <= 2
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_sample_may_lack_every_value_of_a_number(seed):
+    chance, rows = np.random.default_rng(seed), 30_000
+    frame = pd.DataFrame({name: chance.choice([*"pqrs"], rows) for name in "abcd"})
+    frame.loc[chance.choice(rows, 3, replace=False), "lab"] = [1.25, 4.5, 8.75]
+    outcome = np.where(chance.random(rows) < 0.2, "x", np.where(frame.a == "p", "y", "z"))
+    assert consult(train(read_table(frame.assign(outcome=outcome))), {"a": "p"}).conclusion == "y"
