@@ -27,7 +27,8 @@ _SAMPLE, _FOR_EACH_OUTCOME, _LEAST_PART = 2000, 100, 0.03
 _CLEAR = 2.5  # times the gain that chance could give
 _RIGHT_FOR_EACH_WRONG = 3  # cases, in the second sample
 _RANGE_BITS = 7
-_CELLS_FOR_PATTERNS, _RANGES_FOR_PATTERNS = 600_000, 30
+_CELLS_FOR_PATTERNS, _GROUPS = 600_000, 32  # in the sample, and for each attribute
+_FAR_LESS = 0.75  # times as often
 
 
 class Nominating(Criterion, Protocol):
@@ -93,25 +94,35 @@ class SamplingGrower(Grower):
 
 
 def _patterns_in_gaps(table: Records, numbers: NDArray[np.uint32]) -> Flags:
-    """Flag each attribute that is missing too often with some outcome, value or range."""
-    has_pattern = np.zeros(len(table.attributes), bool)
+    """Flag each attribute whose gaps do not fall at random.
+
+    Some group of cases lacks it more often than their outcomes explain, or some outcome has it far
+    less often than the others. A group is the cases with one value, or a range of values.
+    """
+    has_pattern, outcomes = np.zeros(len(table.attributes), bool), len(table.outcomes)
     if table.codes.min(initial=0) != MISSING:
         return has_pattern
     # The sample has as many cases of each outcome, so that a rare one is not missed.
-    wanted = max(
-        _CELLS_FOR_PATTERNS / table.codes.shape[0] / len(table.outcomes), _FOR_EACH_OUTCOME
-    )
+    wanted = max(_CELLS_FOR_PATTERNS / len(table.attributes) / outcomes, _FOR_EACH_OUTCOME)
     limits = 2.0**32 * wanted / table.outcome_counts.clip(1)
     sample = table.take(indexes(numbers < limits.take(table.outcome_codes)))
-    groups, count = [sample.outcome_codes.astype(np.intp) + 1], len(table.outcomes) + 1
-    for attribute, levels, codes in zip(table.attributes, table.levels, sample.codes, strict=True):
-        step = len(levels) // _RANGES_FOR_PATTERNS + 1 if attribute.is_number else 1
-        groups.append(np.where(codes == MISSING, 0, codes.astype(np.intp) // step + count))
-        count += len(levels) // step + 1
-    by_case = np.column_stack(groups)  # Group 0 stands for no value, and is not tested.
-    cases = np.bincount(by_case.ravel(), minlength=count)[1:].clip(1)
-    for index, is_missing in enumerate(sample.codes == MISSING):
-        gaps = np.bincount(by_case[is_missing].ravel(), minlength=count)[1:]
-        bits = surprise(gaps, cases, is_missing.mean()).max()
-        has_pattern[index] = bits >= BEYOND_LUCK + np.log2(count)
+    outcome = sample.outcome_codes.astype(np.intp)
+    by_outcome = np.bincount(outcome, minlength=outcomes).clip(1)
+
+    # [case, attribute]. Each attribute's first group is for its gaps, and is not tested.
+    steps = np.array([len(levels) // (_GROUPS - 1) + 1 for levels in table.levels])
+    group = sample.codes.T // steps - MISSING + _GROUPS * np.arange(len(steps))
+    groups = _GROUPS * len(steps)
+    cases = np.bincount((outcome[:, None] * groups + group).ravel(), minlength=outcomes * groups)
+    cases = cases.reshape(outcomes, groups)
+    sizes = cases.sum(axis=0).clip(1)
+    for index, is_gap in enumerate(sample.codes == MISSING):
+        lacking = np.bincount(outcome[is_gap], minlength=outcomes)
+        gaps = np.bincount(group[is_gap].ravel(), minlength=groups)
+        gaps[::_GROUPS] = 0
+        bits = np.append(
+            surprise(gaps, sizes, lacking / by_outcome @ cases / sizes),
+            surprise(lacking, by_outcome, 1 - _FAR_LESS * (1 - is_gap.mean())),
+        )
+        has_pattern[index] = bits.max() >= BEYOND_LUCK + np.log2(len(bits))
     return has_pattern

@@ -127,3 +127,11 @@ def test_a_sample_may_lack_every_value_of_a_number(seed):
     frame.loc[chance.choice(rows, 3, replace=False), "lab"] = [1.25, 4.5, 8.75]
     outcome = np.where(chance.random(rows) < 0.2, "x", np.where(frame.a == "p", "y", "z"))
     assert consult(train(read_table(frame.assign(outcome=outcome))), {"a": "p"}).conclusion == "y"
+
+
+def test_gaps_that_lean_a_little_to_one_outcome_do_not_blur_the_leaves():
+    frame = cases(gaps=0.2)
+    is_gap = (np.random.default_rng(6).random(ROWS) < 0.1) & (frame.outcome == "wait")
+    tree = tree_of(frame.assign(pressure=frame.pressure.mask(is_gap)))
+    consultation = consult(tree, {"rash": "no", "colour": "red", "age": 50, "pressure": 90})
+    assert consultation.shares["treat"] == pytest.approx(0.95, abs=0.01)
