@@ -10,20 +10,25 @@ from functools import cached_property
 from typing import Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from knowledge.arrays import Flags, Floats, Ints, indexes
 from knowledge.induction.batch import Batch
 from knowledge.induction.counting import CaseCounter, OutcomeCounts
 from knowledge.induction.dividing import ChosenSplits, Lots
+from knowledge.induction.evidence import BEYOND_LUCK, surprise
 from knowledge.induction.growing import Criterion, Grower
 from knowledge.induction.splits import Routes
 from knowledge.learned.tree import LEAF
+from knowledge.tables.table import MISSING, Records
 
 # A node's sample is the largest of: so many cases, so many for each outcome, and a part of all.
 _SAMPLE, _FOR_EACH_OUTCOME, _LEAST_PART = 2000, 100, 0.03
 _CLEAR = 2.5  # times the gain that chance could give
 _RIGHT_FOR_EACH_WRONG = 3  # cases, in the second sample
 _RANGE_BITS = 7
+_CELLS_FOR_PATTERNS, _GROUPS = 600_000, 32  # in the sample, and for each attribute
+_FAR_LESS = 0.75  # times as often
 
 
 class Nominating(Criterion, Protocol):
@@ -55,7 +60,7 @@ class SamplingGrower(Grower):
     def _in_sample(self, batch: Batch, part: Floats) -> Flags:
         """Flag about that part of each node's cases."""
         limit = (part * np.iinfo(np.uint32).max).astype(np.uint32)
-        return self.lots.take(batch.case) <= limit.take(batch.node)
+        return self.lots.numbers.take(batch.case) <= limit.take(batch.node)
 
     def _gains(self, batch: Batch, outcomes: OutcomeCounts, in_sample: Flags) -> Floats:
         """`outcomes` counts the whole nodes. That serves only to order a choice's values."""
@@ -77,11 +82,47 @@ class SamplingGrower(Grower):
 
     @cached_property
     def lots(self) -> Lots:
-        """[case]: a number that looks random. It does not depend on the order of the rows."""
-        lots, chance = np.empty(len(self.table), np.uint32), np.random.default_rng(0)
-        lots[self.table.own_order] = chance.integers(2**32, size=len(lots), dtype=np.uint32)
-        return lots
+        """They do not depend on the order of the rows."""
+        table, chance = self.table, np.random.default_rng(0)
+        numbers = np.empty(len(table), np.uint32)
+        numbers[table.own_order] = chance.integers(2**32, size=len(table), dtype=np.uint32)
+        return Lots(numbers, _patterns_in_gaps(table, numbers))
 
     @cached_property
     def _in_ranges(self) -> CaseCounter:
         return CaseCounter(self.table, _RANGE_BITS)
+
+
+def _patterns_in_gaps(table: Records, numbers: NDArray[np.uint32]) -> Flags:
+    """Flag each attribute whose gaps do not fall at random.
+
+    Some group of cases lacks it more often than their outcomes explain, or some outcome has it far
+    less often than the others. A group is the cases with one value, or a range of values.
+    """
+    has_pattern, outcomes = np.zeros(len(table.attributes), bool), len(table.outcomes)
+    if table.codes.min(initial=0) != MISSING:
+        return has_pattern
+    # The sample has as many cases of each outcome, so that a rare one is not missed.
+    wanted = max(_CELLS_FOR_PATTERNS / len(table.attributes) / outcomes, _FOR_EACH_OUTCOME)
+    limits = 2.0**32 * wanted / table.outcome_counts.clip(1)
+    sample = table.take(indexes(numbers < limits.take(table.outcome_codes)))
+    outcome = sample.outcome_codes.astype(np.intp)
+    by_outcome = np.bincount(outcome, minlength=outcomes).clip(1)
+
+    # [case, attribute]. Each attribute's first group is for its gaps, and is not tested.
+    steps = np.array([len(levels) // (_GROUPS - 1) + 1 for levels in table.levels])
+    group = sample.codes.T // steps - MISSING + _GROUPS * np.arange(len(steps))
+    groups = _GROUPS * len(steps)
+    cases = np.bincount((outcome[:, None] * groups + group).ravel(), minlength=outcomes * groups)
+    cases = cases.reshape(outcomes, groups)
+    sizes = cases.sum(axis=0).clip(1)
+    for index, is_gap in enumerate(sample.codes == MISSING):
+        lacking = np.bincount(outcome[is_gap], minlength=outcomes)
+        gaps = np.bincount(group[is_gap].ravel(), minlength=groups)
+        gaps[::_GROUPS] = 0
+        bits = np.append(
+            surprise(gaps, sizes, lacking / by_outcome @ cases / sizes),
+            surprise(lacking, by_outcome, 1 - _FAR_LESS * (1 - is_gap.mean())),
+        )
+        has_pattern[index] = bits.max() >= BEYOND_LUCK + np.log2(len(bits))
+    return has_pattern
