@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from mmap import ACCESS_READ, mmap
 from pathlib import Path
 from typing import BinaryIO
 
@@ -11,6 +12,9 @@ from knowledge import limits
 from knowledge.errors import InputError
 
 PathLike = str | os.PathLike[str]
+Bytes = bytes | mmap  # A slice of either is `bytes`.
+
+_WORTH_MAPPING = 10_000_000  # bytes
 
 # What editors and spreadsheets save today. Rarer ones are often guessed wrongly for short files.
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
@@ -48,6 +52,15 @@ def read_bytes(path: Path, limit: int) -> bytes:
         if not path.is_file():
             raise InputError("This is not a file.")
         return path.read_bytes()
+
+
+def map_bytes(path: Path, limit: int) -> Bytes:
+    """Like `read_bytes`, but a large file is not copied into memory."""
+    with naming(path):
+        if not _WORTH_MAPPING < path.stat().st_size <= limit:
+            return read_bytes(path, limit)
+        with path.open("rb") as file:
+            return mmap(file.fileno(), 0, access=ACCESS_READ)
 
 
 def encoding_of(data: bytes) -> str:

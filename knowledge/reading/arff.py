@@ -8,6 +8,7 @@ import numpy as np
 
 from knowledge.arrays import Ints
 from knowledge.errors import InputError
+from knowledge.files import Bytes
 from knowledge.reading.columns import WEIGHT, Column, as_choices, as_numbers, encode_rows
 from knowledge.reading.sheet import RawSheet
 
@@ -26,7 +27,7 @@ class _Attribute(NamedTuple):
     default: str  # what a sparse row means by leaving its cell out
 
 
-def is_arff(data: bytes) -> bool:
+def is_arff(data: Bytes) -> bool:
     return bool(re.match(rb"(?i)(?:\s*+%[^\r\n]*+)*+\s*+@relation\s", data))
 
 

@@ -12,11 +12,12 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from knowledge import limits
-from knowledge.arrays import Flags, Floats, Ints, narrow_type
+from knowledge.arrays import Flags, Floats, Ints, narrow_type, pieces
 from knowledge.reading.columns import NUMERAL_OR_CODE, ArrowTexts, Column
 
 TEXT = pa.large_string()
 _MANY = 5000  # different texts. Fewer are quick enough to look at one by one.
+_AT_ONCE = 64_000  # cells, which stay in the cache
 
 
 def to_numpy(cells: pa.Array) -> NDArray[Any]:
@@ -37,7 +38,7 @@ def to_arrow(values: NDArray[Any], is_null: Flags | None = None) -> pa.Array:
 
 def texts_to_arrow(texts: Sequence[str]) -> pa.Array:
     if isinstance(texts, ArrowTexts):
-        return pa.concat_arrays([texts_to_arrow(texts.words), texts.cells.cast(TEXT)])
+        return pa.concat_arrays([texts_to_arrow(texts.words), whole(texts.cells.cast(TEXT))])
     encoded = [text.encode(errors="replace") for text in texts]
     ends = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
     buffers = [None, pa.py_buffer(ends), pa.py_buffer(b"".join(encoded))]
@@ -79,7 +80,7 @@ def is_varied(cells: pa.Array | pa.ChunkedArray) -> bool:
 def column_of(cells: pa.Array | pa.ChunkedArray) -> Column:
     """Make a column of numbers, TEXT, or a dictionary of TEXT. A null becomes an empty text."""
     is_long = len(cells) > limits.WRITTEN_ROWS and not pa.types.is_dictionary(cells.type)
-    if is_long and is_varied(cells) and (column := _with_numerals(whole(cells))):
+    if is_long and is_varied(cells) and (column := _with_numerals(cells)):
         return column
     different, indexes = encoded(cells)
     if different.type == TEXT and len(different) <= _MANY:
@@ -89,35 +90,43 @@ def column_of(cells: pa.Array | pa.ChunkedArray) -> Column:
     return column._replace(codes=column.codes.take(indexes))
 
 
-def _with_numerals(cells: pa.Array) -> Column | None:
+def _with_numerals(cells: pa.Array | pa.ChunkedArray) -> Column | None:
     """Make a column of numbers, or return None if a cell that looks like one does not parse."""
     if cells.type != TEXT:
+        cells = whole(cells)
         is_number = to_numpy(cells.is_valid())
         numbers = to_numpy(cells.drop_null()).astype(np.float64, copy=False)
         return _partly_in_arrow(cells, is_number, numbers)
-    data, ends = bytes_of(cells)
-    if not data.size:
-        return None
-    first, last = data.take(ends[:-1], mode="clip"), data.take(ends[1:] - 1, mode="clip")
-    is_numeral = (_is_digit(first) | (first == ord("-"))) & _is_digit(last) & (np.diff(ends) > 0)
-    if is_numeral.sum() < _MANY:
-        return None
-    numerals = cells if is_numeral.all() else cells.filter(to_arrow(is_numeral))
-    data, ends = bytes_of(numerals)
-    has_point, has_comma = (data == ord(".")).any(), (data == ord(",")).any()
-    if has_comma and not has_point:
-        pointed = np.where(data == ord(","), np.uint8(ord(".")), data)
-        buffers = [None, pa.py_buffer(ends), pa.py_buffer(pointed)]
-        numerals = pa.Array.from_buffers(TEXT, len(numerals), buffers)
     try:
-        numerals.slice(0, 100).cast(pa.float64())  # A failing cast still goes through every cell.
-        numbers = to_numpy(numerals.cast(pa.float64()))
+        found = [_numerals_among(whole(cells[piece])) for piece in pieces(len(cells), _AT_ONCE)]
     except pa.ArrowInvalid:
         return None
-    if not np.isfinite(numbers).all() or np.diff(ends).max() > limits.CELL_LENGTH:
+    flags, parts, marks = zip(*found, strict=True)
+    numbers, (mark, *others) = np.concatenate(parts), {*marks} - {None} or {None}
+    if others or len(numbers) < _MANY or not np.isfinite(numbers).all():
         return None
-    mark = "point" if has_point else "comma" if has_comma else None
-    return _partly_in_arrow(cells, is_numeral, numbers, mark)
+    return _partly_in_arrow(cells, np.concatenate(flags), numbers, mark)
+
+
+def _numerals_among(cells: pa.Array) -> tuple[Flags, Floats, str | None]:
+    """Flag the cells that look like numerals. Also return their numbers and their decimal mark."""
+    data, ends = bytes_of(cells)
+    if not data.size:
+        return np.zeros(len(cells), bool), np.zeros(0), None
+    first, last = data.take(ends[:-1], mode="clip"), data.take(ends[1:] - 1, mode="clip")
+    is_numeral = (_is_digit(first) | (first == ord("-"))) & _is_digit(last)
+    lengths = np.diff(ends)
+    is_numeral &= (lengths > 0) & (lengths <= limits.CELL_LENGTH)
+    if not is_numeral.all():
+        cells = cells.filter(to_arrow(is_numeral))
+        data, ends = bytes_of(cells)
+    mark = "point" if ord(".") in data else "comma" if ord(",") in data else None
+    if mark == "comma":
+        pointed = np.where(data == ord(","), np.uint8(ord(".")), data)
+        buffers = [None, pa.py_buffer(ends), pa.py_buffer(pointed)]
+        cells = pa.Array.from_buffers(TEXT, len(cells), buffers)
+    cells[:100].cast(pa.float64())  # A failing cast still goes through every cell.
+    return is_numeral, to_numpy(cells.cast(pa.float64())), mark
 
 
 def _is_digit(letters: NDArray[np.uint8]) -> Flags:
@@ -134,7 +143,10 @@ def _may_stay(texts: pa.Array) -> Flags:
 
 
 def _partly_in_arrow(
-    cells: pa.Array, stays: Flags, numbers: Floats | None = None, mark: str | None = None
+    cells: pa.Array | pa.ChunkedArray,
+    stays: Flags,
+    numbers: Floats | None = None,
+    mark: str | None = None,
 ) -> Column:
     """Make a column of the cells. `stays` flags those that stay in Arrow."""
     if stays.all():

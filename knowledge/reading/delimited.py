@@ -14,6 +14,7 @@ import numpy as np
 from knowledge import limits
 from knowledge.arrays import Ints
 from knowledge.errors import InputError
+from knowledge.files import Bytes
 from knowledge.reading.columns import Column, encode_rows
 from knowledge.reading.sheet import RawSheet
 
@@ -26,9 +27,9 @@ _SAMPLE_LINES = 200
 _BULK = 1_500_000  # From this many bytes on, Arrow repays the time that it takes to import.
 
 
-def read_delimited(data: bytes, *, may_use_spaces: bool = True) -> RawSheet:
+def read_delimited(data: Bytes, *, may_use_spaces: bool = True) -> RawSheet:
     """`data` is UTF-8. A large, regular file is never turned into one text."""
-    if b"\0" in data:
+    if data.find(b"\0") >= 0:
         raise InputError("This is not a text file, or not in that encoding. Save it as CSV.")
     first_row, separator = 1, None
     if declared := re.match(r'(?i)"?sep=(.)"?[,;\t ]*(\r\n?|\n)', _sample(data)):
@@ -39,16 +40,16 @@ def read_delimited(data: bytes, *, may_use_spaces: bool = True) -> RawSheet:
     # Both readers get the same plain quoting, so that neither needs a dialect of its own.
     has_single_quotes = _without_single_quotes(sample, separator) is not sample
     if has_single_quotes:
-        data = _without_single_quotes(data.decode(), separator).encode()
+        data = _without_single_quotes(str(data, "utf-8"), separator).encode()
     columns, widths = _columns(data, separator, first_row, _regularity(sample, separator).width)
     is_verbatim = not (has_single_quotes or separator in _SPACES)
     raw = RawSheet(columns, np.arange(len(widths)) + first_row, widths, separator, is_verbatim)
-    if b'"' in data:
+    if data.find(b'"') >= 0:
         _refuse_swallowed_rows(raw)
     return raw
 
 
-def _sample(data: bytes) -> str:
+def _sample(data: Bytes) -> str:
     top = data[: 4 * _SAMPLE].decode(errors="ignore")[:_SAMPLE]
     return "".join(islice(io.StringIO(top, newline=""), _SAMPLE_LINES))
 
@@ -60,12 +61,12 @@ class _Regularity(NamedTuple):
     width: int
 
 
-def _columns(data: bytes, separator: str, first_row: int, width: int) -> tuple[list[Column], Ints]:
+def _columns(data: Bytes, separator: str, first_row: int, width: int) -> tuple[list[Column], Ints]:
     is_large = separator in _SEPARATORS and len(data) > _BULK
     # Looking for padding costs more than Arrow's whole read, so do it only if Arrow declines.
     if is_large and (found := _read_in_bulk(data, separator, width)):
         return found
-    text = data.decode()
+    text = str(data, "utf-8")
     plain = text if separator in _SPACES else _without_padding(text, separator)
     if is_large and plain != text and (found := _read_in_bulk(plain.encode(), separator, width)):
         return found
@@ -126,7 +127,7 @@ def _rows(lines: Iterator[str], separator: str, first_row: int) -> Iterator[list
         ) from None
 
 
-def _read_in_bulk(data: bytes, separator: str, width: int) -> tuple[list[Column], Ints] | None:
+def _read_in_bulk(data: Bytes, separator: str, width: int) -> tuple[list[Column], Ints] | None:
     """Read down to the first row of the table's width, and leave the rest to Arrow."""
     from knowledge.reading.large_files import read_large
 

@@ -12,6 +12,7 @@ from pyarrow import csv
 from knowledge import limits
 from knowledge.arrays import Ints, narrow_type
 from knowledge.cores import on_all_cores
+from knowledge.files import Bytes
 from knowledge.reading.arrow import TEXT, column_of, is_varied
 from knowledge.reading.columns import ArrowTexts, Column, encode_rows, python_texts
 
@@ -20,7 +21,7 @@ _BYTES_AS_A_ROW = 50
 
 
 def read_large(
-    top_rows: list[list[str]], data: bytes, start: int, separator: str
+    top_rows: list[list[str]], data: Bytes, start: int, separator: str
 ) -> tuple[list[Column], Ints] | None:
     """Return the columns and each row's width, or None if `csv` might read the file otherwise.
 
@@ -31,14 +32,17 @@ def read_large(
     below = _read_texts(data, start, separator, len(above))
     if below is None:
         return None
-    limits.enforce("rows", len(top_rows) + len(below), limits.ROWS)
+    rows = len(below)
+    limits.enforce("rows", len(top_rows) + rows, limits.ROWS)
     columns = on_all_cores(
-        lambda i: _stacked(above[i], column_of(below[i])), range(len(above)), len(below)
+        lambda i: _stacked(above[i], column_of(below[i])), range(len(above)), rows
     )
-    return columns, np.append(widths, np.full(len(below), len(above), np.int32))
+    del below
+    pa.default_memory_pool().release_unused()  # Or Arrow would keep it from NumPy.
+    return columns, np.append(widths, np.full(rows, len(above), np.int32))
 
 
-def _read_texts(data: bytes, start: int, separator: str, width: int) -> pa.Table | None:
+def _read_texts(data: Bytes, start: int, separator: str, width: int) -> pa.Table | None:
     """Read a piece at a time. Given the whole file, Arrow takes twice as much memory."""
     size = max(_PIECE, width << 12)
     kinds = dict.fromkeys(map(str, range(width)), pa.dictionary(pa.int32(), TEXT))
@@ -47,12 +51,15 @@ def _read_texts(data: bytes, start: int, separator: str, width: int) -> pa.Table
         return data.find(b"\n", place) + 1 or len(data)
 
     def read(ends: tuple[int, int]) -> pa.Table:
-        piece = pa.py_buffer(data)[slice(*ends)]
+        # It starts at the line end before it, or Arrow would drop a leading byte order mark.
+        piece = pa.py_buffer(data)[ends[0] - 1 : ends[1]]
         if data.find(b'"', *ends) >= 0 and not _is_well_quoted(piece, separator):
             raise pa.ArrowInvalid
         return csv.read_csv(
             piece,
-            csv.ReadOptions(use_threads=False, column_names=[*kinds], block_size=2 * size),
+            csv.ReadOptions(
+                use_threads=False, skip_rows=1, column_names=[*kinds], block_size=2 * size
+            ),
             csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
             csv.ConvertOptions(column_types=kinds, check_utf8=False),
         )

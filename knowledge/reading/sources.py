@@ -10,9 +10,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from knowledge import limits
 from knowledge.errors import InputError
-from knowledge.files import decode, encoding_of, read_bytes
+from knowledge.files import Bytes, decode, encoding_of, map_bytes, read_bytes
 from knowledge.options import Options
 from knowledge.reading.arff import is_arff, read_arff
 from knowledge.reading.delimited import read_delimited
@@ -74,13 +76,13 @@ def read_sheet(
 ) -> Sheet:
     """`known` holds names that the header should have. A frame gives only `wanted` columns."""
     if isinstance(source, Path):
-        data = read_bytes(source, limits.TABLE_BYTES)
+        data = map_bytes(source, limits.TABLE_BYTES)
         # A CSV file may begin with PAR1 too, but it has no zero bytes.
-        if not (data.startswith(_PARQUET) and b"\0" in data[:1000]):
+        if not (data[:4] == _PARQUET and b"\0" in data[:1000]):
             return find_table(_read_file(source, data, options, known), options, known)
         from knowledge.reading.frames import read_parquet
 
-        source, wanted = read_parquet(data), None
+        source, wanted = read_parquet(data[:]), None
     from knowledge.reading.typed import read_frame
 
     if known and any(map(known.get, source.headings)):
@@ -89,24 +91,26 @@ def read_sheet(
     return sheet if known else sheet.without_blank_rows()
 
 
-def _read_file(path: Path, data: bytes, options: Options, known: Vocabulary | None) -> RawSheet:
+def _read_file(path: Path, data: Bytes, options: Options, known: Vocabulary | None) -> RawSheet:
     _refuse_other_formats(data)
     if is_pickle(path):
         raise InputError("This is a saved tree, and a table of cases is needed here.")
-    if data.startswith(_WORKBOOK_STARTS):
+    if data[:4] in _WORKBOOK_STARTS:
         from knowledge.reading.workbook import read_workbook
 
-        return read_workbook(data, options.sheet)
+        return read_workbook(data[:], options.sheet)
     if options.sheet:
         raise InputError("This is not a workbook, so it has no sheets. Leave out --sheet.")
     encoding = "utf-8"
-    if options.encoding or not data.isascii() or b"\0" in data[:1000]:
+    is_ascii = np.frombuffer(data, np.uint8).max(initial=0) < 128
+    if options.encoding or not is_ascii or b"\0" in data[:1000]:
+        data = data[:]
         encoding = options.encoding or encoding_of(data)
         text = decode(data, encoding)
         is_utf_8 = encoding in ("utf-8", "utf-8-sig")
         data = data.removeprefix(codecs.BOM_UTF8) if is_utf_8 else text.encode(errors="replace")
     if is_arff(data):
-        raw = read_arff(data.decode())
+        raw = read_arff(str(data, "utf-8"))
     else:
         top = data[:2000].decode(errors="ignore").splitlines()
         # A line that is one known name, such as `chest pain`, must not be split at its space.
@@ -119,7 +123,7 @@ def _read_file(path: Path, data: bytes, options: Options, known: Vocabulary | No
     return replace(raw, notes=(note,))
 
 
-def _refuse_other_formats(data: bytes) -> None:
+def _refuse_other_formats(data: Bytes) -> None:
     start = data[:2000].lstrip(b"\xef\xbb\xbf\xff\xfe").replace(b"\0", b"")  # UTF-16 has zeros.
     for name, opening in _OTHER_FORMATS.items():
         if re.match(opening, start):
