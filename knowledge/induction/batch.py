@@ -56,6 +56,12 @@ class Batch:
         whole = table.weights.take(self.case)
         return whole if self.share is None else whole * self.share
 
+    def cells(self, table: Records, attribute: Ints) -> Ints:
+        """Return each pair's code for its node's attribute."""
+        places = (attribute * len(table)).take(self.node)
+        places += self.case
+        return table.codes.ravel().take(places)
+
     def with_pairs(self, kept: Flags) -> Batch:
         pairs = indexes(kept)
         share = None if self.share is None else self.share.take(pairs)

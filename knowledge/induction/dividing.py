@@ -149,13 +149,15 @@ def _route(table: Records, batch: Batch, forks: _Forks) -> Ints:
     lookup = np.full(sizes.sum(), -1)
     places = np.where(is_number[node], branch - forks.first[node], code)
     lookup[rows[node] + places] = branch
-    cells = table.codes.ravel().take((forks.attribute * len(table)).take(batch.node) + batch.case)
+    cells = batch.cells(table, forks.attribute)
     if is_number.any():
         kind = cells.dtype
         last_left = np.where(is_number, code[forks.first_route], np.iinfo(kind).max).astype(kind)
         ceiling = np.where(is_number, 0, last_left).astype(kind)
         cells = np.minimum(cells, ceiling.take(batch.node)) + (cells > last_left.take(batch.node))
-    return lookup.take(rows.take(batch.node) + cells)
+    places = rows.take(batch.node)
+    places += cells
+    return lookup.take(places)
 
 
 def _thresholds(table: Records, forks: _Forks) -> Floats:
@@ -223,18 +225,18 @@ def _draw(batch: Batch, forks: _Forks, child: Ints, pairs: Ints, kind: Ints, lot
     starts = (ends.reshape(went.shape) - went)[:, forks.first]
 
     node, kind = batch.node.take(pairs), kind.take(pairs)
-    drawn = _stirred(_stirred(lots.numbers.take(batch.case.take(pairs)) + np.uint32(batch.depth)))
+    drawn = stirred(stirred(lots.numbers.take(batch.case.take(pairs)) + np.uint32(batch.depth)))
     # Three cases that agree by luck must not lead a hundred into their leaf, and make it look sure.
     # So if half of a fork's gain may be luck, half of the pairs ignore their kind.
     expected = known[:, forks.owner] * went[-1] / known[-1, forks.owner]
     bits = (went * np.log2(went.clip(1) / expected.clip(1e-9))).sum(axis=0)
     luck = _LUCK / np.add.reduceat(bits, forks.first).clip(_LUCK)
     kind[(drawn < 2.0**32 * luck.take(node)) | (known[kind, node] == 0)] = kinds
-    place = starts[kind, node] + _stirred(drawn) % known[kind, node]
+    place = starts[kind, node] + stirred(drawn) % known[kind, node]
     return ends.searchsorted(place, side="right") % branches
 
 
-def _stirred(numbers: NDArray[np.uint32]) -> NDArray[np.uint32]:
+def stirred(numbers: NDArray[np.uint32]) -> NDArray[np.uint32]:
     """Return other numbers that look random, so that a case can draw afresh."""
     return (numbers ^ numbers >> 16) * np.uint32(0x45D9F3B)
 
