@@ -177,9 +177,7 @@ class CaseCounter:
         self.is_number = np.array([each.is_number for each in table.attributes], bool)
         sizes = [len(levels) for levels in table.levels]
         self.shifts = self.is_number * [max(n.bit_length() - range_bits, 0) for n in sizes]
-        sizes = [
-            (n - 1 >> shift) + 1 for n, shift in zip(sizes, self.shifts.tolist(), strict=True)
-        ]
+        sizes = [(n - 1 >> shift) + 1 for n, shift in zip(sizes, self.shifts.tolist(), strict=True)]
         self.code_bits = np.array([size.bit_length() for size in sizes], np.intp)
         self._keys: dict[int, Ints] = {}
 

@@ -93,18 +93,19 @@ class Candidate:
         """`sections` says how to read columns, whether or not this table has them."""
         target = None if self.options.target else target
         options = self.options.overridden(kind=RULES if is_rules else None, target=target)
+        if not target:
+            self.refuse_doubtful_layout()
         with self.named():
-            if not target:
-                self._refuse_doubtful_layout()
             table = table_of(self.path, self.sheet.without_sheet_note(), options, own, sections)
         return replace(table, title=self.name)
 
-    def _refuse_doubtful_layout(self) -> None:
+    def refuse_doubtful_layout(self, highest: float | None = None) -> None:
         """Read as plain rows, a scorecard would hand on one sign's points as its total."""
         if self.is_declared or self.sheet.is_case.sum() > limits.WRITTEN_ROWS:
             return
-        for doubt in layouts.doubts(Roles(self.sheet, self.options)):
-            raise in_doubt(doubt._replace(note=f"{doubt.note} If not, give --layout rows."))
+        with self.named():
+            for doubt in layouts.doubts(Roles(self.sheet, self.options), highest):
+                raise in_doubt(doubt._replace(note=f"{doubt.note} If not, give --layout rows."))
 
     @contextmanager
     def named(self) -> Iterator[None]:

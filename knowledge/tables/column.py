@@ -63,7 +63,7 @@ class ColumnCells:
         self._scale = replace(scale or Scale(), decimal=sheet.decimal or LIKELY_POINT)
         self.name, self.sheet, self.options, self._rows = name, sheet, options, rows
         texts, self.codes, self.declared = sheet.columns[sheet.index[name]].take(rows)
-        self.tallies = np.bincount(self.codes, minlength=len(texts)).astype(np.int32)
+        self.tallies: Ints = np.bincount(self.codes, minlength=len(texts)).astype(np.int32)
         self.occurs = self.tallies > 0
         self.is_first, self.heading = name == sheet.names[0], fold(name)
         self.notes: list[str] = []  # for the author, on what was merged or assumed

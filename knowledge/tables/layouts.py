@@ -22,9 +22,11 @@ from knowledge.tables.steps import NumberedRow, are_steps, as_rows
 from knowledge.text import fold, listing, tidy
 from knowledge.values.marks import DASHES, NO, NO_CONDITION, TICKS, YES
 from knowledge.values.notation import bounds_in, is_amount
+from knowledge.values.numerals import read_number
 
 _LARGEST = 200  # rows of a sheet that may be a grid
 _AS_IT_STANDS = {"a case or a rule in each row": {"layout": "rows"}}
+_POINTS = {"points", "score"}
 _LOW = re.compile(r"(?i)[ _(]*(?<![^\W_])(?:from|min(?:imum|\.)?|lowest)(?![^\W_])[ _)]*")
 _HIGH = re.compile(r"(?i)[ _(]*(?<![^\W_])(?:(?:up )?to|max(?:imum|\.)?|highest)(?![^\W_])[ _)]*")
 
@@ -170,10 +172,13 @@ def refuse_other_layouts(sheet: Sheet, options: Options) -> None:
     raise in_doubt(Doubt(question, {way: {"layout": layout}, **_AS_IT_STANDS}, note))
 
 
-def doubts(roles: Roles) -> list[Doubt]:
-    """Where each row has its own label, the sheet may be a grid, or be turned on its side."""
+def doubts(roles: Roles, highest: float | None = None) -> list[Doubt]:
+    """Where each row has its own label, the sheet may be a grid, or be turned on its side.
+
+    `highest` is where the top band starts, in a table that uses this one's outcome.
+    """
     side, *others = roles.cells.values()
-    if len(roles.main) <= 3 and _is_like_a_scorecard(roles.main[0], roles.main[-1]):
+    if len(roles.main) <= 3 and _is_like_a_scorecard(roles.main[0], roles.main[-1], highest):
         way = "a scorecard, whose points are added up"
         both = {way: {"layout": "scorecard"}, **_AS_IT_STANDS}
         return [Doubt("What is this sheet?", both, f"If this is {way}, give --layout scorecard.")]
@@ -196,11 +201,17 @@ def doubts(roles: Roles) -> list[Doubt]:
     return [Doubt("What is this sheet?", ways, f"If this is {way}, give --layout {layout}.")]
 
 
-def _is_like_a_scorecard(first: WrittenCells, last: WrittenCells) -> bool:
-    is_short = len(last.codes) <= _LARGEST and last.heading in ("points", "score")
+def _is_like_a_scorecard(first: WrittenCells, last: WrittenCells, highest: float | None) -> bool:
+    if len(last.codes) > _LARGEST:
+        return False
+    has_points = last.heading in _POINTS
+    if highest is not None:  # It may take several rows together to reach that number.
+        numbers = [each for each in map(read_number, last.by_row) if each and each > 0]
+        has_points = max(numbers, default=0) < highest <= sum(numbers)
+        has_points |= not _POINTS.isdisjoint(last.heading.split())
     # Only the top cells are looked at, since a total or the bands may follow.
     signs, points = ([*filter(None, cells.by_row)][:2] for cells in (first, last))
-    return is_short and all(map(is_amount, points)) and not any(map(is_amount, signs))
+    return has_points and all(map(is_amount, points)) and not any(map(is_amount, signs))
 
 
 def _have_one_vocabulary(columns: Sequence[WrittenCells]) -> bool:

@@ -6,6 +6,7 @@ A condition that is named like another table's outcome is worked out by that tab
 
 from __future__ import annotations
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -28,6 +29,7 @@ from knowledge.tables.profile import Profile, as_toml
 from knowledge.tables.table import Records, Table, WrittenTable
 from knowledge.tables.taught import with_lessons
 from knowledge.text import Vocabulary, fold, listing
+from knowledge.values.conditions import intervals_of
 
 _GO_TO = re.compile(r"(?i)go ?to:? +['\"]?(.+?)['\"]?")
 
@@ -225,6 +227,14 @@ def _refuse_lost_routes(table: Table, names: list[str], *, is_linked: bool) -> N
             )
 
 
+def _start_of_top_band(table: Table, name: str) -> float | None:
+    """Return 5 if the rows test `0-4` and `5-9`, or only `< 5`. Return None for a choice."""
+    rows = table.rows if isinstance(table, WrittenTable) else ()
+    tested = (row.conditions[name] for row in rows if name in row.conditions)
+    bands = (band for condition in tested for band in intervals_of(condition))
+    return max((band.high if band.low == -math.inf else band.low for band in bands), default=None)
+
+
 def _parts(in_use: list[Candidate], links: Mapping[str, Named], profile: Profile) -> list[Table]:
     """Read each table. Those that read a shared column differently are read a second time."""
 
@@ -235,6 +245,9 @@ def _parts(in_use: list[Candidate], links: Mapping[str, Named], profile: Profile
         inner = its_links.uses.get(each.sheet.names[0])  # for the first column
         target = each.outcomes_of_bands() if inner and inner[0] in sums else None
         table = each.read_as_part(is_rules, profile.how_to_read(sections), own, target)
+        for attribute, (used, *_) in its_links.uses.items():
+            if (top := _start_of_top_band(table, attribute)) is not None:
+                by_name[used].refuse_doubtful_layout(top)
         notes = [doubt.note for doubt in table.doubts if each is not asked]
         return replace(
             table,
@@ -242,6 +255,7 @@ def _parts(in_use: list[Candidate], links: Mapping[str, Named], profile: Profile
             doubts=table.doubts if each is asked else (),
         )
 
+    by_name = {each.name: each for each in in_use}
     sums = [e.name for e in in_use if e.options.policy == SUM or e.options.layout == "scorecard"]
     # Only the author of the file that was opened can be asked about doubts.
     asked = next((each for each in in_use if each.is_first and each.profile is profile), None)

@@ -50,6 +50,18 @@ def test_a_danger_in_one_row_of_thousands_is_found_and_thresholds_are_exact():
 
 
 @pytest.mark.parametrize("gaps", [0, 0.2])
+@pytest.mark.parametrize("limit", [0.3, 49.99, 99.8])
+def test_a_threshold_parts_the_two_nearest_values(limit, gaps):
+    chance = np.random.default_rng(2)
+    dose = pd.Series(chance.uniform(0, 100, ROWS).round(5))
+    frame = pd.DataFrame({"dose": dose.mask(chance.random(ROWS) < gaps)})
+    tree = tree_of(frame.assign(outcome=np.where(dose < limit, "low", "high")))
+    nearest = frame.dose[dose < limit].max(), frame.dose[dose >= limit].min()
+    assert [consult(tree, {"dose": each}).conclusion for each in nearest] == ["low", "high"]
+    assert tree.size.leaves == 2
+
+
+@pytest.mark.parametrize("gaps", [0, 0.2])
 def test_the_order_of_the_rows_changes_nothing(gaps):
     frame = cases(gaps)
     trees = tree_of(frame), tree_of(frame.sample(frac=1, random_state=1).reset_index(drop=True))

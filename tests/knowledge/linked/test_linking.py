@@ -140,6 +140,24 @@ def test_a_linked_sheet_that_may_be_a_scorecard_must_say_what_it_is(book, order)
 
 
 @pytest.mark.parametrize(
+    ("heading", "signs"),
+    [
+        ("Total score", "sign,{} / cough,1 / fever,2 / rash,5"),
+        ("Punkte", "Zeichen,{} / Husten,1 / Fieber,2 / Ausschlag,3"),
+        ("weight", "question,answer,{} / age,65+,2 / skin,pale,1 / skin,blue,3"),
+    ],
+)
+def test_a_scorecard_is_noticed_under_any_heading(book, heading, signs):
+    with pytest.raises(InputError, match=r"Signs: If this is a scorecard.*layout"):
+        book(Bands=BANDS.replace("points", heading), Signs=signs.format(heading))
+
+
+def test_a_list_of_numbers_that_fit_the_bands_is_no_scorecard(book):
+    tree = book(Bands=BANDS.replace("points", "risk"), Places="place,risk / home,1 / sea,6")
+    assert firm(tree, place="sea") == "go in"
+
+
+@pytest.mark.parametrize(
     ("profile", "signs", "message"),
     [
         (SCORECARD, f"{SIGNS} / Total,9", "Signs: Row 5, Total: If it is a total, delete it"),

@@ -16,6 +16,7 @@ from knowledge.reading.sources import read_sheet
 ROWS = 7000
 RANDOM = np.random.default_rng(0)
 SIZES = RANDOM.permutation(ROWS)
+LATE = {*SIZES[6000:]}
 
 # How to spell a size, the cells that are put among those, and options.
 COLUMNS = {
@@ -31,6 +32,7 @@ COLUMNS = {
     "limits": (lambda n: f"{1 + n / 8}", ["<1", ">9000"], {}),
     "a stray word": (lambda n: f"{n / 8}", ["tall"], {}),
     "a stray figure": (lambda n: f"{n / 8}", ["1-2"], {}),
+    "two marks, far apart": (lambda n: f"{n / 8}".replace(".", ".,"[int(n in LATE)]), [], {}),
     "too large": (lambda n: f"{n / 8}", ["1e999"], {}),
     "units": (lambda n: f"{n / 8} kg", ["12"], {}),
     "long numerals": (lambda n: f"{10**18 + int(n)}", [], {}),
@@ -45,6 +47,7 @@ COLUMNS = {
 def _short_columns_count_as_long(monkeypatch):
     monkeypatch.setattr("knowledge.limits.WRITTEN_ROWS", 100)
     monkeypatch.setattr("knowledge.cores._WORTH_A_THREAD", 100)
+    monkeypatch.setattr("knowledge.reading.arrow._AT_ONCE", 3000)
 
 
 def what_is_read(options):

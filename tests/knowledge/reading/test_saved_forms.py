@@ -85,6 +85,7 @@ def test_saved_forms(form):
 def test_the_bulk_reader_agrees(form, monkeypatch):
     expected = table_of(FORMS[form])
     monkeypatch.setattr("knowledge.reading.delimited._BULK", 0)
+    monkeypatch.setattr("knowledge.files._WORTH_MAPPING", 0)
     table = table_of(FORMS[form])
     assert (table.rows.tolist(), table.notes) == (expected.rows.tolist(), expected.notes)
     assert rules_of(train(table)) == RULES
@@ -111,6 +112,7 @@ def test_the_bulk_reader_agrees(form, monkeypatch):
 )
 def test_faults_are_named(text, message, bulk, monkeypatch):
     monkeypatch.setattr("knowledge.reading.delimited._BULK", bulk)
+    monkeypatch.setattr("knowledge.files._WORTH_MAPPING", bulk)
     with pytest.raises(InputError, match=f"^table.csv: .*{message}"):
         table_of(text)
 

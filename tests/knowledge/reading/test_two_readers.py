@@ -62,6 +62,15 @@ def test_the_readers_agree_or_refuse_alike(monkeypatch, arrow_reads):
     assert Counter(map(type, expected))[str] > 100
 
 
+def test_a_byte_order_mark_is_kept_where_a_piece_begins(monkeypatch, arrow_reads):
+    text = "a,b\n" + "\ufeffx,y\n" * 5000
+    expected = outcome(text)
+    monkeypatch.setattr(delimited, "_BULK", 0)
+    monkeypatch.setattr(large_files, "_PIECE", 0)
+    assert outcome(text) == expected
+    assert arrow_reads
+
+
 @pytest.mark.parametrize(
     ("header", "row", "cells"),
     [
