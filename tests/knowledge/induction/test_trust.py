@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 
 import numpy as np
+import pandas as pd
 import pytest
 from samples import as_csv, example, random_rows, table_of, tree_of, write
 
@@ -276,3 +277,15 @@ def test_a_large_table_is_judged_on_enough_rows_to_show_its_noise(noise, method)
         outcome = truth[tuple(cells[:4])] if cells[4] < "r" else "v"
         rows.append([*cells, chance.choice("vwxyz") if chance.random() < noise else outcome])
     assert tree_of([[*"abcdefghijkl", "o"], *rows]).method == method
+
+
+@pytest.mark.parametrize(("noise", "method"), [(0, "id3"), (0.01, "brief"), (0.05, "brief")])
+def test_slips_in_a_very_large_table_are_pruned_whatever_a_sample_favours(noise, method):
+    chance, rows = np.random.default_rng(4), 200_000
+    answers = chance.integers(4, size=(12, rows))
+    truth = chance.integers(5, size=(4, 4, 4, 4))[tuple(answers[:4])] * (answers[4] < 2)
+    outcome = np.where(chance.random(rows) < noise, chance.integers(5, size=rows), truth)
+    frame = pd.DataFrame(np.array([*"pqrst"])[[*answers, outcome]].T, columns=[*"abcdefghijklo"])
+    tree = train(read_table(frame))
+    assert tree.method == method
+    assert (classify(tree, frame).conclusion == np.array([*"pqrst"])[truth]).mean() > 0.99
