@@ -17,7 +17,7 @@ from knowledge.written.tree import WrittenTree
 _MOST_COUNTED = 50  # outcomes
 POLICY_HINT = (
     "Give --policy first if the upper row should win, or --policy specific if the lower row is an "
-    "exception to it."
+    "exception to it. If every row that fits should apply, give --policy all."
 )
 
 

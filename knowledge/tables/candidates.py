@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from knowledge import limits
-from knowledge.errors import InputError, in_doubt
+from knowledge.errors import Doubt, InputError, in_doubt
 from knowledge.files import naming
 from knowledge.model.tree import RULES
 from knowledge.options import Options, Scope
@@ -93,19 +93,19 @@ class Candidate:
         """`sections` says how to read columns, whether or not this table has them."""
         target = None if self.options.target else target
         options = self.options.overridden(kind=RULES if is_rules else None, target=target)
-        if not target:
-            self.refuse_doubtful_layout()
         with self.named():
+            if not (target or self.is_declared or self.sheet.is_case.sum() > limits.WRITTEN_ROWS):
+                _refuse(*layouts.doubts(Roles(self.sheet, self.options)))
             table = table_of(self.path, self.sheet.without_sheet_note(), options, own, sections)
         return replace(table, title=self.name)
 
-    def refuse_doubtful_layout(self, highest: float | None = None) -> None:
+    def refuse_unadded_points(self, top_band: float) -> None:
         """Read as plain rows, a scorecard would hand on one sign's points as its total."""
-        if self.is_declared or self.sheet.is_case.sum() > limits.WRITTEN_ROWS:
-            return
-        with self.named():
-            for doubt in layouts.doubts(Roles(self.sheet, self.options), highest):
-                raise in_doubt(doubt._replace(note=f"{doubt.note} If not, give --layout rows."))
+        given = self.options
+        is_settled = given.layout or given.policy or given.kind not in (None, RULES)
+        if not (is_settled or self.sheet.is_case.sum() > limits.WRITTEN_ROWS):
+            with self.named():
+                _refuse(layouts.doubt_about_points(Roles(self.sheet, given), top_band))
 
     @contextmanager
     def named(self) -> Iterator[None]:
@@ -127,6 +127,11 @@ class Candidate:
         section = f"[sheets.{as_toml(self.name)}]"
         place = f"under {section} in {(self.profile.path or self.path.with_suffix('.toml')).name}"
         return f'{self.name}: {text} Write this sheet\'s options {place}, as option = "value".'
+
+
+def _refuse(doubt: Doubt | None = None) -> None:
+    if doubt:
+        raise in_doubt(doubt._replace(note=f"{doubt.note} If not, give --layout rows."))
 
 
 def _is_a_list(cells: WrittenCells) -> bool:

@@ -17,6 +17,7 @@ from knowledge.values.numerals import COMMA, LIKELY_POINT, POINT, UNSETTLED, rea
 _ROWS, _COLUMNS, _FIGURES, _TEXTS = 5000, 100, 300, 20  # the most that are looked at
 # Most numerals with a mark show which it is. Those with just three digits after it do not.
 _TELLING = re.compile(r"[.,](?:\d\d?|\d{4,}|\d+[.,]\d+)(?!\d)|(?:\d{4}|\b0)[.,]\d")
+_POINTED = re.compile(r"\d\.\d{3}")
 
 
 def decimal_mark(sheet: Sheet, options: Options, *, has_lists: bool = False) -> str:
@@ -27,7 +28,7 @@ def decimal_mark(sheet: Sheet, options: Options, *, has_lists: bool = False) -> 
     if options.decimal:
         return options.decimal
     marks, may_have_lists = set[str | None](), False
-    for text in _marked_texts(sheet):
+    for text in _marked_texts(sheet, _TELLING):
         if has_lists and may_be_a_list(text):
             may_have_lists = True
         else:
@@ -39,10 +40,12 @@ def decimal_mark(sheet: Sheet, options: Options, *, has_lists: bool = False) -> 
         return UNSETTLED if sheet.separator == "," else COMMA
     if sheet.separator == "," and not may_have_lists:
         return UNSETTLED if may_have_commas else POINT
+    if has_lists and sheet.separator != "," and sheet.frame is None:  # Experts write < 15.000.
+        may_have_commas |= any(_marked_texts(sheet, _POINTED))
     return sheet.decimal or (UNSETTLED if may_have_commas else LIKELY_POINT)
 
 
-def _marked_texts(sheet: Sheet) -> Iterator[str]:
+def _marked_texts(sheet: Sheet, pattern: re.Pattern[str]) -> Iterator[str]:
     """A workbook's own numbers are passed over, since its author did not spell them."""
     rows = np.flatnonzero(sheet.is_case[:_ROWS])
     for texts, codes, declared in sheet.columns[:_COLUMNS]:
@@ -53,4 +56,4 @@ def _marked_texts(sheet: Sheet) -> Iterator[str]:
             are_whole = texts.numbers is not None and not texts.mark
             used = used[: len(texts.words) + (0 if are_whole else _FIGURES)]
         found = map(texts.__getitem__, used.tolist())
-        yield from islice(filter(_TELLING.search, found), _TEXTS)
+        yield from islice(filter(pattern.search, found), _TEXTS)

@@ -74,6 +74,11 @@ def read_written(
     last_resorts = tuple(free.values()) if options.policy in (ALL, UNIQUE) else ()
     if options.policy == SUM and roles.otherwise in free:  # Any other such row always counts.
         last_resorts = (free[roles.otherwise],)
+    if options.policy == ALL and (rest := [free[at] for at in free if at != roles.otherwise]):
+        notes.append(
+            f"Row {rest[0]} has no conditions, so it applies only if no other row does. To make it "
+            'always apply, give it a condition that always holds, such as "yes or no".'
+        )
     table = WrittenTable(
         attributes=tuple(attributes),
         outcomes=profile.word_outcomes([*outcomes.values()], taught_path(path, options)),
@@ -145,6 +150,11 @@ class _Reader:
                 raise error.at(cells.place(position)) from None
             assert amount
             found[position] = write_total(amount.low)
+        if {*found.values()} == {"0"}:
+            raise InputError(
+                f"Every row has 0 in {cells.name}, so the total would always be 0. If another "
+                "column has the points, delete this one."
+            )
         return found
 
     def details(self, position: int) -> dict[str, str]:

@@ -26,6 +26,7 @@ from knowledge.values.numerals import read_number
 
 _LARGEST = 200  # rows of a sheet that may be a grid
 _AS_IT_STANDS = {"a case or a rule in each row": {"layout": "rows"}}
+_OFTEN = 0.3  # of the rows. Rules that are added up leave each column free in more.
 _POINTS = {"points", "score"}
 _LOW = re.compile(r"(?i)[ _(]*(?<![^\W_])(?:from|min(?:imum|\.)?|lowest)(?![^\W_])[ _)]*")
 _HIGH = re.compile(r"(?i)[ _(]*(?<![^\W_])(?:(?:up )?to|max(?:imum|\.)?|highest)(?![^\W_])[ _)]*")
@@ -172,16 +173,11 @@ def refuse_other_layouts(sheet: Sheet, options: Options) -> None:
     raise in_doubt(Doubt(question, {way: {"layout": layout}, **_AS_IT_STANDS}, note))
 
 
-def doubts(roles: Roles, highest: float | None = None) -> list[Doubt]:
-    """Where each row has its own label, the sheet may be a grid, or be turned on its side.
-
-    `highest` is where the top band starts, in a table that uses this one's outcome.
-    """
+def doubts(roles: Roles) -> list[Doubt]:
+    """Where each row has its own label, the sheet may be a grid, or be turned on its side."""
+    if doubt := doubt_about_points(roles):
+        return [doubt]
     side, *others = roles.cells.values()
-    if len(roles.main) <= 3 and _is_like_a_scorecard(roles.main[0], roles.main[-1], highest):
-        way = "a scorecard, whose points are added up"
-        both = {way: {"layout": "scorecard"}, **_AS_IT_STANDS}
-        return [Doubt("What is this sheet?", both, f"If this is {way}, give --layout scorecard.")]
     is_serial = side.stated[1:3] in (["1", "2"], ["2", "3"]) and len(side.stated) > 10
     if len(others) < 2 or not side.is_all_different or is_serial or len(side.codes) > _LARGEST:
         return []
@@ -201,17 +197,32 @@ def doubts(roles: Roles, highest: float | None = None) -> list[Doubt]:
     return [Doubt("What is this sheet?", ways, f"If this is {way}, give --layout {layout}.")]
 
 
-def _is_like_a_scorecard(first: WrittenCells, last: WrittenCells, highest: float | None) -> bool:
+def doubt_about_points(roles: Roles, top_band: float | None = None) -> Doubt | None:
+    """Ask whether the last column's numbers are to be added up.
+
+    `top_band` is where the highest band starts, in a table that uses this one's outcome.
+    """
+    first, last = roles.main[0], roles.main[-1]
     if len(last.codes) > _LARGEST:
-        return False
+        return None
     has_points = last.heading in _POINTS
-    if highest is not None:  # It may take several rows together to reach that number.
+    if top_band is not None:  # It may take several rows together to reach it.
         numbers = [each for each in map(read_number, last.by_row) if each and each > 0]
-        has_points = max(numbers, default=0) < highest <= sum(numbers)
+        has_points = max(numbers, default=0) < top_band <= sum(numbers)
         has_points |= not _POINTS.isdisjoint(last.heading.split())
     # Only the top cells are looked at, since a total or the bands may follow.
     signs, points = ([*filter(None, cells.by_row)][:2] for cells in (first, last))
-    return has_points and all(map(is_amount, points)) and not any(map(is_amount, signs))
+    if not (has_points and all(map(is_amount, points))):
+        return None
+    are_rules = all(cells.is_free.mean() > _OFTEN for cells in roles.main[:-1])
+    if are_rules and len(roles.main) > 2 and all(last.by_row):
+        way, option, value = "a table of rules whose points are added up", "policy", SUM
+    elif len(roles.main) <= 3 and not any(map(is_amount, signs)):
+        way, option, value = "a scorecard, whose points are added up", "layout", "scorecard"
+    else:
+        return None
+    ways = {way: {option: value}, **_AS_IT_STANDS}
+    return Doubt("What is this sheet?", ways, f"If this is {way}, give --{option} {value}.")
 
 
 def _have_one_vocabulary(columns: Sequence[WrittenCells]) -> bool:

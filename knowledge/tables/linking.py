@@ -247,7 +247,7 @@ def _parts(in_use: list[Candidate], links: Mapping[str, Named], profile: Profile
         table = each.read_as_part(is_rules, profile.how_to_read(sections), own, target)
         for attribute, (used, *_) in its_links.uses.items():
             if (top := _start_of_top_band(table, attribute)) is not None:
-                by_name[used].refuse_doubtful_layout(top)
+                by_name[used].refuse_unadded_points(top)
         notes = [doubt.note for doubt in table.doubts if each is not asked]
         return replace(
             table,

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from knowledge import limits
-from knowledge.errors import InputError
+from knowledge.errors import InputError, in_doubt
 from knowledge.model.tree import KEY, RECORDS, RULES
 from knowledge.options import Options
 from knowledge.reading.columns import OUTCOME, WEIGHT
@@ -81,12 +81,11 @@ def _table(path: Path, sheet: Sheet, options: Options, profile: Profile) -> Tabl
         layouts.refuse_other_layouts(sheet, options)
     roles = Roles(sheet, options)
     guess = KindGuess(kind) if kind else guess_kind(roles)
-    if not (options.layout or options.target or kind):
-        sheet = replace(sheet, doubts=(*sheet.doubts, *layouts.doubts(roles)))
+    arranged = [] if options.layout or options.target or kind else layouts.doubts(roles)
     is_to_be_learned = options.method == "brief" or options.brevity is not None
     if is_to_be_learned and not kind and (guess.kind == KEY or guess.could_be == RECORDS):
         guess = KindGuess(RECORDS)
-    sheet = replace(sheet, doubts=(*sheet.doubts, *roles.doubts, *guess.doubts))
+    sheet = replace(sheet, doubts=(*sheet.doubts, *arranged, *roles.doubts, *guess.doubts))
     if guess.kind == RECORDS:
         # If it holds rules after all, marks such as `any` must not be taken for values.
         marks = sorted(ANY | NOT_APPLICABLE) if guess.could_be else []
@@ -98,7 +97,13 @@ def _table(path: Path, sheet: Sheet, options: Options, profile: Profile) -> Tabl
         refuse_unlikely_outcome(roles.outcome)
     if (joined := layouts.with_ranges_joined(sheet)) is not sheet:
         sheet, roles = joined, Roles(joined, options)
-    return read_written(path, sheet, options, profile, guess, roles)
+    try:
+        return read_written(path, sheet, options, profile, guess, roles)
+    except InputError as error:
+        if error.doubt or not arranged:
+            raise
+        # A sheet that is read in the wrong layout gives misleading errors.
+        raise in_doubt(arranged[0]._replace(note=f"{arranged[0].note} If not: {error}")) from None
 
 
 def _records(path: Path, sheet: Sheet, options: Options, profile: Profile) -> Table:

@@ -152,6 +152,47 @@ def test_a_scorecard_is_noticed_under_any_heading(book, heading, signs):
         book(Bands=BANDS.replace("points", heading), Signs=signs.format(heading))
 
 
+@pytest.mark.parametrize("heading", ["points", "Puntos"])
+@pytest.mark.parametrize("profile", ["", 'kind = "rules"\n'])
+def test_rules_whose_points_may_add_up_must_say_so(book, heading, profile):
+    sheets = {
+        "Signs": f"confused,urea,age,{heading} / yes,,,1 / ,> 7,,1 / ,,>= 65,1",
+        "Plan": f"{heading},plan / 0-1,home / 2-3,hospital",
+    }
+    with pytest.raises(InputError, match=r"Signs: If this is a table of rules.*--policy sum"):
+        book(profile, **sheets)
+    case = {"confused": "yes", "urea": 8, "age": 30}
+    assert firm(book(f'{profile}policy = "sum"', **sheets), **case) == "hospital"
+    assert firm(book(f'{profile}policy = "first"', **sheets), **case) == "home"
+
+
+def test_a_scorecard_that_fails_as_rows_is_offered_its_layout(book):
+    card = "sign,range,score / pulse,< 40,3 / ,41-90,0 / ,> 90,1 / breaths,< 9,3 / ,9-20,0"
+    with pytest.raises(InputError, match=r"give --layout scorecard\. If not: Row 3"):
+        book(Signs=card)
+
+
+@pytest.mark.parametrize(("row", "is_told"), [("any,any", True), ("otherwise,", False)])
+def test_under_all_a_row_that_looks_unconditional_is_explained(tmp_path, row, is_told):
+    path = tmp_path / "kit.csv"
+    path.write_text(f"height,wet,wear\n> 2,*,harness\n*,yes,coat\n{row},boots")
+    notes = read_table(path, policy="all").notes
+    assert any("Row 4 has no conditions" in note for note in notes) == is_told
+
+
+def test_a_scorecard_with_no_points_is_refused(book):
+    with pytest.raises(InputError, match="Every row has 0 in no"):
+        book(SCORECARD, Signs="sign,yes,no / cancer,1,0 / swelling,2,0")
+
+
+@pytest.mark.parametrize(("mark", "expected"), [("comma", "grant"), ("point", "refuse")])
+def test_a_rule_in_a_workbook_may_mean_fifteen_or_fifteen_thousand(book, mark, expected):
+    rules = "income,pupil,action / < 15.000,yes,grant / *,no,wait / otherwise,,refuse"
+    with pytest.raises(InputError, match=r"15\.000.*--decimal"):
+        book(Grants=rules)
+    assert firm(book(f'decimal = "{mark}"', Grants=rules), income=9000, pupil="yes") == expected
+
+
 def test_a_list_of_numbers_that_fit_the_bands_is_no_scorecard(book):
     tree = book(Bands=BANDS.replace("points", "risk"), Places="place,risk / home,1 / sea,6")
     assert firm(tree, place="sea") == "go in"
