@@ -55,7 +55,10 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 
 def map_bytes(path: Path, limit: int) -> Bytes:
-    """Like `read_bytes`, but a large file is not copied into memory."""
+    """Like `read_bytes`, but a large file is not copied into memory.
+
+    If another program shortens such a file while it is read, the system ends this one.
+    """
     with naming(path):
         if not _WORTH_MAPPING < path.stat().st_size <= limit:
             return read_bytes(path, limit)

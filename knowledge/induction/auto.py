@@ -29,9 +29,9 @@ _FEW_INCOMPLETE = 0.1  # of the rows. An exact tree is undecided wherever such a
 # Skill is the share of a guesser's errors that a tree avoids on held-out rows.
 SOME_SKILL, _HIGH_SKILL = 0.3, 0.6
 _MASTERY = 0.95  # asked of a tree of measurements, since thresholds can set any stray case apart
-# With more rows, a pruned tree goes on improving where noise holds the exact one back. So a large
-# table must look flawless, in the first sample and in the second.
-_SKILLS_IF_LARGE = 0.8, 0.99
+# With more rows than a sample has, a pruned tree goes on improving where noise holds the exact one
+# back. So more is asked of the exact tree if the table is large.
+_FLAWLESS = 0.99
 _FEW_NUMBERS = 10  # A column with more different numbers holds measurements, not grades or codes.
 _FOLDS = 5
 # These two keep the cost of the choice small at any size.
@@ -61,10 +61,10 @@ def settle_method(table: Records, options: Options) -> Method:
         return Method("id3", f"the table lists {percent(covered)} of all combinations")
     if clashes or _lacks_values(sample):
         return Method("brief", "some rows clash" if clashes else "some rows have missing values")
-    at_first, at_last = _SKILLS_IF_LARGE if table.is_large else (SOME_SKILL, SOME_SKILL)
-    method = _by_held_out_rows(sample, at_first)
+    method = _by_held_out_rows(sample, SOME_SKILL)
     if method.name == "id3" and len(table) > _LARGE:  # A few rows may not show its noise.
-        return _by_held_out_rows(_sample(table, _MORE_ROWS_TRIED), at_last)
+        least_skill = _FLAWLESS if table.is_large else SOME_SKILL
+        return _by_held_out_rows(_sample(table, _MORE_ROWS_TRIED), least_skill)
     return method
 
 
@@ -72,7 +72,7 @@ def _by_held_out_rows(sample: Records, least_skill: float) -> Method:
     """A table is clean if its exact tree has enough skill, and does as well as the pruned one."""
     exact = held_out(sample, "id3")
     if exact.skill < max(least_skill, _MASTERY if _measurements(sample) else 0):
-        return Method("brief", f"id3 got only {exact.accuracy:.0%} right in a test on new rows")
+        return Method("brief", "id3 made too many errors on rows kept out of training")
     pruned = held_out(sample, "brief")
     # Only the rows that one tree gets right and the other wrong count.
     # A skilful exact tree may trail by one standard error.

@@ -176,8 +176,10 @@ class CaseCounter:
         self.outcome_bits = (len(table.outcomes) - 1).bit_length()
         self.is_number = np.array([each.is_number for each in table.attributes], bool)
         sizes = [len(levels) for levels in table.levels]
-        self.shifts = self.is_number * [max(n.bit_length() - range_bits, 0) for n in sizes]
-        sizes = [(n - 1 >> shift) + 1 for n, shift in zip(sizes, self.shifts.tolist(), strict=True)]
+        self._shifts = self.is_number * [max(n.bit_length() - range_bits, 0) for n in sizes]
+        sizes = [
+            (n - 1 >> shift) + 1 for n, shift in zip(sizes, self._shifts.tolist(), strict=True)
+        ]
         self.code_bits = np.array([size.bit_length() for size in sizes], np.intp)
         self._keys: dict[int, Ints] = {}
 
@@ -185,7 +187,7 @@ class CaseCounter:
         """[case]: the cell and the outcome in one integer, to count with one look-up."""
         if attribute not in self._keys:
             bits = int(self.code_bits[attribute]) + self.outcome_bits
-            codes = self.table.codes[attribute] >> int(self.shifts[attribute])
+            codes = self.table.codes[attribute] >> int(self._shifts[attribute])
             keys = codes.astype(narrow_type((1 << bits) - 1), copy=False)
             keys -= MISSING
             keys *= 1 << self.outcome_bits
@@ -212,13 +214,11 @@ class CaseCounter:
         keys, cases = count([*map(self.keys, block.tolist())], batch, weights, bits)
         return self._unpacked(keys, cases, code_bits, block[0], len(block) * len(batch), outcomes)
 
-    def count_one_each(
-        self, attribute: Ints, cells: Ints, batch: Batch, outcomes: OutcomeCounts
-    ) -> ValueCounts:
-        """Count the `cells` of one attribute at each node. They are all choices, or all numbers."""
+    def count_one_each(self, attribute: Ints, batch: Batch, outcomes: OutcomeCounts) -> ValueCounts:
+        """Count one attribute at each node. They are all choices, or all numbers."""
         code_bits, table = int(self.code_bits[attribute].max()), self.table
         keys = batch.node << code_bits
-        keys += cells
+        keys += batch.cells(table, attribute)
         keys -= MISSING
         keys <<= self.outcome_bits
         keys += table.outcome_codes.take(batch.case)

@@ -18,7 +18,7 @@ from knowledge.induction.counting import CaseCounter, OutcomeCounts
 from knowledge.induction.dividing import ChosenSplits, Lots, stirred
 from knowledge.induction.evidence import BEYOND_LUCK, surprise
 from knowledge.induction.growing import Criterion, Grower
-from knowledge.induction.splits import Routes, Splits
+from knowledge.induction.splits import Routes
 from knowledge.learned.tree import LEAF
 from knowledge.tables.table import MISSING, Records
 
@@ -27,7 +27,6 @@ _SAMPLE, _FOR_EACH_OUTCOME, _LEAST_PART = 2000, 100, 0.03
 _CLEAR = 2.5  # times the gain that chance could give
 _RIGHT_FOR_EACH_WRONG = 3  # cases, in the second sample
 _RANGE_BITS = 7
-_WIDE_RANGE_BITS = 7  # From so many values in a range on, two rough counts beat one exact one.
 _CELLS_FOR_PATTERNS, _GROUPS = 600_000, 32  # in the sample, and for each attribute
 _FAR_LESS = 0.75  # times as often
 
@@ -75,28 +74,13 @@ class SamplingGrower(Grower):
         for are_numbers in (False, True):
             is_kind = (named != LEAF) & (self.counter.is_number[named] == are_numbers)
             if (nodes_of_kind := indexes(is_kind)).size:
-                own = batch.with_nodes(is_kind), outcomes.with_nodes(is_kind)
-                score, (segment, code, branch) = self._best_splits(named[is_kind], *own)
+                own = outcomes.with_nodes(is_kind)
+                counts = self.counter.count_one_each(named[is_kind], batch.with_nodes(is_kind), own)
+                score, (segment, code, branch) = self.criterion.best_splits(counts, own)
                 exact[named[is_kind], nodes_of_kind] = score
                 routes.append(Routes(nodes_of_kind[segment], code, branch))
         attribute = self.criterion.choose_attribute(exact, batch, outcomes)
         return ChosenSplits.of(attribute, [each.of(attribute != LEAF) for each in routes])
-
-    def _best_splits(self, attribute: Ints, batch: Batch, outcomes: OutcomeCounts) -> Splits:
-        cells, naming_bits = batch.cells(self.table, attribute), np.zeros(len(batch))
-        if (shift := self._in_ranges.shifts[attribute]).max() >= _WIDE_RANGE_BITS:
-            # Find the two ranges beside the best cut. Values outside them need not be told apart.
-            in_ranges = cells >> shift.astype(cells.dtype).take(batch.node)
-            rough = self._in_ranges.count_one_each(attribute, in_ranges, batch, outcomes)
-            node, code, side = self.criterion.best_splits(rough, outcomes).routes
-            ends = np.full((2, len(batch)), [[0], [cells.max()]])
-            ends[side, node] = (code + side << shift[node]) + side - 1
-            low, high = ends.clip(max=cells.max()).astype(cells.dtype).take(batch.node, axis=1)
-            cells = np.where(cells == MISSING, cells, cells.clip(low, high))
-            naming_bits[node] = np.log2(rough.values_by_segment[node] / 2)
-        counts = self.counter.count_one_each(attribute, cells, batch, outcomes)
-        score, routes = self.criterion.best_splits(counts, outcomes)
-        return Splits(score - naming_bits, routes)
 
     @cached_property
     def lots(self) -> Lots:

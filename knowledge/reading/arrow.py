@@ -101,11 +101,11 @@ def _with_numerals(cells: pa.Array | pa.ChunkedArray) -> Column | None:
         found = [_numerals_among(whole(cells[piece])) for piece in pieces(len(cells), _AT_ONCE)]
     except pa.ArrowInvalid:
         return None
-    flags, parts, marks = zip(*found, strict=True)
-    numbers, (mark, *others) = np.concatenate(parts), {*marks} - {None} or {None}
-    if others or len(numbers) < _MANY or not np.isfinite(numbers).all():
+    flags, parts, own_marks = zip(*found, strict=True)
+    numbers, marks = np.concatenate(parts), set(filter(None, own_marks))
+    if len(marks) > 1 or len(numbers) < _MANY or not np.isfinite(numbers).all():
         return None
-    return _partly_in_arrow(cells, np.concatenate(flags), numbers, mark)
+    return _partly_in_arrow(cells, np.concatenate(flags), numbers, min(marks, default=None))
 
 
 def _numerals_among(cells: pa.Array) -> tuple[Flags, Floats, str | None]:

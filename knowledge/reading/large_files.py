@@ -34,7 +34,11 @@ def read_large(
         return None
     rows = len(below)
     limits.enforce("rows", len(top_rows) + rows, limits.ROWS)
-    columns = on_all_cores(_stacked, zip(above, below.columns, strict=True), rows)
+    columns = on_all_cores(
+        lambda pair: _stacked(pair[0], column_of(pair[1])),
+        zip(above, below.columns, strict=True),
+        rows,
+    )
     del below
     pa.default_memory_pool().release_unused()  # Otherwise NumPy could not use that memory again.
     return columns, np.append(widths, np.full(rows, len(above), np.int32))
@@ -72,9 +76,8 @@ def _read_texts(data: Bytes, start: int, separator: str, width: int) -> pa.Table
         return None
 
 
-def _stacked(parts: tuple[Column, pa.ChunkedArray]) -> Column:
+def _stacked(above: Column, below: Column) -> Column:
     """Put a few cells on top of many, with each word still listed once, in order of appearance."""
-    above, below = parts[0], column_of(parts[1])
     known, words = {text: code for code, text in enumerate(above.texts)}, python_texts(below.texts)
     recoded = np.full(len(below.texts), -1, np.int32)
     recoded[: len(words)] = np.fromiter(map(known.get, words, repeat(-1)), np.int32, len(words))

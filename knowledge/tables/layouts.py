@@ -209,7 +209,7 @@ def doubt_about_points(roles: Roles, top_band: float | None = None) -> Doubt | N
     if top_band is not None:  # It may take several rows together to reach it.
         numbers = [each for each in map(read_number, last.by_row) if each and each > 0]
         has_points = max(numbers, default=0) < top_band <= sum(numbers)
-        has_points |= not _POINTS.isdisjoint(last.heading.split())
+        has_points |= not _POINTS.isdisjoint(re.split(r"[\W_]", last.heading))
     # Only the top cells are looked at, since a total or the bands may follow.
     signs, points = ([*filter(None, cells.by_row)][:2] for cells in (first, last))
     if not (has_points and all(map(is_amount, points))):
@@ -217,7 +217,7 @@ def doubt_about_points(roles: Roles, top_band: float | None = None) -> Doubt | N
     are_rules = all(cells.is_free.mean() > _OFTEN for cells in roles.main[:-1])
     if are_rules and len(roles.main) > 2 and all(last.by_row):
         way, option, value = "a table of rules whose points are added up", "policy", SUM
-    elif len(roles.main) <= 3 and not any(map(is_amount, signs)):
+    elif len(roles.main) <= 3 and not any(map(bounds_in, signs)):
         way, option, value = "a scorecard, whose points are added up", "layout", "scorecard"
     else:
         return None

@@ -18,7 +18,7 @@ from knowledge.tables.coding import Coded, code_attribute, code_choice
 from knowledge.tables.column import ColumnCells, folded
 from knowledge.tables.decimals import decimal_mark
 from knowledge.tables.labelling import labelled
-from knowledge.tables.profile import Profile
+from knowledge.tables.profile import Profile, Section
 from knowledge.tables.roles import named_targets
 from knowledge.tables.table import LARGE_TABLE, Records
 from knowledge.tables.taught import taught_path
@@ -67,7 +67,7 @@ def read_records(path: Path, sheet: Sheet, options: Options, profile: Profile) -
     order = np.argsort(-np.round(totals / totals.sum(), 10), kind="stable")
 
     names = [name for name in sheet.names if name not in unused | {target}]
-    sections = {sheet.vocabulary.get(name): each for name, each in profile.attributes.items()}
+    sections = _sections(sheet, profile)
 
     def read(name: str) -> ColumnCells:
         unit = sections.get(name, {}).get("unit", "")
@@ -102,6 +102,10 @@ def read_records(path: Path, sheet: Sheet, options: Options, profile: Profile) -
     return labelled(table, profile)
 
 
+def _sections(sheet: Sheet, profile: Profile) -> dict[str | None, Section]:
+    return {sheet.vocabulary.get(name): each for name, each in profile.attributes.items()}
+
+
 def _code_attributes(
     sheet: Sheet,
     columns: list[ColumnCells],
@@ -112,7 +116,7 @@ def _code_attributes(
     notes: list[str],
 ) -> tuple[list[Coded], dict[str, str]]:
     """Return the attributes, and the columns that are left out, with the reason."""
-    sections = {sheet.vocabulary.get(name): each for name, each in profile.attributes.items()}
+    sections = _sections(sheet, profile)
     ticks, taken = dict[str, list[Coded]](), folded(sheet.names)
     for cells in columns:
         is_one_choice = {"type", "labels", "values"} & {*sections.get(cells.name, {})}

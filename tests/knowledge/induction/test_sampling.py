@@ -61,6 +61,13 @@ def test_a_threshold_parts_the_two_nearest_values(limit, gaps):
     assert tree.size.leaves == 2
 
 
+def test_bands_narrower_than_a_sampled_range_are_found():
+    frame = pd.DataFrame(np.random.default_rng(1).uniform(0, 100, (150_000, 2)), columns=[*"xy"])
+    outcome = np.where((frame.x * 2).astype(int) % 2, "no", "yes")
+    found = classify(tree_of(frame.assign(outcome=outcome)), frame)
+    assert (found.conclusion == outcome).mean() > 0.99
+
+
 @pytest.mark.parametrize("gaps", [0, 0.2])
 def test_the_order_of_the_rows_changes_nothing(gaps):
     frame = cases(gaps)

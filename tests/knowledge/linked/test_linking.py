@@ -143,6 +143,7 @@ def test_a_linked_sheet_that_may_be_a_scorecard_must_say_what_it_is(book, order)
     ("heading", "signs"),
     [
         ("Total score", "sign,{} / cough,1 / fever,2 / rash,5"),
+        ("total_score", "sign,{} / cough,1 / fever,2 / rash,5"),
         ("Punkte", "Zeichen,{} / Husten,1 / Fieber,2 / Ausschlag,3"),
         ("weight", "question,answer,{} / age,65+,2 / skin,pale,1 / skin,blue,3"),
     ],
@@ -196,6 +197,8 @@ def test_a_rule_in_a_workbook_may_mean_fifteen_or_fifteen_thousand(book, mark, e
 def test_a_list_of_numbers_that_fit_the_bands_is_no_scorecard(book):
     tree = book(Bands=BANDS.replace("points", "risk"), Places="place,risk / home,1 / sea,6")
     assert firm(tree, place="sea") == "go in"
+    tree = book(Bands=BANDS.replace("points", "risk"), Ages="age,risk / < 60,2 / >= 60,4")
+    assert firm(tree, age=70) == "phone"
 
 
 @pytest.mark.parametrize(
