@@ -152,7 +152,7 @@ def _why_chosen(trace: Trace, choice: Choice, splits: list[Split]) -> str:
         why = "it tells no more, once all of their values and chance are allowed for"
     elif best.score <= chosen.score:
         why = "it can be split in more ways, so more of its gain may be chance"
-    elif is_asked[attribute]:
+    elif is_asked[attribute] and not is_asked[best.attribute]:
         why = "it needs a new question, and the chosen one was asked above"
     elif is_asked[best.attribute]:
         why = "it was tested above, and a second test must gain more"

@@ -28,6 +28,7 @@ MISSING_COST = 2  # An attribute that is always missing costs this many question
 LARGE_NODE = 200  # From this many cases on, a gain that chance could give is a reason to stop,
 DOMINANT = 0.8  # at once if an outcome has this share,
 PATIENCE = 3  # and otherwise after this many such splits in a row.
+HUGE_NODE = 1000  # In a smaller one, a weak but real gain may pass for chance.
 # A sample of a large table is for rough work, so its small nodes also stop at a slight gain:
 SLIGHT_GAIN, SLIGHT_CHANCES = 0.3, 3  # in bits for each error, and beside chance
 
@@ -36,6 +37,7 @@ class Brief:
     def __init__(self, table: Records, costs: Floats, limits: Limits) -> None:
         self.one_case, self.costs = table.least_weight, costs
         self.attributes = len(table.attributes) - len(limits.withheld)
+        self.is_choice = np.array([not each.is_number for each in table.attributes], bool)
         self.is_limited = limits.longest_path is not None
         self.minor_node = LARGE_NODE if table.is_large and len(table) < LARGE_TABLE else 0
         self._idle: dict[int, int] = {}  # by fork: the splits in a row that chance could explain
@@ -72,6 +74,11 @@ class Brief:
         scores = gains - RETEST_BITS * is_known
         price = 1 + self.costs[:, None] * ~is_known
         scores = np.where(scores > 0, scores / price, scores)
+        # Where no attribute helps alone, two may together. Choices that are known are free to try.
+        is_stuck = (outcomes.weight >= HUGE_NODE) & (gains.max(axis=0) < self.chance(outcomes))
+        is_free = is_known & self.is_choice[:, None] & np.isfinite(scores)
+        is_stuck &= is_free.any(axis=0) & ~_is_dominated(outcomes)
+        scores[is_stuck & ~is_free] = -np.inf
         if self.is_limited:  # Testing the last attribute again takes no level, so it goes first.
             is_last = np.arange(len(gains))[:, None] == batch.last_asked
             scores = np.where((is_last & (scores > 0)).any(axis=0) & ~is_last, -np.inf, scores)
@@ -88,14 +95,17 @@ class Brief:
         if batch.share is not None:  # A part of a case takes as long as a whole one.
             size = np.maximum(size, np.bincount(batch.node, minlength=len(batch)))
         is_idle = (size >= LARGE_NODE) & (gain < chance)
-        is_dominated = outcomes.errors <= (1 - DOMINANT) * outcomes.weight
         idle_above = np.zeros(len(batch), np.intp)
         for node in np.flatnonzero(is_idle).tolist():
             idle_above[node] = self._idle.get(int(batch.parent[node]), 0)
             self._idle[int(batch.ids[node])] = int(idle_above[node]) + 1
         is_slight = gain < np.minimum(SLIGHT_GAIN * outcomes.errors, SLIGHT_CHANCES * chance)
         is_minor = is_slight & (size < self.minor_node)
-        return is_minor | (is_idle & (is_dominated | (idle_above >= PATIENCE)))
+        return is_minor | (is_idle & (_is_dominated(outcomes) | (idle_above >= PATIENCE)))
+
+
+def _is_dominated(outcomes: OutcomeCounts) -> Flags:
+    return outcomes.errors <= (1 - DOMINANT) * outcomes.weight
 
 
 def learn_brief(

@@ -61,6 +61,18 @@ def test_a_threshold_parts_the_two_nearest_values(limit, gaps):
     assert tree.size.leaves == 2
 
 
+@pytest.mark.parametrize("rows", [40_000, ROWS])
+@pytest.mark.parametrize("seed", range(3))
+def test_two_choices_that_matter_only_together_are_found(rows, seed):
+    chance, letters = np.random.default_rng(seed), np.array([*"pqrst"])
+    answers = chance.integers(4, size=(12, rows))
+    truth = chance.integers(5, size=(4, 4, 4))[tuple(answers[:3])]
+    outcome = np.where(chance.random(rows) < 0.02, chance.integers(5, size=rows), truth)
+    frame = pd.DataFrame(letters[[*answers, outcome]].T, columns=[*"abcdefghijklo"])
+    tree = train(read_table(frame), method="brief")
+    assert (classify(tree, frame).conclusion == letters[truth]).all()
+
+
 def test_bands_narrower_than_a_sampled_range_are_found():
     frame = pd.DataFrame(np.random.default_rng(1).uniform(0, 100, (150_000, 2)), columns=[*"xy"])
     outcome = np.where((frame.x * 2).astype(int) % 2, "no", "yes")
