@@ -215,9 +215,10 @@ def doubt_about_points(roles: Roles, top_band: float | None = None) -> Doubt | N
     if not (has_points and all(map(is_amount, points))):
         return None
     are_rules = all(cells.is_free.mean() > _OFTEN for cells in roles.main[:-1])
+    are_numbers = any(map(is_amount, signs)) or all(map(bounds_in, first.stated))
     if are_rules and len(roles.main) > 2 and all(last.by_row):
         way, option, value = "a table of rules whose points are added up", "policy", SUM
-    elif len(roles.main) <= 3 and not any(map(bounds_in, signs)):
+    elif len(roles.main) <= 3 and not are_numbers:
         way, option, value = "a scorecard, whose points are added up", "layout", "scorecard"
     else:
         return None

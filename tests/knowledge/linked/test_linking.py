@@ -144,6 +144,7 @@ def test_a_linked_sheet_that_may_be_a_scorecard_must_say_what_it_is(book, order)
     [
         ("Total score", "sign,{} / cough,1 / fever,2 / rash,5"),
         ("total_score", "sign,{} / cough,1 / fever,2 / rash,5"),
+        ("risk", "sign,{} / over 65,1 / 2+ falls,2 / dizzy,3"),
         ("Punkte", "Zeichen,{} / Husten,1 / Fieber,2 / Ausschlag,3"),
         ("weight", "question,answer,{} / age,65+,2 / skin,pale,1 / skin,blue,3"),
     ],
