@@ -155,9 +155,7 @@ def _route(table: Records, batch: Batch, forks: _Forks) -> Ints:
         last_left = np.where(is_number, code[forks.first_route], np.iinfo(kind).max).astype(kind)
         ceiling = np.where(is_number, 0, last_left).astype(kind)
         cells = np.minimum(cells, ceiling.take(batch.node)) + (cells > last_left.take(batch.node))
-    places = rows.take(batch.node)
-    places += cells
-    return lookup.take(places)
+    return lookup.take(rows.take(batch.node) + cells)
 
 
 def _thresholds(table: Records, forks: _Forks) -> Floats:

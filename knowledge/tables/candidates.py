@@ -95,7 +95,7 @@ class Candidate:
         options = self.options.overridden(kind=RULES if is_rules else None, target=target)
         with self.named():
             if not (target or self.is_declared or self.sheet.is_case.sum() > limits.WRITTEN_ROWS):
-                _refuse(*layouts.doubts(Roles(self.sheet, self.options)))
+                _refuse(layouts.doubts(Roles(self.sheet, self.options)))
             table = table_of(self.path, self.sheet.without_sheet_note(), options, own, sections)
         return replace(table, title=self.name)
 
@@ -105,7 +105,7 @@ class Candidate:
         is_settled = given.layout or given.policy or given.kind not in (None, RULES)
         if not (is_settled or self.sheet.is_case.sum() > limits.WRITTEN_ROWS):
             with self.named():
-                _refuse(layouts.doubt_about_points(Roles(self.sheet, given), top_band))
+                _refuse(layouts.doubts_about_points(Roles(self.sheet, given), top_band))
 
     @contextmanager
     def named(self) -> Iterator[None]:
@@ -129,8 +129,8 @@ class Candidate:
         return f'{self.name}: {text} Write this sheet\'s options {place}, as option = "value".'
 
 
-def _refuse(doubt: Doubt | None = None) -> None:
-    if doubt:
+def _refuse(doubts: list[Doubt]) -> None:
+    for doubt in doubts:
         raise in_doubt(doubt._replace(note=f"{doubt.note} If not, give --layout rows."))
 
 

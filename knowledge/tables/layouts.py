@@ -175,8 +175,8 @@ def refuse_other_layouts(sheet: Sheet, options: Options) -> None:
 
 def doubts(roles: Roles) -> list[Doubt]:
     """Where each row has its own label, the sheet may be a grid, or be turned on its side."""
-    if doubt := doubt_about_points(roles):
-        return [doubt]
+    if about_points := doubts_about_points(roles):
+        return about_points
     side, *others = roles.cells.values()
     is_serial = side.stated[1:3] in (["1", "2"], ["2", "3"]) and len(side.stated) > 10
     if len(others) < 2 or not side.is_all_different or is_serial or len(side.codes) > _LARGEST:
@@ -197,14 +197,14 @@ def doubts(roles: Roles) -> list[Doubt]:
     return [Doubt("What is this sheet?", ways, f"If this is {way}, give --layout {layout}.")]
 
 
-def doubt_about_points(roles: Roles, top_band: float | None = None) -> Doubt | None:
+def doubts_about_points(roles: Roles, top_band: float | None = None) -> list[Doubt]:
     """Ask whether the last column's numbers are to be added up.
 
     `top_band` is where the highest band starts, in a table that uses this one's outcome.
     """
     first, last = roles.main[0], roles.main[-1]
     if len(last.codes) > _LARGEST:
-        return None
+        return []
     has_points = last.heading in _POINTS
     if top_band is not None:  # It may take several rows together to reach it.
         numbers = [each for each in map(read_number, last.by_row) if each and each > 0]
@@ -213,7 +213,7 @@ def doubt_about_points(roles: Roles, top_band: float | None = None) -> Doubt | N
     # Only the top cells are looked at, since a total or the bands may follow.
     signs, points = ([*filter(None, cells.by_row)][:2] for cells in (first, last))
     if not (has_points and all(map(is_amount, points))):
-        return None
+        return []
     are_rules = all(cells.is_free.mean() > _OFTEN for cells in roles.main[:-1])
     are_numbers = any(map(is_amount, signs)) or all(map(bounds_in, first.stated))
     if are_rules and len(roles.main) > 2 and all(last.by_row):
@@ -221,9 +221,9 @@ def doubt_about_points(roles: Roles, top_band: float | None = None) -> Doubt | N
     elif len(roles.main) <= 3 and not are_numbers:
         way, option, value = "a scorecard, whose points are added up", "layout", "scorecard"
     else:
-        return None
+        return []
     ways = {way: {option: value}, **_AS_IT_STANDS}
-    return Doubt("What is this sheet?", ways, f"If this is {way}, give --{option} {value}.")
+    return [Doubt("What is this sheet?", ways, f"If this is {way}, give --{option} {value}.")]
 
 
 def _have_one_vocabulary(columns: Sequence[WrittenCells]) -> bool:

@@ -18,7 +18,7 @@ from knowledge.tables.coding import Coded, code_attribute, code_choice
 from knowledge.tables.column import ColumnCells, folded
 from knowledge.tables.decimals import decimal_mark
 from knowledge.tables.labelling import labelled
-from knowledge.tables.profile import Profile, Section
+from knowledge.tables.profile import Profile
 from knowledge.tables.roles import named_targets
 from knowledge.tables.table import LARGE_TABLE, Records
 from knowledge.tables.taught import taught_path
@@ -67,21 +67,39 @@ def read_records(path: Path, sheet: Sheet, options: Options, profile: Profile) -
     order = np.argsort(-np.round(totals / totals.sum(), 10), kind="stable")
 
     names = [name for name in sheet.names if name not in unused | {target}]
-    sections = _sections(sheet, profile)
+    sections = {sheet.vocabulary.get(name): each for name, each in profile.attributes.items()}
 
     def read(name: str) -> ColumnCells:
         unit = sections.get(name, {}).get("unit", "")
         return ColumnCells(sheet, name, rows, options, Scale(unit))
 
-    coded, unasked = _code_attributes(
-        sheet, on_all_cores(read, names, len(outcome.codes)), profile, kept, outcome, weights, notes
-    )
+    def code(cells: ColumnCells) -> list[Coded]:
+        section = sections.get(cells.name, {})
+        return ticks.get(cells.name) or [code_attribute(cells, section, outcome.codes)]
+
+    columns = on_all_cores(read, names, len(outcome.codes))
+    ticks, taken = dict[str, list[Coded]](), folded(sheet.names)
+    for cells in columns:
+        is_one_choice = {"type", "labels", "values"} & {*sections.get(cells.name, {})}
+        if not is_one_choice and (found := code_ticks(cells, taken)):
+            ticks[cells.name] = found
+            taken |= folded(each.attribute.name for each in found)
+            notes.append(f"{cells.name} lists ticks: {len(found)} things, each asked as yes or no.")
+    of_ticks = [each.attribute.name for found in ticks.values() for each in found]
+    wording = profile.for_columns(Vocabulary([*sheet.names, *of_ticks]))
+    unasked = relevance.left_out(columns, {*kept, *wording, *ticks}, weights, outcome.codes)
+    for name in (each.name for each in columns if not counts and relevance.looks_like_counts(each)):
+        notes.append(f"If {name} is how many cases a row stands for, give --weight {name}.")
+    asked = [cells for cells in columns if cells.name not in unasked]
+    coded = [*chain.from_iterable(on_all_cores(code, asked, len(outcome.codes)))]
+    notes += (note for cells in asked for note in cells.notes)
+
     outcomes = profile.word_outcomes(outcome.levels[order].tolist(), taught_path(path, options))
     outcome_codes = np.argsort(order).astype(outcome.codes.dtype).take(outcome.codes)
     for name in details:
         outcomes = _with_detail(outcomes, outcome_codes, read(name))
     table = Records(
-        tuple(column.attribute for column in coded),
+        tuple(profile.word_attribute(column.attribute, wording) for column in coded),
         tuple(column.levels for column in coded),
         np.stack([column.codes for column in coded]),
         target=target,
@@ -100,46 +118,6 @@ def read_records(path: Path, sheet: Sheet, options: Options, profile: Profile) -
         decimal=sheet.decimal,
     )
     return labelled(table, profile)
-
-
-def _sections(sheet: Sheet, profile: Profile) -> dict[str | None, Section]:
-    return {sheet.vocabulary.get(name): each for name, each in profile.attributes.items()}
-
-
-def _code_attributes(
-    sheet: Sheet,
-    columns: list[ColumnCells],
-    profile: Profile,
-    kept: list[str],
-    outcome: Coded,
-    weights: Floats | None,
-    notes: list[str],
-) -> tuple[list[Coded], dict[str, str]]:
-    """Return the attributes, and the columns that are left out, with the reason."""
-    sections = _sections(sheet, profile)
-    ticks, taken = dict[str, list[Coded]](), folded(sheet.names)
-    for cells in columns:
-        is_one_choice = {"type", "labels", "values"} & {*sections.get(cells.name, {})}
-        if not is_one_choice and (found := code_ticks(cells, taken)):
-            ticks[cells.name] = found
-            taken |= folded(each.attribute.name for each in found)
-            notes.append(f"{cells.name} lists ticks: {len(found)} things, each asked as yes or no.")
-    of_ticks = [each.attribute.name for found in ticks.values() for each in found]
-    wording = profile.for_columns(Vocabulary([*sheet.names, *of_ticks]))
-    unasked = relevance.left_out(columns, {*kept, *wording, *ticks}, weights, outcome.codes)
-    for cells in filter(relevance.looks_like_counts, columns if weights is None else ()):
-        name = cells.name
-        notes.append(f"If {name} is how many cases a row stands for, give --weight {name}.")
-
-    def code(cells: ColumnCells) -> list[Coded]:
-        section = sections.get(cells.name, {})
-        found = ticks.get(cells.name) or [code_attribute(cells, section, outcome.codes)]
-        return [c._replace(attribute=profile.word_attribute(c.attribute, wording)) for c in found]
-
-    asked = [cells for cells in columns if cells.name not in unasked]
-    coded = [*chain.from_iterable(on_all_cores(code, asked, len(outcome.codes)))]
-    notes += (note for cells in asked for note in cells.notes)
-    return coded, unasked
 
 
 def _targets(sheet: Sheet, options: Options, unused: set[str]) -> list[str]:
