@@ -26,7 +26,6 @@ from knowledge.values.numerals import read_number
 
 _LARGEST = 200  # rows of a sheet that may be a grid
 _AS_IT_STANDS = {"a case or a rule in each row": {"layout": "rows"}}
-_OFTEN = 0.3  # of the rows. Rules that are added up leave each column free in more.
 _POINTS = {"points", "score"}
 _LOW = re.compile(r"(?i)[ _(]*(?<![^\W_])(?:from|min(?:imum|\.)?|lowest)(?![^\W_])[ _)]*")
 _HIGH = re.compile(r"(?i)[ _(]*(?<![^\W_])(?:(?:up )?to|max(?:imum|\.)?|highest)(?![^\W_])[ _)]*")
@@ -214,9 +213,10 @@ def doubts_about_points(roles: Roles, top_band: float | None = None) -> list[Dou
     signs, points = ([*filter(None, cells.by_row)][:2] for cells in (first, last))
     if not (has_points and all(map(is_amount, points))):
         return []
-    are_rules = all(cells.is_free.mean() > _OFTEN for cells in roles.main[:-1])
+    # A scorecard may leave its first column blank too, under a question with several answers.
+    are_rules = sum(cells.is_free.any() for cells in roles.main[:-1]) > 1
     are_numbers = any(map(is_amount, signs)) or all(map(bounds_in, first.stated))
-    if are_rules and len(roles.main) > 2 and all(last.by_row):
+    if are_rules and all(last.by_row):
         way, option, value = "a table of rules whose points are added up", "policy", SUM
     elif len(roles.main) <= 3 and not are_numbers:
         way, option, value = "a scorecard, whose points are added up", "layout", "scorecard"

@@ -168,6 +168,23 @@ def test_rules_whose_points_may_add_up_must_say_so(book, heading, profile):
     assert firm(book(f'{profile}policy = "first"', **sheets), **case) == "home"
 
 
+def test_points_may_add_up_though_one_column_has_most_of_the_rows(book):
+    ages = "30-39,,,1 / 40-49,,,2 / 50-59,,,3 / 60-69,,,4 / 70+,,,5"
+    sheets = {
+        "Factors": f"age,smoker,diabetes,risk / {ages} / ,yes,,3 / ,,yes,2",
+        "Advice": "risk,advice / 0-3,wait / 4-6,clinic / 7+,doctor",
+    }
+    with pytest.raises(InputError, match=r"Factors: If this is a table of rules.*--policy sum"):
+        book(**sheets)
+    assert firm(book('policy = "sum"', **sheets), age=55, smoker="yes", diabetes="yes") == "doctor"
+
+
+def test_points_may_add_up_though_every_row_fills_one_column(book):
+    factors = "who,smoker,diabetes,risk / adult,yes,,3 / adult,,yes,2 / child,,yes,4"
+    with pytest.raises(InputError, match="--policy sum"):
+        book(Factors=factors, Advice="risk,advice / 0-4,wait / 5+,doctor")
+
+
 def test_a_scorecard_that_fails_as_rows_is_offered_its_layout(book):
     card = "sign,range,score / pulse,< 40,3 / ,41-90,0 / ,> 90,1 / breaths,< 9,3 / ,9-20,0"
     with pytest.raises(InputError, match=r"give --layout scorecard\. If not: Row 3"):
